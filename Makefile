@@ -1,0 +1,78 @@
+# Each folder says in its build.mk what it builds. build/ has the layout of an installation, so
+# the programs find their files by relative paths wherever they are.
+
+VERSION := 0.1.0
+BUILD ?= build
+PREFIX ?= /usr/local
+JDK ?= $(shell scripts/find-jdk.sh)
+JDK := $(JDK)
+
+MAKEFLAGS += --no-builtin-rules --no-print-directory -j$(shell nproc)
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+CFLAGS ?= -O2 -g
+LANGUAGE := -std=gnu11 -D_GNU_SOURCE -pthread
+WARNINGS := -Wall -Wextra -Werror -Wstrict-prototypes -Wmissing-prototypes -Wshadow
+# For example: make BUILD=build/asan SANITIZE=address,undefined check
+SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) $(SANITIZERS) -fPIC
+LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -pthread
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+library_flags = $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(1)))
+# Gives the C files under a path their flags, for the compiler and the linter alike.
+flags_for = $(eval $(BUILD)/obj/$(1)%.o $(BUILD)/lint/$(1)%.ok: FLAGS += $(2))
+
+PRODUCTS :=
+CHECKS :=
+
+# Set-up comes first and in a make of its own, because the rules below ask what is installed.
+.PHONY: default all setup run test check lint format clean
+default: setup
+	@$(MAKE) all
+
+include $(wildcard gc/build.mk vm/build.mk bench/build.mk workloads/build.mk examples/build.mk)
+
+all: $(PRODUCTS)
+
+setup:
+	@scripts/install-packages.sh build
+
+run: default
+	@[ ! -e results/quick ] || mv -v results/quick "results/quick-$$(date +%Y%m%d-%H%M%S)"
+	@$(BUILD)/bin/gclab run quick -o results/quick
+
+test:
+	@scripts/install-packages.sh build test
+	@$(MAKE) all
+	@$(MAKE) check
+
+check: $(CHECKS)
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	@echo "CC $<"
+	@$(COMPILE) $(FLAGS) -MMD -MP -c $< -o $@
+
+SOURCE_FOLDERS := $(wildcard gc vm bench workloads examples)
+C_FILES := $(shell find $(SOURCE_FOLDERS) -name '*.c')
+H_FILES := $(shell find $(SOURCE_FOLDERS) -name '*.h')
+
+lint: $(patsubst %.c,$(BUILD)/lint/%.ok,$(C_FILES))
+	@clang-format --dry-run --Werror $(C_FILES) $(H_FILES)
+	@shellcheck .ci/run $(shell find scripts $(SOURCE_FOLDERS) -name '*.sh')
+
+$(BUILD)/lint/%.ok: %.c .clang-tidy
+	@mkdir -p $(@D)
+	@$(CC) $(LANGUAGE) $(FLAGS) -MM -MP -MT $@ -MF $(@:.ok=.d) $<
+	@clang-tidy --quiet $< -- $(LANGUAGE) $(FLAGS) -w 2>/dev/null
+	@touch $@
+
+format:
+	clang-format -i $(C_FILES) $(H_FILES)
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(shell find $(BUILD)/obj $(BUILD)/lint -name '*.d' 2>/dev/null)

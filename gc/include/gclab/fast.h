@@ -1,0 +1,135 @@
+// The fast paths that an embedder inlines. Include gc.h, not this file.
+#ifndef GCLAB_FAST_H
+#define GCLAB_FAST_H
+
+#define GC_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define GC_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+enum { GC_CARD_SHIFT = 9, GC_CARD_DIRTY = 1 };
+
+// The part of a mutator that the fast paths read. The collector's kinds of allocation and of
+// barrier decide what it holds.
+struct gc_mutator {
+    // Zeroed memory for the next objects.
+    char *cursor, *limit;
+    // Indexed by a slot's address over the card size; null if the collector has no cards.
+    _Atomic uint8_t *cards;
+    atomic_bool poll;
+    bool stores_call_out, loads_call_out, weak_loads_call_out;
+};
+
+void gc_store_slow(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot, gc_ref value);
+gc_ref gc_load_slow(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot);
+gc_ref gc_weak_root_get_slow(struct gc_mutator *mutator, struct gc_slot *root);
+uint32_t gc_identity_hash_slow(struct gc_mutator *mutator, gc_ref object);
+
+static inline bool gc_poll_requested(const struct gc_mutator *mutator) {
+    return GC_UNLIKELY(atomic_load_explicit(&mutator->poll, memory_order_relaxed));
+}
+
+// Safepoint.
+static inline void gc_poll(struct gc_mutator *mutator) {
+    if (gc_poll_requested(mutator))
+        gc_safepoint(mutator);
+}
+
+// The gc_try functions make no call, and fail when the slow path is needed. They are for callers,
+// such as an interpreter, that keep their slow paths elsewhere.
+
+// `size` is the aligned size of the type's records.
+static inline gc_ref gc_try_allocate(struct gc_mutator *mutator, gc_type type, size_t size) {
+    char *start = mutator->cursor;
+    if (GC_UNLIKELY(size > (size_t)(mutator->limit - start)))
+        return GC_NULL;
+    mutator->cursor = start + size;
+    gc_ref object = gc_ref_at(start);
+    atomic_store_explicit(&gc_header_of(object)->type_word, type << GC_TYPE_SHIFT,
+                          memory_order_relaxed);
+    return object;
+}
+
+static inline gc_ref gc_try_allocate_array(struct gc_mutator *mutator, gc_type type,
+                                           size_t element_size, uint32_t length) {
+    gc_ref array = gc_try_allocate(mutator, type, gc_array_size(element_size, length));
+    if (GC_LIKELY(array))
+        *(uint32_t *)(gc_address(array) + GC_LENGTH_OFFSET) = length;
+    return array;
+}
+
+static inline bool gc_try_load(const struct gc_mutator *mutator, gc_ref object, size_t offset,
+                               gc_ref *value) {
+    if (GC_UNLIKELY(mutator->loads_call_out))
+        return false;
+    *value = atomic_load_explicit(&gc_slot_at(object, offset)->ref, memory_order_acquire);
+    return true;
+}
+
+static inline bool gc_try_store(struct gc_mutator *mutator, gc_ref object, size_t offset,
+                                gc_ref value) {
+    if (GC_UNLIKELY(mutator->stores_call_out))
+        return false;
+    struct gc_slot *slot = gc_slot_at(object, offset);
+    atomic_store_explicit(&slot->ref, value, memory_order_release);
+    if (mutator->cards)
+        atomic_store_explicit(&mutator->cards[(uintptr_t)slot >> GC_CARD_SHIFT], GC_CARD_DIRTY,
+                              memory_order_release);
+    return true;
+}
+
+// Safepoint.
+static inline gc_ref gc_allocate(struct gc_mutator *mutator, gc_type type, size_t size) {
+    gc_ref object = gc_try_allocate(mutator, type, size);
+    return GC_LIKELY(object) ? object : gc_allocate_slow(mutator, type);
+}
+
+// Safepoint.
+static inline gc_ref gc_allocate_array(struct gc_mutator *mutator, gc_type type,
+                                       size_t element_size, uint32_t length) {
+    gc_ref array = gc_try_allocate_array(mutator, type, element_size, length);
+    return GC_LIKELY(array) ? array : gc_allocate_array_slow(mutator, type, length);
+}
+
+// Loads acquire and stores release. Neither is a safepoint.
+static inline gc_ref gc_load(struct gc_mutator *mutator, gc_ref object, size_t offset) {
+    gc_ref value;
+    if (gc_try_load(mutator, object, offset, &value))
+        return value;
+    return gc_load_slow(mutator, object, gc_slot_at(object, offset));
+}
+
+static inline void gc_store(struct gc_mutator *mutator, gc_ref object, size_t offset,
+                            gc_ref value) {
+    if (!gc_try_store(mutator, object, offset, value))
+        gc_store_slow(mutator, object, gc_slot_at(object, offset), value);
+}
+
+static inline gc_ref gc_root_get(const struct gc_slot *root) {
+    return atomic_load_explicit(&root->ref, memory_order_acquire);
+}
+
+// Sets a strong or a weak root.
+static inline void gc_root_set(struct gc_slot *root, gc_ref object) {
+    atomic_store_explicit(&root->ref, object, memory_order_release);
+}
+
+// Reads a weak root (or a strong one), and keeps its object alive through the current cycle.
+static inline gc_ref gc_weak_root_get(struct gc_mutator *mutator, struct gc_slot *root) {
+    if (GC_UNLIKELY(mutator->weak_loads_call_out))
+        return gc_weak_root_get_slow(mutator, root);
+    return gc_root_get(root);
+}
+
+// Whether a weak root has been cleared. It keeps nothing alive.
+static inline bool gc_weak_root_is_cleared(const struct gc_slot *root) {
+    return gc_root_get(root) == GC_NULL;
+}
+
+// Never zero, and the same for the object's whole life.
+static inline uint32_t gc_identity_hash(struct gc_mutator *mutator, gc_ref object) {
+    uint32_t word =
+        atomic_load_explicit(&gc_header_of(object)->identity_word, memory_order_relaxed);
+    return GC_LIKELY(word >> GC_HASH_SHIFT) ? word >> GC_HASH_SHIFT
+                                            : gc_identity_hash_slow(mutator, object);
+}
+
+#endif

@@ -1,0 +1,192 @@
+// The embedder's whole contract with the collectors.
+//
+// A process has one heap. An embedder starts it, registers the layouts of its objects, attaches
+// each thread as a mutator, and does every allocation and every reference access through here.
+//
+// A mutator is either running, when it may touch objects and must poll, or native, when it must
+// touch none and never holds up a collection. Objects move only inside the calls marked
+// "Safepoint": across one, a reference is valid only if it is in a root.
+#ifndef GCLAB_GC_H
+#define GCLAB_GC_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "object.h"
+
+struct gc_mutator;
+
+// ---- Starting and stopping
+
+typedef void gc_root_visitor(gc_ref *root, void *context);
+
+// What the collectors need from the embedder. Any member may be null.
+struct gc_embedder {
+    // Visits each root of one stopped mutator once. A root may hold GC_NULL.
+    void (*visit_mutator_roots)(void *mutator_data, gc_root_visitor *visit, void *context);
+    // Runs after each collection, while the world is still stopped. Weak roots may have been
+    // cleared and references may be pending. It must be quick, and must not allocate objects.
+    void (*after_collection)(void);
+    // Names the code that is allocating now, for the lifetime profile.
+    void (*describe_site)(void *mutator_data, char *text, size_t size);
+};
+
+struct gc_error {
+    char message[512];
+};
+
+// Creates the heap from options in HotSpot's spelling (-Xgc:NAME, -Xmx64m, -Xlog:gc, ...). An
+// unknown or bad option is refused by name.
+bool gc_start(const struct gc_embedder *embedder, size_t option_count, const char *const options[],
+              struct gc_error *error);
+
+// Ends the logs. Any thread may call it, also while others run; the heap stays mapped.
+void gc_finish(void);
+
+// ---- Types
+
+enum gc_shape {
+    GC_SHAPE_RECORD,
+    GC_SHAPE_DATA_ARRAY,
+    GC_SHAPE_REF_ARRAY,
+};
+
+enum gc_strength {
+    GC_STRONG,
+    GC_SOFT,
+    GC_WEAK,
+    GC_FINAL,
+    GC_PHANTOM,
+};
+
+struct gc_layout {
+    const char *name;
+    enum gc_shape shape;
+    // Bytes in a record, header included, or in one element of an array (1, 2, 4 or 8).
+    uint32_t size;
+    // Byte offsets of all the reference fields of a record, the three below included.
+    const uint32_t *ref_offsets;
+    uint32_t ref_count;
+    // A record that is not GC_STRONG is a reference object. When its referent dies, the collector
+    // clears the referent and links the object into the pending list through `pending_offset`.
+    // A GC_FINAL one keeps its referent, and gets itself stored at `done_offset` instead; once
+    // that field is not null, the referent is strong.
+    enum gc_strength strength;
+    uint32_t referent_offset, pending_offset, done_offset;
+};
+
+// Copies the layout. Returns GC_NO_TYPE if all the ids are taken. Any thread may call it.
+gc_type gc_type_register(const struct gc_layout *layout);
+
+// From now on every instance keeps `owner` alive; the type itself does not. Call it before the
+// first instance is made.
+void gc_type_set_owner(struct gc_mutator *mutator, gc_type type, gc_ref owner);
+
+// Promises that no instance is reachable. The id is reused once the dead ones are swept.
+void gc_type_release(gc_type type);
+
+// ---- Mutators
+
+// Returns a running mutator. Safepoint.
+struct gc_mutator *gc_mutator_attach(void *mutator_data);
+void gc_mutator_detach(struct gc_mutator *mutator);
+
+void gc_enter_native(struct gc_mutator *mutator);
+// Safepoint.
+void gc_leave_native(struct gc_mutator *mutator);
+
+// Waits until the world may run again. Call it when gc_poll_requested says so. Safepoint.
+void gc_safepoint(struct gc_mutator *mutator);
+
+// Between these no object moves or dies, even while the mutator is native. They nest. The mutator
+// is running at both calls, and must not allocate in between. Entering is a safepoint.
+void gc_enter_critical(struct gc_mutator *mutator);
+void gc_leave_critical(struct gc_mutator *mutator);
+
+// Runs `operation` with every other mutator stopped or native. It may read objects and must not
+// allocate them. Safepoint.
+void gc_with_world_stopped(struct gc_mutator *mutator, void (*operation)(void *context),
+                           void *context);
+
+// ---- Roots that belong to no mutator
+
+// A weak root becomes GC_NULL when its object is reclaimed, as a phantom reference does.
+// The slot has a fixed address until it is freed. Any running mutator may make these calls.
+struct gc_slot *gc_root_new(gc_ref object);
+struct gc_slot *gc_weak_root_new(gc_ref object);
+void gc_root_free(struct gc_slot *root);
+
+// ---- Allocation
+
+// Both return a zeroed object, or GC_NULL when a complete collection that clears soft references
+// leaves no room. Safepoint.
+gc_ref gc_allocate_slow(struct gc_mutator *mutator, gc_type type);
+gc_ref gc_allocate_array_slow(struct gc_mutator *mutator, gc_type type, uint32_t length);
+
+// A shallow copy of `*original`, which is a root, with an identity of its own. Safepoint.
+gc_ref gc_clone(struct gc_mutator *mutator, const gc_ref *original);
+
+// ---- Reference access beyond the loads and stores of fast.h. None is a safepoint.
+
+// Sequentially consistent. Both return what the slot held before.
+gc_ref gc_exchange(struct gc_mutator *mutator, gc_ref object, size_t offset, gc_ref value);
+gc_ref gc_compare_exchange(struct gc_mutator *mutator, gc_ref object, size_t offset,
+                           gc_ref expected, gc_ref value);
+
+// Copies between reference arrays; the ranges may overlap.
+void gc_copy_elements(struct gc_mutator *mutator, gc_ref from, uint32_t from_index, gc_ref to,
+                      uint32_t to_index, uint32_t count);
+
+// Reading a referent makes it strongly reachable, which a concurrent marker has to see.
+gc_ref gc_referent_get(struct gc_mutator *mutator, gc_ref reference);
+// These two keep nothing alive.
+bool gc_referent_is(struct gc_mutator *mutator, gc_ref reference, gc_ref object);
+void gc_referent_clear(struct gc_mutator *mutator, gc_ref reference);
+
+// Any thread may ask, running or not.
+bool gc_has_pending_references(void);
+// Returns the head of the pending list, which ends in GC_NULL, and empties it.
+gc_ref gc_take_pending_references(struct gc_mutator *mutator);
+
+// ---- Collecting and looking inside
+
+// One complete, synchronous collection. `cause` goes into the log. Safepoint.
+void gc_collect(struct gc_mutator *mutator, const char *cause);
+// The same, but it clears soft references too: the last resort when some other memory runs out.
+void gc_collect_last_resort(struct gc_mutator *mutator, const char *cause);
+
+// Visits each reachable object once. Only inside gc_with_world_stopped.
+void gc_walk_heap(void (*visit)(gc_ref object, size_t size, void *context), void *context);
+// Visits what gc_root_new holds. Only inside gc_with_world_stopped.
+void gc_walk_global_roots(gc_root_visitor *visit, void *context);
+
+enum { GC_MAX_SPACES = 8 };
+
+struct gc_space_usage {
+    const char *name;
+    enum gc_space_role { GC_SPACE_EDEN, GC_SPACE_SURVIVOR, GC_SPACE_OLD } role;
+    size_t used, capacity, max, peak, used_after_collection;
+};
+
+struct gc_statistics {
+    const char *collector;
+    // What the collector is doing now, or null; for crash reports.
+    const char *phase;
+    size_t used, capacity, initial, max;
+    uint64_t allocated_bytes;
+    // Pauses that collect the young objects only, the whole heap, and neither (marking pauses).
+    struct gc_pause_totals {
+        uint64_t count, nanoseconds;
+    } young, full, other;
+    unsigned space_count;
+    struct gc_space_usage spaces[GC_MAX_SPACES];
+};
+
+// Any thread may ask at any time, also in after_collection. It does not wait for a pause to end.
+void gc_read_statistics(struct gc_statistics *statistics);
+
+#include "fast.h"
+
+#endif

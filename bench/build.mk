@@ -1,0 +1,42 @@
+BENCH_LIBRARIES := gio-2.0 jansson inih gsl zlib
+BENCH_LINK = $(shell pkg-config --libs $(BENCH_LIBRARIES)) -lm
+BENCH_SOURCES := $(filter-out bench/tests/% bench/speed/%,$(wildcard bench/*/*.c))
+BENCH_OBJECTS := $(call objects,$(BENCH_SOURCES)) $(BUILD)/obj/bench/version.o
+BENCH_PLOTS := $(patsubst bench/%,$(BUILD)/share/gclab/%,$(wildcard bench/plots/*))
+GCLAB := $(BUILD)/bin/gclab
+$(call flags_for,bench/,-Ibench $(call library_flags,$(BENCH_LIBRARIES)))
+
+PRODUCTS += $(GCLAB) $(BENCH_PLOTS)
+CHECKS += check-bench
+
+$(GCLAB): $(call objects,bench/main.c) $(BENCH_OBJECTS) | $(BENCH_PLOTS)
+	@mkdir -p $(@D)
+	@echo "LINK $@"
+	@$(LINK) $^ $(BENCH_LINK) -o $@
+
+$(BUILD)/share/gclab/plots/%: bench/plots/%
+	@install -D -m 644 $< $@
+
+# A source archive has no history, and names its commit in a file.
+COMMIT = $(shell cat .commit 2>/dev/null || git describe --always --dirty --abbrev=12 2>/dev/null || echo unknown)
+
+# Rewritten only when its text changes, so that an unchanged tree links nothing.
+$(BUILD)/obj/bench/version.c: FORCE
+	@mkdir -p $(@D)
+	@printf 'const char version_%s[] = "%s";\n' number '$(VERSION)' commit '$(COMMIT)' \
+	    jdk_home '$(JDK)' > $@.new
+	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+
+$(BUILD)/obj/bench/version.o: $(BUILD)/obj/bench/version.c
+	@$(COMPILE) -c $< -o $@
+
+# The tests sit one folder below build/, as gclab does, and so find the same files. They start in
+# the root of the source tree.
+$(BUILD)/tests/bench: $(call objects,$(wildcard bench/tests/*.c)) $(BENCH_OBJECTS)
+	@mkdir -p $(@D)
+	@echo "LINK $@"
+	@$(LINK) $^ $(BENCH_LINK) -lcriterion -o $@
+
+.PHONY: check-bench FORCE
+check-bench: $(BUILD)/tests/bench $(GCLAB)
+	@JDK='$(JDK)' $< $(TEST_FLAGS)

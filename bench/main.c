@@ -1,0 +1,77 @@
+// The gclab command: hands the arguments to a subcommand.
+#include "support/paths.h"
+#include "support/version.h"
+
+#include <errno.h>
+#include <glib.h>
+#include <locale.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+int report_command(int argc, char **argv) __attribute__((weak));
+int log_command(int argc, char **argv) __attribute__((weak));
+
+// The process is replaced, so that the VM keeps this pid for signals and for the JDK's tools.
+static int become(const char *program, char **argv) {
+    g_autofree char *path = paths_libexec(program);
+    argv[0] = path;
+    execv(path, argv);
+    fprintf(stderr, "gclab: cannot start %s: %s\n", path, strerror(errno));
+    return EXIT_FAILURE;
+}
+
+static int java_command(G_GNUC_UNUSED int argc, char **argv) {
+    return become("java", argv);
+}
+
+static int gc_tool_command(G_GNUC_UNUSED int argc, char **argv) {
+    return become("gc-tool", argv - 1);
+}
+
+static const struct command {
+    const char *name;
+    int (*run)(int argc, char **argv); // argv[0] is the subcommand's name.
+    const char *summary;
+} commands[] = {
+    {"java", java_command, "run a Java program on one of the collectors"},
+    {"collectors", gc_tool_command, "list the collectors"},
+    {"report", report_command, "write an experiment's report, or compare two experiments"},
+    {"log", log_command, "summarise and plot GC logs"},
+    {"check", gc_tool_command, "test a collector for conformance"},
+};
+
+static void print_usage(FILE *stream) {
+    fputs("Usage: gclab COMMAND [ARGUMENTS]\n\nA testbed for garbage collectors.\n\n", stream);
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        fprintf(stream, "  %-12s%s\n", commands[i].name, commands[i].summary);
+    fputs("\n`gclab COMMAND --help` describes a command; `gclab --version` names the build.\n",
+          stream);
+}
+
+int main(int argc, char **argv) {
+    // Text follows the user's locale; numbers keep their decimal point.
+    setlocale(LC_CTYPE, "");
+    if (argc < 2) {
+        print_usage(stderr);
+        return EXIT_FAILURE;
+    }
+    if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, argv[1])) {
+        print_usage(stdout);
+        return EXIT_SUCCESS;
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        printf("gclab %s (commit %s)\n", version_number, version_commit);
+        return EXIT_SUCCESS;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        if (strcmp(argv[1], commands[i].name) == 0) {
+            g_autofree char *name = g_strconcat("gclab ", argv[1], NULL);
+            g_set_prgname(name);
+            return commands[i].run(argc - 1, argv + 1);
+        }
+    }
+    fprintf(stderr, "gclab: unknown command '%s'; `gclab --help` lists the commands\n", argv[1]);
+    return EXIT_FAILURE;
+}

@@ -1,0 +1,14 @@
+// Writing files whole or not at all. Missing folders are made.
+#ifndef BENCH_FILES_H
+#define BENCH_FILES_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+bool files_make_folder(const char *path, GError **error);
+// A length of -1 takes `data` for a string.
+bool files_write(const char *path, const char *data, gssize length, GError **error);
+// Writes a gzipped copy.
+bool files_compress(const char *from, const char *to, GError **error);
+
+#endif

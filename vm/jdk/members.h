@@ -1,0 +1,29 @@
+// The classes, fields and methods of OpenJDK 17 that the VM relies on. One that is missing is a
+// fatal error that names it.
+#ifndef VM_JDK_MEMBERS_H
+#define VM_JDK_MEMBERS_H
+
+#include "runtime/class.h"
+#include "runtime/thread.h"
+
+// Loads and links a bootstrap class, but does not initialise it. It runs no Java code and, once
+// the class is loaded, is no safepoint; boot loads the classes whose fields are read by offset.
+struct vm_class *jdk_class(const char *name);
+struct vm_field *jdk_field(const char *class_name, const char *name);
+struct vm_method *jdk_method(const char *class_name, const char *name, const char *descriptor);
+
+// Each use of these looks up once, and then costs a load.
+#define JDK_ONCE(type, lookup)                                                                     \
+    ({                                                                                             \
+        static type _Atomic jdk_cache;                                                             \
+        type jdk_found = atomic_load_explicit(&jdk_cache, memory_order_acquire);                   \
+        if (GC_UNLIKELY(!jdk_found))                                                               \
+            atomic_store_explicit(&jdk_cache, jdk_found = (lookup), memory_order_release);         \
+        jdk_found;                                                                                 \
+    })
+#define JDK_CLASS(name) JDK_ONCE(struct vm_class *, jdk_class(name))
+#define JDK_OFFSET(class_name, name) JDK_ONCE(uint32_t, jdk_field(class_name, name)->offset)
+#define JDK_METHOD(class_name, name, descriptor)                                                   \
+    JDK_ONCE(struct vm_method *, jdk_method(class_name, name, descriptor))
+
+#endif

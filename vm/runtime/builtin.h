@@ -1,0 +1,44 @@
+// Methods that the VM implements in C.
+//
+// A builtin replaces the bytecode or the JNI function of a method of the bootstrap loader. It runs
+// with the thread running, so it must leave that state to block. Its arguments are roots:
+// `&arguments[n].ref` is a handle. Handles that it makes are freed when it returns.
+#ifndef VM_RUNTIME_BUILTIN_H
+#define VM_RUNTIME_BUILTIN_H
+
+#include "runtime/class.h"
+#include "runtime/thread.h"
+
+typedef union vm_value vm_builtin_function(struct vm_thread *thread, union vm_value *arguments);
+
+struct vm_builtin {
+    // A null descriptor matches every method of that name.
+    const char *class_name, *name, *descriptor;
+    vm_builtin_function *function;
+};
+
+#define VM_JOIN_TOKENS(left, right) left##right
+#define VM_JOIN(left, right) VM_JOIN_TOKENS(left, right)
+
+// The linker gathers these into one table.
+#define VM_REGISTER_BUILTIN(class_name, name, descriptor, function)                                \
+    __attribute__((used, section("vm_builtins"))) static const struct vm_builtin *const VM_JOIN(   \
+        builtin_, __COUNTER__) = &(const struct vm_builtin) {                                      \
+        class_name, name, descriptor, function                                                     \
+    }
+
+// Starts the definition of a builtin, whose body sees `thread` and `arguments`.
+#define VM_BUILTIN(function, class_name, name, descriptor)                                         \
+    static vm_builtin_function function;                                                           \
+    VM_REGISTER_BUILTIN(class_name, name, descriptor, function);                                   \
+    static union vm_value function(__attribute__((unused)) struct vm_thread *thread,               \
+                                   __attribute__((unused)) union vm_value *arguments)
+
+vm_builtin_function *vm_find_builtin(const struct vm_method *method);
+
+// Binds, if need be, and calls a JNI method. The arguments are roots, and the engine has taken the
+// monitor of a synchronized method.
+union vm_value vm_call_native(struct vm_thread *thread, struct vm_method *method,
+                              union vm_value *arguments);
+
+#endif

@@ -1,0 +1,42 @@
+// Dynamic linking, which the class library does at the VM's request; jdk/ implements this header.
+#ifndef VM_RUNTIME_DYNAMIC_H
+#define VM_RUNTIME_DYNAMIC_H
+
+#include "runtime/class.h"
+
+// A call site becomes a call of a static adapter, with the appendix, if any, as a last argument.
+struct vm_dynamic_link {
+    struct vm_method *adapter;
+    // Lasts, like the adapter, as long as the calling class.
+    struct gc_slot *appendix;
+};
+
+bool vm_link_call_site(struct vm_thread *thread, struct vm_class *from, uint16_t index,
+                       struct vm_dynamic_link *link);
+// For a call of the signature-polymorphic `method` through constant `index`.
+bool vm_link_polymorphic(struct vm_thread *thread, struct vm_class *from, uint16_t index,
+                         const struct vm_method *method, struct vm_dynamic_link *link);
+
+// Makes the object for a MethodType, MethodHandle or Dynamic constant. The last may be null, so
+// look for an exception. vm_resolve_constant remembers the result.
+gc_ref vm_make_dynamic_constant(struct vm_thread *thread, struct vm_class *from, uint16_t index);
+
+// The signature-polymorphic methods that only pass their arguments on to another method.
+enum vm_linker {
+    VM_NO_LINKER,
+    // The target belongs to the first argument.
+    VM_LINK_BASIC,
+    // The last argument names the target, and is not passed on.
+    VM_LINK_DIRECT,
+    VM_LINK_VIRTUAL,
+};
+
+enum vm_linker vm_linker_of(const char *class_name, const char *name);
+// Neither is a safepoint.
+struct vm_method *vm_method_handle_target(struct vm_thread *thread, gc_ref method_handle);
+struct vm_method *vm_member_target(struct vm_thread *thread, gc_ref member);
+
+// The value inside an Integer, a Double or the like. No safepoint.
+union vm_value vm_unbox(struct vm_thread *thread, gc_ref box, char kind);
+
+#endif

@@ -1,0 +1,54 @@
+// Finding, defining and unloading classes.
+#ifndef VM_RUNTIME_LOADER_H
+#define VM_RUNTIME_LOADER_H
+
+#include "runtime/class.h"
+
+// A null loader is the bootstrap loader. `name` is in internal form, and may name an array class.
+// A class that is not found gives NoClassDefFoundError.
+struct vm_class *vm_load_class(struct vm_thread *thread, struct vm_loader *loader,
+                               const char *name);
+// The type at the start of `type`, which points into a descriptor; primitives and void too.
+struct vm_class *vm_load_descriptor(struct vm_thread *thread, struct vm_loader *loader,
+                                    const char *type);
+// `name` may be null. `source` says where the bytes came from, or is null.
+struct vm_class *vm_define_class(struct vm_thread *thread, struct vm_loader *loader,
+                                 const char *name, const uint8_t *bytes, size_t length,
+                                 gc_ref protection_domain, const char *source);
+
+struct vm_class *vm_array_class(struct vm_thread *thread, struct vm_class *component);
+// By kind, void included. Neither can fail after vm_classes_start.
+struct vm_class *vm_primitive_class(char kind);
+struct vm_class *vm_primitive_array_class(char kind);
+
+// Between a java.lang.ClassLoader and its native side. Null maps to null.
+struct vm_loader *vm_loader_of(struct vm_thread *thread, gc_ref object);
+gc_ref vm_loader_object(struct vm_thread *thread, const struct vm_loader *loader);
+
+// The classes that the runtime itself names.
+extern struct vm_known_classes {
+    struct vm_class *object, *class, *string, *throwable, *cloneable, *serializable, *object_array;
+} vm_known;
+
+// Opens the JDK's image and loads, with mirrors but without running Java code, the known and the
+// primitive classes. `boot_append` is what -Xbootclasspath/a: gave, or null.
+void vm_classes_start(struct vm_thread *thread, const char *java_home, const char *boot_append);
+
+// Frees what belongs to classes and loaders that the collector has found dead. The thread is
+// running; call it after collections, outside the pause.
+void vm_unload_classes(struct vm_thread *thread);
+
+// Visits each class that is still alive. `visit` must not reach a safepoint.
+void vm_for_each_class(void (*visit)(struct vm_class *class, void *context), void *context);
+
+struct vm_class_statistics {
+    uint64_t loaded, unloaded;
+    size_t metaspace_used, metaspace_committed, metaspace_peak, metaspace_max;
+};
+
+void vm_read_class_statistics(struct vm_class_statistics *statistics);
+
+// Takes -XX:MaxMetaspaceSize=, -verbose:class, -Xverify:... and the like; false for any other.
+bool vm_class_option(const char *option);
+
+#endif

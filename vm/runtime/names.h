@@ -1,0 +1,21 @@
+// Classes and methods as HotSpot's messages spell them. Each result is the caller's to free.
+#ifndef VM_RUNTIME_NAMES_H
+#define VM_RUNTIME_NAMES_H
+
+#include "runtime/class.h"
+
+void vm_text_free(char **text);
+// Declares a string that is freed at the end of its block.
+#define VM_TEXT __attribute__((cleanup(vm_text_free))) char *
+
+// As Class.getName: "java.lang.String", "[I".
+char *vm_class_name(const struct vm_class *class);
+// As in source, from a field descriptor: "java.lang.String[]", "int".
+char *vm_type_name(const char *type);
+// "void java.lang.Thread.sleep(long, int)"
+char *vm_method_name(const struct vm_method *method);
+// "A and B are in unnamed module of loader 'app'", as ClassCastException says in brackets.
+char *vm_class_origins(struct vm_thread *thread, const struct vm_class *first,
+                       const struct vm_class *second);
+
+#endif

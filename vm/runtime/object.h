@@ -1,0 +1,43 @@
+// Making objects and reaching their fields from C.
+#ifndef VM_RUNTIME_OBJECT_H
+#define VM_RUNTIME_OBJECT_H
+
+#include "runtime/class.h"
+#include "runtime/thread.h"
+
+// A primitive field, and the elements of a primitive array.
+#define VM_FIELD(type, object, offset) (*(type *)(gc_address(object) + (offset)))
+#define VM_ELEMENTS(type, array) ((type *)(gc_address(array) + gc_elements_offset(sizeof(type))))
+
+static inline gc_ref vm_get_ref(struct vm_thread *thread, gc_ref object, size_t offset) {
+    return gc_load(thread->mutator, object, offset);
+}
+
+static inline void vm_set_ref(struct vm_thread *thread, gc_ref object, size_t offset,
+                              gc_ref value) {
+    gc_store(thread->mutator, object, offset, value);
+}
+
+static inline gc_ref vm_get_element(struct vm_thread *thread, gc_ref array, uint32_t index) {
+    return gc_load(thread->mutator, array, gc_element_offset(index));
+}
+
+static inline void vm_set_element(struct vm_thread *thread, gc_ref array, uint32_t index,
+                                  gc_ref value) {
+    gc_store(thread->mutator, array, gc_element_offset(index), value);
+}
+
+// A field or an element of any kind.
+union vm_value vm_get_value(struct vm_thread *thread, gc_ref object, size_t offset, char kind);
+void vm_set_value(struct vm_thread *thread, gc_ref object, size_t offset, char kind,
+                  union vm_value value);
+
+// A zeroed instance of a linked class, registered for finalization if its class needs that. It
+// runs neither a constructor nor the class's initialiser.
+gc_ref vm_new_object(struct vm_thread *thread, struct vm_class *class);
+// Throws NegativeArraySizeException and OutOfMemoryError as the instructions do.
+gc_ref vm_new_array(struct vm_thread *thread, struct vm_class *array_class, int32_t length);
+gc_ref vm_new_multi_array(struct vm_thread *thread, struct vm_class *array_class,
+                          unsigned dimensions, const int32_t *lengths);
+
+#endif

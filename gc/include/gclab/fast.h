@@ -5,7 +5,7 @@
 #define GC_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define GC_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
-enum { GC_CARD_SHIFT = 9, GC_CARD_DIRTY = 1 };
+enum { GC_CARD_SHIFT = 9, GC_CARD_DIRTY = 1, GC_MAX_CELL_SIZE = 256 };
 
 // The part of a mutator that the fast paths read. The collector's kinds of allocation and of
 // barrier decide what it holds.
@@ -16,6 +16,10 @@ struct gc_mutator {
     _Atomic uint8_t *cards;
     atomic_bool poll;
     bool stores_call_out, loads_call_out, weak_loads_call_out;
+    // A store calls out only if the object's `type_word` has one of these bits.
+    uint32_t store_filter;
+    // Free lists by size, for collectors that give no buffers.
+    gc_ref cells[GC_MAX_CELL_SIZE / GC_ALIGNMENT + 1];
 };
 
 void gc_store_slow(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot, gc_ref value);
@@ -39,10 +43,18 @@ static inline void gc_poll(struct gc_mutator *mutator) {
 // `size` is the aligned size of the type's records.
 static inline gc_ref gc_try_allocate(struct gc_mutator *mutator, gc_type type, size_t size) {
     char *start = mutator->cursor;
-    if (GC_UNLIKELY(size > (size_t)(mutator->limit - start)))
-        return GC_NULL;
-    mutator->cursor = start + size;
     gc_ref object = gc_ref_at(start);
+    if (GC_LIKELY(size <= (size_t)(mutator->limit - start))) {
+        mutator->cursor = start + size;
+    } else {
+        if (size > GC_MAX_CELL_SIZE || !(object = mutator->cells[size / GC_ALIGNMENT]))
+            return GC_NULL;
+        _Atomic uint32_t *link = &gc_header_of(object)->identity_word;
+        mutator->cells[size / GC_ALIGNMENT] = atomic_load_explicit(link, memory_order_relaxed);
+        atomic_store_explicit(link, 0, memory_order_relaxed);
+    }
+    if (object == GC_NULL)
+        __builtin_unreachable();
     atomic_store_explicit(&gc_header_of(object)->type_word, type << GC_TYPE_SHIFT,
                           memory_order_relaxed);
     return object;
@@ -64,9 +76,15 @@ static inline bool gc_try_load(const struct gc_mutator *mutator, gc_ref object, 
     return true;
 }
 
+static inline bool gc_store_calls_out(const struct gc_mutator *mutator, gc_ref object) {
+    return GC_UNLIKELY(mutator->stores_call_out) &&
+           (atomic_load_explicit(&gc_header_of(object)->type_word, memory_order_acquire) &
+            mutator->store_filter);
+}
+
 static inline bool gc_try_store(struct gc_mutator *mutator, gc_ref object, size_t offset,
                                 gc_ref value) {
-    if (GC_UNLIKELY(mutator->stores_call_out))
+    if (gc_store_calls_out(mutator, object))
         return false;
     struct gc_slot *slot = gc_slot_at(object, offset);
     atomic_store_explicit(&slot->ref, value, memory_order_release);

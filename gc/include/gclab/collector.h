@@ -1,0 +1,154 @@
+// The collector author's header. Built-in collectors use exactly what a plug-in gets.
+//
+// A collector is one descriptor. The core parses options, stops and restarts the world, decides
+// how hard to collect before giving up, zeroes memory, times pauses and writes the logs. The
+// collector finds room for objects and reclaims it, using whichever of these parts it likes.
+#ifndef GCLAB_COLLECTOR_H
+#define GCLAB_COLLECTOR_H
+
+#include "gc.h"
+#include "heap.h"
+#include "marks.h"
+#include "options.h"
+#include "report.h"
+#include "roots.h"
+#include "trace.h"
+#include "types.h"
+#include "workers.h"
+
+enum { GC_INTERFACE_VERSION = 1 };
+
+// How hard a collection tries. The core asks for each in turn until an allocation succeeds.
+enum gc_effort {
+    GC_EFFORT_NONE,
+    // Whatever the collector thinks best: a minor collection, say.
+    GC_EFFORT_ORDINARY,
+    // Finds all the garbage, and processes every reference object and weak root.
+    GC_EFFORT_COMPLETE,
+    // The same, leaving as much room as the algorithm can.
+    GC_EFFORT_LAST_RESORT,
+};
+
+struct gc_request {
+    enum gc_effort effort;
+    // Whether a trace of the whole heap should treat soft references as weak ones.
+    bool clear_soft;
+    // The size of the object that did not fit, or zero.
+    size_t size;
+};
+
+struct gc_allocation {
+    gc_type type;
+    size_t size;
+    // At least `size`. If it is more, whatever follows the object becomes the mutator's buffer.
+    size_t wanted;
+    // What was just done to make room. Unless it is GC_EFFORT_NONE, the world is still stopped.
+    enum gc_effort after;
+};
+
+enum gc_allocation_kind {
+    // Mutators bump a pointer through the ranges that `allocate` returns.
+    GC_ALLOCATE_BUFFERS,
+    // `allocate` returns one object's memory, and may stock a free list with gc_supply_cells.
+    GC_ALLOCATE_CELLS,
+};
+
+// The kinds of barrier, which combine.
+enum {
+    // Each store dirties the slot's card, inline.
+    GC_BARRIER_CARDS = 1 << 0,
+    // Each store calls `before_store` and `after_store`.
+    GC_BARRIER_STORES = 1 << 1,
+    // The same, but only if the object has GC_WATCHED_BIT: a logging barrier.
+    GC_BARRIER_WATCHED_STORES = 1 << 2,
+    // Each load calls `load`.
+    GC_BARRIER_LOADS = 1 << 3,
+    // Each read of a referent or a weak root calls `weak_load`.
+    GC_BARRIER_WEAK_LOADS = 1 << 4,
+};
+
+// Only `name`, `summary`, `start` and `allocate` are required. Outside pauses, several mutators
+// may be in these operations at once. None may reach a safepoint, except `await_memory`.
+struct gc_collector {
+    const char *name, *summary;
+    // HotSpot's flag for it, such as "UseSerialGC".
+    const char *selector;
+    const struct gc_option *options;
+    enum gc_allocation_kind allocation;
+    unsigned barriers;
+    // Bytes of zeroed memory that gc_mutator_state gives for each mutator.
+    size_t mutator_state_size;
+
+    // Reserves the heap and registers the spaces. Options have been parsed.
+    bool (*start)(struct gc_error *error);
+    // Returns `size` bytes or more, without collecting; or an empty range. The core zeroes it.
+    struct gc_range (*allocate)(struct gc_mutator *mutator, const struct gc_allocation *allocation);
+    // Collects, with the world stopped. Returns the effort that it made, which may be more.
+    enum gc_effort (*collect)(const struct gc_request *request);
+
+    // Takes back the unused end of a buffer. It is not formatted: see gc_fill.
+    void (*retire_buffer)(struct gc_mutator *mutator, struct gc_range unused);
+    // Runs for each mutator as a pause begins, and when it detaches. Its buffer is retired by
+    // then. Cells that this does not take back with gc_supply_cells are forgotten.
+    void (*flush)(struct gc_mutator *mutator);
+    // Runs when `allocate` has failed. Returns true to retry instead of collecting.
+    bool (*await_memory)(struct gc_mutator *mutator, size_t size);
+
+    // These surround every store, exchange, array copy and clone, slot by slot.
+    void (*before_store)(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot);
+    void (*after_store)(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot,
+                        gc_ref value);
+    // Both return what the mutator is to see in the slot.
+    gc_ref (*load)(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot);
+    gc_ref (*weak_load)(struct gc_mutator *mutator, struct gc_slot *slot);
+
+    // Describes the heap, for the heap map. Not needed if every space has a `start`.
+    void (*survey)(gc_survey_visitor *visit, void *context);
+    // Whether a reference points into allocated memory, for the verifier. The same goes.
+    bool (*holds)(gc_ref object);
+};
+
+// A file that has this line is a collector, whether it is built in or loaded by -Xgc:FILE.so.
+#define GC_REGISTER_COLLECTOR(descriptor)                                                          \
+    __attribute__((constructor)) static void gc_register_##descriptor(void) {                      \
+        gc_register_collector(GC_INTERFACE_VERSION, &(descriptor));                                \
+    }
+
+void gc_register_collector(unsigned interface_version, const struct gc_collector *collector);
+
+// The registered collectors in the order of their names; null past the last.
+const struct gc_collector *gc_collector_at(size_t index);
+// Finds one by name, or loads it if the name ends in ".so" or has a slash.
+const struct gc_collector *gc_find_collector(const char *name, struct gc_error *error);
+const struct gc_collector *gc_current_collector(void);
+
+// ---- Mutators
+
+void *gc_mutator_state(struct gc_mutator *mutator);
+
+// Changes the barriers of all mutators. Only while the world is stopped, or in `start`. A
+// collector that will ever want cards names them in its descriptor.
+void gc_set_barriers(unsigned barriers);
+
+// Replaces the mutator's free list for objects of exactly `size` bytes, at most GC_MAX_CELL_SIZE,
+// and returns the old one. Cells are zeroed, but for `identity_word`, which links them.
+gc_ref gc_supply_cells(struct gc_mutator *mutator, size_t size, gc_ref first);
+
+// Only while the world is stopped.
+void gc_for_each_mutator(void (*visit)(struct gc_mutator *mutator, void *context), void *context);
+
+// ---- Concurrent collectors
+
+// Starts a collector thread. It is a running mutator without roots: it calls gc_poll to let pauses
+// happen, and is native while it sleeps.
+void gc_start_thread(const char *name, void (*run)(struct gc_mutator *self));
+
+// Runs `operation` as one pause, which it names with gc_pause_name. Other pauses may come first.
+// Safepoint.
+void gc_run_pause(struct gc_mutator *self, const char *cause, void (*operation)(void *context),
+                  void *context);
+
+// Collects as gc_collect does, with any effort. Safepoint.
+void gc_collect_with_effort(struct gc_mutator *self, enum gc_effort effort, const char *cause);
+
+#endif

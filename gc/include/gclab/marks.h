@@ -1,0 +1,42 @@
+// The mark bitmap and the marker.
+//
+// There is a bit for each word of the heap, so a gc_ref is its own bit's index. The marker sets the
+// bits of all of an object's words. A run of clear bits is therefore free memory, and a count of
+// set bits is a live size: sweeping and compaction need not touch dead objects.
+#ifndef GCLAB_MARKS_H
+#define GCLAB_MARKS_H
+
+#include "workers.h"
+
+extern uint64_t *gc_marks;
+
+// Makes the bitmap, after gc_heap_reserve.
+void gc_marks_start(void);
+
+GC_INLINE bool gc_is_marked(gc_ref object) {
+    return __atomic_load_n(&gc_marks[object / 64], __ATOMIC_RELAXED) >> (object % 64) & 1;
+}
+
+// Thread-safe.
+void gc_marks_set(struct gc_range range);
+// These are not, at the ends of a range that does not start and end on a card.
+void gc_marks_clear(struct gc_range range);
+size_t gc_marked_bytes(struct gc_range range);
+// The first marked or unmarked word of the range, or its end.
+char *gc_next_marked(struct gc_range range);
+char *gc_next_unmarked(struct gc_range range);
+
+struct gc_marking {
+    bool clear_soft;
+    // As in struct gc_tracer. With marks left from an earlier trace, these make a sticky-mark
+    // minor collection.
+    bool partial;
+    void (*more_roots)(struct gc_worker *worker);
+    unsigned workers;
+};
+
+// Marks all that is reachable, stopping at what is marked already, and processes references and
+// weak roots. Returns the bytes that it marked. Only in a pause.
+size_t gc_mark(const struct gc_marking *marking);
+
+#endif

@@ -1,0 +1,43 @@
+// What a collector tells the logs. The core times pauses and measures spaces by itself.
+// All names must be string constants.
+#ifndef GCLAB_REPORT_H
+#define GCLAB_REPORT_H
+
+#include "gc.h"
+
+// Nanoseconds since the heap started.
+uint64_t gc_now(void);
+
+// ---- Inside a pause, on the thread that runs it
+
+enum gc_pause_scope { GC_PAUSE_YOUNG, GC_PAUSE_FULL, GC_PAUSE_OTHER };
+
+// A pause is "Full" until it is named. The last name counts.
+void gc_pause_name(enum gc_pause_scope scope, const char *kind);
+void gc_pause_cause(const char *cause);
+// How long ago the world was asked to stop.
+uint64_t gc_pause_elapsed(void);
+// Ends the current phase and starts the next. Phases of one name add up.
+void gc_phase(const char *name);
+// Adds to one of this pause's counters, such as "promoted_bytes".
+void gc_count(const char *name, uint64_t amount);
+
+// ---- Anywhere
+
+// Logs a decision, under the number of the latest pause.
+__attribute__((format(printf, 1, 2))) void gc_note(const char *format, ...);
+
+struct gc_timer {
+    const char *name;
+    uint64_t start_ns, cpu_ns;
+};
+
+// A phase that a collector thread runs beside the mutators, such as "Concurrent Mark".
+struct gc_timer gc_concurrent_begin(const char *name);
+void gc_concurrent_end(const struct gc_timer *timer);
+
+// Reports collection work or waiting that a mutator began at `start_ns`, outside any pause, and
+// has just ended. Over a millisecond, it is logged as a stall.
+void gc_mutator_worked(uint64_t start_ns, const char *cause);
+
+#endif

@@ -19,6 +19,8 @@ struct vm_thread {
     // Roots: the pending exception and the java.lang.Thread.
     gc_ref exception, object;
     gc_ref *handles, *handle_top;
+    // A JNIEnv points here.
+    const void *jni_functions;
 };
 
 // Lasts until the enclosing VM_HANDLE_SCOPE ends or the enclosing native method returns.

@@ -1,0 +1,40 @@
+VM_SOURCES := $(filter-out vm/tests/% vm/launcher/%,$(wildcard vm/*/*.c))
+VM_OBJECTS := $(call objects,$(VM_SOURCES))
+VM_LIBRARY := $(BUILD)/lib/gclab/vm/libjvm.so
+VM_LAUNCHER := $(BUILD)/libexec/gclab/java
+VM_LINK = -L$(BUILD)/lib -lgclab $(shell pkg-config --libs libffi) -ldl -lm
+$(call flags_for,vm/,-Ivm -Igc/include -isystem $(JDK)/include -isystem $(JDK)/include/linux \
+    -fvisibility=hidden -fno-strict-aliasing -fwrapv)
+$(call flags_for,vm/launcher/,-DBUILD_JDK='"$(JDK)"')
+
+.PHONY: vm
+vm: $(VM_LIBRARY) $(VM_LAUNCHER)
+
+# The JDK's libraries import their JVM_* functions from this soname, under one symbol version.
+$(VM_LIBRARY): $(VM_OBJECTS) vm/exports.map | $(GC_LIBRARY)
+	@mkdir -p $(@D)
+	@echo "LINK $@"
+	@$(LINK) -shared -Wl,-soname,libjvm.so,--version-script=vm/exports.map,-Bsymbolic \
+	    $(if $(SANITIZE),,-Wl,--no-undefined) -Wl,-rpath,'$$ORIGIN/../..' \
+	    $(VM_OBJECTS) $(VM_LINK) -o $@
+
+# jemalloc cannot be loaded late, so the executable brings it in for the collectors.
+$(VM_LAUNCHER): $(call objects,$(wildcard vm/launcher/*.c))
+	@mkdir -p $(@D)
+	@echo "LINK $@"
+	@$(LINK) $^ -Wl,--push-state,--no-as-needed -ljemalloc -Wl,--pop-state -ldl -o $@
+
+# Unit tests link the VM's objects directly, since the library hides their symbols.
+VM_UNIT_TESTS := $(wildcard vm/tests/*_test.c)
+CHECKS += $(if $(VM_UNIT_TESTS),check-vm)
+
+$(BUILD)/tests/vm: $(call objects,$(VM_UNIT_TESTS)) $(VM_OBJECTS) | $(GC_LIBRARY)
+	@mkdir -p $(@D)
+	@echo "LINK $@"
+	@$(LINK) $^ -Wl,-rpath,'$$ORIGIN/../lib' $(VM_LINK) -ljemalloc -lcriterion -o $@
+
+.PHONY: check-vm
+check-vm: $(BUILD)/tests/vm
+	@JDK='$(JDK)' $< $(TEST_FLAGS)
+
+-include $(wildcard vm/tests/*.mk vm/interpreter/*.mk)

@@ -1,0 +1,259 @@
+#include "translate/flow.h"
+
+#include <stdlib.h>
+
+#include "classfile/descriptor.h"
+
+enum { MAX_CONTEXTS = 1 << 14, MAX_STATE_BYTES = 1 << 28 };
+
+struct context {
+    uint16_t parent;
+    uint32_t subroutine, return_bci;
+};
+
+struct analysis {
+    const struct vm_method *method;
+    const struct classfile_code *code;
+    struct flow *flow;
+    bool *starts_block;
+    struct flow_block *pending;
+    struct context *contexts;
+    unsigned context_count;
+    size_t state_bytes;
+    bool is_too_large;
+    // The state at the instruction in hand.
+    flow_type *locals, *stack;
+    unsigned depth;
+};
+
+static void find_block_starts(struct analysis *analysis) {
+    const struct classfile_code *code = analysis->code;
+    bool *starts = analysis->starts_block;
+    struct bytecode instruction;
+    for (uint32_t bci = 0; bytecode_decode(code, bci, &instruction); bci = instruction.next) {
+        bool jumps = bytecode_jumps(instruction.opcode);
+        if (jumps)
+            starts[instruction.target] = true;
+        for (uint32_t i = 0; i < instruction.case_count; i++)
+            starts[bytecode_case_at(&instruction, i).target] = true;
+        if (jumps || !bytecode_falls_through(instruction.opcode))
+            starts[instruction.next] = true;
+    }
+    for (unsigned i = 0; i < code->handler_count; i++) {
+        const struct classfile_handler *handler = &code->handlers[i];
+        starts[handler->start] = starts[handler->end] = starts[handler->target] = true;
+    }
+    starts[code->length] = true;
+}
+
+struct flow_block *flow_block_at(const struct flow *flow, uint32_t bci, uint16_t context) {
+    struct flow_block *block = flow->blocks[bci];
+    while (block && block->context != context)
+        block = block->twin;
+    return block;
+}
+
+static struct flow_block *add_block(struct analysis *analysis, uint32_t bci, uint16_t context,
+                                    unsigned depth) {
+    size_t bytes = (analysis->code->max_locals + depth) * sizeof(flow_type);
+    struct flow_block *block = malloc(sizeof *block + bytes);
+    *block = (struct flow_block){
+        .start = bci, .context = context, .depth = depth, .twin = analysis->flow->blocks[bci]};
+    memcpy(block->types, analysis->locals, bytes);
+    analysis->flow->blocks[bci] = block;
+    analysis->state_bytes += sizeof *block + bytes;
+    analysis->is_too_large |= analysis->state_bytes > MAX_STATE_BYTES;
+    return block;
+}
+
+static struct flow_block *merge_into(struct analysis *analysis, uint32_t bci, uint16_t context,
+                                     unsigned depth) {
+    struct flow_block *block = flow_block_at(analysis->flow, bci, context);
+    bool changed = !block;
+    if (!block)
+        block = add_block(analysis, bci, context, depth);
+    for (unsigned slot = 0; slot < analysis->code->max_locals + depth; slot++) {
+        if (block->types[slot] != analysis->locals[slot] && block->types[slot] != FLOW_UNUSED) {
+            block->types[slot] = FLOW_UNUSED;
+            changed = true;
+        }
+    }
+    if (changed && !block->is_pending) {
+        block->is_pending = true;
+        block->next_pending = analysis->pending;
+        analysis->pending = block;
+    }
+    return block;
+}
+
+static void merge_into_handlers(struct analysis *analysis, const struct flow_block *block) {
+    flow_type bottom = analysis->stack[0];
+    analysis->stack[0] = FLOW_REFERENCE;
+    for (unsigned i = 0; i < analysis->code->handler_count; i++) {
+        const struct classfile_handler *handler = &analysis->code->handlers[i];
+        if (handler->start <= block->start && block->start < handler->end)
+            merge_into(analysis, handler->target, block->context, 1);
+    }
+    analysis->stack[0] = bottom;
+}
+
+static uint16_t context_for_call(struct analysis *analysis, uint16_t parent,
+                                 const struct bytecode *jsr) {
+    // Subroutines cannot recurse, so one that is entered again was left by a jump or a throw.
+    for (uint16_t outer = parent; outer; outer = analysis->contexts[outer].parent)
+        if (analysis->contexts[outer].subroutine == jsr->target)
+            parent = analysis->contexts[outer].parent;
+    for (unsigned i = 1; i < analysis->context_count; i++)
+        if (analysis->contexts[i].parent == parent && analysis->contexts[i].return_bci == jsr->next)
+            return i;
+    if (!analysis->contexts)
+        analysis->contexts = malloc(MAX_CONTEXTS * sizeof *analysis->contexts);
+    analysis->contexts[analysis->context_count] = (struct context){parent, jsr->target, jsr->next};
+    analysis->is_too_large |= analysis->context_count + 1 == MAX_CONTEXTS;
+    return analysis->context_count++;
+}
+
+static void duplicate(struct analysis *analysis, struct bytecode_duplication shape) {
+    unsigned moved = shape.count + shape.under;
+    flow_type *bottom = analysis->stack + analysis->depth - moved;
+    memmove(bottom + shape.count, bottom, moved * sizeof *bottom);
+    memcpy(bottom, bottom + moved, shape.count * sizeof *bottom);
+    analysis->depth += shape.count;
+}
+
+static void apply(struct analysis *analysis, const struct flow_block *block,
+                  const struct bytecode *instruction) {
+    switch (instruction->opcode) {
+    case BC_POP:
+    case BC_POP2:
+        analysis->depth -= 1 + instruction->opcode - BC_POP;
+        return;
+    case BC_DUP ... BC_DUP2_X2:
+        duplicate(analysis, bytecode_duplication(instruction->opcode));
+        return;
+    case BC_SWAP:
+        duplicate(analysis, bytecode_duplication(BC_DUP_X1));
+        analysis->depth--;
+        return;
+    default:
+        break;
+    }
+    struct bytecode_stack_change change =
+        bytecode_stack_change(instruction, &analysis->method->holder->pool);
+    analysis->depth -= change.popped;
+    if (instruction->opcode >= BC_ISTORE && instruction->opcode <= BC_ASTORE) {
+        memcpy(analysis->locals + instruction->index, analysis->stack + analysis->depth,
+               change.popped * sizeof(flow_type));
+        // After a block's last store, it is the next block's handlers that apply.
+        if (!analysis->starts_block[instruction->next])
+            merge_into_handlers(analysis, block);
+    }
+    if (change.pushed != 'V')
+        analysis->stack[analysis->depth++] = flow_type_of(change.pushed);
+    if (descriptor_kind_is_wide(change.pushed))
+        analysis->stack[analysis->depth++] = FLOW_UNUSED;
+}
+
+static void merge_into_successors(struct analysis *analysis, struct flow_block *block,
+                                  const struct bytecode *last) {
+    unsigned depth = analysis->depth;
+    if (last->opcode == BC_JSR) {
+        uint16_t context = context_for_call(analysis, block->context, last);
+        analysis->stack[depth - 1] = FLOW_ADDRESS + context;
+        block->subroutine_successor = merge_into(analysis, last->target, context, depth);
+    } else if (last->opcode == BC_RET) {
+        // Without an address, the block belongs to a path that the verifier found impossible.
+        flow_type address = analysis->locals[last->index];
+        const struct context *from =
+            address > FLOW_ADDRESS ? &analysis->contexts[address - FLOW_ADDRESS] : NULL;
+        block->subroutine_successor =
+            from && from->return_bci < analysis->code->length
+                ? merge_into(analysis, from->return_bci, from->parent, depth)
+                : NULL;
+    } else if (bytecode_jumps(last->opcode)) {
+        merge_into(analysis, last->target, block->context, depth);
+    }
+    for (uint32_t i = 0; i < last->case_count; i++)
+        merge_into(analysis, bytecode_case_at(last, i).target, block->context, depth);
+    if (bytecode_falls_through(last->opcode))
+        merge_into(analysis, last->next, block->context, depth);
+}
+
+static void analyse_block(struct analysis *analysis, struct flow_block *block) {
+    analysis->depth = block->depth;
+    memcpy(analysis->locals, block->types,
+           (analysis->code->max_locals + block->depth) * sizeof(flow_type));
+    merge_into_handlers(analysis, block);
+    struct bytecode instruction = {.next = block->start};
+    do {
+        bytecode_decode(analysis->code, instruction.next, &instruction);
+        apply(analysis, block, &instruction);
+    } while (!analysis->starts_block[instruction.next]);
+    block->end = instruction.next;
+    merge_into_successors(analysis, block, &instruction);
+}
+
+static void put_in_order(struct analysis *analysis) {
+    struct flow_block **heads = calloc(analysis->context_count, sizeof *heads);
+    for (uint32_t bci = analysis->code->length; bci-- > 0;) {
+        for (struct flow_block *block = analysis->flow->blocks[bci]; block; block = block->twin) {
+            block->next = heads[block->context];
+            heads[block->context] = block;
+        }
+    }
+    struct flow_block **tail = &analysis->flow->first;
+    for (unsigned context = 0; context < analysis->context_count; context++)
+        for (*tail = heads[context]; *tail;)
+            tail = &(*tail)->next;
+    free(heads);
+}
+
+void flow_argument_kinds(const struct vm_method *method, char *kinds) {
+    if (!(method->access & ACC_STATIC))
+        *kinds++ = 'L';
+    for (const char *type = method->descriptor + 1; *type != ')'; type = descriptor_skip(type))
+        *kinds++ = descriptor_kind(type);
+}
+
+bool flow_analyse(const struct vm_method *method, struct flow *flow) {
+    const struct classfile_code *code = &method->bytecode;
+    *flow = (struct flow){.blocks = calloc(code->length, sizeof *flow->blocks)};
+    struct analysis analysis = {
+        .method = method,
+        .code = code,
+        .flow = flow,
+        .starts_block = calloc(code->length + 1, sizeof(bool)),
+        .context_count = 1,
+        // One more slot, since swap is done as dup_x1 and pop.
+        .locals = calloc(code->max_locals + code->max_stack + 1, sizeof(flow_type)),
+    };
+    analysis.stack = analysis.locals + code->max_locals;
+    find_block_starts(&analysis);
+
+    char kinds[256];
+    flow_argument_kinds(method, kinds);
+    for (unsigned i = 0, slot = 0; i < method->argument_count; i++) {
+        analysis.locals[slot] = flow_type_of(kinds[i]);
+        slot += 1 + descriptor_kind_is_wide(kinds[i]);
+    }
+    merge_into(&analysis, 0, 0, 0);
+    while (analysis.pending && !analysis.is_too_large) {
+        struct flow_block *block = analysis.pending;
+        analysis.pending = block->next_pending;
+        block->is_pending = false;
+        analyse_block(&analysis, block);
+    }
+    put_in_order(&analysis);
+    free(analysis.starts_block);
+    free(analysis.locals);
+    free(analysis.contexts);
+    return !analysis.is_too_large;
+}
+
+void flow_free(struct flow *flow) {
+    for (struct flow_block *block = flow->first, *next; block; block = next) {
+        next = block->next;
+        free(block);
+    }
+    free(flow->blocks);
+}

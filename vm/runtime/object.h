@@ -40,4 +40,9 @@ gc_ref vm_new_array(struct vm_thread *thread, struct vm_class *array_class, int3
 gc_ref vm_new_multi_array(struct vm_thread *thread, struct vm_class *array_class,
                           unsigned dimensions, const int32_t *lengths);
 
+// Hands a new object to the class library's finalizer, in jdk/. Returns the object, or GC_NULL.
+gc_ref vm_register_finalizer(struct vm_thread *thread, gc_ref object);
+// As Object.clone, for an object that may be cloned.
+gc_ref vm_clone(struct vm_thread *thread, vm_handle original);
+
 #endif

@@ -2,10 +2,30 @@
 #ifndef VM_RUNTIME_THREAD_H
 #define VM_RUNTIME_THREAD_H
 
+#include <pthread.h>
+
 #include "runtime/value.h"
 
 // Spare bytes past `stack_limit`: room for the largest frame, twice, and for throwing the error.
 enum { VM_STACK_SLACK = 2 << 20 };
+
+// The values are those of java.lang.Thread's status field.
+enum vm_thread_state {
+    VM_THREAD_TERMINATED = 0x002,
+    VM_THREAD_RUNNABLE = 0x005,
+    VM_THREAD_SLEEPING = 0x0e1,
+    VM_THREAD_WAITING = 0x191,
+    VM_THREAD_WAITING_TIMED = 0x1a1,
+    VM_THREAD_PARKED = 0x291,
+    VM_THREAD_PARKED_TIMED = 0x2a1,
+    VM_THREAD_BLOCKED = 0x401,
+};
+
+// One acquisition of a monitor; see monitor.h.
+struct vm_lock_entry {
+    _Atomic gc_ref object;
+    enum vm_lock_kind { VM_LOCK_RESERVED, VM_LOCK_THIN, VM_LOCK_NESTED } kind;
+};
 
 struct vm_thread {
     struct gc_mutator *mutator;
@@ -19,8 +39,36 @@ struct vm_thread {
     // Roots: the pending exception and the java.lang.Thread.
     gc_ref exception, object;
     gc_ref *handles, *handle_top;
+
+    // The monitors that it holds, oldest first, and the header bits of those reserved for it.
+    struct vm_lock_entry *locks, *_Atomic lock_top, *lock_limit;
+    _Atomic uint32_t lock_tag;
+    uint32_t granted_lock_tag;
+    // A root: the monitor that it waits on or for. The rest is guarded by that monitor's queue.
+    gc_ref awaited;
+    enum vm_queueing { VM_NOT_QUEUED, VM_QUEUED_TO_ENTER, VM_QUEUED_FOR_NOTIFY } _Atomic queueing;
+    struct vm_thread *queue_previous, *queue_next;
+
     // A JNIEnv points here.
     const void *jni_functions;
+    // JNI's local references. Those of the current native method start at `local_frame`.
+    gc_ref *locals, *local_frame, *local_top, *local_limit, *local_hole;
+
+    // The java.lang.Thread as other threads read it.
+    struct gc_slot *root;
+    // An exception that another thread wants this one to throw.
+    struct gc_slot *_Atomic stop_request;
+    atomic_bool is_suspended, park_permit;
+    _Atomic uint32_t wakeup;
+    _Atomic enum vm_thread_state state;
+    _Atomic uint64_t blocked_count, waited_count;
+    bool is_daemon;
+    unsigned throw_depth;
+    _Atomic pid_t native_id;
+    pthread_t pthread;
+    int64_t start_time;
+    size_t mapped_bytes;
+    struct vm_thread *previous, *next;
 };
 
 // Lasts until the enclosing VM_HANDLE_SCOPE ends or the enclosing native method returns.
@@ -48,5 +96,58 @@ struct vm_thread *vm_thread_current(void);
 
 // Reports a fault of the VM itself, with the collector, its phase and the Java stack, and aborts.
 _Noreturn void vm_fatal(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+// ---- Life cycle: new, enlist and attach (in either order), delist, detach, free.
+
+// `stack_size` is as -Xss gives it. Null if there is no memory.
+struct vm_thread *vm_thread_new(size_t stack_size);
+// Binds it to the calling thread, which is running afterwards. Safepoint.
+void vm_thread_attach(struct vm_thread *thread);
+void vm_thread_detach(struct vm_thread *thread);
+// The structure is only ever reused as another thread, so a late vm_thread_wake is harmless.
+void vm_thread_free(struct vm_thread *thread);
+
+// Makes it one of the live threads, as the java.lang.Thread `object`. The caller is running.
+void vm_thread_enlist(struct vm_thread *thread, gc_ref object, bool is_daemon);
+void vm_thread_delist(struct vm_thread *thread);
+
+// Visits the live threads, oldest first; none can end meanwhile. `visit` must reach no safepoint.
+void vm_for_each_thread(void (*visit)(struct vm_thread *thread, void *context), void *context);
+
+struct vm_thread_counts {
+    uint64_t started;
+    unsigned live, daemons, peak;
+};
+
+struct vm_thread_counts vm_thread_counts(void);
+void vm_thread_reset_peak(void);
+// Blocks until all other live threads are daemons.
+void vm_await_last_user_thread(struct vm_thread *thread);
+
+void vm_thread_visit_roots(void *thread, gc_root_visitor *visit, void *context);
+
+// ---- Blocking
+
+#define VM_FOREVER INT64_MAX
+enum { VM_MILLISECOND = 1000 * 1000, VM_SECOND = 1000 * VM_MILLISECOND };
+
+// Monotonic nanoseconds, and the time at which `count` units will have passed.
+int64_t vm_now(void);
+int64_t vm_deadline(int64_t count, int64_t unit);
+
+// Waits for vm_thread_wake, and returns false if the deadline came first. It may return for no
+// reason, so the caller tests its own condition in a loop. Safepoint.
+bool vm_thread_block(struct vm_thread *thread, int64_t deadline);
+// Any thread may call it, and so may a signal handler.
+void vm_thread_wake(struct vm_thread *thread);
+
+// gc_safepoint, which also obeys Thread.suspend and Thread.stop: look for an exception after it.
+void vm_safepoint(struct vm_thread *thread);
+// Only the obeying. False if that left an exception pending.
+bool vm_thread_obey_requests(struct vm_thread *thread);
+
+// The class library keeps these two in java.lang.Thread, so jdk/ implements them. No safepoint.
+void vm_thread_set_state(struct vm_thread *thread, enum vm_thread_state state);
+bool vm_thread_is_interrupted(struct vm_thread *thread, bool clear);
 
 #endif

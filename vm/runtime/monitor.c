@@ -1,0 +1,328 @@
+// The slow paths of monitors. Threads that wait for or on an object queue in a bucket chosen by its
+// identity hash. A bucket's mutex is held only by running threads, and never across a safepoint.
+#include "runtime/monitor.h"
+
+#include <linux/membarrier.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+#include <utlist.h>
+
+#include "runtime/exception.h"
+
+enum {
+    BUCKET_COUNT = 512,
+    SPIN_LIMIT = 20,
+    // A thread that loses this many reservations within the period stops making them.
+    REVOCATION_LIMIT = 200,
+    REVOCATION_PERIOD = 100 * VM_MILLISECOND,
+};
+
+static struct bucket {
+    _Alignas(64) pthread_mutex_t mutex;
+    struct vm_thread *queue;
+} buckets[BUCKET_COUNT];
+
+// Taken inside a bucket's mutex. A new owner of a tag inherits the objects reserved with it.
+static pthread_mutex_t tags_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct tag {
+    struct vm_thread *owner;
+    unsigned revocations;
+    int64_t period_start;
+} tags[VM_MONITOR_CONTENDED];
+
+static bool has_membarrier;
+
+// Registering is slow once a process has several threads, and so is done as the library loads.
+__attribute__((constructor)) static void register_membarrier(void) {
+    has_membarrier = syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0) == 0;
+}
+
+void vm_monitors_attach(struct vm_thread *thread) {
+    uint32_t granted = VM_MONITOR_NO_TAG;
+    pthread_mutex_lock(&tags_lock);
+    for (uint32_t tag = VM_MONITOR_FIRST_TAG; has_membarrier && tag < VM_MONITOR_CONTENDED; tag++) {
+        if (!tags[tag].owner) {
+            tags[tag] = (struct tag){.owner = thread};
+            granted = tag;
+            break;
+        }
+    }
+    thread->lock_tag = thread->granted_lock_tag = granted;
+    pthread_mutex_unlock(&tags_lock);
+}
+
+void vm_monitors_detach(struct vm_thread *thread) {
+    for (struct vm_lock_entry *entry = thread->lock_top; entry-- > thread->locks;)
+        if (entry->object)
+            vm_monitor_exit(thread, entry->object);
+    pthread_mutex_lock(&tags_lock);
+    if (thread->granted_lock_tag != VM_MONITOR_NO_TAG)
+        tags[thread->granted_lock_tag].owner = NULL;
+    pthread_mutex_unlock(&tags_lock);
+}
+
+static _Atomic uint32_t *word_of(gc_ref object) {
+    return &gc_header_of(object)->identity_word;
+}
+
+static uint32_t holder_bits(uint32_t word) {
+    return word & (VM_MONITOR_CONTENDED - 1);
+}
+
+static void set_bits(gc_ref object, uint32_t bits) {
+    while (!vm_monitor_change(object, *word_of(object), bits)) {
+    }
+}
+
+static struct bucket *lock_bucket(struct vm_thread *thread, gc_ref object) {
+    struct bucket *bucket = &buckets[gc_identity_hash(thread->mutator, object) % BUCKET_COUNT];
+    pthread_mutex_lock(&bucket->mutex);
+    return bucket;
+}
+
+static void enqueue(struct bucket *bucket, struct vm_thread *thread, enum vm_queueing queueing) {
+    thread->queueing = queueing;
+    DL_APPEND2(bucket->queue, thread, queue_previous, queue_next);
+}
+
+static void dequeue(struct bucket *bucket, struct vm_thread *thread) {
+    DL_DELETE2(bucket->queue, thread, queue_previous, queue_next);
+    thread->queueing = VM_NOT_QUEUED;
+}
+
+static struct vm_thread *find_queued(struct vm_thread *from, gc_ref object,
+                                     enum vm_queueing queueing) {
+    while (from && (from->awaited != object || from->queueing != queueing))
+        from = from->queue_next;
+    return from;
+}
+
+// The newest entry for the object.
+static struct vm_lock_entry *find_entry(const struct vm_thread *thread, gc_ref object) {
+    for (struct vm_lock_entry *entry = thread->lock_top; entry-- > thread->locks;)
+        if (entry->object == object)
+            return entry;
+    return NULL;
+}
+
+bool vm_monitor_is_held_by(const struct vm_thread *thread, gc_ref object) {
+    bool has_let_go = thread->awaited == object;
+    return !has_let_go && find_entry(thread, object);
+}
+
+static void push_entry(struct vm_thread *thread, gc_ref object, enum vm_lock_kind kind) {
+    struct vm_lock_entry *entry = thread->lock_top;
+    atomic_store_explicit(&entry->object, object, memory_order_relaxed);
+    entry->kind = kind;
+    atomic_store_explicit(&thread->lock_top, entry + 1, memory_order_release);
+}
+
+// Entries never move, because a revoking thread may be reading them.
+static void remove_entry(struct vm_thread *thread, struct vm_lock_entry *entry) {
+    atomic_store_explicit(&entry->object, GC_NULL, memory_order_release);
+    struct vm_lock_entry *top = thread->lock_top;
+    while (top > thread->locks && !top[-1].object)
+        top--;
+    atomic_store_explicit(&thread->lock_top, top, memory_order_release);
+}
+
+// Makes the owner's lock stack visible, and the header visible to the owner.
+static void synchronize_with_owner(struct tag *tag) {
+    if (tag->owner->lock_tag == VM_MONITOR_NO_TAG)
+        return;
+    int64_t now = vm_now();
+    if (now - tag->period_start > REVOCATION_PERIOD) {
+        tag->period_start = now;
+        tag->revocations = 0;
+    }
+    if (++tag->revocations > REVOCATION_LIMIT)
+        tag->owner->lock_tag = VM_MONITOR_NO_TAG;
+    syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0);
+}
+
+// Marks a reserved object as contended, and says whether another thread is inside its monitor.
+static bool is_reservation_in_use(struct vm_thread *thread, gc_ref object) {
+    uint32_t word = atomic_fetch_or(word_of(object), VM_MONITOR_CONTENDED);
+    struct tag *tag = &tags[holder_bits(word)];
+    bool in_use = false;
+    pthread_mutex_lock(&tags_lock);
+    if (tag->owner && tag->owner != thread) {
+        if (!(word & VM_MONITOR_CONTENDED))
+            synchronize_with_owner(tag);
+        in_use = find_entry(tag->owner, object);
+    }
+    pthread_mutex_unlock(&tags_lock);
+    return in_use;
+}
+
+// Under the bucket's mutex: takes the monitor as a thin lock, or leaves it marked as contended.
+static bool acquire_or_mark(struct vm_thread *thread, struct bucket *bucket, gc_ref object) {
+    uint32_t held = VM_MONITOR_HELD;
+    if (find_queued(bucket->queue, object, VM_QUEUED_TO_ENTER))
+        held |= VM_MONITOR_CONTENDED;
+    for (;;) {
+        uint32_t word = *word_of(object);
+        if (holder_bits(word) >= VM_MONITOR_FIRST_TAG) {
+            if (is_reservation_in_use(thread, object))
+                return false;
+            set_bits(object, held);
+            return true;
+        }
+        bool is_free = holder_bits(word) != VM_MONITOR_HELD;
+        if (vm_monitor_change(object, word,
+                              is_free ? held : VM_MONITOR_HELD | VM_MONITOR_CONTENDED))
+            return is_free;
+    }
+}
+
+// Takes the monitor of `thread->awaited`. A release wakes one thread and clears the contended bit;
+// that thread sets it again for the rest, whether or not it gets the monitor.
+static gc_ref acquire_awaited(struct vm_thread *thread) {
+    for (bool acquired = false; !acquired;) {
+        while (thread->queueing != VM_NOT_QUEUED) {
+            vm_thread_set_state(thread, VM_THREAD_BLOCKED);
+            vm_thread_block(thread, VM_FOREVER);
+        }
+        struct bucket *bucket = lock_bucket(thread, thread->awaited);
+        acquired = acquire_or_mark(thread, bucket, thread->awaited);
+        if (!acquired)
+            enqueue(bucket, thread, VM_QUEUED_TO_ENTER);
+        pthread_mutex_unlock(&bucket->mutex);
+    }
+    if (thread->state == VM_THREAD_BLOCKED)
+        thread->blocked_count++;
+    vm_thread_set_state(thread, VM_THREAD_RUNNABLE);
+    gc_ref object = thread->awaited;
+    thread->awaited = GC_NULL;
+    return object;
+}
+
+// Frees the monitor, unlocks its bucket, and wakes the next in line.
+static void release(struct bucket *bucket, gc_ref object) {
+    set_bits(object, VM_MONITOR_FREE);
+    struct vm_thread *next = find_queued(bucket->queue, object, VM_QUEUED_TO_ENTER);
+    if (next)
+        dequeue(bucket, next);
+    pthread_mutex_unlock(&bucket->mutex);
+    if (next)
+        vm_thread_wake(next);
+}
+
+// The pauses grow, so that a spinning thread leaves the holder its cache line.
+static bool spin(gc_ref object) {
+    for (unsigned round = 1; round <= SPIN_LIMIT; round++) {
+        uint32_t word = atomic_load_explicit(word_of(object), memory_order_relaxed);
+        if (holder_bits(word) >= VM_MONITOR_FIRST_TAG)
+            return false;
+        if (holder_bits(word) != VM_MONITOR_HELD &&
+            vm_monitor_change(object, word, VM_MONITOR_HELD))
+            return true;
+        for (unsigned pause = 0; pause < round; pause++) {
+#ifdef __x86_64__
+            __builtin_ia32_pause();
+#endif
+        }
+    }
+    return false;
+}
+
+void vm_monitor_enter(struct vm_thread *thread, gc_ref object) {
+    if (vm_monitor_try_enter(thread, object))
+        return;
+    if (find_entry(thread, object)) {
+        push_entry(thread, object, VM_LOCK_NESTED);
+        return;
+    }
+    if (!spin(object)) {
+        thread->awaited = object;
+        object = acquire_awaited(thread);
+    }
+    push_entry(thread, object, VM_LOCK_THIN);
+}
+
+static struct vm_lock_entry *require_entry(struct vm_thread *thread, gc_ref object) {
+    struct vm_lock_entry *entry = find_entry(thread, object);
+    if (!entry)
+        vm_throw(thread, "java/lang/IllegalMonitorStateException", "current thread is not owner");
+    return entry;
+}
+
+bool vm_monitor_exit(struct vm_thread *thread, gc_ref object) {
+    if (vm_monitor_try_exit(thread, object))
+        return true;
+    struct vm_lock_entry *entry = require_entry(thread, object);
+    if (!entry)
+        return false;
+    enum vm_lock_kind kind = entry->kind;
+    struct bucket *bucket = lock_bucket(thread, object);
+    remove_entry(thread, entry);
+    // A revoking thread that looked during the failed fast path has taken the monitor already.
+    bool ends_reservation = kind == VM_LOCK_RESERVED &&
+                            holder_bits(*word_of(object)) == thread->granted_lock_tag &&
+                            !find_entry(thread, object);
+    if (kind == VM_LOCK_THIN || ends_reservation)
+        release(bucket, object);
+    else
+        pthread_mutex_unlock(&bucket->mutex);
+    return true;
+}
+
+static void make_entries_thin(struct vm_thread *thread, gc_ref object) {
+    enum vm_lock_kind kind = VM_LOCK_THIN;
+    for (struct vm_lock_entry *entry = thread->locks; entry < thread->lock_top; entry++) {
+        if (entry->object == object) {
+            entry->kind = kind;
+            kind = VM_LOCK_NESTED;
+        }
+    }
+}
+
+// Whether it was notified, rather than interrupted or out of time.
+static bool await_notification(struct vm_thread *thread, int64_t deadline) {
+    while (thread->queueing == VM_QUEUED_FOR_NOTIFY && !vm_thread_is_interrupted(thread, false) &&
+           vm_thread_block(thread, deadline)) {
+    }
+    struct bucket *bucket = lock_bucket(thread, thread->awaited);
+    bool notified = thread->queueing != VM_QUEUED_FOR_NOTIFY;
+    if (!notified)
+        dequeue(bucket, thread);
+    pthread_mutex_unlock(&bucket->mutex);
+    return notified;
+}
+
+void vm_monitor_wait(struct vm_thread *thread, gc_ref object, int64_t deadline) {
+    if (!require_entry(thread, object))
+        return;
+    bool notified = false;
+    if (!vm_thread_is_interrupted(thread, false)) {
+        thread->waited_count++;
+        thread->awaited = object;
+        vm_thread_set_state(thread,
+                            deadline == VM_FOREVER ? VM_THREAD_WAITING : VM_THREAD_WAITING_TIMED);
+        make_entries_thin(thread, object);
+        struct bucket *bucket = lock_bucket(thread, object);
+        enqueue(bucket, thread, VM_QUEUED_FOR_NOTIFY);
+        release(bucket, object);
+        notified = await_notification(thread, deadline);
+        acquire_awaited(thread);
+    }
+    if (vm_thread_obey_requests(thread) && !notified && vm_thread_is_interrupted(thread, true))
+        vm_throw(thread, "java/lang/InterruptedException", NULL);
+}
+
+// A notified thread sleeps on, as one that waits to enter, until the monitor is released.
+void vm_monitor_notify(struct vm_thread *thread, gc_ref object, bool all) {
+    bool was_ever_queued_on = *word_of(object) >> GC_HASH_SHIFT;
+    if (!require_entry(thread, object) || !was_ever_queued_on)
+        return;
+    struct bucket *bucket = lock_bucket(thread, object);
+    for (struct vm_thread *waiter = bucket->queue;
+         (waiter = find_queued(waiter, object, VM_QUEUED_FOR_NOTIFY));) {
+        vm_thread_set_state(waiter, VM_THREAD_BLOCKED);
+        waiter->queueing = VM_QUEUED_TO_ENTER;
+        atomic_fetch_or(word_of(object), VM_MONITOR_CONTENDED);
+        if (!all)
+            break;
+    }
+    pthread_mutex_unlock(&bucket->mutex);
+}

@@ -1,0 +1,111 @@
+#include "runtime/object.h"
+
+#include "runtime/exception.h"
+
+// HotSpot's limit, which programs that grow arrays know of.
+enum { MAX_ARRAY_LENGTH = INT32_MAX - 2 };
+
+union vm_value vm_get_value(struct vm_thread *thread, gc_ref object, size_t offset, char kind) {
+    switch (kind) {
+    case 'L':
+        return VM_REF(vm_get_ref(thread, object, offset));
+    case 'Z':
+        return VM_INT(VM_FIELD(_Atomic uint8_t, object, offset));
+    case 'B':
+        return VM_INT(VM_FIELD(_Atomic int8_t, object, offset));
+    case 'C':
+        return VM_INT(VM_FIELD(_Atomic uint16_t, object, offset));
+    case 'S':
+        return VM_INT(VM_FIELD(_Atomic int16_t, object, offset));
+    case 'I':
+    case 'F':
+        return VM_INT(VM_FIELD(_Atomic int32_t, object, offset));
+    default:
+        return VM_LONG(VM_FIELD(_Atomic int64_t, object, offset));
+    }
+}
+
+#define STORE(type, value)                                                                         \
+    atomic_store_explicit(&VM_FIELD(_Atomic(type), object, offset), value, memory_order_release)
+
+void vm_set_value(struct vm_thread *thread, gc_ref object, size_t offset, char kind,
+                  union vm_value value) {
+    switch (kind) {
+    case 'L':
+        vm_set_ref(thread, object, offset, value.ref);
+        break;
+    case 'Z':
+        STORE(int8_t, value.i & 1);
+        break;
+    case 'B':
+        STORE(int8_t, value.i);
+        break;
+    case 'C':
+    case 'S':
+        STORE(int16_t, value.i);
+        break;
+    case 'I':
+    case 'F':
+        STORE(int32_t, value.i);
+        break;
+    default:
+        STORE(int64_t, value.j);
+    }
+}
+
+static gc_ref finish_allocation(struct vm_thread *thread, const struct vm_class *class,
+                                gc_ref object) {
+    if (GC_UNLIKELY(!object))
+        vm_throw_heap_exhausted(thread);
+    else if (GC_UNLIKELY(class->has_finalizer))
+        return vm_register_finalizer(thread, object);
+    return object;
+}
+
+gc_ref vm_new_object(struct vm_thread *thread, struct vm_class *class) {
+    return finish_allocation(thread, class, gc_allocate(thread->mutator, class->type, class->size));
+}
+
+gc_ref vm_clone(struct vm_thread *thread, vm_handle original) {
+    const struct vm_class *class = vm_class_of(*original);
+    return finish_allocation(thread, class, gc_clone(thread->mutator, original));
+}
+
+static bool check_length(struct vm_thread *thread, int32_t length) {
+    if (GC_UNLIKELY(length < 0))
+        vm_throw(thread, "java/lang/NegativeArraySizeException", "%d", length);
+    return length >= 0;
+}
+
+gc_ref vm_new_array(struct vm_thread *thread, struct vm_class *array_class, int32_t length) {
+    if (!check_length(thread, length))
+        return GC_NULL;
+    if (GC_UNLIKELY(length > MAX_ARRAY_LENGTH)) {
+        vm_throw_out_of_memory(thread, "Requested array size exceeds VM limit");
+        return GC_NULL;
+    }
+    return finish_allocation(
+        thread, array_class,
+        gc_allocate_array(thread->mutator, array_class->type, array_class->size, length));
+}
+
+static gc_ref new_nested_array(struct vm_thread *thread, struct vm_class *array_class,
+                               unsigned dimensions, const int32_t *lengths) {
+    VM_HANDLE_SCOPE(thread);
+    vm_handle array = vm_handle_new(thread, vm_new_array(thread, array_class, lengths[0]));
+    for (int32_t index = 0; *array && dimensions > 1 && index < lengths[0]; index++) {
+        gc_ref row = new_nested_array(thread, array_class->component, dimensions - 1, lengths + 1);
+        if (!row)
+            return GC_NULL;
+        vm_set_element(thread, *array, index, row);
+    }
+    return *array;
+}
+
+gc_ref vm_new_multi_array(struct vm_thread *thread, struct vm_class *array_class,
+                          unsigned dimensions, const int32_t *lengths) {
+    for (unsigned dimension = 0; dimension < dimensions; dimension++)
+        if (!check_length(thread, lengths[dimension]))
+            return GC_NULL;
+    return new_nested_array(thread, array_class, dimensions, lengths);
+}

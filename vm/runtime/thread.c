@@ -1,0 +1,253 @@
+#include "runtime/thread.h"
+
+#include <errno.h>
+#include <linux/futex.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+#include <utlist.h>
+
+#include "runtime/call.h"
+#include "runtime/monitor.h"
+
+enum {
+    // With frames of its own kind, compiled code goes deeper in the same -Xss than we would.
+    JAVA_STACK_FACTOR = 2,
+    HANDLE_BYTES = 4 << 20,
+    LOCAL_BYTES = 16 << 20,
+    SIGNAL_STACK_BYTES = 64 << 10,
+    // What the VM and the JDK's native code may use of the C stack between two calls into Java.
+    C_STACK_RESERVE = 128 << 10,
+    MAPPING_ALIGNMENT = 64 << 10,
+};
+
+static _Thread_local struct vm_thread *current;
+
+static pthread_mutex_t threads_lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t thread_ended = PTHREAD_COND_INITIALIZER;
+static struct vm_thread *live_threads, *free_threads;
+static struct vm_thread_counts counts;
+
+struct vm_thread *vm_thread_current(void) {
+    return current;
+}
+
+static struct vm_thread *reuse_or_allocate(void) {
+    pthread_mutex_lock(&threads_lock);
+    struct vm_thread *thread = free_threads;
+    if (thread)
+        free_threads = thread->next;
+    pthread_mutex_unlock(&threads_lock);
+    return thread ? thread : malloc(sizeof *thread);
+}
+
+// One sparse mapping holds the Java stack, the lock stack, the local references, the handles and
+// the stack for signals, in that order.
+struct vm_thread *vm_thread_new(size_t stack_size) {
+    size_t java_bytes = (JAVA_STACK_FACTOR * stack_size + MAPPING_ALIGNMENT) & -MAPPING_ALIGNMENT;
+    size_t frame_bytes = java_bytes + VM_STACK_SLACK;
+    size_t bytes = 2 * frame_bytes + LOCAL_BYTES + HANDLE_BYTES + SIGNAL_STACK_BYTES;
+    char *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (memory == MAP_FAILED)
+        return NULL;
+    madvise(memory, bytes, MADV_NOHUGEPAGE);
+    struct vm_thread *thread = reuse_or_allocate();
+    if (!thread) {
+        munmap(memory, bytes);
+        return NULL;
+    }
+    // An empty entry lies under the lock stack, so that its top can always be read.
+    struct vm_lock_entry *locks = (struct vm_lock_entry *)(memory + frame_bytes) + 1;
+    gc_ref *locals = (gc_ref *)(memory + 2 * frame_bytes);
+    gc_ref *handles = locals + LOCAL_BYTES / sizeof(gc_ref);
+    *thread = (struct vm_thread){
+        .stack_base = memory,
+        .stack_limit = memory + java_bytes,
+        .locks = locks,
+        .lock_top = locks,
+        .lock_limit = locks + java_bytes / sizeof *locks,
+        .locals = locals,
+        .local_frame = locals,
+        .local_top = locals,
+        .local_limit = handles,
+        .handles = handles,
+        .handle_top = handles,
+        .state = VM_THREAD_RUNNABLE,
+        .start_time = vm_now(),
+        .mapped_bytes = bytes,
+    };
+    return thread;
+}
+
+void vm_thread_free(struct vm_thread *thread) {
+    munmap(thread->stack_base, thread->mapped_bytes);
+    pthread_mutex_lock(&threads_lock);
+    thread->next = free_threads;
+    free_threads = thread;
+    pthread_mutex_unlock(&threads_lock);
+}
+
+static char *find_c_stack_limit(void) {
+    pthread_attr_t attributes;
+    void *lowest = NULL;
+    size_t size = 0;
+    if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
+        pthread_attr_getstack(&attributes, &lowest, &size);
+        pthread_attr_destroy(&attributes);
+    }
+    return (char *)lowest + (size / 2 < C_STACK_RESERVE ? size / 2 : C_STACK_RESERVE);
+}
+
+static char *signal_stack_of(const struct vm_thread *thread) {
+    return thread->stack_base + thread->mapped_bytes - SIGNAL_STACK_BYTES;
+}
+
+void vm_thread_attach(struct vm_thread *thread) {
+    thread->pthread = pthread_self();
+    thread->native_id = gettid();
+    thread->c_stack_limit = find_c_stack_limit();
+    // An overflow of the C stack can be reported only from another stack.
+    stack_t signal_stack;
+    if (sigaltstack(NULL, &signal_stack) == 0 && signal_stack.ss_flags & SS_DISABLE)
+        sigaltstack(&(stack_t){.ss_sp = signal_stack_of(thread), .ss_size = SIGNAL_STACK_BYTES},
+                    NULL);
+    vm_monitors_attach(thread);
+    current = thread;
+    thread->mutator = gc_mutator_attach(thread);
+}
+
+void vm_thread_detach(struct vm_thread *thread) {
+    vm_monitors_detach(thread);
+    gc_mutator_detach(thread->mutator);
+    current = NULL;
+    stack_t signal_stack;
+    if (sigaltstack(NULL, &signal_stack) == 0 && signal_stack.ss_sp == signal_stack_of(thread))
+        sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
+}
+
+void vm_thread_enlist(struct vm_thread *thread, gc_ref object, bool is_daemon) {
+    thread->root = gc_root_new(object);
+    thread->is_daemon = is_daemon;
+    pthread_mutex_lock(&threads_lock);
+    DL_APPEND2(live_threads, thread, previous, next);
+    counts.started++;
+    counts.daemons += is_daemon;
+    if (++counts.live > counts.peak)
+        counts.peak = counts.live;
+    pthread_mutex_unlock(&threads_lock);
+}
+
+void vm_thread_delist(struct vm_thread *thread) {
+    pthread_mutex_lock(&threads_lock);
+    DL_DELETE2(live_threads, thread, previous, next);
+    counts.live--;
+    counts.daemons -= thread->is_daemon;
+    pthread_cond_broadcast(&thread_ended);
+    pthread_mutex_unlock(&threads_lock);
+    gc_root_free(thread->root);
+    struct gc_slot *request = atomic_exchange(&thread->stop_request, NULL);
+    if (request)
+        gc_root_free(request);
+}
+
+void vm_for_each_thread(void (*visit)(struct vm_thread *thread, void *context), void *context) {
+    pthread_mutex_lock(&threads_lock);
+    for (struct vm_thread *thread = live_threads; thread; thread = thread->next)
+        visit(thread, context);
+    pthread_mutex_unlock(&threads_lock);
+}
+
+struct vm_thread_counts vm_thread_counts(void) {
+    pthread_mutex_lock(&threads_lock);
+    struct vm_thread_counts copy = counts;
+    pthread_mutex_unlock(&threads_lock);
+    return copy;
+}
+
+void vm_thread_reset_peak(void) {
+    pthread_mutex_lock(&threads_lock);
+    counts.peak = counts.live;
+    pthread_mutex_unlock(&threads_lock);
+}
+
+void vm_await_last_user_thread(struct vm_thread *thread) {
+    gc_enter_native(thread->mutator);
+    pthread_mutex_lock(&threads_lock);
+    while (counts.live - counts.daemons > !thread->is_daemon)
+        pthread_cond_wait(&thread_ended, &threads_lock);
+    pthread_mutex_unlock(&threads_lock);
+    gc_leave_native(thread->mutator);
+}
+
+void vm_thread_visit_roots(void *data, gc_root_visitor *visit, void *context) {
+    struct vm_thread *thread = data;
+    visit(&thread->exception, context);
+    visit(&thread->object, context);
+    visit(&thread->awaited, context);
+    for (gc_ref *handle = thread->handles; handle < thread->handle_top; handle++)
+        visit(handle, context);
+    for (gc_ref *local = thread->locals; local < thread->local_top; local++)
+        visit(local, context);
+    for (struct vm_lock_entry *entry = thread->locks; entry < thread->lock_top; entry++)
+        visit((gc_ref *)&entry->object, context);
+    for (const struct vm_frame *frame = vm_frame_newest(thread); frame;
+         frame = vm_frame_older(frame))
+        vm_frame_visit_roots(frame, visit, context);
+}
+
+int64_t vm_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * VM_SECOND + now.tv_nsec;
+}
+
+int64_t vm_deadline(int64_t count, int64_t unit) {
+    int64_t deadline;
+    if (__builtin_mul_overflow(count, unit, &deadline) ||
+        __builtin_add_overflow(deadline, vm_now(), &deadline))
+        return VM_FOREVER;
+    return deadline;
+}
+
+enum { WAKEUP_NONE, WAKEUP_PENDING, WAKEUP_ASLEEP };
+
+bool vm_thread_block(struct vm_thread *thread, int64_t deadline) {
+    bool in_time = true;
+    uint32_t expected = WAKEUP_NONE;
+    if (atomic_compare_exchange_strong(&thread->wakeup, &expected, WAKEUP_ASLEEP)) {
+        struct timespec until = {deadline / VM_SECOND, deadline % VM_SECOND};
+        gc_enter_native(thread->mutator);
+        in_time =
+            syscall(SYS_futex, &thread->wakeup, FUTEX_WAIT_BITSET_PRIVATE, WAKEUP_ASLEEP,
+                    deadline == VM_FOREVER ? NULL : &until, NULL, FUTEX_BITSET_MATCH_ANY) == 0 ||
+            errno != ETIMEDOUT;
+        gc_leave_native(thread->mutator);
+    }
+    atomic_exchange(&thread->wakeup, WAKEUP_NONE);
+    return in_time;
+}
+
+void vm_thread_wake(struct vm_thread *thread) {
+    if (atomic_exchange(&thread->wakeup, WAKEUP_PENDING) == WAKEUP_ASLEEP)
+        syscall(SYS_futex, &thread->wakeup, FUTEX_WAKE_PRIVATE, 1);
+}
+
+bool vm_thread_obey_requests(struct vm_thread *thread) {
+    while (thread->is_suspended)
+        vm_thread_block(thread, VM_FOREVER);
+    if (!thread->stop_request)
+        return true;
+    struct gc_slot *request = atomic_exchange(&thread->stop_request, NULL);
+    thread->exception = gc_root_get(request);
+    gc_root_free(request);
+    return false;
+}
+
+void vm_safepoint(struct vm_thread *thread) {
+    gc_safepoint(thread->mutator);
+    vm_thread_obey_requests(thread);
+}

@@ -1,0 +1,115 @@
+// Sets bdwgc up for speed, under the same heap bound as gclab's collectors, and writes its
+// collections as gclab's event stream.
+#include "heap.h"
+#include "workload.h"
+
+#include <ctype.h>
+#include <err.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+struct settings {
+    size_t initial, max;
+    unsigned threads;
+    const char *event_path;
+};
+
+static FILE *events;
+static uint64_t time_zero;
+
+static const char *after_prefix(const char *text, const char *prefix) {
+    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+}
+
+static size_t parse_size(const char *option, const char *text) {
+    static const char units[] = "kmg";
+    char *end;
+    size_t size = strtoull(text, &end, 10);
+    const char *unit = *end ? strchr(units, tolower(*end)) : NULL;
+    if (!isdigit(*text) || size == 0 || (*end && (!unit || end[1])))
+        errx(EXIT_FAILURE, "bad size in %s", option);
+    return unit ? size << (10 * (unit - units + 1)) : size;
+}
+
+static void parse_option(struct settings *settings, const char *option) {
+    const char *value;
+    if ((value = after_prefix(option, "-Xms")))
+        settings->initial = parse_size(option, value);
+    else if ((value = after_prefix(option, "-Xmx")))
+        settings->max = parse_size(option, value);
+    else if ((value = after_prefix(option, "-XX:ParallelGCThreads=")))
+        settings->threads = parse_size(option, value);
+    else if ((value = after_prefix(option, "-XX:EventFile=")))
+        settings->event_path = value;
+    else
+        errx(EXIT_FAILURE, "bdwgc does not take the option %s", option);
+}
+
+// Blocks that wait for the lazy sweep count as used.
+static size_t used_bytes(void) {
+    return GC_get_heap_size() - GC_get_free_bytes();
+}
+
+static void on_collection_event(GC_EventType event) {
+    static uint64_t id, start, start_cpu;
+    static size_t used_before;
+    if (event == GC_EVENT_START) {
+        start = workload_clock(CLOCK_MONOTONIC);
+        start_cpu = workload_clock(CLOCK_PROCESS_CPUTIME_ID);
+        used_before = used_bytes();
+    } else if (event == GC_EVENT_END) {
+        fprintf(events,
+                "{\"event\":\"pause\",\"id\":%" PRIu64 ",\"kind\":\"Full\","
+                "\"cause\":\"Allocation Failure\",\"start_ns\":%" PRIu64 ",\"duration_ns\":%" PRIu64
+                ",\"cpu_ns\":%" PRIu64
+                ",\"used_before\":%zu,\"used_after\":%zu,\"capacity\":%zu}\n",
+                id++, start - time_zero, workload_clock(CLOCK_MONOTONIC) - start,
+                workload_clock(CLOCK_PROCESS_CPUTIME_ID) - start_cpu, used_before, used_bytes(),
+                GC_get_heap_size());
+    }
+}
+
+static void start_events(const struct settings *settings) {
+    events = fopen(settings->event_path, "w");
+    if (!events)
+        err(EXIT_FAILURE, "cannot write %s", settings->event_path);
+    fprintf(events,
+            "{\"event\":\"start\",\"version\":1,\"collector\":\"bdwgc\",\"heap_initial\":%zu,"
+            "\"heap_max\":%zu,\"gc_threads\":%d,\"clock_ns\":%" PRIu64 "}\n",
+            GC_get_heap_size(), settings->max, GC_get_parallel() + 1, time_zero);
+    GC_set_on_collection_event(on_collection_event);
+}
+
+void heap_start(size_t option_count, const char *const options[]) {
+    struct settings settings = {0};
+    for (size_t i = 0; i < option_count; i++)
+        parse_option(&settings, options[i]);
+    time_zero = workload_clock(CLOCK_MONOTONIC);
+
+    // Allowing interior pointers would add a byte to each object, and so double a 16-byte one.
+    GC_set_all_interior_pointers(0);
+    GC_set_markers_count(settings.threads);
+    GC_set_warn_proc(GC_ignore_warn_proc);
+    GC_INIT();
+    GC_start_mark_threads();
+    // Without a retry, bdwgc gives up at the bound even when a collection would make room.
+    GC_set_max_retries(2);
+    GC_set_max_heap_size(settings.max);
+    // bdwgc fills all of its initial heap before it first collects, and can then find no block
+    // without a survivor for another size class. So an eighth is left for it to grow into.
+    size_t initial = settings.initial - settings.initial / 8;
+    if (initial > GC_get_heap_size() && !GC_expand_hp(initial - GC_get_heap_size()))
+        errx(EXIT_FAILURE, "cannot reserve an initial heap of %zu bytes", settings.initial);
+    if (settings.event_path)
+        start_events(&settings);
+}
+
+void heap_finish(void) {
+    if (!events)
+        return;
+    fprintf(events, "{\"event\":\"end\",\"time_ns\":%" PRIu64 ",\"allocated_bytes\":%zu}\n",
+            workload_clock(CLOCK_MONOTONIC) - time_zero, GC_get_total_bytes());
+    if (fclose(events) != 0)
+        err(EXIT_FAILURE, "cannot write the event file");
+}

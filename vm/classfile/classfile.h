@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "classfile/arena.h"
 #include "classfile/symbol.h"
 
 enum {
@@ -88,11 +89,95 @@ struct classfile_code {
     uint32_t length;
     uint16_t max_stack, max_locals, handler_count;
     const struct classfile_handler *handlers;
+    const uint8_t *attributes;
 };
 
 struct classfile_bootstrap {
     uint16_t method_handle, argument_count;
     const uint16_t *arguments;
 };
+
+enum reference_kind {
+    REFERENCE_GET_FIELD = 1,
+    REFERENCE_GET_STATIC,
+    REFERENCE_PUT_FIELD,
+    REFERENCE_PUT_STATIC,
+    REFERENCE_INVOKE_VIRTUAL,
+    REFERENCE_INVOKE_STATIC,
+    REFERENCE_INVOKE_SPECIAL,
+    REFERENCE_NEW_INVOKE_SPECIAL,
+    REFERENCE_INVOKE_INTERFACE,
+};
+
+// Each `attributes` points at an attribute count in the file's own bytes; see attribute.h.
+struct classfile_member {
+    vm_symbol name, descriptor;
+    const uint8_t *attributes;
+    uint16_t access;
+};
+
+struct classfile_members {
+    struct classfile_member *list;
+    // An open hash table of positions in the list, plus one.
+    uint16_t *table;
+    uint32_t mask;
+    uint16_t count;
+};
+
+struct classfile {
+    // Holds all of this, and whatever else should last as long.
+    struct vm_arena arena;
+    struct constant_pool pool;
+    uint16_t major_version, access, this_class, interface_count;
+    // Only java.lang.Object has no superclass.
+    vm_symbol name, super_name;
+    vm_symbol *interface_names;
+    struct classfile_members fields, methods;
+    const uint8_t *attributes;
+    const struct classfile_bootstrap *bootstraps;
+};
+
+struct classfile_error {
+    // A LinkageError in internal form. The caller frees the message.
+    const char *class_name;
+    char *message;
+};
+
+enum { CLASSFILE_NEWEST_VERSION = 61, CLASSFILE_MAX_BYTES = 64 << 20 };
+
+// Whether files may use the preview features of the newest version.
+extern bool classfile_allows_preview;
+
+// Parses into a zeroed `file`, which does not refer to `bytes` afterwards. It makes the format
+// checks of JVMS 4.8 unless the file is trusted. `name` is for messages, and may be null. Call
+// classfile_free whether it succeeds or not.
+bool classfile_parse(struct classfile *file, const uint8_t *bytes, size_t length, const char *name,
+                     bool is_trusted, struct classfile_error *error);
+void classfile_free(struct classfile *file);
+
+// Whether a class in internal form, or an array class, could have this name.
+bool classfile_is_class_name(const char *name);
+
+// Gives the class another name, for its own constant too.
+void classfile_rename(struct classfile *file, const char *name);
+
+// The position of a member in the list, or -1.
+int classfile_find_member(const struct classfile_members *members, vm_symbol name,
+                          vm_symbol descriptor);
+struct classfile_code classfile_read_code(struct classfile *file,
+                                          const struct classfile_member *method);
+
+static inline uint16_t classfile_u2(const uint8_t *bytes) {
+    return (uint16_t)(bytes[0] << 8 | bytes[1]);
+}
+
+static inline uint32_t classfile_u4(const uint8_t *bytes) {
+    return (uint32_t)classfile_u2(bytes) << 16 | classfile_u2(bytes + 2);
+}
+
+// The text of the Utf8 or Class constant whose index is at `bytes`; null for index zero.
+static inline vm_symbol classfile_text_at(const struct classfile *file, const uint8_t *bytes) {
+    return file->pool.entries[classfile_u2(bytes)].text;
+}
 
 #endif

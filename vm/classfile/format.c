@@ -1,0 +1,159 @@
+// The format checks on text, names, descriptors and access flags (JVMS 4.2 to 4.6).
+#include <string.h>
+
+#include "classfile/descriptor.h"
+#include "classfile/reader.h"
+
+enum { MAX_DIMENSIONS = 255, VISIBILITY = ACC_PUBLIC | ACC_PRIVATE | ACC_PROTECTED };
+
+// The length of a well-formed character, or zero. Old compilers did not use the shortest form.
+static size_t character_length(const uint8_t *at, size_t left, bool allows_long_forms) {
+    size_t length = (*at & 0xe0) == 0xc0 ? 2 : (*at & 0xf0) == 0xe0 ? 3 : 0;
+    if (length == 0 || length > left)
+        return 0;
+    unsigned value = *at & (length == 2 ? 0x1f : 0x0f);
+    for (size_t i = 1; i < length; i++) {
+        if ((at[i] & 0xc0) != 0x80)
+            return 0;
+        value = value << 6 | (at[i] & 0x3f);
+    }
+    bool is_shortest = length == 2 ? value == 0 || value >= 0x80 : value >= 0x800;
+    return is_shortest || allows_long_forms ? length : 0;
+}
+
+void format_check_utf8(struct reader *reader, const uint8_t *bytes, size_t length) {
+    bool is_plain = true;
+    for (size_t i = 0; i < length; i++)
+        is_plain &= (int8_t)bytes[i] > 0;
+    for (size_t i = 0, step; i < length && !is_plain; i += step) {
+        step = (int8_t)bytes[i] > 0
+                   ? 1
+                   : character_length(bytes + i, length - i, reader->file->major_version <= 47);
+        READER_CHECK(reader, step > 0, "Illegal UTF8 string in constant pool");
+    }
+}
+
+// These return what follows a class name or a field type, or null if there is none.
+
+static const char *skip_class_name(const char *name) {
+    const char *end = name + strcspn(name, ".;[");
+    if (end == name || *name == '/' || end[-1] == '/' || memmem(name, end - name, "//", 2))
+        return NULL;
+    return end;
+}
+
+static const char *skip_type(const char *type) {
+    const char *element = type;
+    while (*element == '[')
+        element++;
+    if (element - type > MAX_DIMENSIONS || !*element)
+        return NULL;
+    if (*element != 'L')
+        return strchr("ZBCSIJFD", *element) ? element + 1 : NULL;
+    const char *end = skip_class_name(element + 1);
+    return end && *end == ';' ? end + 1 : NULL;
+}
+
+static bool is_whole(const char *end) {
+    return end && !*end;
+}
+
+bool classfile_is_class_name(const char *name) {
+    return is_whole(*name == '[' ? skip_type(name) : skip_class_name(name));
+}
+
+void format_check_class_name(struct reader *reader, const char *name) {
+    READER_CHECK(reader, strspn(name, "[") <= MAX_DIMENSIONS,
+                 "Array type descriptor has more than 255 dimensions");
+    READER_CHECK(reader, classfile_is_class_name(name), "Illegal class name \"%s\"", name);
+}
+
+static _Noreturn void fail_descriptor(struct reader *reader, const char *what, const char *name,
+                                      const char *descriptor) {
+    READER_FAIL(reader, "%s \"%s\" in class %s has illegal signature \"%s\"", what, name,
+                reader->name, descriptor);
+}
+
+void format_check_field(struct reader *reader, const char *name, const char *descriptor) {
+    if (!*name || strpbrk(name, ".;[/"))
+        READER_FAIL(reader, "Illegal field name \"%s\" in class %s", name, reader->name);
+    if (!is_whole(skip_type(descriptor)))
+        fail_descriptor(reader, "Field", name, descriptor);
+}
+
+static bool is_legal_result(const struct reader *reader, const char *name, const char *descriptor,
+                            const char *result) {
+    if (name == VM_SYMBOL("<clinit>") && reader->file->major_version >= 51)
+        return strcmp(descriptor, "()V") == 0;
+    return strcmp(result, "V") == 0 || (*name != '<' && is_whole(skip_type(result)));
+}
+
+unsigned format_check_method(struct reader *reader, const char *name, const char *descriptor) {
+    if (!name)
+        name = "";
+    else if ((!*name || strpbrk(name, ".;[/<>")) && name != VM_SYMBOL("<init>") &&
+             name != VM_SYMBOL("<clinit>"))
+        READER_FAIL(reader, "Illegal method name \"%s\" in class %s", name, reader->name);
+    unsigned slots = 0;
+    const char *type = *descriptor == '(' ? descriptor + 1 : NULL;
+    for (; type && *type != ')'; type = skip_type(type))
+        slots += 1 + descriptor_kind_is_wide(*type);
+    if (!type || !is_legal_result(reader, name, descriptor, type + 1))
+        fail_descriptor(reader, "Method", name, descriptor);
+    return slots;
+}
+
+void format_check_class_access(struct reader *reader, unsigned access) {
+    bool is_modern = reader->file->major_version >= 49;
+    bool is_legal = !(access & ACC_ABSTRACT && access & ACC_FINAL);
+    if (access & ACC_INTERFACE)
+        is_legal &= access & ACC_ABSTRACT && !(is_modern && access & (ACC_SUPER | ACC_ENUM));
+    else
+        is_legal &= !(is_modern && access & ACC_ANNOTATION);
+    if (!is_legal)
+        READER_FAIL(reader, "Illegal class modifiers in class %s: 0x%X", reader->name, access);
+}
+
+static bool has_one_visibility(unsigned access) {
+    return __builtin_popcount(access & VISIBILITY) <= 1;
+}
+
+void format_check_field_access(struct reader *reader, unsigned access) {
+    unsigned ignored = ACC_SYNTHETIC | (reader->file->major_version < 49 ? ACC_ENUM : 0);
+    bool is_legal =
+        reader->file->access & ACC_INTERFACE
+            ? (access & ~ignored) == (ACC_PUBLIC | ACC_STATIC | ACC_FINAL)
+            : has_one_visibility(access) && !(access & ACC_FINAL && access & ACC_VOLATILE);
+    if (!is_legal)
+        READER_FAIL(reader, "Illegal field modifiers in class %s: 0x%X", reader->name, access);
+}
+
+// The flags that a method cannot have, given its others.
+static unsigned forbidden_access(const struct classfile *file, unsigned access, const char *name) {
+    unsigned version = file->major_version, forbidden = 0;
+    if (access & ACC_ABSTRACT) {
+        forbidden = ACC_FINAL | ACC_NATIVE | ACC_PRIVATE | ACC_STATIC;
+        if (version >= 49)
+            forbidden |= ACC_SYNCHRONIZED | (version < 61 ? ACC_STRICT : 0);
+    }
+    if (file->access & ACC_INTERFACE)
+        return forbidden | ACC_PROTECTED | ACC_FINAL | ACC_NATIVE |
+               (version >= 49 ? ACC_SYNCHRONIZED : 0);
+    if (name == VM_SYMBOL("<init>"))
+        return ACC_STATIC | ACC_FINAL | ACC_SYNCHRONIZED | ACC_NATIVE | ACC_ABSTRACT |
+               (version >= 49 ? ACC_BRIDGE : 0);
+    return forbidden;
+}
+
+void format_check_method_access(struct reader *reader, unsigned access, const char *name) {
+    const struct classfile *file = reader->file;
+    bool is_legal = has_one_visibility(access) && !(access & forbidden_access(file, access, name));
+    if (file->access & ACC_INTERFACE)
+        is_legal &= file->major_version >= 52 ? (access & VISIBILITY) != 0
+                                              : access & ACC_PUBLIC && access & ACC_ABSTRACT;
+    if (!is_legal)
+        READER_FAIL(reader, "Method %s in class %s has illegal modifiers: 0x%X", name, reader->name,
+                    access);
+    READER_CHECK(reader, !(file->access & ACC_INTERFACE) || name != VM_SYMBOL("<init>"),
+                 "Interface cannot have a method named <init>");
+}

@@ -1,0 +1,155 @@
+// Reads the constant pool, and checks that its constants refer to the right kinds.
+#include "classfile/reader.h"
+
+enum { CONSTANT_MODULE = 19, CONSTANT_PACKAGE };
+
+static void require_version(struct reader *reader, uint8_t tag, unsigned version) {
+    READER_CHECK(reader, reader->file->major_version >= version,
+                 "Class file version does not support constant tag %u", tag);
+}
+
+static union constant read_constant(struct reader *reader, uint8_t tag) {
+    union constant constant = {.bits = 0};
+    if (tag >= CONSTANT_METHOD_HANDLE && tag <= CONSTANT_INVOKE_DYNAMIC)
+        require_version(reader, tag, tag == CONSTANT_DYNAMIC ? 55 : 51);
+    switch (tag) {
+    case CONSTANT_UTF8: {
+        uint16_t length = reader_u2(reader);
+        const uint8_t *bytes = reader_take(reader, length);
+        if (!reader->is_trusted)
+            format_check_utf8(reader, bytes, length);
+        constant.text = vm_intern_bytes((const char *)bytes, length);
+        break;
+    }
+    case CONSTANT_LONG:
+    case CONSTANT_DOUBLE:
+        constant.bits = (uint64_t)reader_u4(reader) << 32;
+        // fall through
+    case CONSTANT_INTEGER:
+    case CONSTANT_FLOAT:
+        constant.bits |= reader_u4(reader);
+        break;
+    case CONSTANT_CLASS:
+    case CONSTANT_STRING:
+    case CONSTANT_METHOD_TYPE:
+        constant.first = reader_u2(reader);
+        break;
+    case CONSTANT_METHOD_HANDLE:
+        constant.first = *reader_take(reader, 1);
+        constant.second = reader_u2(reader);
+        break;
+    case CONSTANT_FIELD ... CONSTANT_NAME_AND_TYPE:
+    case CONSTANT_DYNAMIC:
+    case CONSTANT_INVOKE_DYNAMIC:
+        constant.first = reader_u2(reader);
+        constant.second = reader_u2(reader);
+        break;
+    default:
+        READER_CHECK(reader,
+                     (tag == CONSTANT_MODULE || tag == CONSTANT_PACKAGE) &&
+                         reader->file->major_version >= 53,
+                     "Unknown constant tag %u", tag);
+        reader->module_tag = tag;
+        reader_u2(reader);
+    }
+    return constant;
+}
+
+static void expect(struct reader *reader, unsigned index, enum constant_tag tag) {
+    READER_CHECK(reader, reader_tag(reader, index) == tag, "Invalid constant pool index %u", index);
+}
+
+static void check_handle_target(struct reader *reader, unsigned index, union constant handle) {
+    READER_CHECK(reader, handle.first >= 1 && handle.first <= REFERENCE_INVOKE_INTERFACE,
+                 "Bad method handle kind at constant pool index %u", index);
+    uint8_t tag = reader_tag(reader, handle.second), wanted = CONSTANT_METHOD;
+    bool may_be_interface =
+        handle.first == REFERENCE_INVOKE_STATIC || handle.first == REFERENCE_INVOKE_SPECIAL;
+    if (handle.first <= REFERENCE_PUT_STATIC)
+        wanted = CONSTANT_FIELD;
+    else if (handle.first == REFERENCE_INVOKE_INTERFACE ||
+             (may_be_interface && reader->file->major_version >= 52 && tag != CONSTANT_METHOD))
+        wanted = CONSTANT_INTERFACE_METHOD;
+    expect(reader, handle.second, wanted);
+}
+
+static void link_constant(struct reader *reader, union constant *entries, unsigned index) {
+    union constant *constant = &entries[index];
+    switch (reader_tag(reader, index)) {
+    case CONSTANT_CLASS:
+    case CONSTANT_STRING:
+    case CONSTANT_METHOD_TYPE:
+        expect(reader, constant->first, CONSTANT_UTF8);
+        constant->text = entries[constant->first].text;
+        break;
+    case CONSTANT_FIELD ... CONSTANT_INTERFACE_METHOD:
+        expect(reader, constant->first, CONSTANT_CLASS);
+        // fall through
+    case CONSTANT_DYNAMIC:
+    case CONSTANT_INVOKE_DYNAMIC:
+        expect(reader, constant->second, CONSTANT_NAME_AND_TYPE);
+        break;
+    case CONSTANT_NAME_AND_TYPE:
+        expect(reader, constant->first, CONSTANT_UTF8);
+        expect(reader, constant->second, CONSTANT_UTF8);
+        break;
+    case CONSTANT_METHOD_HANDLE:
+        check_handle_target(reader, index, *constant);
+    }
+}
+
+static void check_constant_text(struct reader *reader, unsigned index) {
+    const struct constant_pool *pool = &reader->file->pool;
+    union constant constant = pool->entries[index];
+    switch (pool->tags[index]) {
+    case CONSTANT_CLASS:
+        format_check_class_name(reader, constant.text);
+        break;
+    case CONSTANT_METHOD_TYPE:
+        format_check_method(reader, NULL, constant.text);
+        break;
+    case CONSTANT_FIELD:
+    case CONSTANT_DYNAMIC:
+        format_check_field(reader, constant_name(pool, index), constant_descriptor(pool, index));
+        break;
+    case CONSTANT_METHOD:
+        READER_CHECK(reader, constant_name(pool, index) != VM_SYMBOL("<clinit>"),
+                     "Bad method name at constant pool index %u",
+                     pool->entries[constant.second].first);
+        // fall through
+    case CONSTANT_INTERFACE_METHOD:
+    case CONSTANT_INVOKE_DYNAMIC:
+        format_check_method(reader, constant_name(pool, index), constant_descriptor(pool, index));
+        break;
+    case CONSTANT_METHOD_HANDLE: {
+        bool constructs = constant.first == REFERENCE_NEW_INVOKE_SPECIAL;
+        bool is_named_so = constant_name(pool, constant.second) == VM_SYMBOL("<init>");
+        READER_CHECK(reader, constant.first <= REFERENCE_PUT_STATIC || constructs == is_named_so,
+                     "Bad %s name at constant pool index %u", constructs ? "constructor" : "method",
+                     pool->entries[pool->entries[constant.second].second].first);
+    }
+    }
+}
+
+void reader_read_pool(struct reader *reader) {
+    uint16_t count = reader_u2(reader);
+    READER_CHECK(reader, count >= 1, "Illegal constant pool size %u", count);
+    union constant *entries =
+        vm_arena_allocate(&reader->file->arena, count * (sizeof *entries + 1));
+    uint8_t *tags = (uint8_t *)(entries + count);
+    reader->file->pool = (struct constant_pool){count, tags, entries};
+    for (unsigned index = 1; index < count; index++) {
+        uint8_t tag = *reader_take(reader, 1);
+        entries[index] = read_constant(reader, tag);
+        tags[index] = tag;
+        if (tag == CONSTANT_LONG || tag == CONSTANT_DOUBLE) {
+            READER_CHECK(reader, index + 1 < count, "Invalid constant pool entry %u", index);
+            index++;
+        }
+    }
+    for (unsigned index = 1; index < count; index++)
+        link_constant(reader, entries, index);
+    if (!reader->is_trusted)
+        for (unsigned index = 1; index < count; index++)
+            check_constant_text(reader, index);
+}

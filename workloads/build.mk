@@ -41,3 +41,25 @@ PRODUCTS += $(NATIVE_PRODUCTS)
 
 .PHONY: native-workloads
 native-workloads: $(NATIVE_PRODUCTS)
+
+SHARE := $(BUILD)/share/gclab
+WORKLOADS_JAR := $(SHARE)/workloads/workloads.jar
+SUITES := $(patsubst workloads/%,$(SHARE)/%,$(wildcard workloads/suites/*.ini))
+
+# Compiles the rule's Java prerequisites into its jar, with the given options of javac. Inline
+# concatenation keeps the start-up of method handles out of the workloads that do not test it.
+define workloads_jar
+@echo "JAR $@"
+@rm -rf $(BUILD)/classes/$(@F) && mkdir -p $(@D)
+@$(JDK)/bin/javac -encoding UTF-8 -Xlint:all -Werror -XDstringConcat=inline $(1) \
+    -d $(BUILD)/classes/$(@F) $(filter %.java,$^)
+@$(JDK)/bin/jar --create --file $@ -C $(BUILD)/classes/$(@F) .
+endef
+
+$(WORKLOADS_JAR): $(shell find workloads/java -name '*.java')
+	$(call workloads_jar)
+
+$(SUITES): $(SHARE)/%: workloads/%
+	@install -D -m 644 $< $@
+
+PRODUCTS += $(WORKLOADS_JAR) $(SUITES)

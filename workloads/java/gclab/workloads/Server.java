@@ -1,0 +1,123 @@
+package gclab.workloads;
+
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * A shop on a ThreadPoolExecutor. Requests are due on a fixed schedule whatever the server does,
+ * and latency counts from when a request was due, so the queue behind a pause shows. The schedule
+ * sets the wall time: read this workload's latency and CPU time.
+ */
+public final class Server extends Workload {
+    public static void main(String[] args) throws Exception {
+        new Server().launch(args);
+    }
+
+    private static final int THREADS = 2;
+    private static final long NANOS_BETWEEN_REQUESTS = 250_000;
+    private static final int ACCOUNTS_PER_MEGABYTE = MEGABYTE / 5300;
+    private static final int REQUESTS_PER_MEGABYTE = 160;
+    private static final int ORDER_LINES = 40;
+    private static final int ACCOUNTS_PER_REQUEST = 4;
+
+    private record Line(int cents, byte[] description, Line next) {}
+
+    private static final class Account {
+        private Line lastOrder;
+        private int lastTotal;
+
+        synchronized void replaceOrder(Line order, int total) {
+            check(totalOf(lastOrder) == lastTotal, "an order changed");
+            lastOrder = order;
+            lastTotal = total;
+        }
+    }
+
+    private final LatencyHistogram latencies = new LatencyHistogram();
+    private volatile Error failure;
+
+    private static int totalOf(Line order) {
+        int total = 0;
+        for (Line line = order; line != null; line = line.next) {
+            total += line.cents;
+        }
+        return total;
+    }
+
+    private static int placeOrder(Account account, Dice dice) {
+        Line order = null;
+        int total = 0;
+        int price = dice.roll(10_000);
+        for (int i = 0; i < ORDER_LINES; i++) {
+            order = new Line(price + i, new byte[56 + 2 * i], order);
+            total += price + i;
+        }
+        account.replaceOrder(order, total);
+        return total;
+    }
+
+    private static int serve(int request, Account[] accounts) {
+        Dice dice = new Dice(request);
+        StringBuilder reply = new StringBuilder("request ").append(request);
+        for (int i = 0; i < ACCOUNTS_PER_REQUEST; i++) {
+            reply.append(' ').append(placeOrder(accounts[dice.roll(accounts.length)], dice));
+        }
+        return reply.toString().hashCode();
+    }
+
+    private Runnable newRequest(int request, long due, Account[] accounts, AtomicLong replies) {
+        return new Runnable() {
+            @Override
+            public void run() {
+                try {
+                    // A sum does not depend on the order of the replies.
+                    replies.addAndGet(serve(request, accounts));
+                    if (!isWarmingUp()) {
+                        latencies.record(System.nanoTime() - due);
+                    }
+                } catch (Error error) {
+                    failure = error;
+                }
+            }
+        };
+    }
+
+    @Override
+    protected long run(int size) throws InterruptedException {
+        Dice dice = new Dice(-1);
+        Account[] accounts = new Account[size * ACCOUNTS_PER_MEGABYTE];
+        for (int i = 0; i < accounts.length; i++) {
+            accounts[i] = new Account();
+            placeOrder(accounts[i], dice);
+        }
+        AtomicLong replies = new AtomicLong();
+        ThreadPoolExecutor pool = new ThreadPoolExecutor(
+                THREADS, THREADS, 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>());
+        try {
+            pool.prestartAllCoreThreads();
+            long due = System.nanoTime();
+            for (int i = 0; i < size * REQUESTS_PER_MEGABYTE && failure == null; i++) {
+                due += NANOS_BETWEEN_REQUESTS;
+                for (long early; (early = due - System.nanoTime()) > 0; ) {
+                    LockSupport.parkNanos(early);
+                }
+                pool.execute(newRequest(i, due, accounts, replies));
+            }
+        } finally {
+            pool.shutdown();
+        }
+        pool.awaitTermination(Long.MAX_VALUE, TimeUnit.NANOSECONDS);
+        if (failure != null) {
+            throw failure;
+        }
+        return replies.get();
+    }
+
+    @Override
+    protected void finish() {
+        System.err.println("gclab: latency" + latencies);
+    }
+}

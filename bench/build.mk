@@ -6,16 +6,20 @@ BENCH_PLOTS := $(patsubst bench/%,$(BUILD)/share/gclab/%,$(wildcard bench/plots/
 GCLAB := $(BUILD)/bin/gclab
 $(call flags_for,bench/,-Ibench $(call library_flags,$(BENCH_LIBRARIES)))
 
-PRODUCTS += $(GCLAB) $(BENCH_PLOTS)
+BENCH_FILES := $(BENCH_PLOTS) $(BUILD)/libexec/gclab/install-debian.sh
+PRODUCTS += $(GCLAB) $(BENCH_FILES)
 CHECKS += check-bench
 
-$(GCLAB): $(call objects,bench/main.c) $(BENCH_OBJECTS) | $(BENCH_PLOTS)
+$(GCLAB): $(call objects,bench/main.c) $(BENCH_OBJECTS) | $(BENCH_FILES)
 	@mkdir -p $(@D)
 	@echo "LINK $@"
 	@$(LINK) $^ $(BENCH_LINK) -o $@
 
 $(BUILD)/share/gclab/plots/%: bench/plots/%
 	@install -D -m 644 $< $@
+
+$(BUILD)/libexec/gclab/%.sh: scripts/%.sh
+	@install -D $< $@
 
 # A source archive has no history, and names its commit in a file.
 COMMIT = $(shell cat .commit 2>/dev/null || git describe --always --dirty --abbrev=12 2>/dev/null || echo unknown)
@@ -40,3 +44,5 @@ $(BUILD)/tests/bench: $(call objects,$(wildcard bench/tests/*.c)) $(BENCH_OBJECT
 .PHONY: check-bench FORCE
 check-bench: $(BUILD)/tests/bench $(GCLAB)
 	@JDK='$(JDK)' $< $(TEST_FLAGS)
+
+-include bench/report/build.mk

@@ -1,4 +1,5 @@
 // The gclab command: hands the arguments to a subcommand.
+#include "run/commands.h"
 #include "support/paths.h"
 #include "support/version.h"
 
@@ -37,6 +38,9 @@ static const struct command {
 } commands[] = {
     {"java", java_command, "run a Java program on one of the collectors"},
     {"collectors", gc_tool_command, "list the collectors"},
+    {"run", run_command, "run an experiment, then report on it"},
+    {"minheap", minheap_command, "find the smallest heap that works"},
+    {"job", job_command, "run part of a planned experiment, for a cluster"},
     {"report", report_command, "write an experiment's report, or compare two experiments"},
     {"log", log_command, "summarise and plot GC logs"},
     {"check", gc_tool_command, "test a collector for conformance"},

@@ -5,8 +5,10 @@
 #include "support/error.h"
 #include "support/files.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { LARGEST_FILE = 16 << 20, MOST_RUNS = 10 * 1000 * 1000 };
 
@@ -32,10 +34,28 @@ size_t store_job_number(const struct store_experiment *experiment, const struct 
     return run->invocation * experiment->workload_count + run->workload + 1;
 }
 
+struct store_run store_job_start(const struct store_experiment *experiment, size_t job) {
+    return (struct store_run){.workload = (job - 1) % experiment->workload_count,
+                              .invocation = (job - 1) / experiment->workload_count};
+}
+
+char *store_job_folder(const struct store_experiment *experiment, size_t job) {
+    return g_strdup_printf("%s/runs/%zu", experiment->directory, job);
+}
+
 bool store_can_run(const struct store_configuration *configuration,
                    const struct store_workload *workload) {
-    return configuration->engine == STORE_GCLAB ||
-           workload->native == (configuration->engine != STORE_HOTSPOT);
+    if (configuration->engine == STORE_GCLAB)
+        return true;
+    if (configuration->engine == STORE_HOTSPOT)
+        return !workload->native;
+    return g_strv_contains((const char **)workload->peers, configuration->collector);
+}
+
+char *store_native_program(const struct store_workload *workload,
+                           const struct store_configuration *configuration) {
+    const char *peer = configuration->engine == STORE_GCLAB ? NULL : configuration->collector;
+    return g_strjoin("-", workload->arguments[0], peer, NULL);
 }
 
 bool store_is_planned(const struct store_workload *workload,
@@ -135,13 +155,13 @@ bool store_save_run(const struct store_experiment *experiment, const struct stor
     return save(path, &format_run, &stored, plan, error);
 }
 
-static bool check_size(const struct store_experiment *experiment, GError **error) {
+bool store_check_size(const struct store_experiment *experiment, GError **error) {
     double runs = 0;
     for (size_t w = 0; w < experiment->workload_count; w++)
         runs += (double)experiment->workloads[w].heap_count + 1;
     runs = MAX(runs, 1) * MAX((double)experiment->configuration_count, 1);
     if (runs * (double)experiment->invocations > MOST_RUNS)
-        return error_set(error, "%s: more than the limit of %d runs", experiment->directory,
+        return error_set(error, "%s has more than the limit of %d runs", experiment->name,
                          MOST_RUNS);
     return true;
 }
@@ -154,7 +174,8 @@ struct store_experiment *store_load_plan(const char *directory, GError **error) 
     g_autofree char *path = plan_path(directory);
     struct store_experiment *experiment = g_new0(struct store_experiment, 1);
     experiment->directory = g_strdup(directory);
-    if (load(path, &format_experiment, experiment, NULL, error) && check_size(experiment, error))
+    if (load(path, &format_experiment, experiment, NULL, error) &&
+        store_check_size(experiment, error))
         return experiment;
     store_free(experiment);
     return NULL;
@@ -181,21 +202,35 @@ static bool load_run(const struct store_experiment *experiment, const struct sto
     return true;
 }
 
-static bool load_runs(const struct store_experiment *experiment, GArray *runs, GArray *inspections,
-                      GError **error) {
+static bool load_job(const struct store_experiment *experiment, size_t job, GArray *runs,
+                     GArray *inspections, GError **error) {
     g_autofree char *plan = plan_digest(experiment);
-    for (size_t job = 0; job < experiment->invocations * experiment->workload_count; job++) {
-        struct store_run at = {.workload = job % experiment->workload_count,
-                               .invocation = job / experiment->workload_count};
-        for (; at.configuration < experiment->configuration_count; at.configuration++) {
-            for (at.heap = 0; at.heap < experiment->workloads[at.workload].heap_count; at.heap++)
-                if (!load_run(experiment, &at, false, plan, runs, error))
-                    return false;
-            if (at.invocation == 0 && !load_run(experiment, &at, true, plan, inspections, error))
+    struct store_run at = store_job_start(experiment, job);
+    for (; at.configuration < experiment->configuration_count; at.configuration++) {
+        for (at.heap = 0; at.heap < experiment->workloads[at.workload].heap_count; at.heap++)
+            if (!load_run(experiment, &at, false, plan, runs, error))
                 return false;
-        }
+        if (inspections && !load_run(experiment, &at, true, plan, inspections, error))
+            return false;
     }
     return true;
+}
+
+bool store_keep_job_on_host(const struct store_experiment *experiment, size_t job, const char *host,
+                            size_t *removed, GError **error) {
+    g_autoptr(GArray) runs = g_array_new(false, true, sizeof(struct store_run));
+    bool kept = load_job(experiment, job, runs, NULL, error);
+    for (guint i = 0; i < runs->len; i++) {
+        struct store_run *run = &g_array_index(runs, struct store_run, i);
+        if (kept && !g_str_equal(run->host, host)) {
+            g_autofree char *path = run_path(experiment, run, false);
+            kept = unlink(path) == 0 ||
+                   error_set(error, "cannot remove %s: %s", path, g_strerror(errno));
+            ++*removed;
+        }
+        store_clear_run(run);
+    }
+    return kept;
 }
 
 struct store_experiment *store_load(const char *directory, GError **error) {
@@ -204,7 +239,10 @@ struct store_experiment *store_load(const char *directory, GError **error) {
         return NULL;
     g_autoptr(GArray) runs = g_array_new(false, true, sizeof(struct store_run));
     g_autoptr(GArray) inspections = g_array_new(false, true, sizeof(struct store_run));
-    bool loaded = load_runs(experiment, runs, inspections, error);
+    bool loaded = true;
+    for (size_t job = 1; loaded && job <= experiment->invocations * experiment->workload_count;
+         job++)
+        loaded = load_job(experiment, job, runs, inspections, error);
     experiment->runs = g_array_steal(runs, &experiment->run_count);
     experiment->inspections = g_array_steal(inspections, &experiment->inspection_count);
     if (!loaded) {

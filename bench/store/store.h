@@ -75,12 +75,15 @@ struct store_workload {
     char *name;
     bool native;
     char **arguments; // For java; or a C program and its arguments.
+    char **peers;     // Those of "bdwgc" and "malloc" that a C program has been built for.
     struct store_heap *heaps;
     size_t heap_count;
     int64_t minimum_heap; // The one that factors multiply; 0 when none was needed or found.
     struct store_minimum *minimums; // Of the configurations whose own minimum was searched for.
     size_t minimum_count;
-    char *failure; // Why no minimum was found. Heaps given as factors then have no runs.
+    // A line for each search that met a crash, a wrong result or a time-out. If none found a
+    // minimum, the heaps given as factors have no runs.
+    char *failure;
 };
 
 struct store_iteration {
@@ -109,7 +112,8 @@ struct store_run {
     size_t iteration_count;
     struct store_latency *latencies; // A histogram of request latency, from servers.
     size_t latency_count;
-    char *trace; // A gzipped file. Once loaded, this is a path that opens as it is.
+    char *trace; // A gzipped file; a failed run has none. Once loaded, this is a path that opens as
+                 // it is.
 };
 
 struct store_experiment {
@@ -151,11 +155,22 @@ bool store_is_planned(const struct store_workload *workload,
 // Whether the configuration can run this kind of workload at all.
 bool store_can_run(const struct store_configuration *configuration,
                    const struct store_workload *workload);
+// The build of a C workload that the configuration runs.
+char *store_native_program(const struct store_workload *workload,
+                           const struct store_configuration *configuration);
+// Refuses a plan that has more runs than can be loaded.
+bool store_check_size(const struct store_experiment *experiment, GError **error);
 // More than run_count while the experiment is unfinished.
 size_t store_planned_runs(const struct store_experiment *experiment);
 
 // A job is one invocation of one workload, on all configurations and heaps. Jobs count from 1.
 size_t store_job_number(const struct store_experiment *experiment, const struct store_run *run);
+// A run with just the job's workload and invocation set.
+struct store_run store_job_start(const struct store_experiment *experiment, size_t job);
+char *store_job_folder(const struct store_experiment *experiment, size_t job);
+// Removes, and counts, those of the job's runs that were made on another host.
+bool store_keep_job_on_host(const struct store_experiment *experiment, size_t job, const char *host,
+                            size_t *removed, GError **error);
 
 bool store_save_plan(const struct store_experiment *experiment, GError **error);
 bool store_has_run(const struct store_experiment *experiment, const struct store_run *run,

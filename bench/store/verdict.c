@@ -12,7 +12,7 @@ struct ballot {
 static int trust_in(const struct store_configuration *configuration) {
     if (configuration->engine != STORE_GCLAB)
         return 3;
-    return g_str_has_suffix(configuration->collector, ".so") ? 1 : 2;
+    return strstr(configuration->collector, ".so") ? 1 : 2;
 }
 
 static void cast_vote(struct ballot *ballot, int trust, char *result) {

@@ -3,11 +3,29 @@
 #include "support/error.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <gio/gio.h>
+#include <sys/file.h>
+#include <unistd.h>
 
 bool files_make_folder(const char *path, GError **error) {
     return g_mkdir_with_parents(path, 0777) == 0 ||
            error_set(error, "cannot make the folder %s: %s", path, g_strerror(errno));
+}
+
+int files_lock_folder(const char *path, GError **error) {
+    if (!files_make_folder(path, error))
+        return -1;
+    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0) {
+        error_set(error, "cannot open %s: %s", path, g_strerror(errno));
+    } else if (flock(folder, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+        // Any other failure is of a network file system that has no locks.
+        error_set(error, "another gclab is running in %s", path);
+        close(folder);
+        return -1;
+    }
+    return folder;
 }
 
 bool files_write(const char *path, const char *data, gssize length, GError **error) {

@@ -6,6 +6,9 @@
 #include <stdbool.h>
 
 bool files_make_folder(const char *path, GError **error);
+// Makes the folder and keeps other gclabs out of it until the returned descriptor is closed.
+// Returns -1 on failure.
+int files_lock_folder(const char *path, GError **error);
 // A length of -1 takes `data` for a string.
 bool files_write(const char *path, const char *data, gssize length, GError **error);
 // Writes a gzipped copy.

@@ -1,0 +1,99 @@
+#include "plan/hotspot.h"
+
+#include "support/error.h"
+#include "support/tool.h"
+#include "support/version.h"
+#include "support/words.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const struct {
+    const char *name, *flag;
+} collectors[] = {
+    {"serial", "UseSerialGC"}, {"parallel", "UseParallelGC"},     {"g1", "UseG1GC"},
+    {"z", "UseZGC"},           {"shenandoah", "UseShenandoahGC"}, {"epsilon", "UseEpsilonGC"},
+};
+
+// Our VM has the like of these, so the peer gets each that its JDK has.
+static const struct {
+    const char *flag, *description;
+} tunings[] = {
+    {"UseCompactObjectHeaders", "compact headers"},
+    {"UseTransparentHugePages", "huge pages"},
+    {"AlwaysPreTouch", "pre-touch"},
+};
+
+const char *hotspot_default_jdk(void) {
+    return version_jdk_home;
+}
+
+// Links are followed, as /usr/bin/java and conda's bin/java lie outside their JDKs.
+static char *find_launcher(const char *jdk) {
+    g_autofree char *path = g_file_test(jdk, G_FILE_TEST_IS_DIR)
+                                ? g_build_filename(jdk, "bin", "java", NULL)
+                                : g_strdup(jdk);
+    return realpath(path, NULL);
+}
+
+char *hotspot_version(const char *jdk) {
+    g_autofree char *launcher = find_launcher(jdk);
+    g_autofree char *path = g_canonicalize_filename("../../release", launcher ?: "/");
+    g_autofree char *release = NULL;
+    const char *key = "JAVA_VERSION=\"";
+    const char *found =
+        g_file_get_contents(path, &release, NULL, NULL) ? strstr(release, key) : NULL;
+    return found ? g_strndup(found + strlen(key), strcspn(found + strlen(key), "\""))
+                 : g_strdup("unknown");
+}
+
+static bool has_flag(const char *flags, const char *flag) {
+    g_autofree char *word = g_strconcat(" ", flag, " ", NULL);
+    return strstr(flags, word);
+}
+
+static const char *selector_of(const char *collector, GError **error) {
+    for (size_t i = 0; i < G_N_ELEMENTS(collectors); i++)
+        if (g_str_equal(collectors[i].name, collector))
+            return collectors[i].flag;
+    error_set(error,
+              "unknown collector 'hotspot:%s': HotSpot has serial, parallel, g1, z, shenandoah "
+              "and epsilon",
+              collector);
+    return NULL;
+}
+
+bool hotspot_configure(struct store_configuration *configuration, GPtrArray *options,
+                       const char *collector, const char *jdk, bool compiled, GError **error) {
+    const char *selector = selector_of(collector, error);
+    if (!selector)
+        return false;
+    configuration->engine = STORE_HOTSPOT;
+    configuration->launcher = find_launcher(jdk);
+    if (!configuration->launcher)
+        return error_set(error, "%s is not a JDK: it has no bin/java", jdk);
+    char *unlock = "-XX:+UnlockExperimentalVMOptions";
+    g_autofree char *flags = tool_output(
+        (char *[]){configuration->launcher, unlock, "-XX:+PrintFlagsFinal", "-version", NULL},
+        error);
+    if (!flags)
+        return false;
+    if (!has_flag(flags, selector))
+        return error_set(error, "the JDK in %s has no -XX:+%s", jdk, selector);
+
+    g_autofree char *version = hotspot_version(jdk);
+    GString *description = g_string_new(NULL);
+    g_string_printf(description, "HotSpot %s, %s", version, compiled ? "compiled" : "interpreted");
+    words_add(options, "%s", unlock);
+    words_add(options, "-XX:+%s", selector);
+    if (!compiled)
+        words_add(options, "-Xint");
+    for (size_t i = 0; i < G_N_ELEMENTS(tunings); i++) {
+        if (has_flag(flags, tunings[i].flag)) {
+            words_add(options, "-XX:+%s", tunings[i].flag);
+            g_string_append_printf(description, ", %s", tunings[i].description);
+        }
+    }
+    configuration->description = g_string_free(description, false);
+    return true;
+}

@@ -1,0 +1,127 @@
+#include "plan/plan.h"
+
+#include "plan/configurations.h"
+#include "plan/hotspot.h"
+#include "plan/identity.h"
+#include "plan/java_arguments.h"
+#include "plan/provenance.h"
+#include "support/error.h"
+#include "support/paths.h"
+#include "support/tool.h"
+#include "support/words.h"
+
+#include <math.h>
+
+enum { HEAP_STEP = 64 << 10 };
+
+static bool install_packages(const struct suite *suite, GError **error) {
+    g_autoptr(GPtrArray) command = words_new();
+    g_ptr_array_add(command, paths_libexec("install-debian.sh"));
+    words_add_all(command, (char **)suite->packages->pdata);
+    for (guint i = 0; i < suite->workloads->len; i++) {
+        const struct suite_workload *workload = suite->workloads->pdata[i];
+        words_add_all(command, (char **)workload->packages->pdata);
+    }
+    return command->len == 1 || tool_run(NULL, (char **)command->pdata, NULL) ||
+           error_set(error, "cannot install the packages that %s needs", suite->name);
+}
+
+static bool find_native_program(struct store_workload *workload, GPtrArray *peers, GError **error) {
+    g_autofree char *found = g_find_program_in_path(workload->arguments[0]);
+    if (!found)
+        return error_set(error, "there is no program %s", workload->arguments[0]);
+    g_free(workload->arguments[0]);
+    workload->arguments[0] = g_canonicalize_filename(found, NULL);
+    for (const char **peer = (const char *[]){"bdwgc", "malloc", NULL}; *peer; peer++) {
+        g_autofree char *build = g_strconcat(found, "-", *peer, NULL);
+        if (g_file_test(build, G_FILE_TEST_IS_EXECUTABLE))
+            words_add(peers, "%s", *peer);
+    }
+    size_t options = java_arguments_main(workload->arguments + 1);
+    return java_arguments_check(workload->arguments + 1, options, error);
+}
+
+static bool plan_workload(const struct suite *suite, const struct suite_workload *wanted,
+                          struct store_workload *workload, GError **error) {
+    const GArray *heaps = wanted->heaps->len ? wanted->heaps : suite->heaps;
+    *workload = (struct store_workload){
+        .name = g_strdup(wanted->name),
+        .native = wanted->native,
+        .arguments = g_strdupv(wanted->arguments),
+        .heaps = g_memdup2(heaps->data, heaps->len * sizeof(struct store_heap)),
+        .heap_count = heaps->len,
+        .failure = g_strdup(""),
+    };
+    for (size_t h = 0; h < workload->heap_count; h++)
+        workload->heaps[h].label = g_strdup(workload->heaps[h].label);
+    GPtrArray *peers = words_new();
+    bool planned = workload->native
+                       ? find_native_program(workload, peers, error)
+                       : java_arguments_check(workload->arguments,
+                                              java_arguments_main(workload->arguments), error);
+    workload->peers = words_finish(peers);
+    if (!planned)
+        g_prefix_error(error, "%s: ", workload->name);
+    return planned;
+}
+
+static bool plan_workloads(const struct suite *suite, struct store_experiment *experiment,
+                           GError **error) {
+    experiment->workloads = g_new0(struct store_workload, suite->workloads->len);
+    experiment->workload_count = suite->workloads->len;
+    for (size_t w = 0; w < experiment->workload_count; w++)
+        if (!plan_workload(suite, suite->workloads->pdata[w], &experiment->workloads[w], error))
+            return false;
+    return true;
+}
+
+static bool check_each_has_work(const struct store_experiment *experiment, GError **error) {
+    for (size_t c = 0; c < experiment->configuration_count; c++) {
+        const struct store_configuration *configuration = &experiment->configurations[c];
+        bool has_work = false;
+        for (size_t w = 0; w < experiment->workload_count; w++)
+            has_work |= store_can_run(configuration, &experiment->workloads[w]);
+        if (!has_work)
+            return error_set(
+                error, "%s can run none of the workloads: it runs %s", configuration->collector,
+                configuration->engine == STORE_HOTSPOT ? "Java programs"
+                                                       : "C programs that have been built for it");
+    }
+    return true;
+}
+
+struct store_experiment *plan_experiment(const struct suite *suite, const char *command_line,
+                                         GError **error) {
+    struct store_experiment *experiment = g_new(struct store_experiment, 1);
+    *experiment = (struct store_experiment){
+        .name = g_strdup(suite->name),
+        .invocations = suite->invocations,
+        .timeout_seconds = suite->timeout_seconds,
+        .compare_results = suite->compare,
+        .inspect = suite->inspect,
+    };
+    provenance_record(&experiment->provenance, command_line);
+    if (!configurations_plan(suite, experiment, error) || !install_packages(suite, error) ||
+        !plan_workloads(suite, experiment, error) || !check_each_has_work(experiment, error) ||
+        !store_check_size(experiment, error)) {
+        store_free(experiment);
+        return NULL;
+    }
+    experiment->settings = identity_of_settings(experiment);
+    experiment->provenance.build = identity_of_build(experiment);
+    return experiment;
+}
+
+void plan_size_heaps(const struct store_experiment *experiment, struct store_workload *workload) {
+    // Beside HotSpot, everyone gets the size that it would round up to.
+    int64_t step = HEAP_STEP;
+    for (size_t c = 0; c < experiment->configuration_count; c++)
+        if (experiment->configurations[c].engine == STORE_HOTSPOT && !workload->native)
+            step = HOTSPOT_HEAP_STEP;
+    for (struct store_heap *heap = workload->heaps; heap < workload->heaps + workload->heap_count;
+         heap++) {
+        int64_t bytes = llround(heap->factor * (double)workload->minimum_heap);
+        if (heap->factor > 0)
+            heap->bytes = (bytes + step - 1) / step * step;
+    }
+}

@@ -1,0 +1,49 @@
+// What the user asks for, from a suite file and from the command line. Both set the same keys.
+#ifndef BENCH_SUITE_H
+#define BENCH_SUITE_H
+
+#include "store/store.h"
+
+struct suite_workload {
+    char *name;
+    bool native;
+    char **arguments;
+    GArray *heaps; // Of struct store_heap; empty to use the suite's.
+    GPtrArray *packages;
+};
+
+struct suite_sweep {
+    char *option;
+    char **values;
+};
+
+struct suite {
+    char *name;
+    char *folder; // What ${suite} stands for.
+    char **collectors;
+    GArray *heaps;
+    GPtrArray *options;
+    GPtrArray *packages;
+    GPtrArray *sweeps;    // Of struct suite_sweep.
+    GPtrArray *workloads; // Of struct suite_workload.
+    char *jdk;
+    size_t invocations;
+    double timeout_seconds;
+    bool compare, compile, inspect, each_minimum;
+};
+
+// A suite with the default settings and no workloads.
+struct suite *suite_new(const char *name, const char *folder);
+void suite_free(struct suite *suite);
+
+bool suite_set(struct suite *suite, const char *key, const char *value, GError **error);
+// Whether a key adds to its earlier values and may so be given more than once.
+bool suite_key_repeats(const char *key);
+
+struct suite_workload *suite_add_workload(struct suite *suite, const char *name, GError **error);
+bool suite_set_in_workload(struct suite *suite, struct suite_workload *workload, const char *key,
+                           const char *value, GError **error);
+// Keeps the workloads that match one of the comma-separated patterns.
+bool suite_select_workloads(struct suite *suite, const char *patterns, GError **error);
+
+#endif

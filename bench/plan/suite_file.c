@@ -1,0 +1,150 @@
+#include "plan/suite_file.h"
+
+#include "support/error.h"
+#include "support/paths.h"
+#include "support/words.h"
+
+#include <errno.h>
+#include <ini.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { LARGEST_FILE = 1 << 20 };
+
+struct parser {
+    struct suite *suite;
+    const char *rest;
+    int line;
+    bool in_section;
+    struct suite_workload *workload; // NULL in [suite].
+    GHashTable *suite_keys, *workload_keys;
+    GError *error;
+};
+
+static bool begin_section(struct parser *parser, const char *line) {
+    g_autofree char *title = g_strstrip(g_strndup(line + 1, strcspn(line + 1, "]")));
+    size_t length = strcspn(title, " \t");
+    g_autofree char *kind = g_ascii_strdown(title, (gssize)length);
+    const char *name = g_strchug(title + length);
+    parser->in_section = true;
+    parser->workload = NULL;
+    g_hash_table_remove_all(parser->workload_keys);
+    if (g_str_equal(kind, "suite") && !*name)
+        return true;
+    if (!g_str_equal(kind, "workload") || !*name)
+        return error_set(&parser->error, "unknown section %s: write [suite] or [workload NAME]",
+                         line);
+    parser->workload = suite_add_workload(parser->suite, name, &parser->error);
+    return parser->workload;
+}
+
+// Sections are noted here, because inih cuts long titles short and passes over empty sections.
+static char *next_line(char *line, int size, void *context) {
+    struct parser *parser = context;
+    if (!*parser->rest || parser->error)
+        return NULL;
+    int length = (int)strcspn(parser->rest, "\r\n");
+    snprintf(line, size, "%.*s", length, parser->rest);
+    parser->rest += length;
+    parser->rest += *parser->rest == '\r';
+    parser->rest += *parser->rest == '\n';
+    parser->line++;
+    // Without its indentation a line is never taken to continue the one before.
+    g_strstrip(line);
+    return *line != '[' || begin_section(parser, line) ? line : NULL;
+}
+
+static int set_key(void *context, G_GNUC_UNUSED const char *section, const char *name,
+                   const char *value) {
+    struct parser *parser = context;
+    GError **error = &parser->error;
+    g_autofree char *key = g_ascii_strdown(name, -1);
+    GHashTable *seen = parser->workload ? parser->workload_keys : parser->suite_keys;
+    if (!parser->in_section)
+        return error_set(error, "'%s' comes before [suite] or [workload NAME]", name);
+    if (!g_hash_table_add(seen, g_strdup(key)) && !suite_key_repeats(key))
+        return error_set(error, "'%s' is set twice", key);
+    if (!*value)
+        return error_set(error, "'%s' has no value", key);
+    return parser->workload
+               ? suite_set_in_workload(parser->suite, parser->workload, key, value, error)
+               : suite_set(parser->suite, key, value, error);
+}
+
+static bool parse_lines(struct suite *suite, const char *path, const char *text, GError **error) {
+    g_autoptr(GHashTable) suite_keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) own_keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    struct parser parser = {suite, text, .suite_keys = suite_keys, .workload_keys = own_keys};
+    ini_use_stack = false;
+    ini_max_line = ini_initial_alloc = LARGEST_FILE + 3;
+    ini_inline_comment_prefixes = ";#";
+    ini_stop_on_first_error = true;
+    if (ini_parse_stream(next_line, &parser, set_key, &parser) != 0 && !parser.error)
+        error_set(&parser.error, "this line is neither KEY = VALUE, [SECTION] nor a ; comment");
+    if (parser.error)
+        g_propagate_prefixed_error(error, parser.error, "%s:%d: ", path, parser.line);
+    return !parser.error;
+}
+
+static bool parse_text(struct suite *suite, const char *path, const char *text, size_t length,
+                       GError **error) {
+    if (length > LARGEST_FILE)
+        return error_set(error, "%s is larger than a suite file's limit of 1 MB", path);
+    if (!g_utf8_validate_len(text, length, NULL))
+        return error_set(error, "%s is not UTF-8 text, as a suite file must be", path);
+    g_autofree char *copy = g_strndup(text, length);
+    if (!parse_lines(suite, path, copy + (g_str_has_prefix(copy, "\xEF\xBB\xBF") ? 3 : 0), error))
+        return false;
+    for (guint i = 0; i < suite->workloads->len; i++) {
+        const struct suite_workload *workload = suite->workloads->pdata[i];
+        if (!workload->arguments)
+            return error_set(error, "%s: [workload %s] needs a line java = ... or native = ...",
+                             path, workload->name);
+    }
+    return suite->workloads->len > 0 || error_set(error, "%s has no [workload NAME]", path);
+}
+
+static char *suite_name(const char *path) {
+    char *name = g_path_get_basename(path);
+    char *dot = strrchr(name, '.');
+    if (dot && dot != name)
+        *dot = '\0';
+    return name;
+}
+
+struct suite *suite_file_parse(const char *path, const char *text, size_t length, GError **error) {
+    g_autofree char *name = suite_name(path);
+    g_autofree char *folder = g_path_get_dirname(path);
+    struct suite *suite = suite_new(name, folder);
+    if (!parse_text(suite, path, text, length, error))
+        g_clear_pointer(&suite, suite_free);
+    return suite;
+}
+
+static char *list_bundled(void) {
+    g_autofree char *folder = paths_share("suites");
+    g_auto(GStrv) files = words_in_folder(folder);
+    g_autoptr(GPtrArray) names = words_new();
+    for (char **file = files; *file; file++)
+        g_ptr_array_add(names, suite_name(*file));
+    return g_strjoinv(", ", (char **)names->pdata);
+}
+
+struct suite *suite_file_read(const char *name, GError **error) {
+    g_autofree char *file_name = g_strconcat("suites/", name, ".ini", NULL);
+    g_autofree char *bundled = paths_share(file_name);
+    bool is_file = g_file_test(name, G_FILE_TEST_EXISTS) && !g_file_test(name, G_FILE_TEST_IS_DIR);
+    const char *path = is_file ? name : bundled;
+    FILE *file = fopen(path, "re");
+    if (!file) {
+        const char *cause = g_strerror(errno);
+        g_autofree char *names = list_bundled();
+        error_set(error, "cannot read the suite '%s': %s; the bundled suites are %s", name, cause,
+                  names);
+        return NULL;
+    }
+    g_autofree char *text = g_malloc(LARGEST_FILE + 1);
+    size_t length = fread(text, 1, LARGEST_FILE + 1, file);
+    fclose(file);
+    return suite_file_parse(path, text, length, error);
+}

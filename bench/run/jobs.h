@@ -1,0 +1,14 @@
+// An experiment is a list of independent jobs, numbered from 1. A job runs one workload once on
+// every configuration and heap, back to back on one host, so that drift hits them alike.
+#ifndef BENCH_JOBS_H
+#define BENCH_JOBS_H
+
+#include "store/store.h"
+
+size_t jobs_count(const struct store_experiment *experiment);
+// The numbers, as size_t, of the jobs that still have runs to make.
+GArray *jobs_unfinished(const struct store_experiment *experiment);
+// Makes and stores the runs that these jobs lack.
+bool jobs_run(const struct store_experiment *experiment, const GArray *numbers, GError **error);
+
+#endif

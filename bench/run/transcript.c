@@ -1,0 +1,124 @@
+#include "run/transcript.h"
+
+#include "support/words.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/wait.h>
+
+enum { QUOTED_LINES = 4, QUOTED_WIDTH = 300, MOST_ROWS = 100000, FAILED_SELF_CHECK = 2 };
+
+struct transcript {
+    GArray *iterations, *latencies;
+    GPtrArray *last_lines;
+    bool heap_ran_out;
+    bool thread_died_of_it;
+};
+
+struct transcript *transcript_new(void) {
+    struct transcript *transcript = g_new0(struct transcript, 1);
+    transcript->iterations = g_array_new(false, false, sizeof(struct store_iteration));
+    transcript->latencies = g_array_new(false, false, sizeof(struct store_latency));
+    transcript->last_lines = words_new();
+    return transcript;
+}
+
+void transcript_free(struct transcript *transcript) {
+    g_array_unref(transcript->iterations);
+    g_array_unref(transcript->latencies);
+    g_ptr_array_unref(transcript->last_lines);
+    g_free(transcript);
+}
+
+static bool read_iteration(struct transcript *transcript, const char *line) {
+    int warmup;
+    struct store_iteration row;
+    if (sscanf(line,
+               "gclab: iteration warmup=%d start_ns=%" SCNd64 " end_ns=%" SCNd64 " cpu_ns=%" SCNd64,
+               &warmup, &row.start_ns, &row.end_ns, &row.cpu_ns) != 4 ||
+        row.start_ns < 0 || row.end_ns < row.start_ns || row.cpu_ns < 0)
+        return false;
+    row.warmup = warmup;
+    if (transcript->iterations->len < MOST_ROWS)
+        g_array_append_val(transcript->iterations, row);
+    return true;
+}
+
+static bool read_latencies(struct transcript *transcript, const char *line) {
+    if (!g_str_has_prefix(line, "gclab: latency "))
+        return false;
+    g_auto(GStrv) buckets = g_strsplit(line, " ", -1);
+    for (char **bucket = buckets; *bucket && transcript->latencies->len < MOST_ROWS; bucket++) {
+        struct store_latency row;
+        if (sscanf(*bucket, "%" SCNd64 ":%" SCNd64, &row.ns, &row.count) == 2 && row.ns >= 0 &&
+            row.count > 0)
+            g_array_append_val(transcript->latencies, row);
+    }
+    return true;
+}
+
+// A larger heap would not help a program that is out of metaspace or of threads.
+static bool tells_of_full_heap(const char *line) {
+    if (strstr(line, "OutOfMemoryError"))
+        return !strstr(line, "Metaspace") && !strstr(line, "native thread");
+    return (strcasestr(line, "heap") &&
+            (strcasestr(line, "too small") || strstr(line, "too low"))) ||
+           strstr(line, "GC triggered before VM initialization completed");
+}
+
+void transcript_add_line(const char *line, void *context) {
+    struct transcript *transcript = context;
+    if (read_iteration(transcript, line) || read_latencies(transcript, line))
+        return;
+    if (tells_of_full_heap(line)) {
+        transcript->heap_ran_out = true;
+        transcript->thread_died_of_it |=
+            strstr(line, "Exception in thread") || strstr(line, "UncaughtExceptionHandler");
+    }
+    // Indented lines are stack frames, which would crowd out the cause.
+    if (*line && !g_ascii_isspace(*line)) {
+        if (transcript->last_lines->len == QUOTED_LINES)
+            g_ptr_array_remove_index(transcript->last_lines, 0);
+        words_add(transcript->last_lines, "%.*s", QUOTED_WIDTH, line);
+    }
+}
+
+static enum store_status status_of(const struct transcript *transcript,
+                                   const struct process_result *ending) {
+    if (WIFSIGNALED(ending->wait_status) && !ending->timed_out)
+        return STORE_CRASH;
+    // A program that lost a thread may hang, or end well with work left undone.
+    if (transcript->thread_died_of_it)
+        return STORE_OUT_OF_MEMORY;
+    if (ending->timed_out)
+        return STORE_TIMEOUT;
+    if (ending->wait_status == 0)
+        return STORE_OK;
+    if (transcript->heap_ran_out)
+        return STORE_OUT_OF_MEMORY;
+    return WEXITSTATUS(ending->wait_status) == FAILED_SELF_CHECK ? STORE_WRONG_RESULT : STORE_CRASH;
+}
+
+static char *explain(const struct transcript *transcript, const struct process_result *ending) {
+    GString *text = g_string_new(NULL);
+    if (ending->timed_out)
+        g_string_printf(text, "stopped after %.1f s", (double)ending->wall_ns / 1e9);
+    else if (WIFSIGNALED(ending->wait_status))
+        g_string_printf(text, "killed by SIG%s",
+                        sigabbrev_np(WTERMSIG(ending->wait_status)) ?: "RT");
+    else
+        g_string_printf(text, "exit status %d", WEXITSTATUS(ending->wait_status));
+    for (guint i = 0; i < transcript->last_lines->len; i++)
+        g_string_append_printf(text, "%s%s", i ? "; " : ": ",
+                               (char *)transcript->last_lines->pdata[i]);
+    return g_string_free(text, false);
+}
+
+void transcript_judge(struct transcript *transcript, const struct process_result *ending,
+                      struct store_run *run) {
+    run->status = status_of(transcript, ending);
+    run->message = run->status == STORE_OK ? g_strdup("") : explain(transcript, ending);
+    run->iterations = g_array_steal(transcript->iterations, &run->iteration_count);
+    run->latencies = g_array_steal(transcript->latencies, &run->latency_count);
+}

@@ -1,0 +1,122 @@
+#include "log/log.h"
+
+#include "log/events.h"
+#include "log/legacy.h"
+#include "log/unified.h"
+
+#include <errno.h>
+#include <math.h>
+#include <unistd.h>
+#include <zlib.h>
+
+struct log {
+    struct reader reader;
+    struct unified unified;
+    struct legacy legacy;
+    bool in_long_line;
+};
+
+static void read_line(struct log *log, struct text line) {
+    while (line.end > line.at && (unsigned char)line.end[-1] <= ' ')
+        line.end--;
+    scan_word(&line, "\xEF\xBB\xBF");
+    if (line.at < line.end && !events_read_line(&log->reader, line) &&
+        !unified_read_line(&log->unified, &log->reader, line))
+        legacy_read_line(&log->legacy, &log->reader, line);
+}
+
+static bool is_too_large(const struct reader *reader) {
+    return reader->runs->len > LOG_MOST_RUNS ||
+           (reader->run &&
+            reader->past_events + timeline_event_count(reader->run) > LOG_MOST_EVENTS);
+}
+
+// Reads the whole lines of a block, and returns the rest.
+static struct text read_lines(struct log *log, struct text block) {
+    for (const char *end; (end = memchr(block.at, '\n', text_length(block))); block.at = end + 1) {
+        if (!log->in_long_line)
+            read_line(log, (struct text){block.at, end});
+        log->in_long_line = false;
+    }
+    return block;
+}
+
+// A log that was truncated under its writer begins with a hole of zeros, and one that PowerShell
+// saved has a zero after each letter.
+static size_t drop_zeros(char *bytes, size_t length) {
+    char *to = memchr(bytes, 0, length);
+    if (!to)
+        return length;
+    for (const char *from = to; from < bytes + length; from++)
+        if (*from)
+            *to++ = *from;
+    return (size_t)(to - bytes);
+}
+
+static struct log log_begin(void) {
+    return (struct log){.reader.runs =
+                            g_ptr_array_new_with_free_func((GDestroyNotify)timeline_free)};
+}
+
+static GPtrArray *log_end(struct log *log, const char *name, GError **error) {
+    g_autoptr(GPtrArray) runs = log->reader.runs;
+    if (is_too_large(&log->reader)) {
+        g_set_error(error, LOG_ERROR, LOG_ERROR_TOO_LARGE,
+                    "%s holds more than %d events or %d runs; split it", name, LOG_MOST_EVENTS,
+                    LOG_MOST_RUNS);
+        return NULL;
+    }
+    if (runs->len == 0) {
+        g_set_error(error, LOG_ERROR, LOG_ERROR_EMPTY,
+                    "%s has no GC lines; write a log with -Xlog:gc*:file=gc.log, or on JDK 8 with "
+                    "-XX:+PrintGCDetails -Xloggc:gc.log",
+                    name);
+        return NULL;
+    }
+    reader_drop_details(&log->reader);
+    for (guint i = 0; i < runs->len; i++)
+        timeline_finish(runs->pdata[i]);
+    return g_steal_pointer(&runs);
+}
+
+GPtrArray *log_read_text(const char *text, size_t length, GError **error) {
+    struct log log = log_begin();
+    read_line(&log, read_lines(&log, (struct text){text, text + length}));
+    return log_end(&log, "the text", error);
+}
+
+static void read_blocks(struct log *log, gzFile file) {
+    enum { BLOCK = 1 << 17 };
+    g_autofree char *buffer = g_malloc(LOG_LONGEST_LINE + BLOCK);
+    size_t held = 0;
+    for (int count;
+         !is_too_large(&log->reader) && (count = gzread(file, buffer + held, BLOCK)) > 0;) {
+        held += drop_zeros(buffer + held, (size_t)count);
+        struct text rest = read_lines(log, (struct text){buffer, buffer + held});
+        log->in_long_line |= text_length(rest) > LOG_LONGEST_LINE;
+        held = log->in_long_line ? 0 : text_length(rest);
+        memmove(buffer, rest.at, held);
+    }
+    read_line(log, (struct text){buffer, buffer + held});
+}
+
+GPtrArray *log_read_file(const char *path, GError **error) {
+    gzFile file = g_str_equal(path, "-") ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path, "rbe");
+    if (!file) {
+        g_set_error(error, LOG_ERROR, LOG_ERROR_READ, "cannot read %s: %s", path,
+                    g_strerror(errno));
+        return NULL;
+    }
+    struct log log = log_begin();
+    read_blocks(&log, file);
+    int status;
+    const char *message = gzerror(file, &status);
+    // An archive that ends early is a log that was cut off.
+    bool readable = status == Z_OK || status == Z_BUF_ERROR;
+    if (!readable) {
+        g_set_error(error, LOG_ERROR, LOG_ERROR_READ, "cannot read %s", message);
+        g_ptr_array_unref(log.reader.runs);
+    }
+    gzclose(file);
+    return readable ? log_end(&log, path, error) : NULL;
+}

@@ -1,0 +1,155 @@
+#include "log/rotation.h"
+
+#include "log/log.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct file {
+    const char *path;
+    long number; // in the rotation; the file being written comes last
+};
+
+static char *split_path(const char *path, long *number) {
+    g_autoptr(GRegex) pattern = g_regex_new("^(.+?)(?:\\.(\\d{1,4}))?(?:\\.current)?(?:\\.gz)?$",
+                                            G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    *number = G_MAXLONG;
+    if (!g_regex_match(pattern, path, 0, &match))
+        return g_strdup(path);
+    g_autofree char *digits = g_match_info_fetch(match, 2);
+    if (digits && *digits)
+        *number = strtol(digits, NULL, 10);
+    return g_match_info_fetch(match, 1);
+}
+
+static int compare_numbers(const void *left, const void *right) {
+    long a = ((const struct file *)left)->number, b = ((const struct file *)right)->number;
+    return (a > b) - (a < b);
+}
+
+// Without dates, this is the uptime.
+static double moment_of(const struct timeline *piece) {
+    return piece->begin + (isnan(piece->date_origin) ? 0 : piece->date_origin);
+}
+
+static int compare_moments(const void *left, const void *right) {
+    double a = moment_of(*(struct timeline *const *)left),
+           b = moment_of(*(struct timeline *const *)right);
+    return (a > b) - (a < b);
+}
+
+// How much later the piece's time zero is than the run's.
+static double shift_of(const struct timeline *run, const struct timeline *piece) {
+    if (!run->timed)
+        return run->end;
+    return run->has_uptime ? 0 : piece->date_origin - run->date_origin;
+}
+
+static bool continues(const struct timeline *run, const struct timeline *piece) {
+    if (piece->has_banner || piece->timed != run->timed || piece->has_uptime != run->has_uptime)
+        return false;
+    if (piece->first_id == 0 && run->last_id > 1)
+        return false;
+    // Dates drift from uptimes, but a restart moves time zero past the end of the run.
+    if (run->has_uptime && piece->date_origin - run->date_origin >= fmax(run->end, 1))
+        return false;
+    // A concurrent phase that ends in the piece may have begun long before it.
+    double first =
+        piece->pauses->len ? g_array_index(piece->pauses, struct span, 0).start : piece->end;
+    return first + shift_of(run, piece) >= run->end - fmin(1, run->end / 2);
+}
+
+// HotSpot reuses its file numbers in a ring, and logrotate counts backwards, so the names do not
+// give the order. Dates do. So do uptimes, if the collections' numbers then run on without a gap.
+static void order_pieces(GPtrArray *pieces) {
+    g_autoptr(GPtrArray) sorted = g_ptr_array_new();
+    g_ptr_array_extend(sorted, pieces, NULL, NULL);
+    g_ptr_array_sort(sorted, compare_moments);
+    bool dated = true, unbroken = true;
+    for (guint i = 0; i < sorted->len; i++) {
+        const struct timeline *piece = sorted->pdata[i], *before = i ? sorted->pdata[i - 1] : NULL;
+        dated &= !isnan(piece->date_origin);
+        if (before)
+            unbroken &= piece->timed && piece->first_id >= 0 &&
+                        piece->first_id <= before->last_id + 1 && continues(before, piece);
+    }
+    if (dated || unbroken)
+        g_ptr_array_sort(pieces, compare_moments);
+}
+
+static void join_pieces(GPtrArray *pieces) {
+    order_pieces(pieces);
+    for (guint i = 1; i < pieces->len;) {
+        struct timeline *run = pieces->pdata[i - 1], *piece = pieces->pdata[i];
+        if (continues(run, piece)) {
+            timeline_append(run, piece, shift_of(run, piece));
+            timeline_finish(run);
+            g_ptr_array_remove_index(pieces, i);
+        } else {
+            i++;
+        }
+    }
+}
+
+// A log that holds a VM's first collection covers its time from zero.
+static void extend_to_start(struct timeline *run) {
+    bool from_start =
+        run->has_banner || run->first_id == 0 || (run->first_id < 0 && run->begin < 30);
+    // A lone timenanos decorator looks like an uptime of days.
+    if (run->has_uptime && from_start && run->clock_origin != 0)
+        run->begin = fmin(run->begin, 0);
+}
+
+// A piece that has just been opened may be empty; only a log with no GC lines at all is an error.
+static GPtrArray *read_files(GArray *files, GError **error) {
+    g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)timeline_free);
+    g_array_sort(files, compare_numbers);
+    guint left = files->len;
+    ARRAY_EACH(struct file, file, files) {
+        g_autoptr(GError) failure = NULL;
+        GPtrArray *pieces = log_read_file(file->path, &failure);
+        left--;
+        if (pieces) {
+            g_ptr_array_extend_and_steal(runs, pieces);
+        } else if (failure->code != LOG_ERROR_EMPTY || (left == 0 && runs->len == 0)) {
+            g_propagate_error(error, g_steal_pointer(&failure));
+            return NULL;
+        }
+    }
+    if (files->len > 1)
+        join_pieces(runs);
+    for (guint i = 0; i < runs->len; i++)
+        extend_to_start(runs->pdata[i]);
+    return g_steal_pointer(&runs);
+}
+
+static void free_set(void *data) {
+    struct log_set *set = data;
+    g_free(set->name);
+    g_clear_pointer(&set->runs, g_ptr_array_unref);
+    g_free(set);
+}
+
+GPtrArray *rotation_read(char *const *paths, GError **error) {
+    g_autoptr(GPtrArray) sets = g_ptr_array_new_with_free_func(free_set);
+    g_autoptr(GHashTable) files_of =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
+    for (; *paths; paths++) {
+        struct file file = {.path = *paths};
+        g_autofree char *name = split_path(*paths, &file.number);
+        if (!g_hash_table_contains(files_of, name)) {
+            g_hash_table_insert(files_of, g_strdup(name), g_array_new(FALSE, FALSE, sizeof file));
+            g_ptr_array_add(
+                sets, g_memdup2(&(struct log_set){.name = g_strdup(name)}, sizeof(struct log_set)));
+        }
+        g_array_append_val(g_hash_table_lookup(files_of, name), file);
+    }
+    for (guint i = 0; i < sets->len; i++) {
+        struct log_set *set = sets->pdata[i];
+        if (!(set->runs = read_files(g_hash_table_lookup(files_of, set->name), error)))
+            return NULL;
+    }
+    return g_steal_pointer(&sets);
+}

@@ -1,0 +1,116 @@
+// What one run of a program did, whichever log it was read from. Times are seconds since the
+// start of the VM, sizes are bytes, and NAN stands for a figure that the log does not give. Names
+// are interned: they compare by address and are never freed.
+#ifndef BENCH_TIMELINE_H
+#define BENCH_TIMELINE_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+// A pause, a concurrent phase, a stall or a whole concurrent cycle.
+struct span {
+    double start, duration, cpu;
+    double used_before, used_after, capacity;
+    double mutator_gc; // GC work that mutators have done outside pauses so far
+    const char *name;
+    const char *cause; // may be NULL
+};
+
+// One step of the pause that began at `pause_start`.
+struct phase {
+    double pause_start, duration;
+    const char *name;
+};
+
+// One space, around the pause that began at `pause_start`.
+struct space_use {
+    double pause_start, before, after;
+    const char *name;
+};
+
+struct note {
+    double time;
+    char *text;
+};
+
+enum { HEAP_MAP_BLOCKS = 512 };
+
+struct heap_map {
+    double time, block_bytes;
+    unsigned blocks;
+    const char *space[HEAP_MAP_BLOCKS]; // NULL for a free block
+    guint8 fill[HEAP_MAP_BLOCKS];       // per cent
+};
+
+struct point {
+    double x, y;
+};
+
+struct allocator {
+    const char *name;
+    double allocated, survived;
+};
+
+struct profile {
+    double objects, bytes, reference_stores;
+    GArray *sizes;    // struct point: the bucket's largest size, and its objects
+    GArray *survival; // struct point: an age in bytes allocated, and the share that reaches it
+    GArray *types;    // struct allocator
+    GArray *sites;    // struct allocator
+};
+
+struct timeline {
+    const char *collector;  // NULL if the log does not say
+    double begin, end;      // the time that the log covers
+    bool timed;             // false: no time stamps, so the pauses are laid end to end
+    bool has_uptime;        // false: times count from the log's first date
+    bool has_banner;        // the log holds the VM's first lines
+    double date_origin;     // Unix time at time zero
+    double clock_origin;    // CLOCK_MONOTONIC at time zero
+    long first_id, last_id; // the range of the collections' numbers, or -1
+    double heap_max, allocated, mutator_gc, metadata_peak, concurrent_cpu;
+    GArray *pauses;          // struct span, by start
+    GArray *concurrent;      // struct span
+    GArray *stalls;          // struct span: HotSpot's allocation stalls, which are not pauses
+    GArray *cycles;          // struct span: changes of occupancy outside pauses
+    GArray *phases;          // struct phase
+    GArray *spaces;          // struct space_use
+    GArray *notes;           // struct note
+    GArray *heap_maps;       // struct heap_map
+    struct profile *profile; // may be NULL
+};
+
+// Visits each element of a GArray through the pointer `item`.
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define ARRAY_EACH(type, item, array)                                                              \
+    for (__typeof__(type) *item = (type *)(void *)(array)->data,                                   \
+                          *item##_end = (array)->len ? item + (array)->len : item;                 \
+         item != item##_end; item++)
+// NOLINTEND(bugprone-macro-parentheses)
+
+struct timeline *timeline_new(void);
+void timeline_free(struct timeline *timeline);
+
+// Gives the timeline an empty profile, unless it has one.
+struct profile *timeline_profile(struct timeline *timeline);
+
+// A span of which nothing but the name is known yet.
+struct span timeline_span(const char *name);
+
+size_t timeline_event_count(const struct timeline *timeline);
+
+// Puts the pauses in order and widens `begin` and `end` to hold every span.
+void timeline_finish(struct timeline *timeline);
+
+// Adds the events of a later piece of the same HotSpot log, `shift` seconds later than it says.
+void timeline_append(struct timeline *timeline, const struct timeline *piece, double shift);
+
+// Keeps only what happened between two times. A span across an edge keeps its part inside.
+void timeline_crop(struct timeline *timeline, double begin, double end);
+
+double timeline_total(const GArray *spans);
+
+// Interns at most the first 120 bytes of a name.
+const char *timeline_name(const char *text, size_t length);
+
+#endif

@@ -1,0 +1,77 @@
+#include "stats/interval.h"
+
+#include <glib.h>
+#include <gsl/gsl_cdf.h>
+#include <gsl/gsl_statistics_double.h>
+#include <math.h>
+#include <stdint.h>
+
+static double half_width(double variance, double degrees_of_freedom) {
+    if (!(variance > 0))
+        return variance;
+    return gsl_cdf_tdist_Pinv(0.975, degrees_of_freedom) * sqrt(variance);
+}
+
+struct estimate estimate_point(double value) {
+    return (struct estimate){.value = value, .low = NAN, .high = NAN, .variance = NAN};
+}
+
+struct estimate estimate_mean(const double *samples, size_t count) {
+    g_autofree double *known = g_new(double, count);
+    size_t n = 0;
+    for (size_t i = 0; i < count; i++)
+        if (isfinite(samples[i]))
+            known[n++] = samples[i];
+    struct estimate mean = estimate_point(n ? gsl_stats_mean(known, 1, n) : NAN);
+    mean.count = n;
+    if (n > 1) {
+        mean.variance = gsl_stats_variance_m(known, 1, n, mean.value) / (double)n;
+        double half = half_width(mean.variance, (double)n - 1);
+        mean.low = mean.value - half;
+        mean.high = mean.value + half;
+    }
+    return mean;
+}
+
+struct estimate estimate_geomean(const struct estimate *const *tops,
+                                 const struct estimate *const *bottoms, size_t count) {
+    double sum = 0, variance = 0, satterthwaite = 0;
+    size_t fewest = SIZE_MAX;
+    for (size_t i = 0; i < count; i++) {
+        const struct estimate *pair[] = {tops[i], bottoms[i]};
+        if (!(bottoms[i]->value > 0 && tops[i]->value >= 0))
+            return estimate_point(NAN);
+        sum += log(tops[i]->value / bottoms[i]->value);
+        fewest = MIN(fewest, MIN(tops[i]->count, bottoms[i]->count));
+        for (int side = 0; side < 2 && tops[i] != bottoms[i]; side++) {
+            // The variance of a mean's logarithm is its relative variance.
+            double part = pair[side]->variance / (pair[side]->value * pair[side]->value);
+            variance += part;
+            satterthwaite += part * part / ((double)pair[side]->count - 1);
+        }
+    }
+    struct estimate mean = estimate_point(count ? exp(sum / (double)count) : NAN);
+    mean.count = count ? fewest : 0;
+    if (mean.count > 1 && isfinite(variance)) {
+        double half = half_width(variance, variance * variance / satterthwaite) / (double)count;
+        mean.low = mean.value * exp(-half);
+        mean.high = mean.value * exp(half);
+    }
+    return mean;
+}
+
+struct estimate estimate_ratio(const struct estimate *top, const struct estimate *bottom) {
+    return estimate_geomean(&top, &bottom, 1);
+}
+
+bool estimate_is_significant(struct estimate ratio) {
+    return ratio.low > 1 || ratio.high < 1;
+}
+
+struct estimate estimate_scale(struct estimate estimate, double factor) {
+    estimate.value *= factor;
+    estimate.low *= factor;
+    estimate.high *= factor;
+    estimate.variance *= factor * factor;
+    return estimate;
+}

@@ -60,7 +60,7 @@ enum { VM_DISPLAY_SIZE = 8 };
 
 // A class, an interface, an array class or a primitive type.
 struct vm_class {
-    // No slot of either table is null once the class is linked.
+    // No slot of either table is null once a class that can have instances is linked.
     struct vm_method **vtable;
     // Every interface that it is or implements, from loading on: an open hash table, probed
     // linearly from `interface->type & itable_mask`, with at least one empty entry.
@@ -97,6 +97,26 @@ struct vm_class {
     struct vm_method *methods;
     struct constant_pool pool;
     const struct classfile_bootstrap *bootstraps;
+
+    // The rest is for loading, linking and reflection.
+    // All zeros in an array or a primitive class, but for the arena.
+    struct classfile file;
+    struct vm_package *package;
+    struct vm_class *_Atomic array_class, *_Atomic nest_host;
+    // What each constant has resolved to; made on first use.
+    void *_Atomic *_Atomic resolved;
+    struct vm_retained *_Atomic retained;
+    struct vm_thread *initializer;
+    const struct vm_failure *initialization_failure;
+    // Unused bytes within an instance: the offsets of a gap of one, of two and of four, or zero.
+    uint32_t gaps[3];
+    uint32_t vtable_length, file_size;
+    gc_type mirror_type;
+    // Fields that the VM adds. They follow the declared ones, and Java code cannot name them.
+    uint16_t injected_count;
+    // Exempt from verification and access control, as the JDK's reflection stubs are.
+    bool is_privileged;
+    struct vm_class *next;
 };
 
 // Mirrors have types of their own, which all map to java.lang.Class.
@@ -136,6 +156,13 @@ static inline struct vm_method *vm_select_method(const struct vm_class *class,
     return class->vtable[method->index];
 }
 
+// What the class itself declares, or NULL.
+static inline struct vm_method *vm_declared_method(const struct vm_class *class, vm_symbol name,
+                                                   vm_symbol descriptor) {
+    int position = classfile_find_member(&class->file.methods, name, descriptor);
+    return position < 0 ? NULL : &class->methods[position];
+}
+
 // These search as resolution does, through supertypes too, and return NULL without throwing.
 struct vm_field *vm_find_field(const struct vm_class *class, const char *name,
                                const char *descriptor);
@@ -161,7 +188,7 @@ struct vm_class *vm_class_of_mirror(gc_ref mirror);
 // Zeroed metaspace, aligned to 8, that is freed with the class. It cannot fail and is no safepoint.
 void *vm_class_allocate(struct vm_class *class, size_t bytes);
 // Keeps `object` alive for as long as the class is, but not the other way round. Read the result
-// with gc_weak_root_get.
+// with gc_weak_root_get. Safepoint.
 struct gc_slot *vm_class_retain(struct vm_thread *thread, struct vm_class *class, gc_ref object);
 // Whether `class` is sure to stay loaded for as long as `user` is.
 bool vm_class_outlives(const struct vm_class *class, const struct vm_class *user);

@@ -8,6 +8,11 @@
 // A class that is not found gives NoClassDefFoundError.
 struct vm_class *vm_load_class(struct vm_thread *thread, struct vm_loader *loader,
                                const char *name);
+// The same, but what the loader threw stays as it is, and NULL may come with no exception.
+struct vm_class *vm_try_load_class(struct vm_thread *thread, struct vm_loader *loader,
+                                   const char *name);
+// A class that the loader has defined or has been asked for already, or NULL. No safepoint.
+struct vm_class *vm_find_loaded_class(struct vm_loader *loader, const char *name);
 // The type at the start of `type`, which points into a descriptor; primitives and void too.
 struct vm_class *vm_load_descriptor(struct vm_thread *thread, struct vm_loader *loader,
                                     const char *type);
@@ -16,12 +21,31 @@ struct vm_class *vm_define_class(struct vm_thread *thread, struct vm_loader *loa
                                  const char *name, const uint8_t *bytes, size_t length,
                                  gc_ref protection_domain, const char *source);
 
+struct vm_definition {
+    struct vm_loader *loader;
+    const char *name, *source;
+    const uint8_t *bytes;
+    size_t length;
+    gc_ref protection_domain, class_data;
+    // A hidden class has no entry in its loader. Unless it is strong, it may be unloaded alone.
+    bool is_hidden, is_strong;
+    // It skips the format checks.
+    bool is_trusted;
+    // If another thread has defined the class meanwhile, that one is the result.
+    bool may_race;
+    // Of a hidden class that joins a nest.
+    struct vm_class *nest_host;
+};
+
+// Only the caller keeps a weak hidden class alive: take its mirror before the next safepoint.
+struct vm_class *vm_define(struct vm_thread *thread, const struct vm_definition *definition);
+
 struct vm_class *vm_array_class(struct vm_thread *thread, struct vm_class *component);
 // By kind, void included. Neither can fail after vm_classes_start.
 struct vm_class *vm_primitive_class(char kind);
 struct vm_class *vm_primitive_array_class(char kind);
 
-// Between a java.lang.ClassLoader and its native side. Null maps to null.
+// Between a java.lang.ClassLoader and its native side. Null maps to null. No safepoint.
 struct vm_loader *vm_loader_of(struct vm_thread *thread, gc_ref object);
 gc_ref vm_loader_object(struct vm_thread *thread, const struct vm_loader *loader);
 

@@ -8,12 +8,22 @@ void vm_text_free(char **text);
 // Declares a string that is freed at the end of its block.
 #define VM_TEXT __attribute__((cleanup(vm_text_free))) char *
 
+char *vm_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+// With `from` replaced by `to` throughout.
+char *vm_replace(const char *text, char from, char to);
+
 // As Class.getName: "java.lang.String", "[I".
 char *vm_class_name(const struct vm_class *class);
 // As in source, from a field descriptor: "java.lang.String[]", "int".
 char *vm_type_name(const char *type);
 // "void java.lang.Thread.sleep(long, int)"
 char *vm_method_name(const struct vm_method *method);
+// The same for a method that need not exist.
+char *vm_signature_name(const struct vm_class *class, const char *name, const char *descriptor);
+// "class", "abstract class" or "interface"; not to be freed.
+const char *vm_class_sort(const struct vm_class *class);
+// "A is in unnamed module of loader 'app'"
+char *vm_class_origin(const struct vm_class *class);
 // "A and B are in unnamed module of loader 'app'", as ClassCastException says in brackets.
 char *vm_class_origins(struct vm_thread *thread, const struct vm_class *first,
                        const struct vm_class *second);

@@ -23,6 +23,10 @@ struct vm_method *vm_link_method(struct vm_thread *thread, struct vm_class *from
                                  struct vm_class *class, vm_symbol name, vm_symbol descriptor,
                                  uint8_t opcode);
 
+// The class itself, if it names no host or the host disowns it. It fails only for want of memory
+// or stack.
+struct vm_class *vm_nest_host(struct vm_thread *thread, struct vm_class *class);
+
 bool vm_is_signature_polymorphic(const struct vm_method *method);
 
 // The object for a Class, String, MethodType, MethodHandle or Dynamic constant (boxed, if it is

@@ -1,0 +1,164 @@
+// Questions about loaded classes: subtypes, members, lines, and what they keep alive.
+#include "classfile/attribute.h"
+#include "runtime/library.h"
+#include "runtime/metadata.h"
+#include "runtime/object.h"
+
+struct vm_class *vm_classes_by_type[GC_MAX_TYPES];
+
+bool vm_is_subtype_slow(const struct vm_class *class, const struct vm_class *super) {
+    if (vm_is_interface(super))
+        return vm_itable_find(class, super);
+    if (super->component)
+        return class->component && vm_is_subtype(class->component, super->component);
+    while (class && class != super)
+        class = class->super;
+    return class;
+}
+
+struct vm_field *vm_lookup_field(const struct vm_class *class, vm_symbol name,
+                                 vm_symbol descriptor) {
+    for (; class; class = class->super) {
+        int position = classfile_find_member(&class->file.fields, name, descriptor);
+        if (position >= 0)
+            return &class->fields[position];
+        for (unsigned i = 0; i < class->interface_count; i++) {
+            struct vm_field *field = vm_lookup_field(class->interfaces[i], name, descriptor);
+            if (field)
+                return field;
+        }
+    }
+    return NULL;
+}
+
+static struct vm_method *inheritable_method(const struct vm_class *interface, vm_symbol name,
+                                            vm_symbol descriptor) {
+    struct vm_method *method = vm_declared_method(interface, name, descriptor);
+    return method && vm_is_virtual(method) ? method : NULL;
+}
+
+static bool is_maximally_specific(const struct vm_class *class, const struct vm_method *method) {
+    VM_FOR_EACH_INTERFACE(entry, class) {
+        if (entry->interface != method->holder &&
+            vm_itable_find(entry->interface, method->holder) &&
+            inheritable_method(entry->interface, method->name, method->descriptor))
+            return false;
+    }
+    return true;
+}
+
+struct vm_method *vm_lookup_in_interfaces(const struct vm_class *class, vm_symbol name,
+                                          vm_symbol descriptor, struct vm_method **rival) {
+    struct vm_method *found = NULL;
+    VM_FOR_EACH_INTERFACE(entry, class) {
+        struct vm_method *method = inheritable_method(entry->interface, name, descriptor);
+        if (!method || !is_maximally_specific(class, method))
+            continue;
+        if (!found || found->access & ACC_ABSTRACT)
+            found = method;
+        else if (!(method->access & ACC_ABSTRACT))
+            *rival = method;
+    }
+    return found;
+}
+
+struct vm_method *vm_lookup_method(const struct vm_class *class, vm_symbol name,
+                                   vm_symbol descriptor) {
+    for (const struct vm_class *holder = class; holder; holder = holder->super) {
+        struct vm_method *method = vm_declared_method(holder, name, descriptor);
+        // An interface inherits only the public instance methods of Object.
+        if (method && (holder == class || !vm_is_interface(class) ||
+                       (method->access & (ACC_PUBLIC | ACC_STATIC)) == ACC_PUBLIC))
+            return method;
+    }
+    struct vm_method *rival;
+    return vm_lookup_in_interfaces(class, name, descriptor, &rival);
+}
+
+struct vm_field *vm_find_field(const struct vm_class *class, const char *name,
+                               const char *descriptor) {
+    VM_SCOPED_SYMBOL name_symbol = vm_intern(name);
+    VM_SCOPED_SYMBOL descriptor_symbol = vm_intern(descriptor);
+    return vm_lookup_field(class, name_symbol, descriptor_symbol);
+}
+
+struct vm_method *vm_find_method(const struct vm_class *class, const char *name,
+                                 const char *descriptor) {
+    VM_SCOPED_SYMBOL name_symbol = vm_intern(name);
+    VM_SCOPED_SYMBOL descriptor_symbol = vm_intern(descriptor);
+    return vm_lookup_method(class, name_symbol, descriptor_symbol);
+}
+
+// The code may have several tables of one kind.
+#define FOR_EACH_TABLE(table, method, kind)                                                        \
+    for (const uint8_t *table =                                                                    \
+             attribute_find(&(method)->holder->file, (method)->bytecode.attributes, kind);         \
+         (table); (table) = attribute_find_next(&(method)->holder->file,                           \
+                                                (method)->bytecode.attributes, kind, table))
+
+int vm_method_line(const struct vm_method *method, uint32_t bci) {
+    int line = -1;
+    uint32_t best = 0;
+    FOR_EACH_TABLE(table, method, ATTRIBUTE_LINE_NUMBERS) {
+        for (unsigned i = 0; i < attribute_entry_count(table); i++) {
+            const uint8_t *entry = attribute_entry(table, 4, i);
+            uint32_t start = classfile_u2(entry);
+            if (start == bci)
+                return classfile_u2(entry + 2);
+            if (start < bci && start >= best) {
+                best = start;
+                line = classfile_u2(entry + 2);
+            }
+        }
+    }
+    return line;
+}
+
+vm_symbol vm_method_local_name(const struct vm_method *method, uint32_t bci, uint16_t local) {
+    FOR_EACH_TABLE(table, method, ATTRIBUTE_LOCAL_VARIABLES) {
+        for (unsigned i = 0; i < attribute_entry_count(table); i++) {
+            const uint8_t *entry = attribute_entry(table, 10, i);
+            if (classfile_u2(entry + 8) == local &&
+                bci - classfile_u2(entry) <= classfile_u2(entry + 2))
+                return classfile_text_at(&method->holder->file, entry + 4);
+        }
+    }
+    return NULL;
+}
+
+gc_ref vm_mirror_of(struct vm_thread *thread, const struct vm_class *class) {
+    return gc_weak_root_get(thread->mutator, class->mirror);
+}
+
+void *vm_class_allocate(struct vm_class *class, size_t bytes) {
+    return vm_arena_allocate(&class->file.arena, bytes);
+}
+
+bool vm_keep_alive(struct vm_thread *thread, gc_ref holder_object, gc_ref kept_object) {
+    VM_HANDLE_SCOPE(thread);
+    vm_handle holder = vm_handle_new(thread, holder_object);
+    vm_handle kept = vm_handle_new(thread, kept_object);
+    gc_ref link = vm_new_array(thread, vm_known.object_array, 2);
+    if (!link)
+        return false;
+    vm_set_element(thread, link, 0, *kept);
+    gc_ref rest = gc_exchange(thread->mutator, *holder, vm_retained_list_offset(*holder), link);
+    vm_set_element(thread, link, 1, rest);
+    return true;
+}
+
+struct gc_slot *vm_class_retain(struct vm_thread *thread, struct vm_class *class, gc_ref object) {
+    if (class->is_permanent)
+        return gc_root_new(object);
+    struct vm_retained *retained = vm_class_allocate(class, sizeof *retained);
+    retained->root = gc_weak_root_new(object);
+    retained->next = atomic_exchange(&class->retained, retained);
+    return vm_keep_alive(thread, vm_mirror_of(thread, class), object) ? retained->root : NULL;
+}
+
+bool vm_class_outlives(const struct vm_class *class, const struct vm_class *user) {
+    while (class->component)
+        class = class->component;
+    return class->is_permanent || class == user ||
+           (!class->is_hidden && class->loader == user->loader);
+}

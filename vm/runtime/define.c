@@ -1,0 +1,365 @@
+// Deriving a class from a class file (JVMS 5.3.5), and making array and primitive classes.
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "classfile/attribute.h"
+#include "classfile/descriptor.h"
+#include "runtime/library.h"
+#include "runtime/metadata.h"
+#include "runtime/names.h"
+
+struct vm_known_classes vm_known;
+static struct vm_class *primitives[128];
+
+// Mirrors have to wait until java.lang.Class is loaded.
+static struct vm_class *mirrorless;
+
+// The classes whose supertypes this thread is loading.
+static _Thread_local const struct pending {
+    const struct vm_class *class;
+    const struct pending *outer;
+} * pending;
+
+static bool parse(struct vm_thread *thread, struct vm_class *class,
+                  const struct vm_definition *definition) {
+    static _Atomic uint64_t hidden_count;
+    struct classfile *file = &class->file;
+    struct classfile_error error = {0};
+    const char *name = definition->name;
+    if (!classfile_parse(file, definition->bytes, definition->length, name, definition->is_trusted,
+                         &error)) {
+        VM_TEXT message = error.message;
+        vm_throw(thread, error.class_name, "%s", message);
+        return false;
+    }
+    if (definition->is_hidden) {
+        VM_TEXT unique = vm_format("%s+0x%016" PRIx64, name ? name : file->name, ++hidden_count);
+        classfile_rename(file, unique);
+    } else if (name && strcmp(name, file->name) != 0) {
+        vm_throw(thread, "java/lang/NoClassDefFoundError", "%s (wrong name: %s)", file->name, name);
+        return false;
+    }
+    if (class->loader && strncmp(file->name, "java/", 5) == 0 &&
+        !vm_loader_is_platform(thread, class->loader)) {
+        VM_TEXT dotted = vm_replace(file->name, '/', '.');
+        vm_throw(thread, "java/lang/SecurityException", "Prohibited package name: %.*s",
+                 (int)vm_package_name_length(file->name), dotted);
+        return false;
+    }
+    class->name = file->name;
+    class->access = file->access;
+    class->major_version = file->major_version;
+    class->pool = file->pool;
+    class->bootstraps = file->bootstraps;
+    class->source_file = attribute_text(file, file->attributes, ATTRIBUTE_SOURCE_FILE);
+    VM_CLASSES_LOCKED;
+    class->package = vm_package_get(class->loader, file->name, vm_package_name_length(file->name));
+    return true;
+}
+
+static bool load_supertypes(struct vm_thread *thread, struct vm_class *class) {
+    for (const struct pending *outer = pending; outer; outer = outer->outer)
+        if (outer->class->name == class->name && outer->class->loader == class->loader) {
+            vm_throw(thread, "java/lang/ClassCircularityError", "%s", class->name);
+            return false;
+        }
+    if ((char *)__builtin_frame_address(0) < thread->c_stack_limit) {
+        vm_throw_stack_overflow(thread);
+        return false;
+    }
+    const struct classfile *file = &class->file;
+    const struct pending self = {class, pending};
+    pending = &self;
+    if (file->interface_count)
+        class->interfaces = vm_class_allocate(class, file->interface_count * sizeof class);
+    class->interface_count = file->interface_count;
+    bool loaded = true;
+    for (unsigned i = 0; loaded && i < file->interface_count; i++)
+        loaded = (class->interfaces[i] = vm_load_class(thread, class->loader, file->interface_names[i]));
+    if (loaded && file->super_name)
+        loaded = (class->super = vm_load_class(thread, class->loader, file->super_name));
+    pending = self.outer;
+    return loaded;
+}
+
+static void read_fields(struct vm_class *class) {
+    const struct vm_injected_field *injected =
+        class->loader ? NULL : vm_injected_fields(class->name, &class->injected_count);
+    class->field_count = class->file.fields.count;
+    unsigned count = class->field_count + class->injected_count;
+    if (count)
+        class->fields = vm_class_allocate(class, count * sizeof *class->fields);
+    for (unsigned i = 0; i < count; i++) {
+        struct classfile_member member = {.access = ACC_PRIVATE};
+        if (i < class->field_count) {
+            member = class->file.fields.list[i];
+        } else {
+            member.name = vm_intern(injected[i - class->field_count].name);
+            member.descriptor = vm_intern(injected[i - class->field_count].descriptor);
+        }
+        class->fields[i] = (struct vm_field){.holder = class,
+                                             .name = member.name,
+                                             .descriptor = member.descriptor,
+                                             .access = member.access,
+                                             .kind = descriptor_kind(member.descriptor)};
+    }
+}
+
+static void read_methods(struct vm_class *class) {
+    class->method_count = class->file.methods.count;
+    class->methods = vm_class_allocate(class, class->method_count * sizeof *class->methods);
+    for (unsigned i = 0; i < class->method_count; i++) {
+        const struct classfile_member *member = &class->file.methods.list[i];
+        struct vm_method *method = &class->methods[i];
+        method->holder = class;
+        method->name = member->name;
+        method->descriptor = member->descriptor;
+        method->access = member->access;
+        method->argument_count = !(member->access & ACC_STATIC);
+        const char *type = member->descriptor + 1;
+        for (; *type != ')'; type = descriptor_skip(type))
+            method->argument_count++;
+        method->result_kind = descriptor_kind(type + 1);
+        method->is_hidden = class->is_hidden;
+        method->index = VM_NO_INDEX;
+        method->bytecode = classfile_read_code(&class->file, member);
+    }
+    // A finalizer that only returns is as good as none.
+    const struct vm_method *finalizer =
+        vm_declared_method(class, VM_SYMBOL("finalize"), VM_SYMBOL("()V"));
+    class->has_finalizer = finalizer && vm_is_virtual(finalizer)
+                               ? finalizer->bytecode.length != 1
+                               : class->super && class->super->has_finalizer;
+}
+
+static bool is_permitted(const struct vm_class *class, const struct vm_class *super) {
+    const uint8_t *permitted =
+        attribute_find(&super->file, super->file.attributes, ATTRIBUTE_PERMITTED_SUBCLASSES);
+    return !permitted || (class->package->module == super->package->module &&
+                          (class->access & ACC_PUBLIC || class->package == super->package) &&
+                          attribute_lists_class(&super->file, permitted, class->name));
+}
+
+static bool check_supertype(struct vm_thread *thread, const struct vm_class *class,
+                            const struct vm_class *super, bool as_interface) {
+    if (vm_is_interface(super) == as_interface && !(super->access & ACC_FINAL) &&
+        is_permitted(class, super))
+        return vm_check_class_access(thread, class, super,
+                                     as_interface ? "superinterface" : "superclass");
+    VM_TEXT name = vm_class_name(class);
+    VM_TEXT super_name = vm_class_name(super);
+    VM_TEXT origin = vm_class_origin(super);
+    if (as_interface && !vm_is_interface(super))
+        vm_throw(thread, VM_INCOMPATIBLE_CHANGE,
+                 "class %s can not implement %s, because it is not an interface (%s)", name,
+                 super_name, origin);
+    else if (as_interface)
+        vm_throw(thread, VM_INCOMPATIBLE_CHANGE, "class %s cannot %s sealed interface %s", name,
+                 vm_is_interface(class) ? "extend" : "implement", super_name);
+    else if (vm_is_interface(super))
+        vm_throw(thread, VM_INCOMPATIBLE_CHANGE, "class %s has interface %s as super class", name,
+                 super_name);
+    else
+        vm_throw(thread, VM_INCOMPATIBLE_CHANGE, "class %s cannot inherit from %s class %s", name,
+                 super->access & ACC_FINAL ? "final" : "sealed", super_name);
+    return false;
+}
+
+static bool check_overriding(struct vm_thread *thread, const struct vm_method *method) {
+    for (const struct vm_class *super = method->holder->super; super; super = super->super) {
+        const struct vm_method *other = vm_declared_method(super, method->name, method->descriptor);
+        if (other && other->access & ACC_FINAL && vm_can_override(method, other)) {
+            VM_TEXT name = vm_class_name(method->holder);
+            VM_TEXT super_name = vm_class_name(super);
+            vm_throw(thread, VM_INCOMPATIBLE_CHANGE, "class %s overrides final method %s.%s%s", name,
+                     super_name, method->name, method->descriptor);
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool check_hierarchy(struct vm_thread *thread, const struct vm_class *class) {
+    if (class->super && !check_supertype(thread, class, class->super, false))
+        return false;
+    for (unsigned i = 0; i < class->interface_count; i++)
+        if (!check_supertype(thread, class, class->interfaces[i], true))
+            return false;
+    for (unsigned i = 0; i < class->method_count; i++)
+        if (vm_is_virtual(&class->methods[i]) && !check_overriding(thread, &class->methods[i]))
+            return false;
+    return true;
+}
+
+static bool derive(struct vm_thread *thread, struct vm_class *class,
+                   const struct vm_definition *definition) {
+    if (!parse(thread, class, definition) || !load_supertypes(thread, class))
+        return false;
+    read_fields(class);
+    read_methods(class);
+    vm_recognize_class(thread, class);
+    if (!(definition->is_trusted && !class->loader) && !check_hierarchy(thread, class))
+        return false;
+    if (!vm_lay_out_instances(thread, class))
+        return false;
+    vm_index_supertypes(class);
+    return true;
+}
+
+static void throw_duplicate(struct vm_thread *thread, const struct vm_class *class) {
+    VM_TEXT name = vm_class_name(class);
+    VM_TEXT origin = vm_class_origin(class);
+    vm_throw(thread, VM_LINKAGE_ERROR, "loader %s attempted duplicate %s definition for %s. (%s)",
+             vm_loader_or_boot(class->loader)->description, vm_class_sort(class), name, origin);
+}
+
+// Gives a class that has its mirror a place in the world.
+static struct vm_class *publish(struct vm_thread *thread, struct vm_class *class,
+                    const struct vm_definition *definition) {
+    class->package->has_classes = true;
+    if (class->is_hidden) {
+        struct vm_class *host = definition->nest_host;
+        class->nest_host = host ? host : class;
+        if (host && !vm_class_outlives(host, class) &&
+            !vm_class_retain(thread, class, vm_mirror_of(thread, host)))
+            return NULL;
+        bool is_kept = class->is_permanent || !definition->is_strong ||
+               vm_keep_alive(thread, vm_loader_object(thread, class->loader),
+                             vm_mirror_of(thread, class));
+        return is_kept ? class : NULL;
+    }
+    struct vm_class *recorded = vm_record_class(thread, class->loader, class);
+    if (!recorded || recorded == class || definition->may_race)
+        return recorded;
+    throw_duplicate(thread, recorded);
+    return NULL;
+}
+
+struct vm_class *vm_define(struct vm_thread *thread, const struct vm_definition *definition) {
+    VM_HANDLE_SCOPE(thread);
+    vm_handle protection_domain = vm_handle_new(thread, definition->protection_domain);
+    vm_handle class_data = vm_handle_new(thread, definition->class_data);
+    struct vm_loader *loader = definition->loader;
+    vm_handle_new(thread, vm_loader_object(thread, loader));
+    // The VM cannot do without the JDK's own classes, and there are only so many.
+    if ((loader || definition->is_hidden) && !vm_reserve_metaspace(thread, definition->length))
+        return NULL;
+    struct vm_class *class = vm_class_new();
+    class->kind = 'L';
+    class->loader = loader;
+    class->is_hidden = definition->is_hidden;
+    class->is_permanent = vm_loader_or_boot(loader)->is_permanent &&
+                          (!definition->is_hidden || definition->is_strong);
+    class->file_size = definition->length;
+    if (!derive(thread, class, definition) ||
+        (vm_known.class && !vm_make_mirror(thread, class, protection_domain, class_data))) {
+        vm_class_free(class);
+        return NULL;
+    }
+    if (class->mirror) {
+        vm_handle_new(thread, vm_mirror_of(thread, class));
+    } else {
+        class->next = mirrorless;
+        mirrorless = class;
+    }
+    class = publish(thread, class, definition);
+    if (class && vm_class_options.logs_loading) {
+        VM_TEXT name = vm_class_name(class);
+        dprintf(1, "[info][class,load] %s source: %s\n", name,
+                definition->source ? definition->source : "__JVM_DefineClass__");
+    }
+    return class;
+}
+
+struct vm_class *vm_define_class(struct vm_thread *thread, struct vm_loader *loader,
+                                 const char *name, const uint8_t *bytes, size_t length,
+                                 gc_ref protection_domain, const char *source) {
+    return vm_define(thread, &(struct vm_definition){.loader = loader,
+                                                     .name = name,
+                                                     .source = source,
+                                                     .bytes = bytes,
+                                                     .length = length,
+                                                     .protection_domain = protection_domain});
+}
+
+static struct vm_class *new_synthetic_class(const char *name, const struct vm_class *like) {
+    struct vm_class *class = vm_class_new();
+    class->name = class->file.name = vm_intern(name);
+    class->access = (like->access & ACC_PUBLIC) | ACC_ABSTRACT | ACC_FINAL;
+    class->loader = like->loader;
+    class->package = like->package;
+    class->is_permanent = like->is_permanent;
+    class->state = VM_CLASS_INITIALIZED;
+    return class;
+}
+
+struct vm_class *vm_array_class(struct vm_thread *thread, struct vm_class *component) {
+    struct vm_class *class = atomic_load_explicit(&component->array_class, memory_order_acquire);
+    if (class)
+        return class;
+    VM_HANDLE_SCOPE(thread);
+    VM_TEXT name = component->component      ? vm_format("[%s", component->name)
+                   : component->kind == 'L' ? vm_format("[L%s;", component->name)
+                                            : vm_format("[%c", component->kind);
+    class = new_synthetic_class(name, component);
+    class->kind = 'L';
+    class->component = component;
+    class->super = vm_known.object;
+    class->vtable = vm_known.object->vtable;
+    class->interface_count = 2;
+    class->interfaces = vm_class_allocate(class, 2 * sizeof class);
+    class->interfaces[0] = vm_known.cloneable;
+    class->interfaces[1] = vm_known.serializable;
+    vm_index_supertypes(class);
+    vm_handle none = vm_handle_new(thread, GC_NULL);
+    vm_handle component_mirror = vm_handle_new(thread, vm_mirror_of(thread, component));
+    if (!vm_lay_out_instances(thread, class) || !vm_make_mirror(thread, class, none, none)) {
+        vm_class_free(class);
+        return NULL;
+    }
+    if (!class->is_permanent &&
+        !vm_keep_alive(thread, *component_mirror, vm_mirror_of(thread, class)))
+        return NULL;
+    struct vm_class *first = NULL;
+    return atomic_compare_exchange_strong(&component->array_class, &first, class) ? class : first;
+}
+
+struct vm_class *vm_primitive_class(char kind) {
+    return primitives[kind & 127];
+}
+
+struct vm_class *vm_primitive_array_class(char kind) {
+    return atomic_load_explicit(&vm_primitive_class(kind)->array_class, memory_order_relaxed);
+}
+
+static struct vm_class *load_known(struct vm_thread *thread, const char *name) {
+    struct vm_class *class = vm_try_load_class(thread, NULL, name);
+    if (!class || !vm_link_class(thread, class))
+        vm_fatal("the JDK's image has no usable %s", name);
+    return class;
+}
+
+void vm_classes_start(struct vm_thread *thread, const char *java_home, const char *boot_append) {
+    vm_open_boot_path(java_home, boot_append);
+    vm_known.object = load_known(thread, "java/lang/Object");
+    vm_known.class = load_known(thread, "java/lang/Class");
+    gc_ref none = GC_NULL;
+    for (struct vm_class *class = mirrorless, *next; class; class = next) {
+        next = class->next;
+        vm_make_mirror(thread, class, &none, &none);
+    }
+    vm_known.cloneable = load_known(thread, "java/lang/Cloneable");
+    vm_known.serializable = load_known(thread, "java/io/Serializable");
+    vm_known.string = load_known(thread, "java/lang/String");
+    vm_known.throwable = load_known(thread, "java/lang/Throwable");
+    vm_known.object_array = vm_array_class(thread, vm_known.object);
+    for (const char *kind = "ZBCSIJFDV"; *kind; kind++) {
+        VM_TEXT name = vm_type_name(kind);
+        struct vm_class *class = primitives[(int)*kind] = new_synthetic_class(name, vm_known.object);
+        class->kind = *kind;
+        vm_index_supertypes(class);
+        vm_make_mirror(thread, class, &none, &none);
+        if (*kind != 'V')
+            vm_array_class(thread, class);
+    }
+}

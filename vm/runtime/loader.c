@@ -1,0 +1,187 @@
+// Each loader's table of classes (JVMS 5.3), and the constraints between those tables.
+#include "classfile/descriptor.h"
+#include "runtime/library.h"
+#include "runtime/metadata.h"
+#include "runtime/names.h"
+
+enum { MAX_DIMENSIONS = 255 };
+
+// What a name means to one loader.
+struct vm_entry {
+    vm_symbol name;
+    // Null until it is loaded.
+    struct vm_class *class;
+    // A ring of the entries, in other loaders, that must come to hold the same class.
+    struct vm_entry *previous, *next;
+    UT_hash_handle hh;
+};
+
+static struct vm_entry *find_entry(struct vm_loader *loader, const char *name, size_t length) {
+    struct vm_entry *entry;
+    HASH_FIND(hh, vm_loader_or_boot(loader)->entries, name, length, entry);
+    return entry;
+}
+
+static struct vm_entry *get_entry(struct vm_loader *loader, const char *name, size_t length) {
+    struct vm_entry *entry = find_entry(loader, name, length);
+    if (entry)
+        return entry;
+    entry = vm_metaspace_allocate(sizeof *entry);
+    entry->name = vm_intern_bytes(name, length);
+    entry->previous = entry->next = entry;
+    HASH_ADD_KEYPTR(hh, vm_loader_or_boot(loader)->entries, entry->name, length, entry);
+    return entry;
+}
+
+void vm_free_entries(struct vm_loader *loader) {
+    struct vm_entry *entry, *next;
+    HASH_ITER(hh, loader->entries, entry, next) {
+        HASH_DEL(loader->entries, entry);
+        entry->previous->next = entry->next;
+        entry->next->previous = entry->previous;
+        vm_symbol_release(entry->name);
+        vm_metaspace_free(entry, sizeof *entry);
+    }
+}
+
+// The first entry in the ring that has a class or is `goal`; failing that, `start`.
+static struct vm_entry *search_ring(struct vm_entry *start, const struct vm_entry *goal) {
+    struct vm_entry *entry = start;
+    while (!entry->class && entry != goal && (entry = entry->next) != start)
+        continue;
+    return entry;
+}
+
+static bool join_rings(struct vm_entry *first, struct vm_entry *second) {
+    const struct vm_entry *first_found = search_ring(first, second);
+    if (first_found == second)
+        return true;
+    const struct vm_class *second_class = search_ring(second, NULL)->class;
+    if (first_found->class && second_class)
+        return first_found->class == second_class;
+    struct vm_entry *first_last = first->previous, *second_last = second->previous;
+    first_last->next = second;
+    second->previous = first_last;
+    second_last->next = first;
+    first->previous = second_last;
+    return true;
+}
+
+char *vm_constrain_loaders(struct vm_loader *first, struct vm_loader *second,
+                           const char *descriptor) {
+    if (first == second)
+        return NULL;
+    for (const char *name = descriptor; (name = strchr(name, 'L'));) {
+        size_t length = strchr(++name, ';') - name;
+        // Other loaders cannot define a class in java.*, so all agree on those.
+        if (strncmp(name, "java/", 5) != 0) {
+            VM_CLASSES_LOCKED;
+            struct vm_entry *entry = get_entry(first, name, length);
+            if (!join_rings(entry, get_entry(second, name, length)))
+                return vm_replace(entry->name, '/', '.');
+        }
+        name += length;
+    }
+    return NULL;
+}
+
+struct vm_class *vm_find_loaded_class(struct vm_loader *loader, const char *name) {
+    VM_CLASSES_LOCKED;
+    const struct vm_entry *entry = find_entry(loader, name, strlen(name));
+    return entry ? entry->class : NULL;
+}
+
+struct vm_class *vm_record_class(struct vm_thread *thread, struct vm_loader *loader,
+                                 struct vm_class *class) {
+    if (!class->is_permanent &&
+        !vm_keep_alive(thread, vm_loader_object(thread, loader), vm_mirror_of(thread, class)))
+        return NULL;
+    VM_TEXT other_loader = NULL;
+    {
+        VM_CLASSES_LOCKED;
+        struct vm_entry *entry = get_entry(loader, class->name, strlen(class->name));
+        const struct vm_class *required = search_ring(entry, NULL)->class;
+        if (!required || required == class)
+            entry->class = class;
+        if (entry->class)
+            return entry->class;
+        other_loader = vm_format("%s", vm_loader_or_boot(required->loader)->description);
+    }
+    VM_TEXT name = vm_class_name(class);
+    vm_throw(thread, VM_LINKAGE_ERROR,
+             "loader constraint violation: loader %s wants to load %s %s. A different %s with the "
+             "same name was previously loaded by %s.",
+             vm_loader_or_boot(loader)->description, vm_class_sort(class), name,
+             vm_class_sort(class), other_loader);
+    return NULL;
+}
+
+static const char *boot_module_of(const char *class_name) {
+    if (!vm_java_base.object)
+        return vm_java_base.name;
+    VM_CLASSES_LOCKED;
+    struct vm_package *package =
+        vm_package_find(NULL, class_name, vm_package_name_length(class_name));
+    return package ? package->module->name : NULL;
+}
+
+static struct vm_class *load_boot_class(struct vm_thread *thread, const char *name) {
+    struct vm_definition definition = {.name = name, .may_race = true};
+    if (!vm_read_boot_class(boot_module_of(name), name, &definition))
+        return NULL;
+    struct vm_class *class = vm_define(thread, &definition);
+    free((void *)definition.bytes);
+    return class;
+}
+
+static struct vm_class *load_array_class(struct vm_thread *thread, struct vm_loader *loader,
+                                         const char *name) {
+    size_t dimensions = strspn(name, "["), length = strlen(name + dimensions);
+    const char *element = name + dimensions;
+    struct vm_class *class = NULL;
+    if (dimensions > MAX_DIMENSIONS)
+        return NULL;
+    if (length == 1 && *element != 'V') {
+        class = vm_primitive_class(*element);
+    } else if (length > 2 && element[0] == 'L' && element[1] != '[' && element[length - 1] == ';') {
+        VM_TEXT element_name = vm_format("%.*s", (int)length - 2, element + 1);
+        class = vm_try_load_class(thread, loader, element_name);
+    }
+    while (class && dimensions-- > 0)
+        class = vm_array_class(thread, class);
+    return class;
+}
+
+struct vm_class *vm_try_load_class(struct vm_thread *thread, struct vm_loader *loader,
+                                   const char *name) {
+    if (*name == '[')
+        return load_array_class(thread, loader, name);
+    struct vm_class *class = vm_find_loaded_class(loader, name);
+    if (class)
+        return class;
+    if (!loader)
+        return load_boot_class(thread, name);
+    VM_HANDLE_SCOPE(thread);
+    vm_handle_new(thread, vm_loader_object(thread, loader));
+    class = vm_ask_loader(thread, loader, name);
+    if (!class || !class->file_size || strcmp(class->name, name) != 0)
+        return NULL;
+    return class->loader == loader ? class : vm_record_class(thread, loader, class);
+}
+
+struct vm_class *vm_load_class(struct vm_thread *thread, struct vm_loader *loader,
+                               const char *name) {
+    struct vm_class *class = vm_try_load_class(thread, loader, name);
+    if (!class && (!thread->exception || vm_pending_is(thread, "java/lang/ClassNotFoundException")))
+        vm_throw_caused(thread, "java/lang/NoClassDefFoundError", "%s", name);
+    return class;
+}
+
+struct vm_class *vm_load_descriptor(struct vm_thread *thread, struct vm_loader *loader,
+                                    const char *type) {
+    if (descriptor_kind(type) != 'L')
+        return vm_primitive_class(*type);
+    bool is_class = *type == 'L';
+    VM_TEXT name = strndup(type + is_class, descriptor_skip(type) - type - 2 * is_class);
+    return vm_load_class(thread, loader, name);
+}

@@ -1,0 +1,168 @@
+// The loaded classes: their count, their limit and their unloading.
+//
+// A class that is not permanent lives as long as its mirror. Its instances own the mirror, the
+// mirror refers to the loader, and the loader keeps the mirrors of all classes that it has an entry
+// for. So the collector decides, and this file only frees what lies behind cleared weak roots.
+#include <stdio.h>
+
+#include "runtime/library.h"
+#include "runtime/metadata.h"
+#include "runtime/names.h"
+
+// A program that makes classes but little other garbage would never collect. So we do, when the
+// weight of the unloadable classes has doubled, starting from this.
+enum { FIRST_THRESHOLD = 8 << 20 };
+
+struct vm_class_options vm_class_options = {.max_metaspace = SIZE_MAX, .verifies_others = true};
+
+static struct vm_class *permanent, *unloadable;
+static _Atomic uint64_t loaded_count, unloaded_count;
+static atomic_size_t peak, unloadable_weight, threshold = FIRST_THRESHOLD;
+
+static size_t weight_of(const struct vm_class *class) {
+    return 2 * sizeof *class + class->file_size;
+}
+
+struct vm_class *vm_class_new(void) {
+    return vm_metaspace_allocate(sizeof(struct vm_class));
+}
+
+void vm_class_free(struct vm_class *class) {
+    for (struct vm_retained *retained = class->retained; retained; retained = retained->next)
+        gc_root_free(retained->root);
+    if (class->mirror)
+        gc_root_free(class->mirror);
+    if (class->type)
+        gc_type_release(class->type);
+    if (class->mirror_type)
+        gc_type_release(class->mirror_type);
+    classfile_free(&class->file);
+    vm_metaspace_free(class, sizeof *class);
+}
+
+static void note_peak(void) {
+    if (vm_metaspace_used() > peak)
+        peak = vm_metaspace_used();
+}
+
+void vm_class_enlist(struct vm_class *class) {
+    VM_CLASSES_LOCKED;
+    struct vm_class **list = class->is_permanent ? &permanent : &unloadable;
+    class->next = *list;
+    *list = class;
+    loaded_count += class->file_size != 0;
+    if (!class->is_permanent)
+        unloadable_weight += weight_of(class);
+}
+
+void vm_unload_classes(struct vm_thread *thread) {
+    (void)thread;
+    VM_CLASSES_LOCKED;
+    note_peak();
+    for (struct vm_class **link = &unloadable, *class; (class = *link);) {
+        if (!gc_weak_root_is_cleared(class->mirror)) {
+            link = &class->next;
+            continue;
+        }
+        if (vm_class_options.logs_unloading && class->file_size) {
+            VM_TEXT name = vm_class_name(class);
+            dprintf(1, "[info][class,unload] unloading class %s\n", name);
+        }
+        *link = class->next;
+        unloaded_count += class->file_size != 0;
+        unloadable_weight -= weight_of(class);
+        vm_class_free(class);
+    }
+    vm_unload_loaders();
+}
+
+static bool fits(size_t file_size) {
+    // Tables and translated code make a class take more room than its file.
+    return vm_metaspace_used() + 4 * file_size <= vm_class_options.max_metaspace;
+}
+
+bool vm_reserve_metaspace(struct vm_thread *thread, size_t file_size) {
+    if (unloadable_weight <= threshold && fits(file_size))
+        return true;
+    vm_unload_classes(thread);
+    if (unloadable_weight > threshold / 4 * 3 || !fits(file_size)) {
+        gc_collect(thread->mutator, "Metadata GC Threshold");
+        vm_unload_classes(thread);
+        threshold = FIRST_THRESHOLD / 2 > unloadable_weight ? FIRST_THRESHOLD : 2 * unloadable_weight;
+    }
+    if (!fits(file_size)) {
+        gc_collect_last_resort(thread->mutator, "Metadata GC Clear Soft References");
+        vm_unload_classes(thread);
+    }
+    if (fits(file_size))
+        return true;
+    vm_throw_out_of_memory(thread, "Metaspace");
+    return false;
+}
+
+void vm_for_each_class(void (*visit)(struct vm_class *class, void *context), void *context) {
+    VM_CLASSES_LOCKED;
+    for (struct vm_class *class = permanent; class; class = class->next)
+        visit(class, context);
+    for (struct vm_class *class = unloadable; class; class = class->next)
+        if (!gc_weak_root_is_cleared(class->mirror))
+            visit(class, context);
+}
+
+void vm_read_class_statistics(struct vm_class_statistics *statistics) {
+    note_peak();
+    size_t used = vm_metaspace_used();
+    *statistics = (struct vm_class_statistics){.loaded = loaded_count,
+                                               .unloaded = unloaded_count,
+                                               .metaspace_used = used,
+                                               .metaspace_committed = used,
+                                               .metaspace_peak = peak,
+                                               .metaspace_max = vm_class_options.max_metaspace};
+}
+
+static bool size_option(const char *option, const char *prefix, size_t *size) {
+    if (strncmp(option, prefix, strlen(prefix)) != 0)
+        return false;
+    static const char units[] = "kKmMgGtT";
+    const char *digits = option + strlen(prefix);
+    char *end;
+    size_t number = strtoull(digits, &end, 10);
+    const char *unit = *end ? strchr(units, *end) : NULL;
+    unsigned shift = unit ? 10 + (unit - units) / 2 * 10 : 0;
+    if (*digits < '0' || *digits > '9' || end[unit != NULL] || number > SIZE_MAX >> shift)
+        return false;
+    *size = number << shift;
+    return true;
+}
+
+bool vm_class_option(const char *option) {
+    static const struct {
+        const char *option;
+        bool boot, others;
+    } verifications[] = {{"-Xverify:none", false, false},
+                         {"-Xverify:remote", false, true},
+                         {"-Xverify:all", true, true},
+                         {"-Xverify", true, true}};
+    struct vm_class_options *options = &vm_class_options;
+    for (size_t i = 0; i < sizeof verifications / sizeof *verifications; i++)
+        if (strcmp(option, verifications[i].option) == 0) {
+            options->verifies_boot = verifications[i].boot;
+            options->verifies_others = verifications[i].others;
+            return true;
+        }
+    size_t size;
+    if (size_option(option, "-XX:MetaspaceSize=", &size))
+        threshold = size;
+    else if (strcmp(option, "-verbose:class") == 0 || strcmp(option, "-verbose") == 0)
+        options->logs_loading = options->logs_unloading = true;
+    else if (strcmp(option, "-Xlog:class+load") == 0)
+        options->logs_loading = true;
+    else if (strcmp(option, "-Xlog:class+unload") == 0)
+        options->logs_unloading = true;
+    else if (strcmp(option, "--enable-preview") == 0)
+        classfile_allows_preview = true;
+    else
+        return size_option(option, "-XX:MaxMetaspaceSize=", &options->max_metaspace) ||
+               vm_assertion_option(option);
+    return true;
+}

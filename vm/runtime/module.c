@@ -1,0 +1,128 @@
+#include "runtime/module.h"
+
+#include <pthread.h>
+
+#include "runtime/metadata.h"
+#include "runtime/names.h"
+
+struct vm_loader vm_boot_loader = {
+    .description = "'bootstrap'", .is_permanent = true, .unnamed = {.id = 1}};
+struct vm_module vm_java_base = {.name = "java.base", .id = 2};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static uint64_t last_id = 2;
+static struct vm_loader *unloadable_loaders;
+
+void vm_lock_classes(void) {
+    pthread_mutex_lock(&lock);
+}
+
+void vm_unlock_classes(void) {
+    pthread_mutex_unlock(&lock);
+}
+
+void vm_unlock_classes_at_end(const int *unused) {
+    (void)unused;
+    vm_unlock_classes();
+}
+
+struct vm_loader *vm_loader_new(gc_ref object, char *description, bool is_permanent) {
+    struct vm_loader *loader = vm_metaspace_allocate(sizeof *loader);
+    loader->object = is_permanent ? gc_root_new(object) : gc_weak_root_new(object);
+    loader->description = description;
+    loader->is_permanent = is_permanent;
+    loader->unnamed.id = ++last_id;
+    if (!is_permanent) {
+        loader->next = unloadable_loaders;
+        unloadable_loaders = loader;
+    }
+    return loader;
+}
+
+struct vm_module *vm_module_new(struct vm_loader *loader, const char *name) {
+    struct vm_module *module = vm_metaspace_allocate(sizeof *module);
+    module->name = vm_format("%s", name);
+    module->id = ++last_id;
+    module->next = vm_loader_or_boot(loader)->unnamed.next;
+    return vm_loader_or_boot(loader)->unnamed.next = module;
+}
+
+static bool is_granted(const struct vm_module *module, uint64_t id) {
+    for (size_t i = 0; i < module->grant_count; i++)
+        if (module->grants[i] == id)
+            return true;
+    return false;
+}
+
+void vm_module_grant(struct vm_module *module, uint64_t id) {
+    if (is_granted(module, id))
+        return;
+    module->grants = reallocarray(module->grants, module->grant_count + 1, sizeof id);
+    if (!module->grants)
+        vm_fatal("out of native memory");
+    module->grants[module->grant_count++] = id;
+}
+
+bool vm_module_reads(const struct vm_module *module, const struct vm_module *other) {
+    return module == other || !module->name || other == &vm_java_base ||
+           (!other->name && module->reads_all_unnamed) || is_granted(module, other->id);
+}
+
+bool vm_module_may_use(const struct vm_module *module, const struct vm_package *package) {
+    const struct vm_module *owner = package->module;
+    return package->is_exported || owner == module || !owner->name || owner->is_open ||
+           (!module->name && package->is_exported_to_unnamed) || is_granted(module, package->id);
+}
+
+struct vm_package *vm_package_find(struct vm_loader *loader, const char *name, size_t length) {
+    struct vm_package *package;
+    HASH_FIND(hh, vm_loader_or_boot(loader)->packages, name, length, package);
+    return package;
+}
+
+struct vm_package *vm_package_get(struct vm_loader *loader, const char *name, size_t length) {
+    struct vm_package *package = vm_package_find(loader, name, length);
+    if (package)
+        return package;
+    package = vm_metaspace_allocate(sizeof *package);
+    package->name = vm_intern_bytes(name, length);
+    package->id = ++last_id;
+    // All that is loaded before the module system starts comes from java.base.
+    package->module =
+        loader || vm_java_base.object ? &vm_loader_or_boot(loader)->unnamed : &vm_java_base;
+    HASH_ADD_KEYPTR(hh, vm_loader_or_boot(loader)->packages, package->name, length, package);
+    return package;
+}
+
+static void free_loader(struct vm_loader *loader) {
+    vm_free_entries(loader);
+    struct vm_package *package, *next_package;
+    HASH_ITER(hh, loader->packages, package, next_package) {
+        HASH_DEL(loader->packages, package);
+        vm_symbol_release(package->name);
+        vm_metaspace_free(package, sizeof *package);
+    }
+    for (struct vm_module *module = loader->unnamed.next, *next; module; module = next) {
+        next = module->next;
+        gc_root_free(module->object);
+        free(module->name);
+        free(module->version);
+        free(module->location);
+        free(module->grants);
+        vm_metaspace_free(module, sizeof *module);
+    }
+    free(loader->unnamed.grants);
+    free(loader->description);
+    gc_root_free(loader->object);
+    vm_metaspace_free(loader, sizeof *loader);
+}
+
+void vm_unload_loaders(void) {
+    for (struct vm_loader **link = &unloadable_loaders, *loader; (loader = *link);)
+        if (gc_weak_root_is_cleared(loader->object)) {
+            *link = loader->next;
+            free_loader(loader);
+        } else {
+            link = &loader->next;
+        }
+}

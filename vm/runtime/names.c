@@ -1,0 +1,109 @@
+#include "runtime/names.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "classfile/descriptor.h"
+#include "runtime/module.h"
+#include "runtime/thread.h"
+
+void vm_text_free(char **text) {
+    free(*text);
+}
+
+char *vm_format(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text;
+    if (vasprintf(&text, format, arguments) < 0)
+        vm_fatal("out of native memory");
+    va_end(arguments);
+    return text;
+}
+
+char *vm_replace(const char *text, char from, char to) {
+    char *copy = strdup(text);
+    if (!copy)
+        vm_fatal("out of native memory");
+    for (char *at = copy; (at = strchr(at, from)); at++)
+        *at = to;
+    return copy;
+}
+
+char *vm_class_name(const struct vm_class *class) {
+    char *name = vm_replace(class->name, '/', '.');
+    while (class->component)
+        class = class->component;
+    if (class->is_hidden)
+        *strrchr(name, '+') = '/';
+    return name;
+}
+
+static void append(char **text, const char *suffix) {
+    VM_TEXT old = *text;
+    *text = vm_format("%s%s", old, suffix);
+}
+
+char *vm_type_name(const char *type) {
+    static const char *const primitives[] = {
+        ['Z'] = "boolean", ['B'] = "byte",  ['C'] = "char",   ['S'] = "short", ['I'] = "int",
+        ['J'] = "long",    ['F'] = "float", ['D'] = "double", ['V'] = "void"};
+    const char *element = type + strspn(type, "[");
+    VM_TEXT name = *element == 'L' ? vm_format("%.*s", (int)strcspn(element + 1, ";"), element + 1)
+                                   : vm_format("%s", primitives[(int)*element]);
+    for (; type < element; type++)
+        append(&name, "[]");
+    return vm_replace(name, '/', '.');
+}
+
+char *vm_signature_name(const struct vm_class *class, const char *name, const char *descriptor) {
+    VM_TEXT result = vm_type_name(descriptor_result(descriptor));
+    VM_TEXT class_name = class ? vm_class_name(class) : NULL;
+    char *text = class ? vm_format("%s %s.%s(", result, class_name, name)
+                       : vm_format("%s %s(", result, name);
+    for (const char *type = descriptor + 1; *type != ')'; type = descriptor_skip(type)) {
+        VM_TEXT parameter = vm_type_name(type);
+        append(&text, type == descriptor + 1 ? "" : ", ");
+        append(&text, parameter);
+    }
+    append(&text, ")");
+    return text;
+}
+
+char *vm_method_name(const struct vm_method *method) {
+    return vm_signature_name(method->holder, method->name, method->descriptor);
+}
+
+const char *vm_class_sort(const struct vm_class *class) {
+    return class->access & ACC_INTERFACE  ? "interface"
+           : class->access & ACC_ABSTRACT ? "abstract class"
+                                          : "class";
+}
+
+static char *place_of(const struct vm_class *class) {
+    const struct vm_module *module = class->package->module;
+    const char *loader = vm_loader_or_boot(class->loader)->description;
+    if (!module->name)
+        return vm_format("unnamed module of loader %s", loader);
+    bool shows_version = module->version && class->loader &&
+                         !(module->location && strncmp(module->location, "jrt:/", 5) == 0);
+    return vm_format("module %s%s%s of loader %s", module->name, shows_version ? "@" : "",
+                     shows_version ? module->version : "", loader);
+}
+
+char *vm_class_origin(const struct vm_class *class) {
+    VM_TEXT name = vm_class_name(class);
+    VM_TEXT place = place_of(class);
+    return vm_format("%s is in %s", name, place);
+}
+
+char *vm_class_origins(struct vm_thread *thread, const struct vm_class *first,
+                       const struct vm_class *second) {
+    (void)thread;
+    bool is_joint = first->package->module == second->package->module;
+    VM_TEXT first_text = is_joint ? vm_class_name(first) : vm_class_origin(first);
+    VM_TEXT second_text = is_joint ? vm_class_name(second) : vm_class_origin(second);
+    VM_TEXT place = place_of(first);
+    return is_joint ? vm_format("%s and %s are in %s", first_text, second_text, place)
+                    : vm_format("%s; %s", first_text, second_text);
+}

@@ -34,6 +34,8 @@ default: setup
 
 include $(wildcard gc/build.mk vm/build.mk bench/build.mk workloads/build.mk examples/build.mk)
 
+include scripts/install.mk
+
 all: $(PRODUCTS)
 
 setup:

@@ -45,4 +45,11 @@ $(BUILD)/tests/bench: $(call objects,$(wildcard bench/tests/*.c)) $(BENCH_OBJECT
 check-bench: $(BUILD)/tests/bench $(GCLAB)
 	@JDK='$(JDK)' $< $(TEST_FLAGS)
 
--include bench/report/build.mk
+# Needs root.
+.PHONY: check-cluster
+check-cluster: $(GCLAB)
+	@scripts/install-packages.sh cluster
+	@bench/tests/cluster.sh $(BUILD)
+
+include bench/tests/fuzz/build.mk
+-include bench/report/build.mk bench/speed/build.mk

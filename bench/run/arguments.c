@@ -44,15 +44,18 @@ static const GOptionEntry run_options[] = {
 };
 
 static GOptionContext *new_context(bool for_run, struct arguments *arguments, GPtrArray *pairs) {
+    struct experiment_request *request = &arguments->request;
     const GOptionEntry place_options[] = {
-        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &arguments->output,
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &request->directory,
          "Where the experiment goes; by default results/NAME", "DIR"},
-        {"sshlogin", 0, 0, G_OPTION_ARG_FILENAME, &arguments->logins,
+        {"sshlogin", 0, 0, G_OPTION_ARG_FILENAME, &request->logins,
          "Run the jobs on these hosts, with GNU parallel", "LIST"},
-        {"slurm", 0, 0, G_OPTION_ARG_NONE, &arguments->slurm,
+        {"slurm", 0, 0, G_OPTION_ARG_NONE, &request->slurm,
          "Run the jobs as a Slurm job array", NULL},
-        {"plan", 0, 0, G_OPTION_ARG_NONE, &arguments->plan_only,
+        {"plan", 0, 0, G_OPTION_ARG_NONE, &request->plan_only,
          "Print the unfinished jobs' commands, and run none", NULL},
+        {"no-report", 0, 0, G_OPTION_ARG_NONE, &arguments->no_report,
+         "Only store the runs; gclab report can follow later", NULL},
         {0},
     };
     // clang-format on
@@ -112,8 +115,9 @@ static bool apply_all(struct suite *suite, char **pairs, GError **error) {
 
 bool arguments_parse(int argc, char **argv, bool for_run, struct arguments *arguments,
                      GError **error) {
+    struct experiment_request *request = &arguments->request;
     g_autofree char *quoted = words_quote(argv);
-    arguments->command_line = g_strconcat("gclab ", quoted, NULL);
+    request->command_line = g_strconcat("gclab ", quoted, NULL);
     int own = 0;
     while (own < argc && !g_str_equal(argv[own], "--"))
         own++;
@@ -126,15 +130,18 @@ bool arguments_parse(int argc, char **argv, bool for_run, struct arguments *argu
     if (own != (java ? 1 : 2))
         return error_set(error, "name one suite, or a Java program after --; see `%s --help`",
                          g_get_prgname());
-    if (arguments->slurm + arguments->plan_only + (arguments->logins != NULL) > 1)
+    if (request->slurm + request->plan_only + (request->logins != NULL) > 1)
         return error_set(error, "choose one of --sshlogin, --slurm and --plan");
-    arguments->suite = java ? suite_for_program(java, error) : suite_file_read(rest[1], error);
-    return arguments->suite && apply_all(arguments->suite, (char **)pairs->pdata, error);
+    request->suite = java ? suite_for_program(java, error) : suite_file_read(rest[1], error);
+    if (request->suite && !request->directory)
+        request->directory = g_build_filename("results", request->suite->name, NULL);
+    return request->suite && apply_all(request->suite, (char **)pairs->pdata, error);
 }
 
 void arguments_clear(struct arguments *arguments) {
-    suite_free(arguments->suite);
-    g_free(arguments->command_line);
-    g_free(arguments->output);
-    g_free(arguments->logins);
+    struct experiment_request *request = &arguments->request;
+    suite_free(request->suite);
+    g_free(request->command_line);
+    g_free(request->directory);
+    g_free(request->logins);
 }

@@ -2,14 +2,11 @@
 #ifndef BENCH_ARGUMENTS_H
 #define BENCH_ARGUMENTS_H
 
-#include "plan/suite.h"
+#include "run/experiment.h"
 
 struct arguments {
-    struct suite *suite; // With the options laid over it.
-    char *command_line;
-    char *output;
-    char *logins;
-    gboolean slurm, plan_only;
+    struct experiment_request request; // Its suite has the options laid over it.
+    gboolean no_report;
 };
 
 // Prints the help and exits if that is asked for. `for_run` adds the options that only run has.

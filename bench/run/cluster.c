@@ -1,5 +1,6 @@
 #include "run/cluster.h"
 
+#include "run/progress.h"
 #include "support/files.h"
 #include "support/paths.h"
 #include "support/tool.h"
@@ -9,7 +10,7 @@
 
 // All of a job's command but its number.
 static char *job_prefix(const char *directory) {
-    g_autofree char *gclab = g_build_filename(paths_prefix(), "bin", "gclab", NULL);
+    g_autofree char *gclab = paths_gclab();
     return words_quote((char *[]){gclab, "job", (char *)directory, NULL});
 }
 
@@ -20,19 +21,24 @@ void cluster_print_jobs(const struct store_experiment *experiment, const GArray 
         printf("%s %zu\n", command, g_array_index(numbers, size_t, i));
 }
 
-// The plan is copied out and each job's folder back, so the hosts need share no file system. Paths
-// are relative to the experiment, so that parallel has no user's text to interpret.
+// The plan is copied to a scratch folder and each job's runs are copied back, so the hosts need
+// share no file system. parallel does not quote every path that it is given, so none is the user's
+// text.
 bool cluster_run_parallel(const struct store_experiment *experiment, const GArray *numbers,
                           const char *logins, GError **error) {
     g_autoptr(GPtrArray) command = words_new();
     words_add_all(command, (char *[]){"parallel", "--jobs", "1", "--line-buffer", "--sshlogin",
-                                      (char *)logins, "--workdir", ".", "--transferfile",
-                                      "experiment.json", "--return", "runs/{}", NULL});
-    g_autofree char *job = job_prefix(".");
-    words_add(command, "%s {}", job);
-    words_add(command, ":::");
+                                      (char *)logins, "--workdir", "...", "--transferfile",
+                                      "experiment.json", "--return", "runs/{2}", "--cleanup",
+                                      "--rsync-opts", "-rR --delay-updates", NULL});
+    g_autofree char *gclab = paths_gclab();
+    // When this host is the only one, parallel copies nothing.
+    g_autofree char *directory = g_canonicalize_filename(experiment->directory, NULL);
+    words_add_all(command, (char *[]){"[ -e experiment.json ] || cd {3}; exec {1} job . {2}",
+                                      ":::", gclab, ":::", NULL});
     for (guint i = 0; i < numbers->len; i++)
         words_add(command, "%zu", g_array_index(numbers, size_t, i));
+    words_add_all(command, (char *[]){":::", directory, NULL});
     return tool_run(experiment->directory, (char **)command->pdata, error);
 }
 
@@ -54,9 +60,12 @@ bool cluster_run_slurm(const struct store_experiment *experiment, const GArray *
     g_autofree char *logs = g_build_filename(experiment->directory, "slurm", NULL);
     g_autofree char *ranges = ranges_of(numbers);
     g_autofree char *job = job_prefix(".");
-    g_autofree char *script = g_strconcat(job, " \"$SLURM_ARRAY_TASK_ID\"", NULL);
+    // Slurm's own --output would expand a % in the folder's name.
+    g_autofree char *script =
+        g_strconcat(job, " $SLURM_ARRAY_TASK_ID >slurm/$SLURM_ARRAY_TASK_ID.out 2>&1", NULL);
     char *command[] = {"sbatch",           "--wait",  "--exclusive", "--nodes=1",
-                       "--job-name=gclab", "--array", ranges,        "--output=slurm/%a.out",
+                       "--job-name=gclab", "--array", ranges,        "--output=/dev/null",
                        "--wrap",           script,    NULL};
+    progress_note("Waiting for %u Slurm jobs, whose output goes to %s.", numbers->len, logs);
     return files_make_folder(logs, error) && tool_run(experiment->directory, command, error);
 }

@@ -43,7 +43,8 @@ int minheap_command(int argc, char **argv) {
     struct store_experiment *experiment = NULL;
     g_autoptr(GError) error = NULL;
     if (arguments_parse(argc, argv, false, &arguments, &error))
-        experiment = plan_experiment(arguments.suite, arguments.command_line, &error);
+        experiment =
+            plan_experiment(arguments.request.suite, arguments.request.command_line, &error);
     bool done = experiment && launch_rehearse(experiment, &error) && find_all(experiment, &error);
     store_free(experiment);
     arguments_clear(&arguments);

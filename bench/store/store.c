@@ -204,6 +204,9 @@ static bool load_run(const struct store_experiment *experiment, const struct sto
 
 static bool load_job(const struct store_experiment *experiment, size_t job, GArray *runs,
                      GArray *inspections, GError **error) {
+    g_autofree char *folder = store_job_folder(experiment, job);
+    if (!g_file_test(folder, G_FILE_TEST_EXISTS))
+        return true;
     g_autofree char *plan = plan_digest(experiment);
     struct store_run at = store_job_start(experiment, job);
     for (; at.configuration < experiment->configuration_count; at.configuration++) {

@@ -11,6 +11,10 @@ const char *paths_prefix(void) {
     return prefix;
 }
 
+char *paths_gclab(void) {
+    return g_build_filename(paths_prefix(), "bin", "gclab", NULL);
+}
+
 char *paths_share(const char *name) {
     return g_build_filename(paths_prefix(), "share", "gclab", name, NULL);
 }

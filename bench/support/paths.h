@@ -5,7 +5,8 @@
 // The folder above bin/.
 const char *paths_prefix(void);
 
-// PREFIX/share/gclab/NAME and PREFIX/libexec/gclab/NAME. The caller frees them.
+// PREFIX/bin/gclab, PREFIX/share/gclab/NAME and PREFIX/libexec/gclab/NAME. The caller frees them.
+char *paths_gclab(void);
 char *paths_share(const char *name);
 char *paths_libexec(const char *name);
 

@@ -5,7 +5,7 @@
 TestSuite(run, .init = sandbox_enter, .fini = sandbox_leave);
 
 // Only to store runs: the report has tests of its own, and takes far longer than these runs.
-#define RUN_JOBS "gclab run s.ini -o out --plan >jobs && sh -e jobs"
+#define RUN_JOBS "gclab run s.ini -o out --no-report"
 
 Test(run, records_what_a_workload_reports_and_where) {
     sandbox_write_suite("heap = 32m\ninvocations = 1", "");
@@ -61,7 +61,7 @@ Test(run, believes_a_peer_over_a_majority) {
 
 Test(run, accepts_varying_output_only_when_told_to) {
     sandbox_write_suite("heap = 32m\ninvocations = 1", "echo $gc");
-    sandbox_expect(RUN_JOBS, 0, "");
+    sandbox_expect(RUN_JOBS, 1, "2 gave a wrong result");
     cr_assert_eq(sandbox_load("out")->runs[0].status, STORE_WRONG_RESULT);
     cr_assert(strstr(sandbox_load("out")->runs[1].message, "--no-compare"));
     sandbox_expect("gclab run s.ini -o other --no-compare", 0, "");
@@ -216,4 +216,12 @@ Test(run, estimates_time_left_by_workload) {
     cr_assert_float_eq(progress_seconds_left(&(struct progress){groups, .group_count = 3}),
                        2 * 10 + 1 * 2 + 5 * 4, 1e-9);
     cr_assert_lt(progress_seconds_left(&(struct progress){groups + 2, .group_count = 1}), 0);
+}
+
+Test(run, has_every_option_in_the_manual) {
+    sandbox_expect("docs=\"$FIXTURES/../../../docs\"; tr -d '\\\\' <\"$docs/gclab.1\" >page; "
+                   "for option in $(gclab run --help | grep -o -e ' --[a-z][-a-z]*'); do "
+                   "grep -q -e $option page && grep -q -e $option \"$docs/running.md\" || exit; "
+                   "echo $option; done",
+                   0, "--sshlogin");
 }

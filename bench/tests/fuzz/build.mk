@@ -1,0 +1,22 @@
+# make fuzz-suite and make fuzz-store run libFuzzer for FUZZ_SECONDS. What it learns, and any input
+# that fails, is kept in build/fuzz.
+FUZZ_SECONDS ?= 600
+BENCH_FUZZED := $(wildcard bench/support/*.c bench/store/*.c bench/plan/suite*.c)
+
+$(BUILD)/fuzz/bench-%: bench/tests/fuzz/%.c $(BENCH_FUZZED)
+	@scripts/install-packages.sh fuzz
+	@mkdir -p $@-corpus
+	clang $(LANGUAGE) -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+	    -Ibench $(call library_flags,$(BENCH_LIBRARIES)) $^ $(BENCH_LINK) -o $@
+
+BENCH_FUZZ = G_SLICE=always-malloc G_DEBUG=fatal-warnings $< -max_total_time=$(FUZZ_SECONDS) \
+    -timeout=10 -max_len=8192 -artifact_prefix=$<- $<-corpus
+
+.PHONY: fuzz-suite fuzz-store
+fuzz-suite: $(BUILD)/fuzz/bench-suite
+	$(BENCH_FUZZ) workloads/suites bench/tests/fuzz/suites
+
+fuzz-store: $(BUILD)/fuzz/bench-store
+	cd bench/tests/fixtures/format-1 && { cat experiment.json; printf '\f'; cat runs/1/0-1.json; } \
+	    >$(abspath $<)-corpus/seed
+	FUZZ_SCRATCH=$<-scratch $(BENCH_FUZZ)

@@ -5,6 +5,7 @@ VM_LAUNCHER := $(BUILD)/libexec/gclab/java
 VM_LINK = -L$(BUILD)/lib -lgclab $(shell pkg-config --libs libffi) -ldl -lm
 $(call flags_for,vm/,-Ivm -Igc/include -isystem $(JDK)/include -isystem $(JDK)/include/linux \
     -fvisibility=hidden -fno-strict-aliasing -fwrapv)
+$(call flags_for,vm/jdk/,-DMULTIARCH='"$(shell $(CC) -print-multiarch)"')
 $(call flags_for,vm/launcher/,-DBUILD_JDK='"$(JDK)"')
 
 .PHONY: vm

@@ -1,6 +1,8 @@
 #include "runtime/object.h"
 
 #include "runtime/exception.h"
+#include "runtime/loader.h"
+#include "runtime/names.h"
 
 // HotSpot's limit, which programs that grow arrays know of.
 enum { MAX_ARRAY_LENGTH = INT32_MAX - 2 };
@@ -108,4 +110,16 @@ gc_ref vm_new_multi_array(struct vm_thread *thread, struct vm_class *array_class
         if (!check_length(thread, lengths[dimension]))
             return GC_NULL;
     return new_nested_array(thread, array_class, dimensions, lengths);
+}
+
+gc_ref vm_instantiate(struct vm_thread *thread, struct vm_class *class) {
+    if (class->access & (ACC_ABSTRACT | ACC_INTERFACE) || class == vm_known.class) {
+        VM_TEXT name = vm_class_name(class);
+        vm_throw(thread,
+                 class == vm_known.class ? "java/lang/IllegalAccessException"
+                                         : "java/lang/InstantiationException",
+                 "%s", name);
+        return GC_NULL;
+    }
+    return vm_initialize_class(thread, class) ? vm_new_object(thread, class) : GC_NULL;
 }

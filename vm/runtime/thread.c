@@ -175,12 +175,10 @@ void vm_thread_reset_peak(void) {
 }
 
 void vm_await_last_user_thread(struct vm_thread *thread) {
-    gc_enter_native(thread->mutator);
     pthread_mutex_lock(&threads_lock);
-    while (counts.live - counts.daemons > !thread->is_daemon)
+    while (counts.live - counts.daemons > (thread && !thread->is_daemon))
         pthread_cond_wait(&thread_ended, &threads_lock);
     pthread_mutex_unlock(&threads_lock);
-    gc_leave_native(thread->mutator);
 }
 
 void vm_thread_visit_roots(void *data, gc_root_visitor *visit, void *context) {

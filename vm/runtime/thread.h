@@ -63,6 +63,8 @@ struct vm_thread {
     _Atomic enum vm_thread_state state;
     _Atomic uint64_t blocked_count, waited_count;
     bool is_daemon;
+    // What it runs, if the VM started it.
+    void (*body)(struct vm_thread *thread);
     unsigned throw_depth;
     _Atomic pid_t native_id;
     pthread_t pthread;
@@ -121,7 +123,7 @@ struct vm_thread_counts {
 
 struct vm_thread_counts vm_thread_counts(void);
 void vm_thread_reset_peak(void);
-// Blocks until all other live threads are daemons.
+// Blocks until all other live threads are daemons. The caller is native, or (null) not attached.
 void vm_await_last_user_thread(struct vm_thread *thread);
 
 void vm_thread_visit_roots(void *thread, gc_root_visitor *visit, void *context);

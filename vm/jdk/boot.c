@@ -1,0 +1,183 @@
+#include "jdk/boot.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "jdk/members.h"
+#include "jdk/references.h"
+#include "jdk/signals.h"
+#include "jdk/system.h"
+#include "jdk/threads.h"
+#include "jdk/throwable.h"
+#include "jni/interface.h"
+#include "runtime/call.h"
+#include "runtime/crash.h"
+#include "runtime/java_string.h"
+#include "runtime/loader.h"
+#include "runtime/object.h"
+
+struct jdk_boot_times jdk_boot_times;
+static struct vm_loader *system_loader;
+static void *libjava;
+
+struct vm_loader *jdk_system_loader(void) {
+    return system_loader;
+}
+
+void *jdk_libjava_symbol(const char *name) {
+    return dlsym(libjava, name);
+}
+
+static void start_classes(struct vm_thread *thread) {
+    vm_classes_start(thread, jdk_options.java_home, jdk_options.boot_append);
+}
+
+static void set_constant(struct vm_thread *thread, const char *class_name, const char *name,
+                         int32_t value) {
+    const struct vm_field *field = jdk_field(class_name, name);
+    vm_set_value(thread, vm_mirror_of(thread, field->holder), field->offset, field->kind,
+                 VM_INT(value));
+}
+
+static void set_unsafe_constants(struct vm_thread *thread) {
+    const char *constants = "jdk/internal/misc/UnsafeConstants";
+    set_constant(thread, constants, "ADDRESS_SIZE0", sizeof(void *));
+    set_constant(thread, constants, "PAGE_SIZE", getpagesize());
+    set_constant(thread, constants, "UNALIGNED_ACCESS", true);
+}
+
+static void run_phase_1(struct vm_thread *thread) {
+    vm_call(thread, jdk_method("java/lang/System", "initPhase1", "()V"), NULL);
+}
+
+// The library itself says what is wrong with the modules.
+static void run_phase_2(struct vm_thread *thread) {
+    struct vm_method *phase = jdk_method("java/lang/System", "initPhase2", "(ZZ)I");
+    if (VM_CALL(thread, phase, VM_INT(false), VM_INT(false)).i != 0)
+        jdk_exit(EXIT_FAILURE);
+}
+
+static void run_phase_3(struct vm_thread *thread) {
+    vm_call(thread, jdk_method("java/lang/System", "initPhase3", "()V"), NULL);
+}
+
+static void find_system_loader(struct vm_thread *thread) {
+    const struct vm_field *field = jdk_field("java/lang/ClassLoader", "scl");
+    system_loader = vm_loader_of(
+        thread, vm_get_ref(thread, vm_mirror_of(thread, field->holder), field->offset));
+}
+
+// Each step initialises a class, then runs a function; either may be missing.
+static const struct boot_step {
+    const char *class_name;
+    void (*run)(struct vm_thread *thread);
+} boot_steps[] = {
+    {NULL, start_classes},
+    {NULL, vm_strings_start},
+    {"java/lang/String", NULL},
+    {"java/lang/System", NULL},
+    {"java/lang/Class", NULL},
+    {"java/lang/ThreadGroup", NULL},
+    {"java/lang/Thread", jdk_threads_start},
+    {"java/lang/Module", NULL},
+    {"jdk/internal/misc/UnsafeConstants", set_unsafe_constants},
+    {"java/lang/reflect/Method", NULL},
+    {"java/lang/OutOfMemoryError", jdk_throwables_start},
+    {"java/lang/StackOverflowError", NULL},
+    {"java/lang/ref/Finalizer", NULL},
+    {NULL, run_phase_1},
+    {"java/lang/NullPointerException", NULL},
+    {"java/lang/ClassCastException", NULL},
+    {"java/lang/ArrayStoreException", NULL},
+    {"java/lang/ArithmeticException", NULL},
+    {"java/lang/IllegalMonitorStateException", NULL},
+    {"java/lang/IllegalArgumentException", NULL},
+    {NULL, jdk_signals_start},
+    {"java/lang/invoke/MethodHandle", NULL},
+    {"java/lang/invoke/MemberName", NULL},
+    {"java/lang/invoke/MethodHandleNatives", NULL},
+    {NULL, run_phase_2},
+    {NULL, run_phase_3},
+    {NULL, find_system_loader},
+};
+
+static void after_collection(void) {
+    jdk_references_after_collection();
+}
+
+// The allocating method, and the first outside the class library that led to it.
+static void describe_site(void *thread, char *text, size_t size) {
+    *text = '\0';
+    FILE *out = fmemopen(text, size, "w");
+    const struct vm_frame *frame = vm_frame_newest(thread);
+    if (frame) {
+        jdk_print_frame(out, jdk_frame_at(frame));
+        const struct vm_frame *user = frame;
+        while (user && !vm_frame_method(user)->holder->loader)
+            user = vm_frame_older(user);
+        if (user && user != frame) {
+            fputs(" from ", out);
+            jdk_print_frame(out, jdk_frame_at(user));
+        }
+    }
+    fclose(out);
+}
+
+struct vm_thread *jdk_boot(struct gc_error *error) {
+    static const struct gc_embedder embedder = {vm_thread_visit_roots, after_collection,
+                                                describe_site};
+    jdk_boot_times.start = vm_now();
+    jdk_boot_times.start_epoch_ms = jdk_epoch_ms();
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/lib/libjava.so", jdk_options.java_home);
+    if (!(libjava = dlopen(path, RTLD_LAZY))) {
+        snprintf(error->message, sizeof error->message, "cannot use this JDK: %s", dlerror());
+        return NULL;
+    }
+    if (!gc_start(&embedder, jdk_options.for_collector.count, jdk_options.for_collector.items,
+                  error))
+        return NULL;
+    vm_report_crashes();
+    struct vm_thread *thread = vm_thread_new(jdk_options.stack_size);
+    if (!thread) {
+        snprintf(error->message, sizeof error->message, "no memory for the main thread's stack");
+        return NULL;
+    }
+    jni_attach(thread);
+    vm_thread_attach(thread);
+    for (size_t index = 0; index < sizeof boot_steps / sizeof *boot_steps; index++) {
+        VM_HANDLE_SCOPE(thread);
+        const struct boot_step *step = &boot_steps[index];
+        if (step->class_name)
+            vm_initialize_class(thread, jdk_class(step->class_name));
+        if (step->run && !thread->exception)
+            step->run(thread);
+        if (thread->exception) {
+            fputs("Error occurred during initialization of VM\n", stderr);
+            jdk_print_throwable(thread, stderr, thread->exception);
+            jdk_exit(EXIT_FAILURE);
+        }
+    }
+    jdk_boot_times.ready_epoch_ms = jdk_epoch_ms();
+    return thread;
+}
+
+static void finish(void) {
+    gc_finish();
+}
+
+void jdk_finish(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, finish);
+}
+
+void jdk_exit(int status) {
+    // A second thread that wants to exit waits here for the end.
+    static pthread_mutex_t exiting = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&exiting);
+    jdk_finish();
+    exit(status);
+}

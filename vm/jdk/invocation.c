@@ -1,0 +1,129 @@
+// JNI's invocation interface.
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "jdk/boot.h"
+#include "jdk/members.h"
+#include "jdk/system.h"
+#include "jdk/threads.h"
+#include "jni/interface.h"
+#include "runtime/call.h"
+#include "runtime/monitor.h"
+
+enum { JVMTI_VERSION_BITS = 0x30000000 };
+
+static atomic_bool was_created, is_destroyed;
+
+static jint get_env(JavaVM *vm, void **env, jint version) {
+    (void)vm;
+    struct vm_thread *thread = vm_thread_current();
+    *env = NULL;
+    if (!thread)
+        return JNI_EDETACHED;
+    if ((version & JVMTI_VERSION_BITS) == JVMTI_VERSION_BITS)
+        fputs("gclab: JVMTI is not supported\n", stderr);
+    if (!jdk_supports_jni_version(version))
+        return JNI_EVERSION;
+    *env = jni_env_of(thread);
+    return JNI_OK;
+}
+
+static jint attach(void **env, const JavaVMAttachArgs *arguments, bool is_daemon) {
+    if (arguments && !jdk_supports_jni_version(arguments->version))
+        return JNI_EVERSION;
+    struct vm_thread *thread = vm_thread_current();
+    if (!thread) {
+        if (is_destroyed)
+            return JNI_ERR;
+        thread = jdk_attach_thread(arguments ? arguments->name : NULL,
+                                   arguments ? arguments->group : NULL, is_daemon);
+        if (!thread)
+            return JNI_ENOMEM;
+        gc_enter_native(thread->mutator);
+    }
+    *env = jni_env_of(thread);
+    return JNI_OK;
+}
+
+static jint attach_user_thread(JavaVM *vm, void **env, void *arguments) {
+    (void)vm;
+    return attach(env, arguments, false);
+}
+
+static jint attach_daemon(JavaVM *vm, void **env, void *arguments) {
+    (void)vm;
+    return attach(env, arguments, true);
+}
+
+static jint detach(JavaVM *vm) {
+    (void)vm;
+    struct vm_thread *thread = vm_thread_current();
+    if (!thread)
+        return JNI_OK;
+    if (vm_frame_newest(thread))
+        return JNI_ERR;
+    gc_leave_native(thread->mutator);
+    jdk_end_thread(thread);
+    return JNI_OK;
+}
+
+static jint destroy(JavaVM *vm) {
+    (void)vm;
+    JavaVMAttachArgs arguments = {JNI_VERSION_1_2, "DestroyJavaVM", NULL};
+    void *env;
+    // With the heap full there may be no room for a Thread, and then none for the hooks either.
+    bool is_attached = attach(&env, &arguments, false) == JNI_OK;
+    vm_await_last_user_thread(vm_thread_current());
+    if (is_attached) {
+        JNI_ENTER(env);
+        thread->exception = GC_NULL;
+        struct vm_method *shutdown = jdk_method("java/lang/Shutdown", "shutdown", "()V");
+        if (vm_initialize_class(thread, shutdown->holder))
+            vm_call(thread, shutdown, NULL);
+        thread->exception = GC_NULL;
+    }
+    is_destroyed = true;
+    jdk_finish();
+    return JNI_OK;
+}
+
+static const struct JNIInvokeInterface_ functions = {
+    .DestroyJavaVM = destroy,
+    .AttachCurrentThread = attach_user_thread,
+    .AttachCurrentThreadAsDaemon = attach_daemon,
+    .DetachCurrentThread = detach,
+    .GetEnv = get_env,
+};
+static JavaVM the_vm = &functions;
+
+JNIEXPORT jint JNI_CreateJavaVM(JavaVM **vm, void **env, void *arguments) {
+    if (JNI_GetDefaultJavaVMInitArgs(arguments) != JNI_OK)
+        return JNI_EVERSION;
+    if (atomic_exchange(&was_created, true))
+        return JNI_EEXIST;
+    struct gc_error error;
+    struct vm_thread *thread = jdk_parse_options(arguments, &error) ? jdk_boot(&error) : NULL;
+    if (!thread) {
+        fprintf(stderr, "gclab: %s\n", error.message);
+        is_destroyed = true;
+        return JNI_EINVAL;
+    }
+    gc_enter_native(thread->mutator);
+    *vm = &the_vm;
+    *env = jni_env_of(thread);
+    return JNI_OK;
+}
+
+JNIEXPORT jint JNI_GetCreatedJavaVMs(JavaVM **vms, jsize capacity, jsize *count) {
+    bool exists = was_created && !is_destroyed;
+    if (exists && capacity > 0)
+        *vms = &the_vm;
+    if (count)
+        *count = exists;
+    return JNI_OK;
+}
+
+JNIEXPORT jint JNI_GetDefaultJavaVMInitArgs(void *arguments) {
+    jint version = ((JavaVMInitArgs *)arguments)->version;
+    return version != JNI_VERSION_1_1 && jdk_supports_jni_version(version) ? JNI_OK : JNI_ERR;
+}

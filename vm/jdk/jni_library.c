@@ -1,0 +1,251 @@
+// The parts of JNI that depend on the class library: strings, direct buffers, reflection, and the
+// native libraries of loaders.
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "jdk/boot.h"
+#include "jdk/members.h"
+#include "jdk/reflection.h"
+#include "jdk/strings.h"
+#include "jdk/system.h"
+#include "jdk/threads.h"
+#include "jni/interface.h"
+#include "runtime/call.h"
+#include "runtime/exception.h"
+#include "runtime/loader.h"
+#include "runtime/names.h"
+#include "runtime/object.h"
+
+struct vm_loader *jni_calling_loader(struct vm_thread *thread) {
+    const struct vm_frame *frame = vm_frame_newest(thread);
+    if (!frame)
+        return jdk_system_loader();
+    const struct vm_class *caller = vm_frame_method(frame)->holder;
+    if (caller->loader || strcmp(caller->name, "jdk/internal/loader/NativeLibraries") != 0)
+        return caller->loader;
+    // In JNI_OnLoad it is the loader of the class that asked for the library.
+    gc_ref mirror = vm_call(thread,
+                            JDK_METHOD("jdk/internal/loader/NativeLibraries", "getFromClass",
+                                       "()Ljava/lang/Class;"),
+                            NULL)
+                        .ref;
+    return mirror ? vm_class_of_mirror(mirror)->loader : NULL;
+}
+
+void *jni_find_symbol(struct vm_thread *thread, struct vm_loader *loader, const char *name) {
+    void *function = loader ? NULL : jdk_libjava_symbol(name);
+    if (function)
+        return function;
+    gc_ref string = vm_string_new(thread, name);
+    if (!string)
+        return NULL;
+    VM_HANDLE_SCOPE(thread);
+    vm_handle text = vm_handle_new(thread, string);
+    struct vm_method *find = JDK_METHOD("java/lang/ClassLoader", "findNative",
+                                        "(Ljava/lang/ClassLoader;Ljava/lang/String;)J");
+    return (void *)VM_CALL(thread, find, VM_REF(vm_loader_object(thread, loader)), VM_REF(*text)).j;
+}
+
+JVM_FUNCTION(void *, JVM_LoadLibrary, const char *path, jboolean throws) {
+    void *library = dlopen(path, RTLD_LAZY);
+    if (!library && throws) {
+        const char *reason = dlerror();
+        JNI_ENTER(jni_env_of(vm_thread_current()));
+        vm_throw(thread, "java/lang/UnsatisfiedLinkError", "%s: %s", path, reason);
+    }
+    return library;
+}
+
+JVM_FUNCTION(void, JVM_UnloadLibrary, void *library) {
+    dlclose(library);
+}
+
+JVM_FUNCTION(void *, JVM_FindLibraryEntry, void *library, const char *name) {
+    return dlsym(library, name);
+}
+
+bool jdk_supports_jni_version(int32_t version) {
+    return version == JNI_VERSION_1_1 || version == JNI_VERSION_1_2 || version == JNI_VERSION_1_4 ||
+           version == JNI_VERSION_1_6 || version == JNI_VERSION_1_8 || version == JNI_VERSION_9 ||
+           version == JNI_VERSION_10;
+}
+
+JVM_FUNCTION(jboolean, JVM_IsSupportedJNIVersion, jint version) {
+    return jdk_supports_jni_version(version);
+}
+
+static jstring new_string(JNIEnv *env, const jchar *units, jsize length) {
+    JNI_ENTER(env);
+    return jni_local(thread, jdk_string_from_units(thread, units, length));
+}
+
+static jstring new_string_utf(JNIEnv *env, const char *text) {
+    JNI_ENTER(env);
+    return text ? jni_local(thread, vm_string_new(thread, text)) : NULL;
+}
+
+static jsize get_string_length(JNIEnv *env, jstring string) {
+    JNI_ENTER(env);
+    return jdk_string_view(thread, jni_ref(thread, string)).length;
+}
+
+static jsize get_string_utf_length(JNIEnv *env, jstring string) {
+    JNI_ENTER(env);
+    return jdk_string_utf8_length(jdk_string_view(thread, jni_ref(thread, string)));
+}
+
+static bool view_region(struct vm_thread *thread, jstring string, jsize start, jsize count,
+                        struct jdk_string_view *view) {
+    *view = jdk_string_view(thread, jni_ref(thread, string));
+    if (start >= 0 && count >= 0 && (int64_t)start + count <= view->length)
+        return true;
+    vm_throw(thread, "java/lang/StringIndexOutOfBoundsException", NULL);
+    return false;
+}
+
+static void get_string_region(JNIEnv *env, jstring string, jsize start, jsize count, jchar *units) {
+    JNI_ENTER(env);
+    struct jdk_string_view view;
+    if (view_region(thread, string, start, count, &view))
+        for (jsize index = 0; index < count; index++)
+            units[index] = jdk_string_unit(view, start + index);
+}
+
+static void get_string_utf_region(JNIEnv *env, jstring string, jsize start, jsize count,
+                                  char *text) {
+    JNI_ENTER(env);
+    struct jdk_string_view view;
+    if (view_region(thread, string, start, count, &view) && text)
+        jdk_string_write_utf8(view, start, count, text);
+}
+
+static const jchar *get_string_chars(JNIEnv *env, jstring string, jboolean *is_copy) {
+    jsize length = get_string_length(env, string);
+    jchar *units = calloc((size_t)length + 1, sizeof *units);
+    if (units)
+        get_string_region(env, string, 0, length, units);
+    if (is_copy)
+        *is_copy = JNI_TRUE;
+    return units;
+}
+
+static const char *get_string_utf_chars(JNIEnv *env, jstring string, jboolean *is_copy) {
+    JNI_ENTER(env);
+    if (is_copy)
+        *is_copy = JNI_TRUE;
+    return vm_string_text(thread, jni_ref(thread, string));
+}
+
+static void release_string_chars(JNIEnv *env, jstring string, const jchar *units) {
+    (void)env, (void)string;
+    free((void *)units);
+}
+
+static void release_string_utf_chars(JNIEnv *env, jstring string, const char *text) {
+    (void)env, (void)string;
+    free((void *)text);
+}
+
+static jobject new_direct_buffer(JNIEnv *env, void *address, jlong capacity) {
+    jclass class = (*env)->FindClass(env, "java/nio/DirectByteBuffer");
+    jmethodID constructor = class ? (*env)->GetMethodID(env, class, "<init>", "(JI)V") : NULL;
+    jobject buffer =
+        constructor ? (*env)->NewObject(env, class, constructor, (jlong)address, (jint)capacity)
+                    : NULL;
+    (*env)->DeleteLocalRef(env, class);
+    return buffer;
+}
+
+static gc_ref as_direct_buffer(struct vm_thread *thread, jobject buffer) {
+    const struct vm_class *direct = JDK_CLASS("sun/nio/ch/DirectBuffer");
+    gc_ref object = jni_ref(thread, buffer);
+    return object && vm_is_subtype(vm_class_of(object), direct) ? object : GC_NULL;
+}
+
+static void *get_direct_buffer_address(JNIEnv *env, jobject buffer) {
+    JNI_ENTER(env);
+    gc_ref object = as_direct_buffer(thread, buffer);
+    return object ? VM_FIELD(void *, object, JDK_OFFSET("java/nio/Buffer", "address")) : NULL;
+}
+
+static jlong get_direct_buffer_capacity(JNIEnv *env, jobject buffer) {
+    JNI_ENTER(env);
+    gc_ref object = as_direct_buffer(thread, buffer);
+    return object ? VM_FIELD(int32_t, object, JDK_OFFSET("java/nio/Buffer", "capacity")) : -1;
+}
+
+static jmethodID from_reflected_method(JNIEnv *env, jobject executable) {
+    JNI_ENTER_TO_RUN_JAVA(env);
+    struct vm_method *method = jdk_reflected_method(thread, jni_ref(thread, executable));
+    return vm_initialize_class(thread, method->holder) ? (jmethodID)method : NULL;
+}
+
+static jfieldID from_reflected_field(JNIEnv *env, jobject object) {
+    JNI_ENTER_TO_RUN_JAVA(env);
+    struct vm_field *field = jdk_reflected_field(thread, jni_ref(thread, object));
+    return vm_initialize_class(thread, field->holder) ? (jfieldID)field : NULL;
+}
+
+static jobject to_reflected_method(JNIEnv *env, jclass class, jmethodID id, jboolean is_static) {
+    (void)class, (void)is_static;
+    JNI_ENTER_TO_RUN_JAVA(env);
+    return jni_local(thread, jdk_reflect_method(thread, (struct vm_method *)id));
+}
+
+static jobject to_reflected_field(JNIEnv *env, jclass class, jfieldID id, jboolean is_static) {
+    (void)class, (void)is_static;
+    JNI_ENTER_TO_RUN_JAVA(env);
+    return jni_local(thread, jdk_reflect_field(thread, (struct vm_field *)id));
+}
+
+static jobject get_module(JNIEnv *env, jclass class) {
+    JNI_ENTER(env);
+    if (class)
+        return jni_local(thread, vm_get_ref(thread, jni_ref(thread, class),
+                                            JDK_OFFSET("java/lang/Class", "module")));
+    vm_throw(thread, "java/lang/NullPointerException", "class is null");
+    return NULL;
+}
+
+static void exception_describe(JNIEnv *env) {
+    JNI_ENTER(env);
+    vm_handle exception = vm_handle_new(thread, thread->exception);
+    if (!*exception)
+        return;
+    thread->exception = GC_NULL;
+    VM_TEXT name = jdk_thread_name(thread, thread->object);
+    fprintf(stderr, "Exception in thread \"%s\" ", name);
+    struct vm_method *print = JDK_METHOD("java/lang/Throwable", "printStackTrace", "()V");
+    VM_CALL(thread, vm_select_method(vm_class_of(*exception), print), VM_REF(*exception));
+    thread->exception = GC_NULL;
+}
+
+static jint get_java_vm(JNIEnv *env, JavaVM **vm) {
+    (void)env;
+    return JNI_GetCreatedJavaVMs(vm, 1, NULL);
+}
+
+void jni_add_library_functions(jni_table *table) {
+    table->NewString = new_string;
+    table->NewStringUTF = new_string_utf;
+    table->GetStringLength = get_string_length;
+    table->GetStringUTFLength = get_string_utf_length;
+    table->GetStringRegion = get_string_region;
+    table->GetStringUTFRegion = get_string_utf_region;
+    table->GetStringChars = table->GetStringCritical = get_string_chars;
+    table->ReleaseStringChars = table->ReleaseStringCritical = release_string_chars;
+    table->GetStringUTFChars = get_string_utf_chars;
+    table->ReleaseStringUTFChars = release_string_utf_chars;
+    table->NewDirectByteBuffer = new_direct_buffer;
+    table->GetDirectBufferAddress = get_direct_buffer_address;
+    table->GetDirectBufferCapacity = get_direct_buffer_capacity;
+    table->FromReflectedMethod = from_reflected_method;
+    table->FromReflectedField = from_reflected_field;
+    table->ToReflectedMethod = to_reflected_method;
+    table->ToReflectedField = to_reflected_field;
+    table->GetModule = get_module;
+    table->ExceptionDescribe = exception_describe;
+    table->GetJavaVM = get_java_vm;
+}

@@ -1,0 +1,258 @@
+#include "jdk/options.h"
+
+#include <dlfcn.h>
+#include <libgen.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime/loader.h"
+#include "runtime/size.h"
+#include "runtime/thread.h"
+
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+
+enum { SMALLEST_STACK = 136 << 10, LARGEST_STACK = 1 << 30 };
+
+struct jdk_options jdk_options = {
+    .stack_size = 1 << 20,
+    .max_trace_depth = 1024,
+    .helpful_null_messages = true,
+    .use_perf_data = true,
+};
+
+static const struct {
+    const char *name;
+    // Null for a flag that changes nothing here, since there is no compiler and no locked option.
+    bool *value;
+} flags[] = {
+    {"HeapDumpOnOutOfMemoryError", &jdk_options.dump_on_out_of_memory},
+    {"ExitOnOutOfMemoryError", &jdk_options.exit_on_out_of_memory},
+    {"ShowCodeDetailsInExceptionMessages", &jdk_options.helpful_null_messages},
+    {"UsePerfData", &jdk_options.use_perf_data},
+    {"DisableAttachMechanism", &jdk_options.disable_attach},
+    {"UnlockExperimentalVMOptions", NULL},
+    {"UnlockDiagnosticVMOptions", NULL},
+    {"OmitStackTraceInFastThrow", NULL},
+    {"TieredCompilation", NULL},
+};
+
+static const struct {
+    const char *prefix;
+    size_t *value;
+    size_t min, max;
+} sizes[] = {
+    {"-Xss", &jdk_options.stack_size, SMALLEST_STACK, LARGEST_STACK},
+    {"-XX:MaxDirectMemorySize=", &jdk_options.max_direct_memory, 0, INT64_MAX},
+    {"-XX:MaxJavaStackTraceDepth=", &jdk_options.max_trace_depth, 0, INT32_MAX / 2},
+    {"-XX:ActiveProcessorCount=", &jdk_options.processor_count, 1, INT16_MAX},
+};
+
+// They ask for what the VM does anyway, or tune a compiler that it does not have.
+static const char *const without_effect[] = {"-Xint",
+                                             "-Xmixed",
+                                             "-Xbatch",
+                                             "-Xshare:off",
+                                             "-Xshare:auto",
+                                             "-XX:TieredStopAtLevel=",
+                                             "-XX:ReservedCodeCacheSize=",
+                                             "-XX:+UseCompressedOops",
+                                             "--illegal-access="};
+
+static const struct {
+    const char *prefix, *feature;
+} unsupported[] = {
+    {"-javaagent:", "Java agents are"},
+    {"-agentlib:", "JVMTI agents are"},
+    {"-agentpath:", "JVMTI agents are"},
+    {"-Xrun", "JVMTI agents are"},
+    {"-XX:StartFlightRecording", "JFR (Java Flight Recorder) is"},
+    {"-XX:+FlightRecorder", "JFR (Java Flight Recorder) is"},
+    {"-XX:FlightRecorderOptions", "JFR (Java Flight Recorder) is"},
+    {"-Dcom.sun.management.jmxremote", "remote JMX is"},
+    {"-Dcom.sun.management.config.file", "remote JMX is"},
+};
+
+// The module system reads its options from properties, numbered if they may be repeated.
+static struct {
+    const char *prefix, *property;
+    bool is_numbered;
+    unsigned count;
+} module_options[] = {
+    {"--add-modules=", "addmods", true, 0},
+    {"--add-reads=", "addreads", true, 0},
+    {"--add-exports=", "addexports", true, 0},
+    {"--add-opens=", "addopens", true, 0},
+    {"--enable-native-access=", "enable.native.access", true, 0},
+    {"--patch-module=", "patch", true, 0},
+    {"--limit-modules=", "limitmods", false, 0},
+    {"--module-path=", "path", false, 0},
+    {"--upgrade-module-path=", "upgrade.path", false, 0},
+};
+
+// Options last as long as the process, so nothing here is ever freed.
+__attribute__((format(printf, 1, 2))) static char *formatted(const char *format, ...) {
+    char *text;
+    va_list arguments;
+    va_start(arguments, format);
+    if (vasprintf(&text, format, arguments) < 0)
+        vm_fatal("out of native memory");
+    va_end(arguments);
+    return text;
+}
+
+static void append(struct jdk_texts *texts, const char *item) {
+    const char **items = reallocarray(texts->items, texts->count + 2, sizeof *items);
+    if (!items)
+        vm_fatal("out of native memory");
+    items[texts->count++] = item;
+    items[texts->count] = NULL;
+    texts->items = items;
+}
+
+static void set_property(const char *name, const char *value) {
+    append(&jdk_options.properties, name);
+    append(&jdk_options.properties, value);
+}
+
+const char *jdk_property(const char *name) {
+    for (size_t index = jdk_options.properties.count; index > 0; index -= 2)
+        if (strcmp(jdk_options.properties.items[index - 2], name) == 0)
+            return jdk_options.properties.items[index - 1];
+    return NULL;
+}
+
+static const char *after(const char *option, const char *prefix) {
+    return strncmp(option, prefix, strlen(prefix)) == 0 ? option + strlen(prefix) : NULL;
+}
+
+#define FAIL(error, ...) (snprintf((error)->message, sizeof(error)->message, __VA_ARGS__), false)
+
+static bool take_flag(const char *option) {
+    if (!after(option, "-XX:+") && !after(option, "-XX:-"))
+        return false;
+    for (size_t index = 0; index < COUNT(flags); index++) {
+        if (strcmp(option + strlen("-XX:+"), flags[index].name) == 0) {
+            if (flags[index].value)
+                *flags[index].value = after(option, "-XX:+");
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool take_module_option(const char *option) {
+    for (size_t index = 0; index < COUNT(module_options); index++) {
+        const char *value = after(option, module_options[index].prefix);
+        if (value) {
+            set_property(
+                formatted(module_options[index].is_numbered ? "jdk.module.%s.%u" : "jdk.module.%s",
+                          module_options[index].property, module_options[index].count++),
+                value);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool has_no_effect(const char *option) {
+    for (size_t index = 0; index < COUNT(without_effect); index++) {
+        const char *rest = after(option, without_effect[index]);
+        if (rest && (!*rest || rest[-1] == '='))
+            return true;
+    }
+    return false;
+}
+
+static bool parse_option(const char *option, struct gc_error *error) {
+    const char *value;
+    if (!after(option, "-Djava.class.path") && !after(option, "-Dsun.java."))
+        append(&jdk_options.given, option);
+    for (size_t index = 0; index < COUNT(unsupported); index++)
+        if (after(option, unsupported[index].prefix))
+            return FAIL(error, "%s: %s not supported", option, unsupported[index].feature);
+    for (size_t index = 0; index < COUNT(sizes); index++) {
+        if (!(value = after(option, sizes[index].prefix)))
+            continue;
+        size_t *size = sizes[index].value;
+        return (vm_parse_size(value, size) && *size >= sizes[index].min &&
+                *size <= sizes[index].max) ||
+               FAIL(error, "%s: expected a number from %zu to %zu, which may end in k, m or g",
+                    option, sizes[index].min, sizes[index].max);
+    }
+    if ((value = after(option, "-D"))) {
+        const char *end = strchrnul(value, '=');
+        set_property(strndup(value, end - value), *end ? end + 1 : end);
+    } else if ((value = after(option, "-Xbootclasspath/a:"))) {
+        const char *earlier = jdk_options.boot_append;
+        jdk_options.boot_append = earlier ? formatted("%s:%s", earlier, value) : value;
+        set_property("jdk.boot.class.path.append", jdk_options.boot_append);
+    } else if ((value = after(option, "-XX:HeapDumpPath="))) {
+        jdk_options.heap_dump_path = value;
+    } else if (strcmp(option, "-Xrs") == 0) {
+        jdk_options.reduce_signals = true;
+    } else if (!take_flag(option) && !take_module_option(option) && !has_no_effect(option) &&
+               !vm_class_option(option)) {
+        append(&jdk_options.for_collector, option);
+    }
+    return true;
+}
+
+static bool parse_variable(const char *name, struct gc_error *error) {
+    const char *value = getenv(name);
+    if (!value)
+        return true;
+    fprintf(stderr, "Picked up %s: %s\n", name, value);
+    for (char *rest = strdup(value), *option; (option = strsep(&rest, " \t\n"));)
+        if (*option && !parse_option(option, error))
+            return false;
+    return true;
+}
+
+static void set_default_properties(void) {
+    const char *libraries = getenv("LD_LIBRARY_PATH");
+    set_property("java.vm.specification.name", "Java Virtual Machine Specification");
+    set_property("java.vm.specification.vendor", "Oracle Corporation");
+    set_property("java.vm.specification.version", "17");
+    set_property("java.vm.name", "gclab 64-Bit VM");
+    set_property("java.vm.vendor", "gclab");
+    set_property("java.vm.version", "17");
+    set_property("java.vm.info", "interpreted mode");
+    set_property("jdk.debug", "release");
+    set_property("java.class.path", "");
+    set_property("java.library.path",
+                 formatted("%s%s/usr/java/packages/lib:/usr/lib/" MULTIARCH "/jni:/lib/" MULTIARCH
+                           ":/usr/lib/" MULTIARCH ":/usr/lib/jni:/lib:/usr/lib",
+                           libraries ? libraries : "", libraries ? ":" : ""));
+}
+
+// It is the JDK whose launcher has loaded us, unless a program that embeds the VM names another.
+static const char *find_java_home(void) {
+    if (jdk_property("java.home"))
+        return jdk_property("java.home");
+    Dl_info launcher;
+    void *launch = dlsym(RTLD_DEFAULT, "JLI_Launch");
+    char *path = launch && dladdr(launch, &launcher) ? realpath(launcher.dli_fname, NULL) : NULL;
+    return path ? dirname(dirname(path)) : NULL;
+}
+
+bool jdk_parse_options(const JavaVMInitArgs *arguments, struct gc_error *error) {
+    set_default_properties();
+    if (!parse_variable("JAVA_TOOL_OPTIONS", error))
+        return false;
+    for (jint index = 0; index < arguments->nOptions; index++)
+        if (!parse_option(strdup(arguments->options[index].optionString), error))
+            return false;
+    if (!(jdk_options.java_home = find_java_home()))
+        return FAIL(error, "name the home of a JDK 17 with -Djava.home=");
+    set_property("java.home", jdk_options.java_home);
+    if (!jdk_property("sun.boot.library.path"))
+        set_property("sun.boot.library.path", formatted("%s/lib", jdk_options.java_home));
+    if (jdk_options.max_direct_memory)
+        set_property("sun.nio.MaxDirectMemorySize",
+                     formatted("%zu", jdk_options.max_direct_memory));
+    if (!jdk_options.max_trace_depth)
+        jdk_options.max_trace_depth = INT32_MAX;
+    return true;
+}

@@ -1,0 +1,68 @@
+#include "jdk/references.h"
+
+#include "jdk/members.h"
+#include "runtime/builtin.h"
+#include "runtime/call.h"
+#include "runtime/loader.h"
+#include "runtime/object.h"
+
+#define REFERENCE "java/lang/ref/Reference"
+
+// The handler thread also frees the classes that a collection has found dead.
+static struct vm_thread *_Atomic handler;
+
+gc_ref vm_get_any_ref(struct vm_thread *thread, gc_ref object, size_t offset) {
+    if (GC_UNLIKELY(vm_class_of(object)->strength != GC_STRONG) &&
+        offset == JDK_OFFSET(REFERENCE, "referent"))
+        return gc_referent_get(thread->mutator, object);
+    return vm_get_ref(thread, object, offset);
+}
+
+gc_ref vm_register_finalizer(struct vm_thread *thread, gc_ref object) {
+    VM_HANDLE_SCOPE(thread);
+    vm_handle held = vm_handle_new(thread, object);
+    VM_CALL(thread, JDK_METHOD("java/lang/ref/Finalizer", "register", "(Ljava/lang/Object;)V"),
+            VM_REF(*held));
+    return thread->exception ? GC_NULL : *held;
+}
+
+void jdk_references_after_collection(void) {
+    static uint64_t whole_heap_pauses;
+    struct gc_statistics statistics;
+    gc_read_statistics(&statistics);
+    uint64_t pauses = statistics.full.count + statistics.other.count;
+    if (handler && (gc_has_pending_references() || pauses != whole_heap_pauses))
+        vm_thread_wake(handler);
+    whole_heap_pauses = pauses;
+}
+
+VM_BUILTIN(await_pending, REFERENCE, "waitForReferencePendingList", NULL) {
+    handler = thread;
+    while (!gc_has_pending_references()) {
+        vm_thread_block(thread, VM_FOREVER);
+        vm_unload_classes(thread);
+    }
+    return VM_VOID;
+}
+
+VM_BUILTIN(has_pending, REFERENCE, "hasReferencePendingList", NULL) {
+    return VM_INT(gc_has_pending_references());
+}
+
+VM_BUILTIN(take_pending, REFERENCE, "getAndClearReferencePendingList", NULL) {
+    return VM_REF(gc_take_pending_references(thread->mutator));
+}
+
+VM_BUILTIN(get, REFERENCE, "get", NULL) {
+    return VM_REF(gc_referent_get(thread->mutator, arguments[0].ref));
+}
+
+VM_BUILTIN(refers_to, REFERENCE, "refersTo0", NULL) {
+    return VM_INT(gc_referent_is(thread->mutator, arguments[0].ref, arguments[1].ref));
+}
+VM_REGISTER_BUILTIN("java/lang/ref/PhantomReference", "refersTo0", NULL, refers_to);
+
+VM_BUILTIN(clear, REFERENCE, "clear0", NULL) {
+    gc_referent_clear(thread->mutator, arguments[0].ref);
+    return VM_VOID;
+}

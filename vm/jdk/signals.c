@@ -1,0 +1,78 @@
+#include "jdk/signals.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+
+#include "jdk/members.h"
+#include "jdk/options.h"
+#include "jdk/threads.h"
+#include "jni/transition.h"
+#include "runtime/call.h"
+
+// How the library spells "call me" and "refused".
+#define JAVA_HANDLER ((void *)2)
+#define REFUSED ((void *)-1)
+
+static atomic_uint pending[NSIG];
+static struct vm_thread *_Atomic dispatcher;
+
+static void post(int number) {
+    int saved = errno;
+    pending[number]++;
+    if (dispatcher)
+        vm_thread_wake(dispatcher);
+    errno = saved;
+}
+
+static void ignore(int number) {
+    (void)number;
+}
+
+static void dispatch(struct vm_thread *thread, int number) {
+    struct vm_method *method = JDK_METHOD("jdk/internal/misc/Signal", "dispatch", "(I)V");
+    VM_CALL(thread, method, VM_INT(number));
+    thread->exception = GC_NULL;
+}
+
+static void dispatch_signals(struct vm_thread *thread) {
+    for (dispatcher = thread;; vm_thread_block(thread, VM_FOREVER))
+        for (int number = 1; number < NSIG; number++)
+            for (; pending[number]; pending[number]--)
+                dispatch(thread, number);
+}
+
+void jdk_signals_start(struct vm_thread *thread) {
+    // A handler, since child processes would inherit SIG_IGN.
+    signal(SIGPIPE, ignore);
+    signal(SIGXFSZ, ignore);
+    jdk_start_service(thread, "Signal Dispatcher", dispatch_signals);
+}
+
+// A shell ignores these in a background job, and then so must we.
+static bool is_ignored_shutdown(int number) {
+    struct sigaction action;
+    return (number == SIGHUP || number == SIGINT || number == SIGTERM) &&
+           sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN;
+}
+
+JVM_FUNCTION(void *, JVM_RegisterSignal, jint number, void *handler) {
+    if (number == SIGSEGV || number == SIGILL || number == SIGFPE || number == SIGQUIT ||
+        (jdk_options.reduce_signals && (number == SIGHUP || number == SIGINT || number == SIGTERM)))
+        return REFUSED;
+    if (is_ignored_shutdown(number))
+        return SIG_IGN;
+    sighandler_t earlier = signal(number, handler == JAVA_HANDLER ? post : (sighandler_t)handler);
+    return earlier == post ? JAVA_HANDLER : (void *)earlier;
+}
+
+JVM_FUNCTION(jboolean, JVM_RaiseSignal, jint number) {
+    return !is_ignored_shutdown(number) && raise(number) == 0;
+}
+
+JVM_FUNCTION(jint, JVM_FindSignal, const char *name) {
+    for (int number = 1; number < NSIG; number++)
+        if (sigabbrev_np(number) && strcmp(sigabbrev_np(number), name) == 0)
+            return number;
+    return -1;
+}

@@ -1,0 +1,206 @@
+// The natives that look at the calling thread's stack: callers, StackWalker and access control.
+#include <string.h>
+
+#include "jdk/members.h"
+#include "jdk/reflection.h"
+#include "jdk/system.h"
+#include "jdk/throwable.h"
+#include "runtime/call.h"
+#include "runtime/exception.h"
+#include "runtime/java_string.h"
+#include "runtime/loader.h"
+#include "runtime/object.h"
+
+#define WALKER "java/lang/StackStreamFactory$AbstractStackWalker"
+#define FRAME_INFO "java/lang/StackFrameInfo"
+#define MEMBER "java/lang/invoke/MemberName"
+#define CONTROLLER "java/security/AccessController"
+#define CONTEXT "java/security/AccessControlContext"
+
+// Reflection and method handles are never the caller.
+static bool is_plumbing(const struct vm_method *method) {
+    const struct vm_class *super = method->holder->super;
+    while (super && super->name != VM_SYMBOL("jdk/internal/reflect/MethodAccessorImpl"))
+        super = super->super;
+    return method->is_lambda_form || (super && !super->loader) ||
+           (method->holder->name == VM_SYMBOL("java/lang/reflect/Method") &&
+            method->name == VM_SYMBOL("invoke"));
+}
+
+#define FOR_EACH_FRAME(frame, first)                                                               \
+    for (const struct vm_frame *frame = (first); (frame); (frame) = vm_frame_older(frame))
+
+VM_BUILTIN(get_caller_class, "jdk/internal/reflect/Reflection", "getCallerClass", NULL) {
+    const struct vm_frame *asker = vm_frame_older(vm_frame_newest(thread));
+    FOR_EACH_FRAME(frame, asker ? vm_frame_older(asker) : NULL) {
+        if (!is_plumbing(vm_frame_method(frame)))
+            return VM_REF(vm_mirror_of(thread, vm_frame_method(frame)->holder));
+    }
+    return VM_REF(GC_NULL);
+}
+
+VM_BUILTIN(get_class_context, "java/lang/SecurityManager", "getClassContext", NULL) {
+    vm_handle first = thread->handle_top;
+    FOR_EACH_FRAME(frame, vm_frame_newest(thread)) {
+        const struct vm_method *method = vm_frame_method(frame);
+        if (!is_plumbing(method) && !(method->access & ACC_NATIVE))
+            vm_handle_new(thread, vm_mirror_of(thread, method->holder));
+    }
+    return VM_REF(jdk_array_of_handles(thread, vm_known.class, first));
+}
+
+VM_BUILTIN(latest_user_loader, "jdk/internal/misc/VM", "latestUserDefinedLoader0", NULL) {
+    FOR_EACH_FRAME(frame, vm_frame_newest(thread)) {
+        gc_ref loader = vm_loader_object(thread, vm_frame_method(frame)->holder->loader);
+        vm_symbol name = loader ? vm_class_of(loader)->name : NULL;
+        if (name && name != VM_SYMBOL("jdk/internal/loader/ClassLoaders$PlatformClassLoader") &&
+            name != VM_SYMBOL("jdk/internal/reflect/DelegatingClassLoader"))
+            return VM_REF(loader);
+    }
+    return VM_REF(GC_NULL);
+}
+
+// ---- StackWalker. Its anchor is the address of the next frame's pointer.
+
+enum { CLASSES_ONLY = 0x2, FINDS_CALLER = 0x4, SHOWS_HIDDEN = 0x20 };
+enum { MEMBER_IS_METHOD = 1 << 16, MEMBER_IS_CONSTRUCTOR = 1 << 17, MEMBER_KIND_SHIFT = 24 };
+
+// The member is never resolved, which leaves its `resolution` free to hold the frame.
+static bool fill_frame_info(struct vm_thread *thread, gc_ref info, struct jdk_frame frame) {
+    VM_HANDLE_SCOPE(thread);
+    const struct vm_method *method = jdk_frame_method(frame);
+    VM_FIELD(int32_t, info, JDK_OFFSET(FRAME_INFO, "bci")) = frame.bci;
+    vm_handle member =
+        vm_handle_new(thread, vm_get_ref(thread, info, JDK_OFFSET(FRAME_INFO, "memberName")));
+    vm_handle name = vm_handle_new(thread, vm_string_literal(thread, method->name));
+    vm_handle type = vm_handle_new(thread, *name ? vm_string_new(thread, method->descriptor) : 0);
+    gc_ref place = *type ? vm_new_array(thread, vm_primitive_array_class('J'), 1) : GC_NULL;
+    if (!place)
+        return false;
+    *VM_ELEMENTS(struct jdk_frame, place) = frame;
+    vm_set_ref(thread, *member, JDK_OFFSET(MEMBER, "resolution"), place);
+    vm_set_ref(thread, *member, JDK_OFFSET(MEMBER, "name"), *name);
+    vm_set_ref(thread, *member, JDK_OFFSET(MEMBER, "type"), *type);
+    vm_set_ref(thread, *member, JDK_OFFSET(MEMBER, "clazz"), vm_mirror_of(thread, method->holder));
+    int32_t kind = method->access & ACC_STATIC ? REFERENCE_INVOKE_STATIC : REFERENCE_INVOKE_SPECIAL;
+    VM_FIELD(int32_t, *member, JDK_OFFSET(MEMBER, "flags")) =
+        method->access | kind << MEMBER_KIND_SHIFT |
+        (method->name == VM_SYMBOL("<init>") ? MEMBER_IS_CONSTRUCTOR : MEMBER_IS_METHOD);
+    return true;
+}
+
+VM_BUILTIN(init_element, "java/lang/StackTraceElement", "initStackTraceElement", NULL) {
+    gc_ref member = vm_get_ref(thread, arguments[1].ref, JDK_OFFSET(FRAME_INFO, "memberName"));
+    gc_ref place = vm_get_ref(thread, member, JDK_OFFSET(MEMBER, "resolution"));
+    jdk_fill_trace_element(thread, &arguments[0].ref, *VM_ELEMENTS(struct jdk_frame, place));
+    return VM_VOID;
+}
+
+// Returns the index past the last that it filled.
+static int32_t fill_batch(struct vm_thread *thread, const struct vm_frame **next, int64_t mode,
+                          int32_t count, int32_t start, vm_handle batch) {
+    int32_t index = start;
+    for (; *next && index < start + count && !thread->exception; *next = vm_frame_older(*next)) {
+        const struct vm_method *method = vm_frame_method(*next);
+        if (method->is_hidden && (!(mode & SHOWS_HIDDEN) || mode & FINDS_CALLER))
+            continue;
+        if (mode & FINDS_CALLER && index == start && method->is_caller_sensitive)
+            vm_throw(thread, "java/lang/UnsupportedOperationException",
+                     "StackWalker::getCallerClass called from @CallerSensitive '%s' method",
+                     method->name);
+        else if (mode & CLASSES_ONLY)
+            vm_set_element(thread, *batch, index, vm_mirror_of(thread, method->holder));
+        else
+            fill_frame_info(thread, vm_get_element(thread, *batch, index), jdk_frame_at(*next));
+        index++;
+    }
+    return index;
+}
+
+VM_BUILTIN(start_walk, WALKER, "callStackWalk", NULL) {
+    int32_t skip = arguments[2].i, count = arguments[3].i, start = arguments[4].i;
+    const struct vm_frame *next = vm_frame_newest(thread);
+    for (; next; next = vm_frame_older(next)) {
+        const struct vm_class *holder = vm_frame_method(next)->holder;
+        if (holder != JDK_CLASS("java/lang/StackWalker") &&
+            !vm_is_subtype(holder, JDK_CLASS(WALKER)))
+            break;
+    }
+    for (int32_t skipped = 0; next && skipped < skip; skipped++)
+        next = vm_frame_older(next);
+    int32_t end = fill_batch(thread, &next, arguments[1].j, count, start, &arguments[5].ref);
+    if (thread->exception)
+        return VM_VOID;
+    struct vm_method *walk = JDK_METHOD(WALKER, "doStackWalk", "(JIIII)Ljava/lang/Object;");
+    return VM_CALL(thread, walk, arguments[0], VM_LONG((intptr_t)&next), VM_INT(skip),
+                   VM_INT(count), VM_INT(start), VM_INT(end));
+}
+
+VM_BUILTIN(continue_walk, WALKER, "fetchStackFrames", "(JJII[Ljava/lang/Object;)I") {
+    return VM_INT(fill_batch(thread, (const struct vm_frame **)arguments[2].j, arguments[1].j,
+                             arguments[3].i, arguments[4].i, &arguments[5].ref));
+}
+
+// ---- Access control
+
+struct privilege {
+    vm_handle context;
+    const struct vm_class *caller;
+};
+
+// The frame of executePrivileged holds one context, if any, and one class: the caller's.
+static void find_privilege(gc_ref *root, void *found) {
+    struct privilege *privilege = found;
+    if (*root && vm_class_of(*root) == vm_known.class)
+        privilege->caller = vm_class_of_mirror(*root);
+    else if (*root && vm_class_of(*root)->name == VM_SYMBOL(CONTEXT))
+        *privilege->context = *root;
+}
+
+static void hold_domain(struct vm_thread *thread, const struct vm_class *class, vm_handle first) {
+    gc_ref domain = class && class->loader ? jdk_protection_domain(thread, class) : GC_NULL;
+    for (vm_handle known = first; known < thread->handle_top; known++)
+        if (*known == domain)
+            return;
+    if (domain)
+        vm_handle_new(thread, domain);
+}
+
+VM_BUILTIN(get_stack_context, CONTROLLER, "getStackAccessControlContext", NULL) {
+    struct privilege privilege = {vm_handle_new(thread, GC_NULL), NULL};
+    bool is_privileged = false;
+    vm_handle first = thread->handle_top;
+    FOR_EACH_FRAME(frame, vm_frame_newest(thread)) {
+        const struct vm_method *method = vm_frame_method(frame);
+        is_privileged = method->name == VM_SYMBOL("executePrivileged") &&
+                        method->holder->name == VM_SYMBOL(CONTROLLER);
+        if (is_privileged)
+            vm_frame_visit_roots(frame, find_privilege, &privilege);
+        hold_domain(thread, is_privileged ? privilege.caller : method->holder, first);
+        if (is_privileged)
+            break;
+    }
+    bool has_domains = thread->handle_top > first;
+    if (!has_domains && is_privileged && !*privilege.context)
+        return VM_REF(GC_NULL);
+    gc_ref array =
+        has_domains
+            ? jdk_array_of_handles(thread, JDK_CLASS("java/security/ProtectionDomain"), first)
+            : GC_NULL;
+    vm_handle domains = vm_handle_new(thread, array);
+    gc_ref context = thread->exception ? GC_NULL : vm_instantiate(thread, JDK_CLASS(CONTEXT));
+    if (context) {
+        vm_set_ref(thread, context, JDK_OFFSET(CONTEXT, "context"), *domains);
+        vm_set_ref(thread, context, JDK_OFFSET(CONTEXT, "privilegedContext"), *privilege.context);
+        VM_FIELD(uint8_t, context, JDK_OFFSET(CONTEXT, "isPrivileged")) = is_privileged;
+        VM_FIELD(uint8_t, context, JDK_OFFSET(CONTEXT, "isAuthorized")) = true;
+    }
+    return VM_REF(context);
+}
+
+VM_BUILTIN(get_inherited_context, CONTROLLER, "getInheritedAccessControlContext", NULL) {
+    return VM_REF(vm_get_ref(thread, thread->object,
+                             JDK_OFFSET("java/lang/Thread", "inheritedAccessControlContext")));
+}
+
+VM_REGISTER_BUILTIN(CONTROLLER, "ensureMaterializedForStackWalk", NULL, jdk_do_nothing);

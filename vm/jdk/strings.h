@@ -1,0 +1,28 @@
+// The UTF-16 units of a java.lang.String, beyond what runtime/java_string.h offers.
+#ifndef VM_JDK_STRINGS_H
+#define VM_JDK_STRINGS_H
+
+#include "runtime/java_string.h"
+
+// Points into the heap, and so is good only until the next safepoint.
+struct jdk_string_view {
+    const uint8_t *bytes;
+    uint32_t length;
+    bool is_wide;
+};
+
+struct jdk_string_view jdk_string_view(struct vm_thread *thread, gc_ref string);
+
+static inline uint16_t jdk_string_unit(struct jdk_string_view view, uint32_t index) {
+    return view.is_wide ? ((const uint16_t *)view.bytes)[index] : view.bytes[index];
+}
+
+size_t jdk_string_utf8_length(struct jdk_string_view view);
+// Ends the text with a NUL.
+void jdk_string_write_utf8(struct jdk_string_view view, uint32_t start, uint32_t count, char *text);
+
+gc_ref jdk_string_from_units(struct vm_thread *thread, const uint16_t *units, int32_t length);
+// A String[].
+gc_ref jdk_new_string_array(struct vm_thread *thread, int32_t length);
+
+#endif

@@ -1,0 +1,221 @@
+// The natives of System, Runtime and Object, and what the JDK's C code asks of the platform.
+#include "jdk/system.h"
+
+#include <sched.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "jdk/boot.h"
+#include "jdk/strings.h"
+#include "jni/transition.h"
+#include "runtime/exception.h"
+#include "runtime/loader.h"
+#include "runtime/names.h"
+#include "runtime/object.h"
+
+union vm_value jdk_do_nothing(struct vm_thread *thread, union vm_value *arguments) {
+    (void)thread, (void)arguments;
+    return VM_VOID;
+}
+
+gc_ref jdk_array_of_handles(struct vm_thread *thread, struct vm_class *component, vm_handle first) {
+    int32_t count = (int32_t)(thread->handle_top - first);
+    struct vm_class *class = vm_array_class(thread, component);
+    gc_ref array = class ? vm_new_array(thread, class, count) : GC_NULL;
+    for (int32_t index = 0; array && index < count; index++)
+        vm_set_element(thread, array, index, first[index]);
+    return array;
+}
+
+// libjava knows the platform's encoding from the time that it has read the locale.
+gc_ref jdk_array_of_texts(struct vm_thread *thread, struct jdk_texts texts) {
+    VM_HANDLE_SCOPE(thread);
+    jstring (*decode)(JNIEnv *, const char *) = jdk_libjava_symbol("JNU_NewStringPlatform");
+    vm_handle first = thread->handle_top;
+    for (size_t index = 0; index < texts.count && !thread->exception; index++) {
+        gc_enter_native(thread->mutator);
+        jstring text = decode(jni_env_of(thread), texts.items[index]);
+        gc_leave_native(thread->mutator);
+        vm_handle_new(thread, jni_ref(thread, text));
+    }
+    return thread->exception ? GC_NULL : jdk_array_of_handles(thread, vm_known.string, first);
+}
+
+JVM_FUNCTION(jobjectArray, JVM_GetProperties, JNIEnv *env) {
+    JNI_ENTER(env);
+    return jni_local(thread, jdk_array_of_texts(thread, jdk_options.properties));
+}
+
+JVM_FUNCTION(jobjectArray, JVM_GetVmArguments, JNIEnv *env) {
+    JNI_ENTER(env);
+    return jni_local(thread, jdk_array_of_texts(thread, jdk_options.given));
+}
+
+JVM_FUNCTION(jobject, JVM_InitAgentProperties, JNIEnv *env, jobject properties) {
+    (void)env;
+    return properties;
+}
+
+JVM_FUNCTION(jstring, JVM_GetTemporaryDirectory, JNIEnv *env) {
+    return (*env)->NewStringUTF(env, "/tmp");
+}
+
+VM_BUILTIN(object_clone, "java/lang/Object", "clone", NULL) {
+    const struct vm_class *class = vm_class_of(arguments[0].ref);
+    if (class->component ||
+        (vm_is_subtype(class, vm_known.cloneable) && class->strength == GC_STRONG))
+        return VM_REF(vm_clone(thread, &arguments[0].ref));
+    VM_TEXT name = vm_class_name(class);
+    vm_throw(thread, "java/lang/CloneNotSupportedException", "%s", name);
+    return VM_VOID;
+}
+
+VM_BUILTIN(supports_long_exchange, "java/util/concurrent/atomic/AtomicLong", "VMSupportsCS8",
+           NULL) {
+    return VM_INT(true);
+}
+
+// ---- Time
+
+int64_t jdk_epoch_ms(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return now.tv_sec * 1000 + now.tv_nsec / VM_MILLISECOND;
+}
+
+VM_BUILTIN(current_time, "java/lang/System", "currentTimeMillis", NULL) {
+    return VM_LONG(jdk_epoch_ms());
+}
+
+VM_BUILTIN(nano_time, "java/lang/System", "nanoTime", NULL) {
+    return VM_LONG(vm_now());
+}
+
+JVM_FUNCTION(jlong, JVM_NanoTime, JNIEnv *env, jclass class) {
+    (void)env, (void)class;
+    return vm_now();
+}
+
+// The library asks again, with a nearer offset, when it gets -1.
+VM_BUILTIN(time_adjustment, "jdk/internal/misc/VM", "getNanoTimeAdjustment", NULL) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    int64_t seconds = now.tv_sec - arguments[0].j;
+    return VM_LONG(seconds > UINT32_MAX || seconds < -(int64_t)UINT32_MAX
+                       ? -1
+                       : seconds * VM_SECOND + now.tv_nsec);
+}
+
+// ---- The process and its heap
+
+int32_t jdk_processor_count(void) {
+    cpu_set_t allowed;
+    if (jdk_options.processor_count)
+        return (int32_t)jdk_options.processor_count;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : CPU_SETSIZE;
+}
+
+JVM_FUNCTION(jint, JVM_ActiveProcessorCount, void) {
+    return jdk_processor_count();
+}
+
+JVM_FUNCTION(void, JVM_Halt, jint status) {
+    jdk_exit(status);
+}
+
+static struct gc_statistics heap(void) {
+    struct gc_statistics statistics;
+    gc_read_statistics(&statistics);
+    return statistics;
+}
+
+JVM_FUNCTION(jlong, JVM_TotalMemory, void) {
+    return heap().capacity;
+}
+
+JVM_FUNCTION(jlong, JVM_MaxMemory, void) {
+    return heap().max;
+}
+
+JVM_FUNCTION(jlong, JVM_FreeMemory, void) {
+    struct gc_statistics now = heap();
+    return now.capacity > now.used ? now.capacity - now.used : 0;
+}
+
+JVM_FUNCTION(void, JVM_GC, void) {
+    JNI_ENTER(jni_env_of(vm_thread_current()));
+    gc_collect(thread->mutator, "System.gc()");
+    vm_unload_classes(thread);
+}
+
+// There is no archive of classes, no container support and nothing to do before a halt, so the
+// right answer to each of these is nothing, false or zero.
+#define ANSWER_ZERO(name)                                                                          \
+    JVM_FUNCTION(jlong, JVM_##name, void) {                                                        \
+        return 0;                                                                                  \
+    }
+ANSWER_ZERO(IsCDSDumpingEnabled)
+ANSWER_ZERO(IsDumpingClassList)
+ANSWER_ZERO(IsSharingEnabled)
+ANSWER_ZERO(InitializeFromArchive)
+ANSWER_ZERO(GetRandomSeedForDumping)
+ANSWER_ZERO(IsUseContainerSupport)
+ANSWER_ZERO(IsContainerized)
+ANSWER_ZERO(BeforeHalt)
+// RMI asks in order to decide whether to force a collection, which our references do not need.
+ANSWER_ZERO(MaxObjectInspectionAge)
+
+// ---- For the JDK's C code
+
+JVM_FUNCTION(char *, JVM_NativePath, char *path) {
+    return path;
+}
+
+JVM_FUNCTION(void *, JVM_RawMonitorCreate, void) {
+    pthread_mutex_t *mutex = malloc(sizeof *mutex);
+    if (mutex)
+        pthread_mutex_init(mutex, NULL);
+    return mutex;
+}
+
+JVM_FUNCTION(void, JVM_RawMonitorDestroy, void *mutex) {
+    pthread_mutex_destroy(mutex);
+    free(mutex);
+}
+
+JVM_FUNCTION(jint, JVM_RawMonitorEnter, void *mutex) {
+    return pthread_mutex_lock(mutex);
+}
+
+JVM_FUNCTION(void, JVM_RawMonitorExit, void *mutex) {
+    pthread_mutex_unlock(mutex);
+}
+
+// Unlike vsnprintf, it reports text that was cut short as -1.
+JVM_FUNCTION(int, jio_vsnprintf, char *text, size_t size, const char *format, va_list arguments) {
+    int length = vsnprintf(text, size, format, arguments);
+    return (size_t)length < size ? length : -1;
+}
+
+JVM_FUNCTION(int, jio_snprintf, char *text, size_t size, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    int length = jio_vsnprintf(text, size, format, arguments);
+    va_end(arguments);
+    return length;
+}
+
+JVM_FUNCTION(int, jio_vfprintf, FILE *file, const char *format, va_list arguments) {
+    return vfprintf(file, format, arguments);
+}
+
+JVM_FUNCTION(int, jio_fprintf, FILE *file, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vfprintf(file, format, arguments);
+    va_end(arguments);
+    return length;
+}

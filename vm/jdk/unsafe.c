@@ -1,0 +1,286 @@
+// jdk.internal.misc.Unsafe. A place is an object and an offset in it, or null and an address; since
+// GC_NULL decodes to address zero, one sum serves both.
+#include <stdlib.h>
+#include <string.h>
+
+#include "jdk/members.h"
+#include "jdk/reflection.h"
+#include "jdk/system.h"
+#include "runtime/call.h"
+#include "runtime/exception.h"
+#include "runtime/java_string.h"
+#include "runtime/loader.h"
+#include "runtime/names.h"
+#include "runtime/object.h"
+
+#define UNSAFE "jdk/internal/misc/Unsafe"
+#define UNSAFE_BUILTIN(function, name) VM_BUILTIN(function, UNSAFE, name, NULL)
+#define ALSO(name, function) VM_REGISTER_BUILTIN(UNSAFE, name, NULL, function)
+
+ALSO("registerNatives", jdk_do_nothing);
+
+static void *place(const union vm_value *pair) {
+    return (void *)((uintptr_t)gc_address(pair[0].ref) + pair[1].j);
+}
+
+// ---- Loads and stores
+
+// Plain accesses may be unaligned. Floating-point values travel as their bits.
+#define PRIMITIVE_ACCESS(Name, letter, type)                                                       \
+    VM_BUILTIN(get_##Name, UNSAFE, "get" #Name, "(Ljava/lang/Object;J)" letter) {                  \
+        type value;                                                                                \
+        memcpy(&value, place(arguments + 1), sizeof value);                                        \
+        return VM_LONG(value);                                                                     \
+    }                                                                                              \
+    VM_BUILTIN(put_##Name, UNSAFE, "put" #Name, "(Ljava/lang/Object;J" letter ")V") {              \
+        type value = (type)arguments[3].j;                                                         \
+        memcpy(place(arguments + 1), &value, sizeof value);                                        \
+        return VM_VOID;                                                                            \
+    }                                                                                              \
+    UNSAFE_BUILTIN(get_volatile_##Name, "get" #Name "Volatile") {                                  \
+        return VM_LONG(*(_Atomic(type) *)place(arguments + 1));                                    \
+    }                                                                                              \
+    UNSAFE_BUILTIN(put_volatile_##Name, "put" #Name "Volatile") {                                  \
+        *(_Atomic(type) *)place(arguments + 1) = (type)arguments[3].j;                             \
+        return VM_VOID;                                                                            \
+    }                                                                                              \
+    UNSAFE_BUILTIN(put_release_##Name, "put" #Name "Release") {                                    \
+        atomic_store_explicit((_Atomic(type) *)place(arguments + 1), (type)arguments[3].j,         \
+                              memory_order_release);                                               \
+        return VM_VOID;                                                                            \
+    }                                                                                              \
+    ALSO("put" #Name "Opaque", put_release_##Name);                                                \
+    ALSO("get" #Name "Acquire", get_volatile_##Name);                                              \
+    ALSO("get" #Name "Opaque", get_volatile_##Name)
+
+PRIMITIVE_ACCESS(Boolean, "Z", uint8_t);
+PRIMITIVE_ACCESS(Byte, "B", int8_t);
+PRIMITIVE_ACCESS(Char, "C", uint16_t);
+PRIMITIVE_ACCESS(Short, "S", int16_t);
+PRIMITIVE_ACCESS(Int, "I", int32_t);
+PRIMITIVE_ACCESS(Long, "J", int64_t);
+PRIMITIVE_ACCESS(Float, "F", int32_t);
+PRIMITIVE_ACCESS(Double, "D", int64_t);
+
+#define UNALIGNED_ACCESS(Name, letter)                                                             \
+    VM_REGISTER_BUILTIN(UNSAFE, "get" #Name "Unaligned", "(Ljava/lang/Object;J)" letter,           \
+                        get_##Name);                                                               \
+    VM_REGISTER_BUILTIN(UNSAFE, "put" #Name "Unaligned", "(Ljava/lang/Object;J" letter ")V",       \
+                        put_##Name)
+
+UNALIGNED_ACCESS(Char, "C");
+UNALIGNED_ACCESS(Short, "S");
+UNALIGNED_ACCESS(Int, "I");
+UNALIGNED_ACCESS(Long, "J");
+
+#define ATOMIC_UPDATES(Name, type)                                                                 \
+    UNSAFE_BUILTIN(compare_exchange_##Name, "compareAndExchange" #Name) {                          \
+        type expected = (type)arguments[3].j;                                                      \
+        atomic_compare_exchange_strong((_Atomic(type) *)place(arguments + 1), &expected,           \
+                                       (type)arguments[4].j);                                      \
+        return VM_LONG(expected);                                                                  \
+    }                                                                                              \
+    UNSAFE_BUILTIN(compare_set_##Name, "compareAndSet" #Name) {                                    \
+        return VM_INT((type)compare_exchange_##Name(thread, arguments).j == (type)arguments[3].j); \
+    }                                                                                              \
+    UNSAFE_BUILTIN(add_##Name, "getAndAdd" #Name) {                                                \
+        return VM_LONG(                                                                            \
+            atomic_fetch_add((_Atomic(type) *)place(arguments + 1), (type)arguments[3].j));        \
+    }                                                                                              \
+    UNSAFE_BUILTIN(exchange_##Name, "getAndSet" #Name) {                                           \
+        return VM_LONG(                                                                            \
+            atomic_exchange((_Atomic(type) *)place(arguments + 1), (type)arguments[3].j));         \
+    }                                                                                              \
+    ALSO("weakCompareAndSet" #Name, compare_set_##Name)
+
+ATOMIC_UPDATES(Int, int32_t);
+ATOMIC_UPDATES(Long, int64_t);
+
+UNSAFE_BUILTIN(get_reference, "getReference") {
+    return VM_REF(vm_get_any_ref(thread, arguments[1].ref, arguments[2].j));
+}
+ALSO("getReferenceVolatile", get_reference);
+ALSO("getReferenceAcquire", get_reference);
+ALSO("getReferenceOpaque", get_reference);
+
+UNSAFE_BUILTIN(put_reference, "putReference") {
+    vm_set_ref(thread, arguments[1].ref, arguments[2].j, arguments[3].ref);
+    return VM_VOID;
+}
+ALSO("putReferenceRelease", put_reference);
+ALSO("putReferenceOpaque", put_reference);
+
+UNSAFE_BUILTIN(exchange_reference, "getAndSetReference") {
+    return VM_REF(gc_exchange(thread->mutator, arguments[1].ref, arguments[2].j, arguments[3].ref));
+}
+ALSO("putReferenceVolatile", exchange_reference);
+
+UNSAFE_BUILTIN(compare_exchange_reference, "compareAndExchangeReference") {
+    return VM_REF(gc_compare_exchange(thread->mutator, arguments[1].ref, arguments[2].j,
+                                      arguments[3].ref, arguments[4].ref));
+}
+
+UNSAFE_BUILTIN(compare_set_reference, "compareAndSetReference") {
+    return VM_INT(compare_exchange_reference(thread, arguments).ref == arguments[3].ref);
+}
+ALSO("weakCompareAndSetReference", compare_set_reference);
+
+UNSAFE_BUILTIN(half_fence, "loadFence") {
+    atomic_thread_fence(memory_order_acq_rel);
+    return VM_VOID;
+}
+ALSO("storeFence", half_fence);
+
+UNSAFE_BUILTIN(full_fence, "fullFence") {
+    atomic_thread_fence(memory_order_seq_cst);
+    return VM_VOID;
+}
+
+// ---- Blocks of memory
+
+UNSAFE_BUILTIN(allocate_memory, "allocateMemory0") {
+    return VM_LONG((intptr_t)malloc(arguments[1].j));
+}
+
+UNSAFE_BUILTIN(reallocate_memory, "reallocateMemory0") {
+    return VM_LONG((intptr_t)realloc((void *)arguments[1].j, arguments[2].j));
+}
+
+UNSAFE_BUILTIN(free_memory, "freeMemory0") {
+    free((void *)arguments[1].j);
+    return VM_VOID;
+}
+
+UNSAFE_BUILTIN(set_memory, "setMemory0") {
+    memset(place(arguments + 1), arguments[4].i, arguments[3].j);
+    return VM_VOID;
+}
+
+UNSAFE_BUILTIN(copy_memory, "copyMemory0") {
+    memmove(place(arguments + 3), place(arguments + 1), arguments[5].j);
+    return VM_VOID;
+}
+
+UNSAFE_BUILTIN(copy_swapped_memory, "copySwapMemory0") {
+    copy_memory(thread, arguments);
+    size_t size = arguments[6].j;
+    for (char *element = place(arguments + 3), *end = element + arguments[5].j; element < end;
+         element += size) {
+        for (char *low = element, *high = element + size - 1; low < high; low++, high--) {
+            char byte = *low;
+            *low = *high;
+            *high = byte;
+        }
+    }
+    return VM_VOID;
+}
+
+// ---- Layouts and classes
+
+UNSAFE_BUILTIN(reflected_offset, "objectFieldOffset0") {
+    return VM_LONG(jdk_reflected_field(thread, arguments[1].ref)->offset);
+}
+ALSO("staticFieldOffset0", reflected_offset);
+
+UNSAFE_BUILTIN(named_offset, "objectFieldOffset1") {
+    const struct vm_class *class = vm_class_of_mirror(arguments[1].ref);
+    VM_TEXT name = vm_string_text(thread, arguments[2].ref);
+    for (unsigned index = 0; index < class->field_count; index++)
+        if (strcmp(class->fields[index].name, name) == 0)
+            return VM_LONG(class->fields[index].offset);
+    vm_throw(thread, "java/lang/InternalError", "%s", name);
+    return VM_VOID;
+}
+
+UNSAFE_BUILTIN(static_base, "staticFieldBase0") {
+    return VM_REF(vm_mirror_of(thread, jdk_reflected_field(thread, arguments[1].ref)->holder));
+}
+
+UNSAFE_BUILTIN(index_scale, "arrayIndexScale0") {
+    const struct vm_class *class = vm_class_of_mirror(arguments[1].ref);
+    if (!class->component)
+        vm_throw(thread, "java/lang/IllegalArgumentException", "not an array class");
+    return VM_INT(class->size);
+}
+
+UNSAFE_BUILTIN(base_offset, "arrayBaseOffset0") {
+    return VM_INT(gc_elements_offset(index_scale(thread, arguments).i));
+}
+
+UNSAFE_BUILTIN(should_be_initialized, "shouldBeInitialized0") {
+    return VM_INT(!vm_class_is_initialized(vm_class_of_mirror(arguments[1].ref)));
+}
+
+UNSAFE_BUILTIN(ensure_initialized, "ensureClassInitialized0") {
+    vm_initialize_class(thread, vm_class_of_mirror(arguments[1].ref));
+    return VM_VOID;
+}
+
+UNSAFE_BUILTIN(allocate_instance, "allocateInstance") {
+    if (arguments[1].ref)
+        return VM_REF(vm_instantiate(thread, vm_class_of_mirror(arguments[1].ref)));
+    vm_throw(thread, "java/lang/NullPointerException", NULL);
+    return VM_VOID;
+}
+
+UNSAFE_BUILTIN(define_class, "defineClass0") {
+    int32_t start = arguments[3].i, length = arguments[4].i;
+    if (start < 0 || (int64_t)start + length > gc_array_length(arguments[2].ref)) {
+        vm_throw(thread, "java/lang/ArrayIndexOutOfBoundsException", NULL);
+        return VM_VOID;
+    }
+    VM_TEXT name = arguments[1].ref ? vm_string_text(thread, arguments[1].ref) : NULL;
+    for (char *dot = name; dot && (dot = strchr(dot, '.'));)
+        *dot = '/';
+    VM_TEXT bytes = malloc((size_t)length + 1);
+    if (!bytes)
+        vm_fatal("out of native memory");
+    memcpy(bytes, VM_ELEMENTS(char, arguments[2].ref) + start, length);
+    struct vm_loader *loader = vm_loader_of(thread, arguments[5].ref);
+    struct vm_class *class =
+        vm_define_class(thread, loader, name, (uint8_t *)bytes, length, arguments[6].ref, NULL);
+    return VM_REF(class ? vm_mirror_of(thread, class) : GC_NULL);
+}
+
+UNSAFE_BUILTIN(throw_exception, "throwException") {
+    if (!(thread->exception = arguments[1].ref))
+        vm_throw(thread, "java/lang/NullPointerException", NULL);
+    return VM_VOID;
+}
+
+UNSAFE_BUILTIN(load_average, "getLoadAverage0") {
+    return VM_INT(getloadavg(VM_ELEMENTS(double, arguments[1].ref), arguments[2].i));
+}
+
+// ---- Closing a memory segment that threads share
+
+#define SCOPED "jdk/internal/misc/ScopedMemoryAccess"
+
+VM_REGISTER_BUILTIN(SCOPED, "registerNatives", NULL, jdk_do_nothing);
+
+struct scope_search {
+    vm_handle scope;
+    bool is_in_use;
+};
+
+static void look_for_scope(gc_ref *root, void *context) {
+    struct scope_search *search = context;
+    search->is_in_use |= *root == *search->scope;
+}
+
+static void search_thread(struct vm_thread *thread, void *search) {
+    const struct vm_frame *frame = vm_frame_newest(thread);
+    for (; frame && thread != vm_thread_current(); frame = vm_frame_older(frame))
+        if (vm_frame_method(frame)->holder->name == VM_SYMBOL(SCOPED))
+            vm_frame_visit_roots(frame, look_for_scope, search);
+}
+
+static void search_threads(void *search) {
+    vm_for_each_thread(search_thread, search);
+}
+
+VM_BUILTIN(close_scope, SCOPED, "closeScope0", NULL) {
+    struct scope_search search = {&arguments[1].ref, false};
+    gc_with_world_stopped(thread->mutator, search_threads, &search);
+    return VM_INT(!search.is_in_use);
+}

@@ -1,0 +1,224 @@
+// JNI's functions on methods and fields. An id is the address of the runtime's own structure.
+#include <string.h>
+
+#include "classfile/descriptor.h"
+#include "jni/interface.h"
+#include "runtime/call.h"
+#include "runtime/exception.h"
+#include "runtime/loader.h"
+#include "runtime/object.h"
+
+static jmethodID find_method(JNIEnv *env, jclass mirror, const char *name, const char *descriptor,
+                             uint16_t staticness) {
+    JNI_ENTER_TO_RUN_JAVA(env);
+    struct vm_class *class = jni_class(thread, mirror);
+    if (!vm_initialize_class(thread, class))
+        return NULL;
+    struct vm_method *method = vm_find_method(class, name ? name : "<init>", descriptor);
+    if (method && (method->access & ACC_STATIC) == staticness &&
+        (method->name[0] != '<' || method->holder == class))
+        return (jmethodID)method;
+    vm_throw(thread, "java/lang/NoSuchMethodError", "%s", name);
+    return NULL;
+}
+
+static jmethodID get_method(JNIEnv *env, jclass class, const char *name, const char *descriptor) {
+    return find_method(env, class, name, descriptor, 0);
+}
+
+static jmethodID get_static_method(JNIEnv *env, jclass class, const char *name,
+                                   const char *descriptor) {
+    return find_method(env, class, name, descriptor, ACC_STATIC);
+}
+
+static jfieldID find_field(JNIEnv *env, jclass mirror, const char *name, const char *descriptor,
+                           uint16_t staticness) {
+    JNI_ENTER_TO_RUN_JAVA(env);
+    struct vm_class *class = jni_class(thread, mirror);
+    if (!vm_initialize_class(thread, class))
+        return NULL;
+    struct vm_field *field = vm_find_field(class, name, descriptor);
+    if (field && (field->access & ACC_STATIC) == staticness)
+        return (jfieldID)field;
+    vm_throw(thread, "java/lang/NoSuchFieldError", "%s", name);
+    return NULL;
+}
+
+static jfieldID get_field_id(JNIEnv *env, jclass class, const char *name, const char *descriptor) {
+    return find_field(env, class, name, descriptor, 0);
+}
+
+static jfieldID get_static_field_id(JNIEnv *env, jclass class, const char *name,
+                                    const char *descriptor) {
+    return find_field(env, class, name, descriptor, ACC_STATIC);
+}
+
+static union vm_value from_jvalue(struct vm_thread *thread, jvalue value, char kind) {
+    switch (kind) {
+    case 'L':
+        return VM_REF(jni_ref(thread, value.l));
+    case 'Z':
+        return VM_INT(value.z != 0);
+    case 'B':
+        return VM_INT(value.b);
+    case 'C':
+        return VM_INT(value.c);
+    case 'S':
+        return VM_INT(value.s);
+    case 'I':
+    case 'F':
+        return VM_INT(value.i);
+    default:
+        return VM_LONG(value.j);
+    }
+}
+
+// Both unions are little-endian, so a narrow member is the low end of a wide one.
+static jvalue to_jvalue(struct vm_thread *thread, union vm_value value, char kind) {
+    return kind == 'L' ? (jvalue){.l = jni_local(thread, value.ref)} : (jvalue){.j = value.j};
+}
+
+enum { MAX_ARGUMENTS = 256 };
+
+static void read_variable_arguments(jmethodID id, va_list list, jvalue *values) {
+    const struct vm_method *method = (struct vm_method *)id;
+    for (const char *type = method->descriptor + 1; *type != ')'; type = descriptor_skip(type)) {
+        char kind = descriptor_kind(type);
+        if (kind == 'L')
+            values++->l = va_arg(list, jobject);
+        else if (kind == 'J')
+            values++->j = va_arg(list, jlong);
+        else if (kind == 'F')
+            values++->f = (jfloat)va_arg(list, double);
+        else if (kind == 'D')
+            values++->d = va_arg(list, double);
+        else
+            values++->j = va_arg(list, int);
+    }
+}
+
+static jvalue call(JNIEnv *env, jobject receiver, jmethodID id, bool is_virtual,
+                   const jvalue *values) {
+    JNI_ENTER_TO_RUN_JAVA(env);
+    struct vm_method *method = (struct vm_method *)id;
+    union vm_value arguments[MAX_ARGUMENTS], *next = arguments;
+    if (!(method->access & ACC_STATIC)) {
+        gc_ref object = jni_ref(thread, receiver);
+        if (!object) {
+            vm_throw(thread, "java/lang/NullPointerException", NULL);
+            return (jvalue){.j = 0};
+        }
+        *next++ = VM_REF(object);
+        if (is_virtual)
+            method = vm_select_method(vm_class_of(object), method);
+    }
+    for (const char *type = method->descriptor + 1; *type != ')'; type = descriptor_skip(type))
+        *next++ = from_jvalue(thread, *values++, descriptor_kind(type));
+    return to_jvalue(thread, vm_call(thread, method, arguments), method->result_kind);
+}
+
+static jobject allocate_object(JNIEnv *env, jclass class) {
+    JNI_ENTER_TO_RUN_JAVA(env);
+    return jni_local(thread, vm_instantiate(thread, jni_class(thread, class)));
+}
+
+static jobject construct(JNIEnv *env, jclass class, jmethodID constructor, const jvalue *values) {
+    jobject object = allocate_object(env, class);
+    if (object)
+        call(env, object, constructor, false, values);
+    return (*env)->ExceptionCheck(env) ? NULL : object;
+}
+
+// Defines the three forms of a call, from an expression over `id` and `values`.
+#define LIST(...) __VA_ARGS__
+#define CALL_FORMS(name, type, targets, expression)                                                \
+    static type name##A(JNIEnv *env, LIST targets, jmethodID id, const jvalue *values) {           \
+        return expression;                                                                         \
+    }                                                                                              \
+    static type name##V(JNIEnv *env, LIST targets, jmethodID id, va_list list) {                   \
+        jvalue values[MAX_ARGUMENTS];                                                              \
+        read_variable_arguments(id, list, values);                                                 \
+        return expression;                                                                         \
+    }                                                                                              \
+    static type name(JNIEnv *env, LIST targets, jmethodID id, ...) {                               \
+        jvalue values[MAX_ARGUMENTS];                                                              \
+        va_list list;                                                                              \
+        va_start(list, id);                                                                        \
+        read_variable_arguments(id, list, values);                                                 \
+        va_end(list);                                                                              \
+        return expression;                                                                         \
+    }
+
+// A static call ignores its target, so one set of functions serves static and virtual calls.
+#define CALLS(Name, type, member, ...)                                                             \
+    CALL_FORMS(call_##Name, type, (jobject target),                                                \
+               (type)call(env, target, id, true, values).member)                                   \
+    CALL_FORMS(call_exact_##Name, type, (jobject target, __attribute__((unused)) jclass class),    \
+               (type)call(env, target, id, false, values).member)
+
+JNI_PRIMITIVE_TYPES(CALLS)
+CALLS(Object, jobject, l)
+CALLS(Void, void, i)
+CALL_FORMS(new_object, jobject, (jclass class), construct(env, class, id, values))
+
+static gc_ref holder_of(struct vm_thread *thread, jobject target, const struct vm_field *field) {
+    return field->access & ACC_STATIC ? vm_mirror_of(thread, field->holder)
+                                      : jni_ref(thread, target);
+}
+
+static jvalue get_field(JNIEnv *env, jobject target, jfieldID id) {
+    JNI_ENTER(env);
+    const struct vm_field *field = (struct vm_field *)id;
+    gc_ref holder = holder_of(thread, target, field);
+    if (field->kind == 'L')
+        return (jvalue){.l = jni_local(thread, vm_get_any_ref(thread, holder, field->offset))};
+    return to_jvalue(thread, vm_get_value(thread, holder, field->offset, field->kind), field->kind);
+}
+
+static void set_field(JNIEnv *env, jobject target, jfieldID id, jvalue value) {
+    JNI_ENTER(env);
+    const struct vm_field *field = (struct vm_field *)id;
+    vm_set_value(thread, holder_of(thread, target, field), field->offset, field->kind,
+                 from_jvalue(thread, value, field->kind));
+    if (field->access & ACC_VOLATILE)
+        atomic_thread_fence(memory_order_seq_cst);
+}
+
+#define FIELDS(Name, type, member, ...)                                                            \
+    static type get_##Name(JNIEnv *env, jobject target, jfieldID id) {                             \
+        return get_field(env, target, id).member;                                                  \
+    }                                                                                              \
+    static void set_##Name(JNIEnv *env, jobject target, jfieldID id, type value) {                 \
+        set_field(env, target, id, (jvalue){.member = value});                                     \
+    }
+
+JNI_PRIMITIVE_TYPES(FIELDS)
+FIELDS(Object, jobject, l)
+
+#define ADD_FORMS(entry, name)                                                                     \
+    table->entry = name;                                                                           \
+    table->entry##V = name##V;                                                                     \
+    table->entry##A = name##A;
+
+#define ADD_CALLS(Name, ...)                                                                       \
+    ADD_FORMS(Call##Name##Method, call_##Name)                                                     \
+    ADD_FORMS(CallStatic##Name##Method, call_##Name)                                               \
+    ADD_FORMS(CallNonvirtual##Name##Method, call_exact_##Name)
+
+#define ADD_FIELDS(Name, ...)                                                                      \
+    table->Get##Name##Field = table->GetStatic##Name##Field = get_##Name;                          \
+    table->Set##Name##Field = table->SetStatic##Name##Field = set_##Name;
+
+void jni_add_member_functions(jni_table *table) {
+    table->GetMethodID = get_method;
+    table->GetStaticMethodID = get_static_method;
+    table->GetFieldID = get_field_id;
+    table->GetStaticFieldID = get_static_field_id;
+    table->AllocObject = allocate_object;
+    ADD_FORMS(NewObject, new_object)
+    JNI_PRIMITIVE_TYPES(ADD_CALLS)
+    ADD_CALLS(Object)
+    ADD_CALLS(Void)
+    JNI_PRIMITIVE_TYPES(ADD_FIELDS)
+    ADD_FIELDS(Object)
+}

@@ -1,0 +1,233 @@
+// Binding native methods to C functions, and calling them.
+#include <ffi.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "classfile/descriptor.h"
+#include "jni/interface.h"
+#include "runtime/builtin.h"
+#include "runtime/exception.h"
+#include "runtime/names.h"
+#include "runtime/utf8.h"
+
+// Where arguments that all go in registers can be passed without libffi.
+#ifdef __x86_64__
+enum { INTEGER_REGISTERS = 6, FLOAT_REGISTERS = 8 };
+#else
+enum { INTEGER_REGISTERS = 0, FLOAT_REGISTERS = 0 };
+#endif
+
+// The C arguments are the JNIEnv, the receiver or the class, and then the method's parameters.
+struct binding {
+    void *_Atomic function;
+    bool fits_registers;
+    unsigned count;
+    char *kinds;
+    ffi_cif interface;
+};
+
+static ffi_type *ffi_type_of(char kind) {
+    static ffi_type *const types[] = {
+        ['Z'] = &ffi_type_uint8,  ['B'] = &ffi_type_sint8,  ['C'] = &ffi_type_uint16,
+        ['S'] = &ffi_type_sint16, ['I'] = &ffi_type_sint32, ['J'] = &ffi_type_sint64,
+        ['F'] = &ffi_type_float,  ['D'] = &ffi_type_double, ['L'] = &ffi_type_pointer,
+        ['V'] = &ffi_type_void};
+    return types[(int)kind];
+}
+
+static bool is_floating(char kind) {
+    return kind == 'F' || kind == 'D';
+}
+
+static struct binding *binding_of(struct vm_method *method) {
+    struct binding *binding = method->native_binding;
+    if (binding)
+        return binding;
+    size_t most = method->argument_count + 2;
+    binding = vm_class_allocate(method->holder, sizeof *binding + most * (sizeof(ffi_type *) + 1));
+    ffi_type **types = (ffi_type **)(binding + 1);
+    char *kinds = binding->kinds = (char *)(types + most);
+    kinds[binding->count++] = 'L';
+    kinds[binding->count++] = 'L';
+    for (const char *type = method->descriptor + 1; *type != ')'; type = descriptor_skip(type))
+        kinds[binding->count++] = descriptor_kind(type);
+    int floats = 0;
+    for (unsigned index = 0; index < binding->count; index++) {
+        types[index] = ffi_type_of(kinds[index]);
+        floats += is_floating(kinds[index]);
+    }
+    binding->fits_registers =
+        floats <= FLOAT_REGISTERS && (int)binding->count - floats <= INTEGER_REGISTERS;
+    ffi_prep_cif(&binding->interface, FFI_DEFAULT_ABI, binding->count,
+                 ffi_type_of(method->result_kind), types);
+    void *earlier = NULL;
+    return atomic_compare_exchange_strong(&method->native_binding, &earlier, binding) ? binding
+                                                                                      : earlier;
+}
+
+static void write_mangled(FILE *out, const char *text, const char *end) {
+    while (text < end) {
+        uint16_t unit = utf8_decode(&text);
+        bool is_letter = (unit | 0x20) >= 'a' && (unit | 0x20) <= 'z';
+        if (is_letter || (unit >= '0' && unit <= '9'))
+            fputc(unit, out);
+        else if (unit == '/')
+            fputc('_', out);
+        else if (unit == '_' || unit == ';' || unit == '[')
+            fputs(unit == '_' ? "_1" : unit == ';' ? "_2" : "_3", out);
+        else
+            fprintf(out, "_0%04x", unit);
+    }
+}
+
+static void *find_mangled(struct vm_thread *thread, const struct vm_method *method,
+                          bool with_parameters) {
+    VM_TEXT name = NULL;
+    size_t length;
+    FILE *out = open_memstream(&name, &length);
+    fputs("Java_", out);
+    write_mangled(out, method->holder->name, strchr(method->holder->name, '\0'));
+    fputc('_', out);
+    write_mangled(out, method->name, strchr(method->name, '\0'));
+    if (with_parameters) {
+        fputs("__", out);
+        write_mangled(out, method->descriptor + 1, descriptor_result(method->descriptor) - 1);
+    }
+    fclose(out);
+    return jni_find_symbol(thread, method->holder->loader, name);
+}
+
+static void *bind(struct vm_thread *thread, struct vm_method *method) {
+    void *function = find_mangled(thread, method, false);
+    if (!function && !thread->exception)
+        function = find_mangled(thread, method, true);
+    if (function) {
+        binding_of(method)->function = function;
+    } else if (!thread->exception) {
+        VM_TEXT name = vm_method_name(method);
+        vm_throw(thread, "java/lang/UnsatisfiedLinkError", "'%s'", name);
+    }
+    return function;
+}
+
+// A callee ignores the argument registers that it has no use for, and the caller may read both
+// result registers, so one prototype serves every signature that needs no stack.
+static union vm_value call_in_registers(const struct binding *binding, void *function,
+                                        const union vm_value *values, char result_kind) {
+    struct results {
+        uint64_t integer;
+        double floating;
+    };
+    typedef struct results any_function(uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t,
+                                        double, double, double, double, double, double, double,
+                                        double);
+    uint64_t integers[6] = {0}, *integer = integers;
+    double floats[8] = {0}, *floating = floats;
+    for (unsigned index = 0; index < binding->count; index++) {
+        if (is_floating(binding->kinds[index]))
+            *floating++ = values[index].d;
+        else
+            *integer++ = values[index].bits;
+    }
+    struct results results = ((any_function *)function)(
+        integers[0], integers[1], integers[2], integers[3], integers[4], integers[5], floats[0],
+        floats[1], floats[2], floats[3], floats[4], floats[5], floats[6], floats[7]);
+    return is_floating(result_kind) ? (union vm_value){.d = results.floating}
+                                    : (union vm_value){.bits = results.integer};
+}
+
+static union vm_value call_with_libffi(struct binding *binding, void *function,
+                                       union vm_value *values) {
+    void *addresses[binding->count];
+    for (unsigned index = 0; index < binding->count; index++)
+        addresses[index] = &values[index];
+    union vm_value result = VM_VOID;
+    ffi_call(&binding->interface, FFI_FN(function), &result, addresses);
+    return result;
+}
+
+static union vm_value convert_result(struct vm_thread *thread, union vm_value result, char kind) {
+    switch (thread->exception ? 'V' : kind) {
+    case 'L':
+        return VM_REF(jni_ref(thread, (jobject)result.bits));
+    case 'Z':
+        return VM_INT((uint8_t)result.i != 0);
+    case 'B':
+        return VM_INT((int8_t)result.i);
+    case 'C':
+        return VM_INT((uint16_t)result.i);
+    case 'S':
+        return VM_INT((int16_t)result.i);
+    case 'V':
+        return VM_VOID;
+    default:
+        return result;
+    }
+}
+
+union vm_value vm_call_native(struct vm_thread *thread, struct vm_method *method,
+                              union vm_value *arguments) {
+    struct binding *binding = binding_of(method);
+    void *function = binding->function;
+    if (GC_UNLIKELY(!function) && !(function = bind(thread, method)))
+        return VM_VOID;
+
+    VM_HANDLE_SCOPE(thread);
+    union vm_value values[binding->count];
+    unsigned index = 0;
+    values[index++].bits = (uintptr_t)jni_env_of(thread);
+    if (method->access & ACC_STATIC)
+        values[index++].bits =
+            (uintptr_t)vm_handle_new(thread, vm_mirror_of(thread, method->holder));
+    for (; index < binding->count; index++, arguments++) {
+        if (binding->kinds[index] == 'L')
+            values[index].bits = arguments->ref ? (uintptr_t)&arguments->ref : 0;
+        else
+            values[index] = *arguments;
+    }
+
+    gc_ref *frame = thread->local_frame, *top = thread->local_top, *limit = thread->local_limit;
+    thread->local_frame = top;
+    gc_enter_native(thread->mutator);
+    union vm_value result = binding->fits_registers
+                                ? call_in_registers(binding, function, values, method->result_kind)
+                                : call_with_libffi(binding, function, values);
+    gc_leave_native(thread->mutator);
+    result = convert_result(thread, result, method->result_kind);
+    thread->local_frame = frame;
+    thread->local_top = top;
+    thread->local_limit = limit;
+    return result;
+}
+
+static jint register_natives(JNIEnv *env, jclass mirror, const JNINativeMethod *natives,
+                             jint count) {
+    JNI_ENTER(env);
+    const struct vm_class *class = jni_class(thread, mirror);
+    for (const JNINativeMethod *native = natives; native < natives + count; native++) {
+        struct vm_method *method = vm_find_method(class, native->name, native->signature);
+        if (!method || !(method->access & ACC_NATIVE)) {
+            VM_TEXT name = vm_class_name(class);
+            vm_throw(thread, "java/lang/NoSuchMethodError", "Method %s.%s%s %s", name, native->name,
+                     native->signature, method ? "is not declared as native" : "not found");
+            return JNI_ERR;
+        }
+        binding_of(method)->function = native->fnPtr;
+    }
+    return JNI_OK;
+}
+
+static jint unregister_natives(JNIEnv *env, jclass mirror) {
+    JNI_ENTER(env);
+    const struct vm_class *class = jni_class(thread, mirror);
+    for (unsigned index = 0; index < class->method_count; index++)
+        if (class->methods[index].native_binding)
+            binding_of(&class->methods[index])->function = NULL;
+    return JNI_OK;
+}
+
+void jni_add_binding_functions(jni_table *table) {
+    table->RegisterNatives = register_natives;
+    table->UnregisterNatives = unregister_natives;
+}

@@ -1,0 +1,119 @@
+// `gclab java`: the JDK's own launcher, told to load our libjvm.so. It knows the syntax of -jar,
+// -cp, class-path wildcards and @files, so we need not.
+#include <dlfcn.h>
+#include <jni.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+// The JDK ships no header for libjli.
+struct argument_list {
+    char **elements;
+    size_t size, capacity;
+};
+
+static struct {
+    void (*InitArgProcessing)(jboolean has_java_arguments, jboolean disable_files);
+    jboolean (*AddArgsFromEnvVar)(struct argument_list *list, const char *variable);
+    struct argument_list *(*PreprocessArg)(const char *argument, jboolean expand_source_option);
+    int (*GetAppArgIndex)(void);
+    struct argument_list *(*List_new)(size_t capacity);
+    void (*List_add)(struct argument_list *list, char *element);
+    int (*Launch)(int argc, char **argv, int java_argc, const char **java_argv, int class_count,
+                  const char **classes, const char *full_version, const char *dot_version,
+                  const char *program_name, const char *launcher_name, jboolean has_java_arguments,
+                  jboolean expand_wildcards, jboolean is_javaw, jint ergonomics);
+} jli;
+
+enum { VERSION_SIZE = 64 };
+
+static bool is_jdk_17(const char *home, char version[VERSION_SIZE]) {
+    char path[PATH_MAX], line[4096];
+    *version = '\0';
+    snprintf(path, sizeof path, "%s/release", home);
+    FILE *release = fopen(path, "r");
+    while (release && fgets(line, sizeof line, release))
+        sscanf(line, "JAVA_VERSION=\"%63[^\"]", version);
+    if (release)
+        fclose(release);
+    return strtol(version, NULL, 10) == 17;
+}
+
+static const char *find_jdk(char version[VERSION_SIZE]) {
+    const char *home = getenv("GCLAB_JDK");
+    if (!home || !*home) {
+        home = getenv("JAVA_HOME");
+        if (!home || !is_jdk_17(home, version))
+            home = BUILD_JDK;
+    }
+    if (is_jdk_17(home, version))
+        return home;
+    fprintf(stderr,
+            "gclab: the VM runs on the class library of JDK 17, but %s is %s%s.\n"
+            "Install one (on Debian: openjdk-17-jdk-headless) and set GCLAB_JDK to its home.\n",
+            home, *version ? "JDK " : "not a JDK", version);
+    exit(EXIT_FAILURE);
+}
+
+static void *require(void *found) {
+    if (found)
+        return found;
+    fprintf(stderr, "gclab: cannot use the JDK's launcher: %s\n", dlerror());
+    exit(EXIT_FAILURE);
+}
+
+static void load_jli(const char *home) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/lib/libjli.so", home);
+    void *library = require(dlopen(path, RTLD_LAZY | RTLD_GLOBAL));
+#define BIND(name) jli.name = require(dlsym(library, "JLI_" #name))
+    BIND(InitArgProcessing);
+    BIND(AddArgsFromEnvVar);
+    BIND(PreprocessArg);
+    BIND(GetAppArgIndex);
+    BIND(List_new);
+    BIND(List_add);
+    BIND(Launch);
+}
+
+static void add_argument(struct argument_list *list, char *argument) {
+    struct argument_list *expansion = jli.PreprocessArg(argument, JNI_TRUE);
+    if (!expansion)
+        jli.List_add(list, strdup(argument));
+    for (size_t index = 0; expansion && index < expansion->size; index++)
+        jli.List_add(list, expansion->elements[index]);
+}
+
+// The launcher obeys the last option that names a VM, so -server would quietly start HotSpot.
+static void overrule_other_vms(struct argument_list *list, char *our_vm) {
+    int main_class = jli.GetAppArgIndex();
+    for (size_t index = 1; index < (main_class > 0 ? (size_t)main_class : list->size); index++)
+        if (!strcmp(list->elements[index], "-server") || !strcmp(list->elements[index], "-client"))
+            list->elements[index] = our_vm;
+}
+
+int main(int argc, char **argv) {
+    static char version[VERSION_SIZE], self[PATH_MAX], our_vm[PATH_MAX + 64];
+    load_jli(find_jdk(version));
+    if (!realpath("/proc/self/exe", self)) {
+        perror("gclab: /proc/self/exe");
+        return EXIT_FAILURE;
+    }
+    snprintf(our_vm, sizeof our_vm, "-XXaltjvm=%s/../../lib/gclab/vm", dirname(self));
+
+    static struct argument_list *list;
+    jli.InitArgProcessing(JNI_FALSE, JNI_FALSE);
+    list = jli.List_new(argc + 2);
+    jli.List_add(list, argv[0]);
+    add_argument(list, our_vm);
+    jli.AddArgsFromEnvVar(list, "JDK_JAVA_OPTIONS");
+    for (int index = 1; index < argc; index++)
+        add_argument(list, argv[index]);
+    overrule_other_vms(list, our_vm);
+    jli.List_add(list, NULL);
+    return jli.Launch((int)list->size - 1, list->elements, 0, NULL, 0, NULL, version, "0.0",
+                      "gclab java", "gclab", JNI_FALSE, JNI_TRUE, JNI_FALSE, 0);
+}

@@ -18,6 +18,7 @@
 #include "runtime/java_string.h"
 #include "runtime/loader.h"
 #include "runtime/object.h"
+#include "tools/tools.h"
 
 struct jdk_boot_times jdk_boot_times;
 static struct vm_loader *system_loader;
@@ -35,18 +36,11 @@ static void start_classes(struct vm_thread *thread) {
     vm_classes_start(thread, jdk_options.java_home, jdk_options.boot_append);
 }
 
-static void set_constant(struct vm_thread *thread, const char *class_name, const char *name,
-                         int32_t value) {
-    const struct vm_field *field = jdk_field(class_name, name);
-    vm_set_value(thread, vm_mirror_of(thread, field->holder), field->offset, field->kind,
-                 VM_INT(value));
-}
-
 static void set_unsafe_constants(struct vm_thread *thread) {
     const char *constants = "jdk/internal/misc/UnsafeConstants";
-    set_constant(thread, constants, "ADDRESS_SIZE0", sizeof(void *));
-    set_constant(thread, constants, "PAGE_SIZE", getpagesize());
-    set_constant(thread, constants, "UNALIGNED_ACCESS", true);
+    jdk_set_static(thread, constants, "ADDRESS_SIZE0", VM_INT(sizeof(void *)));
+    jdk_set_static(thread, constants, "PAGE_SIZE", VM_INT(getpagesize()));
+    jdk_set_static(thread, constants, "UNALIGNED_ACCESS", VM_INT(true));
 }
 
 static void run_phase_1(struct vm_thread *thread) {
@@ -166,6 +160,7 @@ struct vm_thread *jdk_boot(struct gc_error *error) {
 }
 
 static void finish(void) {
+    tools_finish();
     gc_finish();
 }
 

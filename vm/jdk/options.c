@@ -8,10 +8,9 @@
 #include <string.h>
 
 #include "runtime/loader.h"
+#include "runtime/memory.h"
 #include "runtime/size.h"
 #include "runtime/thread.h"
-
-#define COUNT(array) (sizeof(array) / sizeof *(array))
 
 enum { SMALLEST_STACK = 136 << 10, LARGEST_STACK = 1 << 30 };
 
@@ -103,12 +102,7 @@ __attribute__((format(printf, 1, 2))) static char *formatted(const char *format,
 }
 
 static void append(struct jdk_texts *texts, const char *item) {
-    const char **items = reallocarray(texts->items, texts->count + 2, sizeof *items);
-    if (!items)
-        vm_fatal("out of native memory");
-    items[texts->count++] = item;
-    items[texts->count] = NULL;
-    texts->items = items;
+    VM_APPEND(texts->items, texts->count) = item;
 }
 
 static void set_property(const char *name, const char *value) {
@@ -132,7 +126,7 @@ static const char *after(const char *option, const char *prefix) {
 static bool take_flag(const char *option) {
     if (!after(option, "-XX:+") && !after(option, "-XX:-"))
         return false;
-    for (size_t index = 0; index < COUNT(flags); index++) {
+    for (size_t index = 0; index < VM_COUNT(flags); index++) {
         if (strcmp(option + strlen("-XX:+"), flags[index].name) == 0) {
             if (flags[index].value)
                 *flags[index].value = after(option, "-XX:+");
@@ -143,7 +137,7 @@ static bool take_flag(const char *option) {
 }
 
 static bool take_module_option(const char *option) {
-    for (size_t index = 0; index < COUNT(module_options); index++) {
+    for (size_t index = 0; index < VM_COUNT(module_options); index++) {
         const char *value = after(option, module_options[index].prefix);
         if (value) {
             set_property(
@@ -157,7 +151,7 @@ static bool take_module_option(const char *option) {
 }
 
 static bool has_no_effect(const char *option) {
-    for (size_t index = 0; index < COUNT(without_effect); index++) {
+    for (size_t index = 0; index < VM_COUNT(without_effect); index++) {
         const char *rest = after(option, without_effect[index]);
         if (rest && (!*rest || rest[-1] == '='))
             return true;
@@ -169,10 +163,10 @@ static bool parse_option(const char *option, struct gc_error *error) {
     const char *value;
     if (!after(option, "-Djava.class.path") && !after(option, "-Dsun.java."))
         append(&jdk_options.given, option);
-    for (size_t index = 0; index < COUNT(unsupported); index++)
+    for (size_t index = 0; index < VM_COUNT(unsupported); index++)
         if (after(option, unsupported[index].prefix))
             return FAIL(error, "%s: %s not supported", option, unsupported[index].feature);
-    for (size_t index = 0; index < COUNT(sizes); index++) {
+    for (size_t index = 0; index < VM_COUNT(sizes); index++) {
         if (!(value = after(option, sizes[index].prefix)))
             continue;
         size_t *size = sizes[index].value;

@@ -5,7 +5,6 @@
 #include <gclab/gc.h>
 #include <jni.h>
 
-// A null follows the last item.
 struct jdk_texts {
     const char **items;
     size_t count;

@@ -9,6 +9,7 @@
 #include "jdk/threads.h"
 #include "jni/transition.h"
 #include "runtime/call.h"
+#include "tools/tools.h"
 
 // How the library spells "call me" and "refused".
 #define JAVA_HANDLER ((void *)2)
@@ -30,22 +31,33 @@ static void ignore(int number) {
 }
 
 static void dispatch(struct vm_thread *thread, int number) {
-    struct vm_method *method = JDK_METHOD("jdk/internal/misc/Signal", "dispatch", "(I)V");
-    VM_CALL(thread, method, VM_INT(number));
+    if (number == SIGQUIT)
+        tools_on_quit_signal(thread);
+    else
+        VM_CALL(thread, JDK_METHOD("jdk/internal/misc/Signal", "dispatch", "(I)V"), VM_INT(number));
     thread->exception = GC_NULL;
 }
 
+// Between signals the thread keeps the counters that jstat reads up to date.
 static void dispatch_signals(struct vm_thread *thread) {
-    for (dispatcher = thread;; vm_thread_block(thread, VM_FOREVER))
+    dispatcher = thread;
+    for (int64_t next_sample = tools_sample_time();;) {
         for (int number = 1; number < NSIG; number++)
             for (; pending[number]; pending[number]--)
                 dispatch(thread, number);
+        if (!vm_thread_block(thread, next_sample)) {
+            tools_sample(thread);
+            next_sample = tools_sample_time();
+        }
+    }
 }
 
 void jdk_signals_start(struct vm_thread *thread) {
     // A handler, since child processes would inherit SIG_IGN.
     signal(SIGPIPE, ignore);
     signal(SIGXFSZ, ignore);
+    if (!jdk_options.reduce_signals)
+        signal(SIGQUIT, post);
     jdk_start_service(thread, "Signal Dispatcher", dispatch_signals);
 }
 

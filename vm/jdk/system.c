@@ -8,9 +8,12 @@
 #include <string.h>
 #include <time.h>
 
+#include "classfile/descriptor.h"
 #include "jdk/boot.h"
+#include "jdk/members.h"
 #include "jdk/strings.h"
 #include "jni/transition.h"
+#include "runtime/call.h"
 #include "runtime/exception.h"
 #include "runtime/loader.h"
 #include "runtime/names.h"
@@ -19,6 +22,30 @@
 union vm_value jdk_do_nothing(struct vm_thread *thread, union vm_value *arguments) {
     (void)thread, (void)arguments;
     return VM_VOID;
+}
+
+gc_ref jdk_new(struct vm_thread *thread, struct vm_method *constructor, union vm_value *arguments) {
+    VM_HANDLE_SCOPE(thread);
+    vm_handle held = thread->handle_top;
+    const char *type = constructor->descriptor + 1;
+    for (size_t index = 1; *type != ')'; type = descriptor_skip(type), index++)
+        vm_handle_new(thread, descriptor_kind(type) == 'L' ? arguments[index].ref : GC_NULL);
+    vm_handle object = vm_handle_new(
+        thread, thread->exception ? GC_NULL : vm_instantiate(thread, constructor->holder));
+    if (!*object)
+        return GC_NULL;
+    arguments[0] = VM_REF(*object);
+    for (size_t index = 1; held < object; held++, index++)
+        if (*held)
+            arguments[index] = VM_REF(*held);
+    vm_call(thread, constructor, arguments);
+    return thread->exception ? GC_NULL : *object;
+}
+
+void jdk_set_static(struct vm_thread *thread, const char *class_name, const char *name,
+                    union vm_value value) {
+    const struct vm_field *field = jdk_field(class_name, name);
+    vm_set_value(thread, vm_mirror_of(thread, field->holder), field->offset, field->kind, value);
 }
 
 gc_ref jdk_array_of_handles(struct vm_thread *thread, struct vm_class *component, vm_handle first) {
@@ -126,22 +153,22 @@ JVM_FUNCTION(void, JVM_Halt, jint status) {
     jdk_exit(status);
 }
 
-static struct gc_statistics heap(void) {
+struct gc_statistics jdk_heap(void) {
     struct gc_statistics statistics;
     gc_read_statistics(&statistics);
     return statistics;
 }
 
 JVM_FUNCTION(jlong, JVM_TotalMemory, void) {
-    return heap().capacity;
+    return jdk_heap().capacity;
 }
 
 JVM_FUNCTION(jlong, JVM_MaxMemory, void) {
-    return heap().max;
+    return jdk_heap().max;
 }
 
 JVM_FUNCTION(jlong, JVM_FreeMemory, void) {
-    struct gc_statistics now = heap();
+    struct gc_statistics now = jdk_heap();
     return now.capacity > now.used ? now.capacity - now.used : 0;
 }
 

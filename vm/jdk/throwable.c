@@ -14,6 +14,7 @@
 #include "runtime/loader.h"
 #include "runtime/names.h"
 #include "runtime/object.h"
+#include "tools/tools.h"
 
 #define THROWABLE "java/lang/Throwable"
 #define ELEMENT "java/lang/StackTraceElement"
@@ -273,12 +274,13 @@ void jdk_throwables_start(struct vm_thread *thread) {
 }
 
 static void report_out_of_memory(struct vm_thread *thread, const char *message) {
-    (void)thread;
     if (!jdk_boot_times.ready_epoch_ms) {
         fprintf(stderr, "gclab: java.lang.OutOfMemoryError: %s: too little for the VM to start\n",
                 message);
         jdk_exit(EXIT_FAILURE);
     }
+    if (jdk_options.dump_on_out_of_memory)
+        tools_dump_on_out_of_memory(thread, message);
     if (jdk_options.exit_on_out_of_memory) {
         printf("Terminating due to java.lang.OutOfMemoryError: %s\n", message);
         jdk_exit(3);

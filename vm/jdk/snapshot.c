@@ -1,0 +1,209 @@
+#include "jdk/snapshot.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+#include "classfile/opcodes.h"
+#include "jdk/members.h"
+#include "jdk/options.h"
+#include "jdk/threads.h"
+#include "runtime/builtin.h"
+#include "runtime/call.h"
+#include "runtime/loader.h"
+#include "runtime/memory.h"
+#include "runtime/object.h"
+
+#define SYNCHRONIZER "java/util/concurrent/locks/AbstractOwnableSynchronizer"
+
+int64_t jdk_thread_cpu_time(const struct vm_thread *thread, bool user_only) {
+    // Linux numbers a thread's clocks from its id; libc has no name for that of user time.
+    enum { USER_CLOCK = 5, TOTAL_CLOCK = 6 };
+    clockid_t clock =
+        (clockid_t)(~(unsigned)thread->native_id << 3 | (user_only ? USER_CLOCK : TOTAL_CLOCK));
+    struct timespec time;
+    return thread->native_id && clock_gettime(clock, &time) == 0
+               ? time.tv_sec * VM_SECOND + time.tv_nsec
+               : 0;
+}
+
+// The lock stack does not say which frame made an entry, but the code does: a compiler guards a
+// synchronized block with a handler for everything, which stores the exception and exits the
+// monitor.
+static bool exits_monitor(const struct classfile_code *code, uint32_t bci) {
+    for (int step = 0; step < 2 && bci < code->length; step++)
+        bci += code->bytes[bci] == BC_ASTORE || code->bytes[bci] == BC_ALOAD ? 2 : 1;
+    return bci < code->length && code->bytes[bci] == BC_MONITOREXIT;
+}
+
+static size_t monitors_entered(struct jdk_frame frame) {
+    const struct vm_method *method = jdk_frame_method(frame);
+    size_t count = !!(method->access & ACC_SYNCHRONIZED);
+    for (unsigned index = 0; index < method->bytecode.handler_count; index++) {
+        const struct classfile_handler *handler = &method->bytecode.handlers[index];
+        count += !handler->catch_class && handler->start <= frame.bci && frame.bci < handler->end &&
+                 exits_monitor(&method->bytecode, handler->target);
+    }
+    return count;
+}
+
+struct capture {
+    struct vm_thread *taker;
+    struct jdk_snapshot_request request;
+    const struct vm_class *synchronizer;
+    struct jdk_snapshot snapshot;
+};
+
+static void capture_frames(struct vm_thread *taker, const struct vm_thread *thread,
+                           struct jdk_thread_snapshot *record) {
+    const struct vm_class *held = NULL;
+    for (const struct vm_frame *frame = vm_frame_newest(thread); frame;
+         frame = vm_frame_older(frame)) {
+        const struct vm_method *method = vm_frame_method(frame);
+        if (method->is_hidden)
+            continue;
+        VM_APPEND(record->frames, record->frame_count) = jdk_frame_at(frame);
+        if (!method->holder->is_permanent && method->holder != held)
+            vm_handle_new(taker, vm_mirror_of(taker, held = method->holder));
+    }
+}
+
+static void capture_monitors(struct vm_thread *taker, const struct vm_thread *thread,
+                             struct jdk_thread_snapshot *record) {
+    size_t depth = record->frame_count, unclaimed = 0;
+    for (const struct vm_lock_entry *entry = thread->locks; entry < thread->lock_top; entry++) {
+        if (!entry->object)
+            continue;
+        while (!unclaimed && depth > 0)
+            unclaimed = monitors_entered(record->frames[--depth]);
+        VM_APPEND(record->locks, record->lock_count) = (struct jdk_held_lock){
+            vm_handle_new(taker, entry->object), unclaimed ? (int32_t)depth : JDK_HELD_BY_JNI};
+        unclaimed -= unclaimed > 0;
+    }
+    for (size_t low = 0, high = record->lock_count; low + 1 < high; low++, high--) {
+        struct jdk_held_lock lock = record->locks[low];
+        record->locks[low] = record->locks[high - 1];
+        record->locks[high - 1] = lock;
+    }
+}
+
+static void capture_thread(struct vm_thread *thread, void *context) {
+    struct capture *capture = context;
+    struct vm_thread *taker = capture->taker;
+    gc_ref object = gc_root_get(thread->root);
+    struct jdk_thread_snapshot record = {
+        .object = vm_handle_new(taker, object),
+        .awaited = vm_handle_new(taker, thread->awaited),
+        .id = jdk_thread_id(thread),
+        .start_time = thread->start_time,
+        .native_id = thread->native_id,
+        .state = thread->state,
+        .is_daemon = thread->is_daemon,
+        .is_suspended = thread->is_suspended,
+        .blocked_count = thread->blocked_count,
+        .waited_count = thread->waited_count,
+    };
+    if (jdk_is_parked(&record))
+        *record.awaited = vm_get_ref(taker, object, JDK_OFFSET("java/lang/Thread", "parkBlocker"));
+    if (!capture->request.only_id || capture->request.only_id == record.id) {
+        record.cpu_time = jdk_thread_cpu_time(thread, false);
+        capture_frames(taker, thread, &record);
+    }
+    capture_monitors(taker, thread, &record);
+    if (record.frame_count > capture->request.max_depth)
+        record.frame_count = capture->request.max_depth;
+    VM_APPEND(capture->snapshot.threads, capture->snapshot.count) = record;
+}
+
+static struct jdk_thread_snapshot *synchronizer_owner(struct capture *capture, gc_ref object) {
+    if (!vm_is_subtype(vm_class_of(object), capture->synchronizer))
+        return NULL;
+    gc_ref owner =
+        vm_get_ref(capture->taker, object, JDK_OFFSET(SYNCHRONIZER, "exclusiveOwnerThread"));
+    for (size_t index = 0; owner && index < capture->snapshot.count; index++)
+        if (*capture->snapshot.threads[index].object == owner)
+            return &capture->snapshot.threads[index];
+    return NULL;
+}
+
+static struct jdk_thread_snapshot *monitor_owner(struct capture *capture, gc_ref object) {
+    for (size_t index = 0; index < capture->snapshot.count; index++) {
+        struct jdk_thread_snapshot *record = &capture->snapshot.threads[index];
+        bool has_let_go = *record->awaited == object && !jdk_is_parked(record);
+        for (size_t lock = 0; !has_let_go && lock < record->lock_count; lock++)
+            if (*record->locks[lock].object == object)
+                return record;
+    }
+    return NULL;
+}
+
+static void capture_synchronizer(gc_ref object, size_t size, void *context) {
+    (void)size;
+    struct capture *capture = context;
+    struct jdk_thread_snapshot *owner = synchronizer_owner(capture, object);
+    if (owner)
+        VM_APPEND(owner->locks, owner->lock_count) =
+            (struct jdk_held_lock){vm_handle_new(capture->taker, object), JDK_HELD_SYNCHRONIZER};
+}
+
+static void capture_all(void *context) {
+    struct capture *capture = context;
+    vm_for_each_thread(capture_thread, capture);
+    for (size_t index = 0; index < capture->snapshot.count; index++) {
+        struct jdk_thread_snapshot *record = &capture->snapshot.threads[index];
+        if (*record->awaited)
+            record->awaited_owner = jdk_is_parked(record)
+                                        ? synchronizer_owner(capture, *record->awaited)
+                                        : monitor_owner(capture, *record->awaited);
+    }
+    if (capture->request.with_synchronizers)
+        gc_walk_heap(capture_synchronizer, capture);
+}
+
+struct jdk_snapshot jdk_take_snapshot(struct vm_thread *thread,
+                                      struct jdk_snapshot_request request) {
+    struct capture capture = {thread, request, JDK_CLASS(SYNCHRONIZER), {NULL, 0}};
+    gc_with_world_stopped(thread->mutator, capture_all, &capture);
+    return capture.snapshot;
+}
+
+void jdk_snapshot_free(struct jdk_snapshot *snapshot) {
+    for (size_t index = 0; index < snapshot->count; index++) {
+        free(snapshot->threads[index].frames);
+        free(snapshot->threads[index].locks);
+    }
+    free(snapshot->threads);
+}
+
+bool jdk_is_deadlocked(const struct jdk_snapshot *snapshot,
+                       const struct jdk_thread_snapshot *thread, bool monitors_only) {
+    const struct jdk_thread_snapshot *waiter = thread;
+    for (size_t step = 0; waiter && step < snapshot->count; step++) {
+        if (waiter->state != VM_THREAD_BLOCKED && (monitors_only || !jdk_is_parked(waiter)))
+            return false;
+        if ((waiter = waiter->awaited_owner) == thread)
+            return true;
+    }
+    return false;
+}
+
+VM_BUILTIN(dump_threads, "java/lang/Thread", "dumpThreads", NULL) {
+    vm_handle wanted = &arguments[0].ref;
+    uint32_t count = gc_array_length(*wanted);
+    struct jdk_snapshot_request request = {.max_depth = jdk_options.max_trace_depth};
+    if (count == 1)
+        request.only_id = VM_FIELD(int64_t, vm_get_element(thread, *wanted, 0),
+                                   JDK_OFFSET("java/lang/Thread", "tid"));
+    JDK_SNAPSHOT snapshot = jdk_take_snapshot(thread, request);
+    struct vm_class *class = vm_load_class(thread, NULL, "[[Ljava/lang/StackTraceElement;");
+    vm_handle traces = vm_handle_new(thread, class ? vm_new_array(thread, class, count) : GC_NULL);
+    for (uint32_t index = 0; index < count && !thread->exception; index++) {
+        for (size_t found = 0; found < snapshot.count; found++) {
+            const struct jdk_thread_snapshot *record = &snapshot.threads[found];
+            if (*record->object == vm_get_element(thread, *wanted, index)) {
+                gc_ref trace = jdk_new_trace(thread, record->frames, record->frame_count);
+                vm_set_element(thread, *traces, index, trace);
+            }
+        }
+    }
+    return VM_REF(*traces);
+}

@@ -1,0 +1,179 @@
+// The natives of ThreadMXBean.
+#include "jdk/members.h"
+#include "jdk/snapshot.h"
+#include "jdk/system.h"
+#include "jdk/threads.h"
+#include "runtime/loader.h"
+#include "runtime/object.h"
+
+#define THREADS "sun/management/ThreadImpl"
+#define MANAGEMENT "sun/management/VMManagementImpl"
+#define INFO "java/lang/management/ThreadInfo"
+
+enum { SUSPENDED_FLAG = 0x00100000 };
+
+VM_BUILTIN(started_count, MANAGEMENT, "getTotalThreadCount", NULL) {
+    return VM_LONG(vm_thread_counts().started);
+}
+
+VM_BUILTIN(live_count, MANAGEMENT, "getLiveThreadCount", NULL) {
+    return VM_INT(vm_thread_counts().live);
+}
+
+VM_BUILTIN(peak_count, MANAGEMENT, "getPeakThreadCount", NULL) {
+    return VM_INT(vm_thread_counts().peak);
+}
+
+VM_BUILTIN(daemon_count, MANAGEMENT, "getDaemonThreadCount", NULL) {
+    return VM_INT(vm_thread_counts().daemons);
+}
+
+VM_BUILTIN(reset_peak, THREADS, "resetPeakThreadCount0", NULL) {
+    vm_thread_reset_peak();
+    return VM_VOID;
+}
+
+// ---- CPU time
+
+static atomic_bool measures_cpu_time = true;
+
+VM_BUILTIN(is_cpu_time_enabled, MANAGEMENT, "isThreadCpuTimeEnabled", NULL) {
+    return VM_INT(measures_cpu_time);
+}
+
+VM_BUILTIN(enable_cpu_time, THREADS, "setThreadCpuTimeEnabled0", NULL) {
+    measures_cpu_time = arguments[0].i;
+    return VM_VOID;
+}
+
+struct time_query {
+    int64_t id, time;
+    bool user_only;
+};
+
+static void answer_query(struct vm_thread *thread, void *context) {
+    struct time_query *query = context;
+    if (jdk_thread_id(thread) == query->id)
+        query->time = jdk_thread_cpu_time(thread, query->user_only);
+}
+
+// An id of zero means the caller.
+static int64_t cpu_time(struct vm_thread *thread, int64_t id, bool user_only) {
+    struct time_query query = {id, id ? -1 : jdk_thread_cpu_time(thread, user_only), user_only};
+    if (id)
+        vm_for_each_thread(answer_query, &query);
+    return query.time;
+}
+
+#define CPU_TIMES(Kind, user_only)                                                                 \
+    VM_BUILTIN(one_time_##Kind, THREADS, "getThread" #Kind "CpuTime0", NULL) {                     \
+        return VM_LONG(cpu_time(thread, arguments[0].j, user_only));                               \
+    }                                                                                              \
+    VM_BUILTIN(many_times_##Kind, THREADS, "getThread" #Kind "CpuTime1", NULL) {                   \
+        const int64_t *ids = VM_ELEMENTS(int64_t, arguments[0].ref);                               \
+        int64_t *times = VM_ELEMENTS(int64_t, arguments[1].ref);                                   \
+        for (uint32_t index = 0; index < gc_array_length(arguments[0].ref); index++)               \
+            times[index] = cpu_time(thread, ids[index], user_only);                                \
+        return VM_VOID;                                                                            \
+    }
+
+CPU_TIMES(Total, false)
+CPU_TIMES(User, true)
+
+// ---- Stacks and locks
+
+static bool is_reported(const struct jdk_thread_snapshot *record, struct jdk_held_lock lock,
+                        bool synchronizers) {
+    if (synchronizers || lock.depth == JDK_HELD_SYNCHRONIZER)
+        return synchronizers && lock.depth == JDK_HELD_SYNCHRONIZER;
+    return *lock.object != *record->awaited && lock.depth < (int64_t)record->frame_count;
+}
+
+static gc_ref held_locks(struct vm_thread *thread, const struct jdk_thread_snapshot *record,
+                         size_t count, bool synchronizers) {
+    VM_HANDLE_SCOPE(thread);
+    vm_handle first = thread->handle_top;
+    for (size_t index = 0; index < count; index++)
+        if (is_reported(record, record->locks[index], synchronizers))
+            vm_handle_new(thread, *record->locks[index].object);
+    return jdk_array_of_handles(thread, vm_known.object, first);
+}
+
+static gc_ref new_info(struct vm_thread *thread, const struct jdk_thread_snapshot *record,
+                       bool with_monitors) {
+    VM_HANDLE_SCOPE(thread);
+    struct vm_method *constructor =
+        JDK_METHOD(INFO, "<init>",
+                   "(Ljava/lang/Thread;ILjava/lang/Object;Ljava/lang/Thread;JJJJ"
+                   "[Ljava/lang/StackTraceElement;[Ljava/lang/Object;[I[Ljava/lang/Object;)V");
+    size_t candidates = with_monitors ? record->lock_count : 0;
+    vm_handle trace =
+        vm_handle_new(thread, jdk_new_trace(thread, record->frames, record->frame_count));
+    vm_handle monitors = vm_handle_new(thread, held_locks(thread, record, candidates, false));
+    vm_handle others = vm_handle_new(thread, held_locks(thread, record, record->lock_count, true));
+    gc_ref depths = thread->exception ? GC_NULL
+                                      : vm_new_array(thread, vm_primitive_array_class('I'),
+                                                     gc_array_length(*monitors));
+    if (!depths)
+        return GC_NULL;
+    int32_t *depth = VM_ELEMENTS(int32_t, depths);
+    for (size_t index = 0; index < candidates; index++)
+        if (is_reported(record, record->locks[index], false))
+            *depth++ = record->locks[index].depth;
+    gc_ref owner = record->awaited_owner ? *record->awaited_owner->object : GC_NULL;
+    return JDK_NEW(thread, constructor, VM_REF(*record->object),
+                   VM_INT(record->state | (record->is_suspended ? SUSPENDED_FLAG : 0)),
+                   VM_REF(*record->awaited), VM_REF(owner), VM_LONG(record->blocked_count),
+                   VM_LONG(-1), VM_LONG(record->waited_count), VM_LONG(-1), VM_REF(*trace),
+                   VM_REF(*monitors), VM_REF(depths), VM_REF(*others));
+}
+
+// A ThreadInfo, or null, for each id; or one for each thread if there are no ids.
+static gc_ref describe_threads(struct vm_thread *thread, vm_handle ids, int32_t max_depth,
+                               bool with_monitors, bool with_synchronizers) {
+    int64_t only_id = *ids && gc_array_length(*ids) == 1 ? *VM_ELEMENTS(int64_t, *ids) : 0;
+    JDK_SNAPSHOT snapshot = jdk_take_snapshot(
+        thread, (struct jdk_snapshot_request){only_id, (uint32_t)max_depth, with_synchronizers});
+    vm_handle first = thread->handle_top;
+    for (size_t index = 0; index < (*ids ? gc_array_length(*ids) : snapshot.count); index++) {
+        int64_t id = *ids ? VM_ELEMENTS(int64_t, *ids)[index] : snapshot.threads[index].id;
+        vm_handle info = vm_handle_new(thread, GC_NULL);
+        for (size_t found = 0; found < snapshot.count; found++)
+            if (snapshot.threads[found].id == id)
+                *info = new_info(thread, &snapshot.threads[found], with_monitors);
+        if (thread->exception)
+            return GC_NULL;
+    }
+    return jdk_array_of_handles(thread, JDK_CLASS(INFO), first);
+}
+
+VM_BUILTIN(dump_threads, THREADS, "dumpThreads0", NULL) {
+    return VM_REF(describe_threads(thread, &arguments[0].ref, arguments[3].i, arguments[1].i,
+                                   arguments[2].i));
+}
+
+VM_BUILTIN(get_thread_info, THREADS, "getThreadInfo1", NULL) {
+    gc_ref infos = describe_threads(thread, &arguments[0].ref, arguments[1].i, false, false);
+    if (infos)
+        gc_copy_elements(thread->mutator, infos, 0, arguments[2].ref, 0, gc_array_length(infos));
+    return VM_VOID;
+}
+
+static gc_ref find_deadlocked(struct vm_thread *thread, bool monitors_only) {
+    JDK_SNAPSHOT snapshot = jdk_take_snapshot(thread, (struct jdk_snapshot_request){.only_id = -1});
+    vm_handle first = thread->handle_top;
+    for (size_t index = 0; index < snapshot.count; index++)
+        if (jdk_is_deadlocked(&snapshot, &snapshot.threads[index], monitors_only))
+            vm_handle_new(thread, *snapshot.threads[index].object);
+    return thread->handle_top == first
+               ? GC_NULL
+               : jdk_array_of_handles(thread, JDK_CLASS("java/lang/Thread"), first);
+}
+
+VM_BUILTIN(find_monitor_deadlocks, THREADS, "findMonitorDeadlockedThreads0", NULL) {
+    return VM_REF(find_deadlocked(thread, true));
+}
+
+VM_BUILTIN(find_deadlocks, THREADS, "findDeadlockedThreads0", NULL) {
+    return VM_REF(find_deadlocked(thread, false));
+}

@@ -1,0 +1,172 @@
+// The commands of jcmd. The requests of jstack, jmap and jinfo are other names for some of them.
+#include <string.h>
+
+#include "jdk/boot.h"
+#include "jdk/members.h"
+#include "jdk/throwable.h"
+#include "runtime/call.h"
+#include "runtime/loader.h"
+#include "runtime/memory.h"
+#include "runtime/object.h"
+#include "tools/reports.h"
+
+struct command_line {
+    struct vm_thread *thread;
+    FILE *out;
+    const char *path;
+    // Whether it has the one flag that its command takes.
+    bool has_flag;
+};
+
+static bool print_threads(const struct command_line *line) {
+    tools_print_threads(line->thread, line->out, line->has_flag);
+    return true;
+}
+
+static bool collect(const struct command_line *line) {
+    gc_collect(line->thread->mutator, "Diagnostic Command");
+    vm_unload_classes(line->thread);
+    return true;
+}
+
+static bool print_heap_info(const struct command_line *line) {
+    tools_print_heap_info(line->out);
+    return true;
+}
+
+static bool print_histogram(const struct command_line *line) {
+    tools_print_histogram(line->thread, line->out);
+    return true;
+}
+
+static bool dump_heap(const struct command_line *line) {
+    if (line->path)
+        return tools_dump_heap(line->thread, line->out, line->path, line->has_flag);
+    fputs("GC.heap_dump needs the name of a file\n", line->out);
+    return false;
+}
+
+static bool print_version(const struct command_line *line) {
+    fprintf(line->out, "%s version %s\n", jdk_property("java.vm.name"),
+            jdk_property("java.vm.version"));
+    return true;
+}
+
+static bool print_uptime(const struct command_line *line) {
+    fprintf(line->out, "%.3f s\n", (double)(vm_now() - jdk_boot_times.start) / VM_SECOND);
+    return true;
+}
+
+static bool print_flags(const struct command_line *line) {
+    for (size_t index = 0; index < jdk_options.given.count; index++)
+        fprintf(line->out, "%s ", jdk_options.given.items[index]);
+    fputc('\n', line->out);
+    return true;
+}
+
+static bool print_properties(const struct command_line *line) {
+    struct vm_thread *thread = line->thread;
+    struct vm_method *serialize =
+        JDK_METHOD("jdk/internal/vm/VMSupport", "serializePropertiesToByteArray", "()[B");
+    gc_ref bytes = vm_initialize_class(thread, serialize->holder)
+                       ? vm_call(thread, serialize, NULL).ref
+                       : GC_NULL;
+    if (bytes)
+        fwrite(VM_ELEMENTS(char, bytes), 1, gc_array_length(bytes), line->out);
+    else
+        jdk_print_throwable(thread, line->out, thread->exception);
+    thread->exception = GC_NULL;
+    return bytes;
+}
+
+static bool print_help(const struct command_line *line);
+
+static const struct command {
+    const char *name, *request;
+    bool (*run)(const struct command_line *line);
+    const char *flag;
+} commands[] = {
+    {"GC.class_histogram", "inspectheap", print_histogram, NULL},
+    {"GC.heap_dump", "dumpheap", dump_heap, "-overwrite"},
+    {"GC.heap_info", NULL, print_heap_info, NULL},
+    {"GC.run", NULL, collect, NULL},
+    {"Thread.print", "threaddump", print_threads, "-l"},
+    {"VM.flags", NULL, print_flags, NULL},
+    {"VM.system_properties", "properties", print_properties, NULL},
+    {"VM.uptime", NULL, print_uptime, NULL},
+    {"VM.version", NULL, print_version, NULL},
+    {"help", NULL, print_help, NULL},
+};
+
+static bool print_help(const struct command_line *line) {
+    fputs("The following commands are available:\n", line->out);
+    for (size_t index = 0; index < VM_COUNT(commands); index++)
+        fprintf(line->out, "%s\n", commands[index].name);
+    return true;
+}
+
+static bool take_word(const struct command *command, struct command_line *line, const char *word) {
+    // Only live objects are ever reported, and a dump has nothing to extend.
+    static const char *const without_effect[] = {"", "-all", "-live", "-e"};
+    for (size_t index = 0; index < VM_COUNT(without_effect); index++)
+        if (strcmp(word, without_effect[index]) == 0)
+            return true;
+    if (command->flag && strcmp(word, command->flag) == 0) {
+        line->has_flag = true;
+    } else if (command->run == dump_heap && *word != '-' && !line->path) {
+        line->path = word;
+    } else {
+        fprintf(line->out, "%s does not take the argument '%s'\n", command->name, word);
+        return false;
+    }
+    return true;
+}
+
+// Quotes keep the spaces in a word.
+static char *next_word(char **text) {
+    if (!*text)
+        return NULL;
+    *text += strspn(*text, " ");
+    char quote[] = {**text, '\0'};
+    bool is_quoted = *quote == '"' || *quote == '\'';
+    *text += is_quoted;
+    return strsep(text, is_quoted ? quote : " ");
+}
+
+static bool refuse(FILE *out, const char *name) {
+    if (strncmp(name, "JFR.", strlen("JFR.")) == 0)
+        fputs("JFR (Java Flight Recorder) is not supported\n", out);
+    else if (strncmp(name, "ManagementAgent.", strlen("ManagementAgent.")) == 0)
+        fputs("Remote JMX is not supported\n", out);
+    else if (strcmp(name, "load") == 0 || strncmp(name, "JVMTI.", strlen("JVMTI.")) == 0)
+        fputs("Agents and JVMTI are not supported\n", out);
+    else
+        fprintf(out, "Unknown diagnostic command '%s'; `help` lists those that there are\n", name);
+    return false;
+}
+
+bool tools_run_request(struct vm_thread *thread, FILE *out, const char *name,
+                       char *const arguments[TOOLS_ARGUMENT_COUNT]) {
+    bool is_jcmd = strcmp(name, "jcmd") == 0;
+    char *rest = arguments[0];
+    if (is_jcmd)
+        name = next_word(&rest);
+    for (const struct command *command = commands; command < commands + VM_COUNT(commands);
+         command++) {
+        const char *known = is_jcmd ? command->name : command->request;
+        if (!known || strcmp(known, name) != 0)
+            continue;
+        struct command_line line = {.thread = thread, .out = out};
+        // jmap sends a path first, and it may hold spaces.
+        if (!is_jcmd && command->run == dump_heap)
+            line.path = strsep(&rest, "");
+        for (char *word; (word = next_word(&rest));)
+            if (!take_word(command, &line, word))
+                return false;
+        for (size_t index = 1; index < TOOLS_ARGUMENT_COUNT; index++)
+            if (!take_word(command, &line, arguments[index]))
+                return false;
+        return command->run(&line);
+    }
+    return refuse(out, name);
+}

@@ -1,0 +1,55 @@
+// options: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
+
+import static support.Assembler.*;
+import static support.Support.*;
+
+import support.Assembler;
+
+/** Each way in which a symbolic reference or a supertype can be wrong gives its own LinkageError. */
+public class Linkage {
+    static final String MAKE = "new Test; dup; invokespecial Test <init> ()V; ";
+
+    static Assembler[] library() {
+        return new Assembler[] {
+            new Assembler(61, "p/Other").constructor().field(PRIVATE | STATIC, "secret", "I")
+                .field(PUBLIC | STATIC | FINAL, "fixed", "I").field(PUBLIC, "own", "I")
+                .method(0, "local", "()I", "iconst_1; ireturn").method(PUBLIC | FINAL, "last", "()V", "return")
+                .method(PUBLIC, "callLocal", "()I", "aload 0; invokevirtual p/Other local ()I; ireturn")
+                .method(PUBLIC | STATIC | NATIVE, "unbound", "()V", null),
+            new Assembler(61, 0, "p/Hidden", OBJECT),
+            new Assembler(61, PUBLIC, "Loop", "Test"),
+            new Assembler(61, PUBLIC | INTERFACE, "Bare", OBJECT).method(PUBLIC | ABSTRACT, "m", "()V", null),
+            new Assembler(61, PUBLIC | INTERFACE, "Left", OBJECT).method(PUBLIC, "m", "()V", "return"),
+            new Assembler(61, PUBLIC | INTERFACE, "Right", OBJECT).method(PUBLIC, "m", "()V", "return")};
+    }
+
+    static Assembler test(String parent, String... interfaces) {
+        return new Assembler(61, PUBLIC, "Test", parent, interfaces).constructor();
+    }
+
+    static void run(String label, Assembler test, String code) {
+        attempt(label, () -> test.main("V", code + "; return").run(library()));
+    }
+
+    public static void main(String[] args) throws Throwable {
+        for (String code : new String[] {"new Missing", "new p/Hidden", "new Bare",
+                "aconst_null; checkcast Missing", "iconst_0; anewarray Missing",
+                "getstatic p/Other missing I", "getstatic p/Other fixed J", "getstatic p/Other secret I",
+                "getstatic p/Other own I", "iconst_1; putstatic p/Other fixed I",
+                "invokestatic p/Other missing ()V", "invokestatic p/Other last ()V",
+                "invokestatic p/Other unbound ()V", "aconst_null; invokevirtual p/Other local ()I",
+                "aconst_null; invokevirtual Bare m ()V", "aconst_null; invokeinterface p/Other last ()V",
+                MAKE + "invokeinterface Bare m ()V"})
+            run(code, test(OBJECT), code);
+        for (String parent : new String[] {"Missing", "Loop", "Bare", "p/Hidden", "java/lang/String"})
+            run("extends " + parent, test(parent), "nop");
+        run("implements a class", test(OBJECT, "p/Other"), "nop");
+        run("overrides final", test("p/Other").method(PUBLIC, "last", "()V", "return"), "nop");
+        run("abstract", test(OBJECT, "Bare"), MAKE + "invokeinterface Bare m ()V");
+        run("one default", test(OBJECT, "Bare", "Left"), MAKE + "invokeinterface Bare m ()V");
+        run("two defaults", test(OBJECT, "Left", "Right"), MAKE + "invokevirtual Test m ()V");
+        run("not public", test(OBJECT, "Bare").method(0, "m", "()V", "return"), MAKE + "invokeinterface Bare m ()V");
+        show("another package cannot override", test("p/Other").method(PUBLIC, "local", "()I", "iconst_2; ireturn")
+            .main("I", MAKE + "invokevirtual p/Other callLocal ()I; ireturn").run(library()));
+    }
+}

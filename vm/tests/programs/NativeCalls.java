@@ -1,0 +1,57 @@
+// options: -Xmx32m
+
+import static support.Support.*;
+
+import java.nio.ByteBuffer;
+
+/** A user's own JNI library, native_calls.c, with collections inside its calls. */
+public class NativeCalls {
+    static double shared;
+    Object field;
+
+    static native double spill(byte a, double b, long c, float d, char e, short f, boolean g, Object h,
+        int i, int j, double k, double l, double m, double n, double o, double p, float q);
+    static native byte narrow(int value);
+    static native int narrow(String overloaded);
+    static native int registered();
+    static native void unbound();
+    static native Object[] throughLocals(int count);
+    static native void remember(Object strong, Object weak);
+    static native Object recall(boolean weak);
+    static native void forget();
+    static native void scale(int[] array, boolean critical);
+    static native String shout(String text);
+    static native NativeCalls build(Object value);
+    static native void rethrow(Runnable action);
+    static native void onAttachedThread(Runnable action);
+    static native ByteBuffer wrap();
+    synchronized native boolean callBack();
+
+    static void collect() { churn(4); System.gc(); }
+    NativeCalls(long number, float real) { shared = number + real; }
+    boolean holdsLock() { collect(); return Thread.holdsLock(this); }
+
+    public static void main(String[] args) throws Throwable {
+        System.loadLibrary("oracle");
+        show(spill((byte) -1, 2, 1L << 40, 4, '\uffff', (short) -6, true, args, 9, 10, 11, 12, 13, 14, 15, 16, 17));
+        show(narrow(0x1ff), narrow("é€\0"), registered(), throughLocals(1000)[999]);
+        attempt("unbound", NativeCalls::unbound);
+        attempt("no library", () -> System.loadLibrary("missing"));
+        Object kept = new int[] {1};
+        remember(kept, kept);
+        kept = null;
+        collect();
+        show(recall(false), recall(true));
+        forget();
+        collect();
+        show(recall(true));
+        int[] array = {1, 2, 3};
+        scale(array, false);
+        inParallel(2, () -> { for (int i = 0; i < 2000; i++) scale(new int[2000], true); });
+        scale(array, true);
+        NativeCalls built = build(array);
+        show(built.field, shared, built.callBack(), shout("quiet"), wrap().get(1));
+        explain(() -> rethrow(() -> { throw new ArithmeticException(); }));
+        onAttachedThread(() -> { collect(); show(Thread.currentThread().getName()); });
+    }
+}

@@ -53,7 +53,7 @@ define workloads_jar
 @rm -rf $(BUILD)/classes/$(@F) && mkdir -p $(@D)
 @$(JDK)/bin/javac -encoding UTF-8 -Xlint:all -Werror -XDstringConcat=inline $(1) \
     -d $(BUILD)/classes/$(@F) $(filter %.java,$^)
-@$(JDK)/bin/jar --create --file $@ -C $(BUILD)/classes/$(@F) .
+@$(JDK)/bin/jar --create --date=2020-01-01T00:00:00Z --file $@ -C $(BUILD)/classes/$(@F) .
 endef
 
 $(WORKLOADS_JAR): $(shell find workloads/java -name '*.java')

@@ -1,0 +1,16 @@
+package gclab.workloads.apps;
+
+import java.io.PrintWriter;
+
+/** The Eclipse compiler. It keeps the program's declarations, and parses bodies unit by unit. */
+public final class Ecj extends Compilation {
+    public static void main(String[] args) throws Exception {
+        new Ecj().drive(args);
+    }
+
+    @Override
+    boolean compile(String[] arguments, PrintWriter log) throws Exception {
+        return (Boolean) call(Class.forName("org.eclipse.jdt.core.compiler.batch.BatchCompiler"),
+                "compile", arguments, log, log, null);
+    }
+}

@@ -1,0 +1,74 @@
+// The JDK's own tools on a running VM, and VisualVM's reader on its heap dumps.
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "run.h"
+
+#define TOOL(name) "\"$JDK/bin/" name "\" -J-XX:TieredStopAtLevel=1 "
+#define READ_DUMP "\"$JDK/bin/java\" -XX:TieredStopAtLevel=1 ReadDump "
+#define AWAIT(condition) "until " condition "; do sleep 0.1; done; "
+
+TestSuite(tools, .init = enter_folder, .fini = leave_folder);
+
+// It ends when this process does, since its input then closes.
+static GPid start_subject(void) {
+    GPid subject;
+    int input;
+    char *command[] = {"/bin/sh", "-c", "exec \"$JAVA\" -Xmx32m Subject deadlock >output", NULL};
+    cr_assert(g_spawn_async_with_pipes(NULL, command, NULL, G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL,
+                                       &subject, &input, NULL, NULL, NULL));
+    g_autofree char *pid = g_strdup_printf("%d", subject);
+    g_setenv("PID", pid, true);
+    CHECK(AWAIT("grep -qs ready output") AWAIT("[ -s /tmp/hsperfdata_$(id -un)/$PID ]"), 0, "");
+    return subject;
+}
+
+static void stop_subject(GPid subject) {
+    int status;
+    kill(subject, SIGTERM);
+    cr_assert_eq(waitpid(subject, &status, 0), subject);
+    cr_expect(WIFEXITED(status) && WEXITSTATUS(status) == 128 + SIGTERM);
+    CHECK("[ ! -e /tmp/.java_pid$PID ] && [ ! -e /tmp/hsperfdata_$(id -un)/$PID ]", 0, "");
+}
+
+Test(tools, counters) {
+    GPid subject = start_subject();
+    CHECK(TOOL("jps") "-mv | grep \"^$PID \"", 0, "Subject deadlock -Xmx32m");
+    CHECK(TOOL("jcmd") "$PID GC.run && sleep 1 && " TOOL("jstat") "-gc $PID", 0,
+          "^( +\\d+[.,]\\d){12} +\\d+ +[\\d.,]+ +1 ");
+    CHECK(TOOL("jstat") "-gcutil $PID", 0, "FGC", "^( +\\d+[.,]\\d\\d){5} ");
+    CHECK(TOOL("jcmd") "$PID GC.heap_info", 0, "generational heap", "Metaspace +used [1-9]");
+    CHECK("stat -c %a /tmp/.java_pid$PID /tmp/hsperfdata_$(id -un)/$PID", 0, "\\A600\n600$");
+    CHECK(TOOL("jcmd") "$PID JFR.start", 1, "JFR .* not supported");
+    stop_subject(subject);
+}
+
+Test(tools, threads) {
+    GPid subject = start_subject();
+    CHECK("kill -QUIT $PID; " AWAIT("grep -q Metaspace output") "cat output", 0, "^\"main\" #1 ",
+          "Found 1 deadlock");
+    CHECK(TOOL("jstack") "-l $PID", 0,
+          "BLOCKED \\(on object monitor\\)\n\tat Subject.lockThenMonitor\\(Subject.java:\\d+\\)\n"
+          "\t- waiting to lock <0x\\w+> \\(a Subject\\$Door\\)",
+          "at Subject.monitorThenLock.*\n\t- locked <0x\\w+> \\(a Subject\\$Door\\)",
+          "synchronizers:\n\t- <0x\\w+> \\(a java.util.concurrent.locks.ReentrantLock",
+          "\"first\":\n  waiting for ownable synchronizer .*\n  which is held by \"second\"");
+    CHECK(TOOL("jcmd") "$PID Thread.print", 0, "Found 1 deadlock");
+    stop_subject(subject);
+}
+
+Test(tools, heap) {
+    GPid subject = start_subject();
+    CHECK(TOOL("jmap") "-histo $PID", 0, " 1000 +24000  Subject\\$Link$");
+    CHECK(TOOL("jmap") "'-dump:live,format=b,file=my heap' $PID && " READ_DUMP "'my heap'", 0,
+          "^1000 links that sum to 499500, rooted: true$", "^frame: Subject.lockThenMonitor$");
+    CHECK(TOOL("jcmd") "$PID GC.heap_dump \"'my heap'\"", 1, "File exists");
+    stop_subject(subject);
+}
+
+Test(tools, dump_on_out_of_memory) {
+    CHECK("\"$JAVA\" -Xmx8m -XX:+HeapDumpOnOutOfMemoryError -XX:HeapDumpPath=. Subject fill", 1,
+          "Heap dump file created", "OutOfMemoryError: Java heap space\n\tat Subject");
+    CHECK(READ_DUMP "java_pid*.hprof", 0, "^1000 links", "^frame: Subject.fill$");
+}

@@ -15,7 +15,7 @@ struct vm_method *jdk_method(const char *class_name, const char *name, const cha
 // Each use of these looks up once, and then costs a load.
 #define JDK_ONCE(type, lookup)                                                                     \
     ({                                                                                             \
-        static type _Atomic jdk_cache;                                                             \
+        static _Atomic(type) jdk_cache;                                                            \
         type jdk_found = atomic_load_explicit(&jdk_cache, memory_order_acquire);                   \
         if (GC_UNLIKELY(!jdk_found))                                                               \
             atomic_store_explicit(&jdk_cache, jdk_found = (lookup), memory_order_release);         \

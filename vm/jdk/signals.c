@@ -30,6 +30,12 @@ static void ignore(int number) {
     (void)number;
 }
 
+// Returns the earlier handler, or REFUSED.
+static void *install(int number, sighandler_t handler) {
+    struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART}, earlier;
+    return sigaction(number, &action, &earlier) == 0 ? (void *)earlier.sa_handler : REFUSED;
+}
+
 static void dispatch(struct vm_thread *thread, int number) {
     if (number == SIGQUIT)
         tools_on_quit_signal(thread);
@@ -54,10 +60,10 @@ static void dispatch_signals(struct vm_thread *thread) {
 
 void jdk_signals_start(struct vm_thread *thread) {
     // A handler, since child processes would inherit SIG_IGN.
-    signal(SIGPIPE, ignore);
-    signal(SIGXFSZ, ignore);
+    install(SIGPIPE, ignore);
+    install(SIGXFSZ, ignore);
     if (!jdk_options.reduce_signals)
-        signal(SIGQUIT, post);
+        install(SIGQUIT, post);
     jdk_start_service(thread, "Signal Dispatcher", dispatch_signals);
 }
 
@@ -74,8 +80,8 @@ JVM_FUNCTION(void *, JVM_RegisterSignal, jint number, void *handler) {
         return REFUSED;
     if (is_ignored_shutdown(number))
         return SIG_IGN;
-    sighandler_t earlier = signal(number, handler == JAVA_HANDLER ? post : (sighandler_t)handler);
-    return earlier == post ? JAVA_HANDLER : (void *)earlier;
+    void *earlier = install(number, handler == JAVA_HANDLER ? post : (sighandler_t)handler);
+    return earlier == post ? JAVA_HANDLER : earlier;
 }
 
 JVM_FUNCTION(jboolean, JVM_RaiseSignal, jint number) {

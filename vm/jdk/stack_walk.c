@@ -27,12 +27,12 @@ static bool is_plumbing(const struct vm_method *method) {
             method->name == VM_SYMBOL("invoke"));
 }
 
-#define FOR_EACH_FRAME(frame, first)                                                               \
-    for (const struct vm_frame *frame = (first); (frame); (frame) = vm_frame_older(frame))
+#define FOR_EACH_FRAME(first)                                                                      \
+    for (const struct vm_frame *frame = (first); frame; frame = vm_frame_older(frame))
 
 VM_BUILTIN(get_caller_class, "jdk/internal/reflect/Reflection", "getCallerClass", NULL) {
     const struct vm_frame *asker = vm_frame_older(vm_frame_newest(thread));
-    FOR_EACH_FRAME(frame, asker ? vm_frame_older(asker) : NULL) {
+    FOR_EACH_FRAME(asker ? vm_frame_older(asker) : NULL) {
         if (!is_plumbing(vm_frame_method(frame)))
             return VM_REF(vm_mirror_of(thread, vm_frame_method(frame)->holder));
     }
@@ -41,7 +41,7 @@ VM_BUILTIN(get_caller_class, "jdk/internal/reflect/Reflection", "getCallerClass"
 
 VM_BUILTIN(get_class_context, "java/lang/SecurityManager", "getClassContext", NULL) {
     vm_handle first = thread->handle_top;
-    FOR_EACH_FRAME(frame, vm_frame_newest(thread)) {
+    FOR_EACH_FRAME(vm_frame_newest(thread)) {
         const struct vm_method *method = vm_frame_method(frame);
         if (!is_plumbing(method) && !(method->access & ACC_NATIVE))
             vm_handle_new(thread, vm_mirror_of(thread, method->holder));
@@ -50,7 +50,7 @@ VM_BUILTIN(get_class_context, "java/lang/SecurityManager", "getClassContext", NU
 }
 
 VM_BUILTIN(latest_user_loader, "jdk/internal/misc/VM", "latestUserDefinedLoader0", NULL) {
-    FOR_EACH_FRAME(frame, vm_frame_newest(thread)) {
+    FOR_EACH_FRAME(vm_frame_newest(thread)) {
         gc_ref loader = vm_loader_object(thread, vm_frame_method(frame)->holder->loader);
         vm_symbol name = loader ? vm_class_of(loader)->name : NULL;
         if (name && name != VM_SYMBOL("jdk/internal/loader/ClassLoaders$PlatformClassLoader") &&
@@ -170,7 +170,7 @@ VM_BUILTIN(get_stack_context, CONTROLLER, "getStackAccessControlContext", NULL) 
     struct privilege privilege = {vm_handle_new(thread, GC_NULL), NULL};
     bool is_privileged = false;
     vm_handle first = thread->handle_top;
-    FOR_EACH_FRAME(frame, vm_frame_newest(thread)) {
+    FOR_EACH_FRAME(vm_frame_newest(thread)) {
         const struct vm_method *method = vm_frame_method(frame);
         is_privileged = method->name == VM_SYMBOL("executePrivileged") &&
                         method->holder->name == VM_SYMBOL(CONTROLLER);

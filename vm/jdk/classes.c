@@ -1,4 +1,6 @@
 // The natives of java.lang.Class that describe the class as a whole, and its constant pool.
+#include <string.h>
+
 #include "classfile/attribute.h"
 #include "jdk/members.h"
 #include "jdk/reflection.h"
@@ -26,6 +28,10 @@
 
 static union vm_value mirror_or_null(struct vm_thread *thread, const struct vm_class *class) {
     return VM_REF(class ? vm_mirror_of(thread, class) : GC_NULL);
+}
+
+gc_ref jdk_mirror_at(struct vm_thread *thread, struct vm_class *class, const uint8_t *bytes) {
+    return mirror_or_null(thread, vm_resolve_class(thread, class, classfile_u2(bytes))).ref;
 }
 
 // The Class[] of the handles from `first` on.
@@ -182,7 +188,7 @@ CLASS_BUILTIN(getDeclaredClasses0) {
     for (unsigned i = 0; i < attribute_entry_count(table) && !thread->exception; i++) {
         const uint8_t *entry = attribute_entry(table, INNER_ENTRY_SIZE, i);
         if (classfile_text_at(&class->file, entry + OUTER_CLASS) == class->name)
-            vm_handle_new(thread, mirror_or_null(thread, vm_resolve_class(thread, class, classfile_u2(entry))).ref);
+            vm_handle_new(thread, jdk_mirror_at(thread, class, entry + INNER_CLASS));
     }
     return mirrors_from(thread, first);
 }

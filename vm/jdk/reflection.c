@@ -7,8 +7,8 @@
 #include "jdk/system.h"
 #include "runtime/java_string.h"
 #include "runtime/loader.h"
+#include "runtime/names.h"
 #include "runtime/object.h"
-#include "runtime/resolve.h"
 
 #define CLASS "java/lang/Class"
 #define FIELD "java/lang/reflect/Field"
@@ -73,7 +73,7 @@ static gc_ref exception_types(struct vm_thread *thread, struct vm_class *class,
     const uint8_t *table = attribute_find(&class->file, attributes, ATTRIBUTE_EXCEPTIONS);
     vm_handle first = thread->handle_top;
     for (unsigned i = 0; i < attribute_entry_count(table) && !thread->exception; i++)
-        vm_handle_new(thread, type_mirror_at(thread, class, attribute_entry(table, 2, i)));
+        vm_handle_new(thread, jdk_mirror_at(thread, class, attribute_entry(table, 2, i)));
     return array_from(thread, vm_known.class, first);
 }
 

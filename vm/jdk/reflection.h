@@ -19,4 +19,16 @@ gc_ref jdk_box(struct vm_thread *thread, union vm_value value, char kind);
 gc_ref jdk_parameter_types(struct vm_thread *thread, struct vm_loader *loader,
                            const char *descriptor);
 
+// Whether not even reflection may change it.
+bool jdk_is_trusted_final(const struct vm_field *field);
+// A byte[] of an attribute's contents, and the String of a Signature attribute; null for none.
+gc_ref jdk_attribute_bytes(struct vm_thread *thread, const uint8_t *contents);
+gc_ref jdk_signature(struct vm_thread *thread, const struct vm_class *class,
+                     const uint8_t *attributes);
+// The mirror of the Class constant whose index is at `bytes`.
+gc_ref jdk_mirror_at(struct vm_thread *thread, struct vm_class *class, const uint8_t *bytes);
+// For an index that nothing has checked. Throws IllegalArgumentException.
+const union constant *jdk_constant(struct vm_thread *thread, const struct vm_class *class,
+                                   int32_t index, enum constant_tag tag);
+
 #endif

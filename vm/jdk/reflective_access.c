@@ -1,4 +1,6 @@
 // Boxes, and what takes and gives them: Method.invoke, Constructor.newInstance and reflect.Array.
+#include <string.h>
+
 #include "jdk/members.h"
 #include "jdk/reflection.h"
 #include "runtime/builtin.h"

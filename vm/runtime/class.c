@@ -134,15 +134,14 @@ void *vm_class_allocate(struct vm_class *class, size_t bytes) {
     return vm_arena_allocate(&class->file.arena, bytes);
 }
 
-bool vm_keep_alive(struct vm_thread *thread, gc_ref holder_object, gc_ref kept_object) {
+bool vm_keep_alive(struct vm_thread *thread, gc_ref holder, gc_ref object) {
     VM_HANDLE_SCOPE(thread);
-    vm_handle holder = vm_handle_new(thread, holder_object);
-    vm_handle kept = vm_handle_new(thread, kept_object);
+    vm_handle keeper = vm_handle_new(thread, holder), kept = vm_handle_new(thread, object);
     gc_ref link = vm_new_array(thread, vm_known.object_array, 2);
     if (!link)
         return false;
     vm_set_element(thread, link, 0, *kept);
-    gc_ref rest = gc_exchange(thread->mutator, *holder, vm_retained_list_offset(*holder), link);
+    gc_ref rest = gc_exchange(thread->mutator, *keeper, vm_retained_list_offset(*keeper), link);
     vm_set_element(thread, link, 1, rest);
     return true;
 }

@@ -190,6 +190,8 @@ void *vm_class_allocate(struct vm_class *class, size_t bytes);
 // Keeps `object` alive for as long as the class is, but not the other way round. Read the result
 // with gc_weak_root_get. Safepoint.
 struct gc_slot *vm_class_retain(struct vm_thread *thread, struct vm_class *class, gc_ref object);
+// Makes a mirror or a loader keep an object alive. Safepoint.
+bool vm_keep_alive(struct vm_thread *thread, gc_ref holder, gc_ref object);
 // Whether `class` is sure to stay loaded for as long as `user` is.
 bool vm_class_outlives(const struct vm_class *class, const struct vm_class *user);
 

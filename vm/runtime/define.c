@@ -197,7 +197,7 @@ static bool derive(struct vm_thread *thread, struct vm_class *class,
         return false;
     read_fields(class);
     read_methods(class);
-    vm_recognize_class(thread, class);
+    vm_recognize_class(thread, class, definition->is_trusted);
     if (!(definition->is_trusted && !class->loader) && !check_hierarchy(thread, class))
         return false;
     if (!vm_lay_out_instances(thread, class))
@@ -216,6 +216,8 @@ static void throw_duplicate(struct vm_thread *thread, const struct vm_class *cla
 // Gives a class that has its mirror a place in the world.
 static struct vm_class *publish(struct vm_thread *thread, struct vm_class *class,
                     const struct vm_definition *definition) {
+    if (!class->loader && !class->package->has_classes)
+        class->package->boot_source = definition->may_race ? definition->source : "";
     class->package->has_classes = true;
     if (class->is_hidden) {
         struct vm_class *host = definition->nest_host;

@@ -118,6 +118,6 @@ bool vm_initialize_class(struct vm_thread *thread, struct vm_class *class) {
     pthread_cond_broadcast(&finished);
     pthread_mutex_unlock(&lock);
     if (!succeeded && !vm_pending_is(thread, "java/lang/Error"))
-        vm_wrap_initializer_error(thread);
+        vm_wrap_exception(thread, "java/lang/ExceptionInInitializerError");
     return succeeded;
 }

@@ -20,7 +20,7 @@ struct vm_injected_field {
 // The first of the `*count` fields that the VM adds to a bootstrap class.
 const struct vm_injected_field *vm_injected_fields(const char *class_name, uint16_t *count);
 // Sets the flags that the library's names and annotations imply, in a class and in its methods.
-void vm_recognize_class(struct vm_thread *thread, struct vm_class *class);
+void vm_recognize_class(struct vm_thread *thread, struct vm_class *class, bool is_trusted);
 // Fills in the offsets of a reference object.
 void vm_describe_reference(struct gc_layout *layout);
 
@@ -33,8 +33,8 @@ gc_ref vm_throwable_cause(struct vm_thread *thread, gc_ref throwable);
 // The caller frees these two; the first may be null.
 char *vm_throwable_message(struct vm_thread *thread, gc_ref throwable);
 char *vm_current_thread_name(struct vm_thread *thread);
-// Replaces the pending exception with an ExceptionInInitializerError that wraps it. Safepoint.
-void vm_wrap_initializer_error(struct vm_thread *thread);
+// Replaces the pending exception with one whose constructor takes it. This one is a safepoint.
+void vm_wrap_exception(struct vm_thread *thread, const char *class_name);
 
 // Takes -ea and its kin; false for any other option.
 bool vm_assertion_option(const char *option);

@@ -27,9 +27,6 @@ struct vm_retained {
     struct vm_retained *next;
 };
 
-// Makes a mirror or a loader keep an object alive.
-bool vm_keep_alive(struct vm_thread *thread, gc_ref holder, gc_ref object);
-
 struct vm_field *vm_lookup_field(const struct vm_class *class, vm_symbol name,
                                  vm_symbol descriptor);
 struct vm_method *vm_lookup_method(const struct vm_class *class, vm_symbol name,

@@ -8,6 +8,7 @@
 #include "runtime/library.h"
 #include "runtime/metadata.h"
 #include "runtime/names.h"
+#include "runtime/size.h"
 
 // A program that makes classes but little other garbage would never collect. So we do, when the
 // weight of the unloadable classes has doubled, starting from this.
@@ -121,18 +122,7 @@ void vm_read_class_statistics(struct vm_class_statistics *statistics) {
 }
 
 static bool size_option(const char *option, const char *prefix, size_t *size) {
-    if (strncmp(option, prefix, strlen(prefix)) != 0)
-        return false;
-    static const char units[] = "kKmMgGtT";
-    const char *digits = option + strlen(prefix);
-    char *end;
-    size_t number = strtoull(digits, &end, 10);
-    const char *unit = *end ? strchr(units, *end) : NULL;
-    unsigned shift = unit ? 10 + (unit - units) / 2 * 10 : 0;
-    if (*digits < '0' || *digits > '9' || end[unit != NULL] || number > SIZE_MAX >> shift)
-        return false;
-    *size = number << shift;
-    return true;
+    return strncmp(option, prefix, strlen(prefix)) == 0 && vm_parse_size(option + strlen(prefix), size);
 }
 
 bool vm_class_option(const char *option) {

@@ -28,6 +28,8 @@ struct vm_package {
     uint64_t id;
     bool is_exported, is_exported_to_unnamed;
     atomic_bool has_classes;
+    // Where on the boot path its classes were found.
+    const char *_Atomic boot_source;
     UT_hash_handle hh;
 };
 

@@ -152,7 +152,7 @@ struct vm_loader *vm_loader_of(struct vm_thread *thread, gc_ref object) {
     if (!object)
         return NULL;
     struct vm_loader *_Atomic *place =
-        &VM_FIELD(struct vm_loader *_Atomic, object, JDK_OFFSET(LOADER, "vmloader"));
+        &VM_FIELD(struct vm_loader * _Atomic, object, JDK_OFFSET(LOADER, "vmloader"));
     if (*place)
         return *place;
     gc_ref name = JDK_GET(object, LOADER, "nameAndId");

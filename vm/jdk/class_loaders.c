@@ -66,20 +66,22 @@ JVM_FUNCTION(jclass, JVM_LookupDefineClass, JNIEnv *env, jclass lookup_mirror, c
     struct vm_class *host = flags & NESTMATE_CLASS ? vm_nest_host(thread, lookup) : NULL;
     if (thread->exception)
         return NULL;
-    struct vm_class *class = vm_define(
-        thread, &(struct vm_definition){.loader = lookup->loader,
-                                        .name = name,
-                                        .source = lookup->name,
-                                        .bytes = (const uint8_t *)bytes,
-                                        .length = length,
-                                        .protection_domain = jni_ref(thread, domain),
-                                        .class_data = jni_ref(thread, class_data),
-                                        .is_hidden = flags & HIDDEN_CLASS,
-                                        .is_strong = flags & STRONG_LOADER_LINK,
-                                        .is_trusted = !lookup->loader || flags & USES_VM_ANNOTATIONS,
-                                        .nest_host = host});
+    struct vm_class *class =
+        vm_define(thread, &(struct vm_definition){.loader = lookup->loader,
+                                                  .name = name,
+                                                  .source = lookup->name,
+                                                  .bytes = (const uint8_t *)bytes,
+                                                  .length = length,
+                                                  .protection_domain = jni_ref(thread, domain),
+                                                  .class_data = jni_ref(thread, class_data),
+                                                  .is_hidden = flags & HIDDEN_CLASS,
+                                                  .is_strong = flags & STRONG_LOADER_LINK,
+                                                  .is_trusted = !lookup->loader ||
+                                                                flags & USES_VM_ANNOTATIONS,
+                                                  .nest_host = host});
     jclass result = jni_local_class(thread, class);
-    return class && (initializes ? vm_initialize_class : vm_link_class)(thread, class) ? result : NULL;
+    return class && (initializes ? vm_initialize_class : vm_link_class)(thread, class) ? result
+                                                                                       : NULL;
 }
 
 // ---- Modules. The library has checked the arguments, but for packages that are in use already.
@@ -133,7 +135,8 @@ static char *add_module(struct vm_thread *thread, struct vm_loader *loader,
     module->is_open = arguments[1].i;
     module->version = optional_text(thread, arguments[2].ref);
     module->location = optional_text(thread, arguments[3].ref);
-    module->object = (vm_loader_or_boot(loader)->is_permanent ? gc_root_new : gc_weak_root_new)(object);
+    module->object =
+        (vm_loader_or_boot(loader)->is_permanent ? gc_root_new : gc_weak_root_new)(object);
     for (uint32_t i = 0; packages && i < gc_array_length(packages); i++) {
         VM_TEXT package = internal_name(thread, vm_get_element(thread, packages, i));
         vm_package_get(loader, package, strlen(package))->module = module;

@@ -17,7 +17,8 @@
 
 // A builtin whose first argument is a mirror; the body sees its class as `class`.
 #define CLASS_BUILTIN_OF(owner, name)                                                              \
-    static union vm_value of_class_##name(struct vm_thread *, struct vm_class *, union vm_value *); \
+    static union vm_value of_class_##name(struct vm_thread *, struct vm_class *,                   \
+                                          union vm_value *);                                       \
     VM_BUILTIN(builtin_##name, owner, #name, NULL) {                                               \
         return of_class_##name(thread, vm_class_of_mirror(arguments[0].ref), arguments);           \
     }                                                                                              \
@@ -36,7 +37,8 @@ gc_ref jdk_mirror_at(struct vm_thread *thread, struct vm_class *class, const uin
 
 // The Class[] of the handles from `first` on.
 static union vm_value mirrors_from(struct vm_thread *thread, vm_handle first) {
-    return VM_REF(thread->exception ? GC_NULL : jdk_array_of_handles(thread, vm_known.class, first));
+    return VM_REF(thread->exception ? GC_NULL
+                                    : jdk_array_of_handles(thread, vm_known.class, first));
 }
 
 static const uint8_t *attribute_of(const struct vm_class *class, enum attribute_kind kind) {
@@ -205,7 +207,8 @@ CLASS_BUILTIN(getEnclosingMethod0) {
         vm_symbol text = class->pool.entries[part ? method.second : method.first].text;
         vm_handle_new(thread, text ? vm_string_new(thread, text) : GC_NULL);
     }
-    return VM_REF(thread->exception ? GC_NULL : jdk_array_of_handles(thread, vm_known.object, first));
+    return VM_REF(thread->exception ? GC_NULL
+                                    : jdk_array_of_handles(thread, vm_known.object, first));
 }
 
 // ---- Nests and sealed classes

@@ -27,7 +27,9 @@ struct vm_method *jdk_method(const char *class_name, const char *name, const cha
     JDK_ONCE(struct vm_method *, jdk_method(class_name, name, descriptor))
 
 // A reference field of the library, for code that has a `thread`. Neither is a safepoint.
-#define JDK_GET(object, class_name, name) gc_load(thread->mutator, object, JDK_OFFSET(class_name, name))
-#define JDK_SET(object, class_name, name, value) gc_store(thread->mutator, object, JDK_OFFSET(class_name, name), value)
+#define JDK_GET(object, class_name, name)                                                          \
+    gc_load(thread->mutator, object, JDK_OFFSET(class_name, name))
+#define JDK_SET(object, class_name, name, value)                                                   \
+    gc_store(thread->mutator, object, JDK_OFFSET(class_name, name), value)
 
 #endif

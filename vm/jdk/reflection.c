@@ -27,7 +27,8 @@
 #define PUT_NUMBER(type, class_name, name, value)                                                  \
     (*object ? VM_FIELD(type, *object, JDK_OFFSET(class_name, name)) = (value) : 0)
 #define PUT_ATTRIBUTE(class_name, name, kind)                                                      \
-    PUT(class_name, name, jdk_attribute_bytes(thread, attribute_find(&class->file, attributes, kind)))
+    PUT(class_name, name,                                                                          \
+        jdk_attribute_bytes(thread, attribute_find(&class->file, attributes, kind)))
 
 static gc_ref finished(const struct vm_thread *thread, vm_handle object) {
     return thread->exception ? GC_NULL : *object;
@@ -144,8 +145,9 @@ gc_ref jdk_reflect_field(struct vm_thread *thread, struct vm_field *field) {
           ->members[VM_FIELD(int32_t, object, JDK_OFFSET(class_name, "slot"))])
 
 struct vm_method *jdk_reflected_method(struct vm_thread *thread, gc_ref executable) {
-    return vm_class_of(executable) == JDK_CLASS(METHOD) ? MEMBER_OF(methods, executable, METHOD)
-                                                        : MEMBER_OF(methods, executable, CONSTRUCTOR);
+    return vm_class_of(executable) == JDK_CLASS(METHOD)
+               ? MEMBER_OF(methods, executable, METHOD)
+               : MEMBER_OF(methods, executable, CONSTRUCTOR);
 }
 
 struct vm_field *jdk_reflected_field(struct vm_thread *thread, gc_ref field) {
@@ -210,7 +212,8 @@ static gc_ref reflect_component(struct vm_thread *thread, struct vm_class *class
 }
 
 VM_BUILTIN(record_components, CLASS, "getRecordComponents0", NULL) {
-    struct vm_class *component = JDK_CLASS(COMPONENT), *class = vm_class_of_mirror(arguments[0].ref);
+    struct vm_class *component = JDK_CLASS(COMPONENT),
+                    *class = vm_class_of_mirror(arguments[0].ref);
     const uint8_t *record = attribute_find(&class->file, class->file.attributes, ATTRIBUTE_RECORD);
     if (!record)
         return VM_VOID;
@@ -228,7 +231,8 @@ VM_BUILTIN(record_components, CLASS, "getRecordComponents0", NULL) {
 VM_BUILTIN(get_parameters, "java/lang/reflect/Executable", "getParameters0", NULL) {
     const struct vm_method *method = jdk_reflected_method(thread, arguments[0].ref);
     const struct vm_class *class = method->holder;
-    const uint8_t *table = attribute_find(&class->file, method_attributes(method), ATTRIBUTE_PARAMETERS);
+    const uint8_t *table =
+        attribute_find(&class->file, method_attributes(method), ATTRIBUTE_PARAMETERS);
     if (!table)
         return VM_VOID;
     struct vm_class *parameter = JDK_CLASS(PARAMETER);
@@ -237,7 +241,8 @@ VM_BUILTIN(get_parameters, "java/lang/reflect/Executable", "getParameters0", NUL
         const uint8_t *entry = table + 1 + 4 * i;
         vm_handle object = vm_handle_new(thread, vm_instantiate(thread, parameter));
         const union constant *name =
-            classfile_u2(entry) ? jdk_constant(thread, class, classfile_u2(entry), CONSTANT_UTF8) : NULL;
+            classfile_u2(entry) ? jdk_constant(thread, class, classfile_u2(entry), CONSTANT_UTF8)
+                                : NULL;
         PUT(PARAMETER, "name", name ? vm_string_new(thread, name->text) : GC_NULL);
         PUT(PARAMETER, "executable", arguments[0].ref);
         PUT_NUMBER(int32_t, PARAMETER, "modifiers", classfile_u2(entry + 2));
@@ -252,7 +257,8 @@ static union vm_value type_annotations(struct vm_thread *thread, const struct vm
         thread, attribute_find(&class->file, attributes, ATTRIBUTE_TYPE_ANNOTATIONS)));
 }
 
-VM_BUILTIN(method_type_annotations, "java/lang/reflect/Executable", "getTypeAnnotationBytes0", NULL) {
+VM_BUILTIN(method_type_annotations, "java/lang/reflect/Executable", "getTypeAnnotationBytes0",
+           NULL) {
     const struct vm_method *method = jdk_reflected_method(thread, arguments[0].ref);
     return type_annotations(thread, method->holder, method_attributes(method));
 }

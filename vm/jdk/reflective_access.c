@@ -21,8 +21,8 @@ static const char *const box_names[] = {
     "java/lang/Integer", "java/lang/Long", "java/lang/Float", "java/lang/Double"};
 
 static int rank_of(char kind) {
-    static const uint8_t ranks[] = {['Z'] = 0, ['B'] = 1, ['S'] = 2, ['C'] = 3,
-                                    ['I'] = 4, ['J'] = 5, ['F'] = 6, ['D'] = 7};
+    static const uint8_t ranks[] = {
+        ['Z'] = 0, ['B'] = 1, ['S'] = 2, ['C'] = 3, ['I'] = 4, ['J'] = 5, ['F'] = 6, ['D'] = 7};
     return ranks[(int)kind];
 }
 
@@ -196,8 +196,9 @@ static union vm_value set_element(struct vm_thread *thread, const union vm_value
     size_t offset;
     const struct vm_class *type = locate(thread, arguments, kind != 'L', &offset);
     union vm_value value = arguments[2];
-    if (type && (kind == 'L' ? convert(thread, value.ref, type, &value, "array element type mismatch")
-                             : widen(thread, &value, kind, type->kind)))
+    if (type &&
+        (kind == 'L' ? convert(thread, value.ref, type, &value, "array element type mismatch")
+                     : widen(thread, &value, kind, type->kind)))
         vm_set_value(thread, arguments[0].ref, offset, type->kind, value);
     return VM_VOID;
 }

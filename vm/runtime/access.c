@@ -61,7 +61,8 @@ bool vm_check_class_access(struct vm_thread *thread, const struct vm_class *from
 struct vm_class *vm_nest_host(struct vm_thread *thread, struct vm_class *class) {
     if (class->nest_host)
         return class->nest_host;
-    const uint8_t *named = attribute_find(&class->file, class->file.attributes, ATTRIBUTE_NEST_HOST);
+    const uint8_t *named =
+        attribute_find(&class->file, class->file.attributes, ATTRIBUTE_NEST_HOST);
     struct vm_class *host = named ? vm_resolve_class(thread, class, classfile_u2(named)) : NULL;
     if (vm_pending_is(thread, "java/lang/VirtualMachineError"))
         return NULL;

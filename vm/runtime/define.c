@@ -75,7 +75,8 @@ static bool load_supertypes(struct vm_thread *thread, struct vm_class *class) {
     class->interface_count = file->interface_count;
     bool loaded = true;
     for (unsigned i = 0; loaded && i < file->interface_count; i++)
-        loaded = (class->interfaces[i] = vm_load_class(thread, class->loader, file->interface_names[i]));
+        loaded =
+            (class->interfaces[i] = vm_load_class(thread, class->loader, file->interface_names[i]));
     if (loaded && file->super_name)
         loaded = (class->super = vm_load_class(thread, class->loader, file->super_name));
     pending = self.outer;
@@ -171,8 +172,8 @@ static bool check_overriding(struct vm_thread *thread, const struct vm_method *m
         if (other && other->access & ACC_FINAL && vm_can_override(method, other)) {
             VM_TEXT name = vm_class_name(method->holder);
             VM_TEXT super_name = vm_class_name(super);
-            vm_throw(thread, VM_INCOMPATIBLE_CHANGE, "class %s overrides final method %s.%s%s", name,
-                     super_name, method->name, method->descriptor);
+            vm_throw(thread, VM_INCOMPATIBLE_CHANGE, "class %s overrides final method %s.%s%s",
+                     name, super_name, method->name, method->descriptor);
             return false;
         }
     }
@@ -215,7 +216,7 @@ static void throw_duplicate(struct vm_thread *thread, const struct vm_class *cla
 
 // Gives a class that has its mirror a place in the world.
 static struct vm_class *publish(struct vm_thread *thread, struct vm_class *class,
-                    const struct vm_definition *definition) {
+                                const struct vm_definition *definition) {
     if (!class->loader && !class->package->has_classes)
         class->package->boot_source = definition->may_race ? definition->source : "";
     class->package->has_classes = true;
@@ -226,8 +227,8 @@ static struct vm_class *publish(struct vm_thread *thread, struct vm_class *class
             !vm_class_retain(thread, class, vm_mirror_of(thread, host)))
             return NULL;
         bool is_kept = class->is_permanent || !definition->is_strong ||
-               vm_keep_alive(thread, vm_loader_object(thread, class->loader),
-                             vm_mirror_of(thread, class));
+                       vm_keep_alive(thread, vm_loader_object(thread, class->loader),
+                                     vm_mirror_of(thread, class));
         return is_kept ? class : NULL;
     }
     struct vm_class *recorded = vm_record_class(thread, class->loader, class);
@@ -300,7 +301,7 @@ struct vm_class *vm_array_class(struct vm_thread *thread, struct vm_class *compo
     if (class)
         return class;
     VM_HANDLE_SCOPE(thread);
-    VM_TEXT name = component->component      ? vm_format("[%s", component->name)
+    VM_TEXT name = component->component     ? vm_format("[%s", component->name)
                    : component->kind == 'L' ? vm_format("[L%s;", component->name)
                                             : vm_format("[%c", component->kind);
     class = new_synthetic_class(name, component);
@@ -357,7 +358,8 @@ void vm_classes_start(struct vm_thread *thread, const char *java_home, const cha
     vm_known.object_array = vm_array_class(thread, vm_known.object);
     for (const char *kind = "ZBCSIJFDV"; *kind; kind++) {
         VM_TEXT name = vm_type_name(kind);
-        struct vm_class *class = primitives[(int)*kind] = new_synthetic_class(name, vm_known.object);
+        struct vm_class *class = primitives[(int)*kind] =
+            new_synthetic_class(name, vm_known.object);
         class->kind = *kind;
         vm_index_supertypes(class);
         vm_make_mirror(thread, class, &none, &none);

@@ -9,10 +9,11 @@ const struct vm_failure *vm_failure_new(struct vm_class *owner, struct vm_class 
     size_t bytes = message ? strlen(message) + 1 : 0;
     struct vm_failure *failure = vm_class_allocate(owner, sizeof *failure + bytes);
     // The nearest class that the VM can be sure to make again.
-    while (class->loader || !vm_declared_method(class, VM_SYMBOL("<init>"),
-                                                VM_SYMBOL("(Ljava/lang/String;)V")))
+    while (class->loader ||
+           !vm_declared_method(class, VM_SYMBOL("<init>"), VM_SYMBOL("(Ljava/lang/String;)V")))
         class = class->super;
-    *failure = (struct vm_failure){class, message ? memcpy(failure + 1, message, bytes) : NULL, cause};
+    *failure =
+        (struct vm_failure){class, message ? memcpy(failure + 1, message, bytes) : NULL, cause};
     return failure;
 }
 

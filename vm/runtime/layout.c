@@ -119,7 +119,8 @@ static gc_type register_type(struct vm_thread *thread, struct vm_class *class,
                              const struct vm_class *statics, struct gc_layout layout) {
     VM_TEXT name = vm_class_name(class);
     layout.name = name;
-    layout.ref_count = list_references(statics, ACC_STATIC, NULL, list_references(class, 0, NULL, 0));
+    layout.ref_count =
+        list_references(statics, ACC_STATIC, NULL, list_references(class, 0, NULL, 0));
     size_t bytes = (layout.ref_count + 1) * sizeof(uint32_t);
     uint32_t *offsets = vm_metaspace_allocate(bytes);
     list_references(statics, ACC_STATIC, offsets, list_references(class, 0, offsets, 0));

@@ -12,7 +12,8 @@ static struct vm_method *stand_in(struct vm_class *class, const struct vm_method
     *copy = (struct vm_method){.holder = method->holder,
                                .name = method->name,
                                .descriptor = method->descriptor,
-                               .access = (method->access & ~(ACC_NATIVE | ACC_SYNCHRONIZED)) | ACC_ABSTRACT,
+                               .access = (method->access & ~(ACC_NATIVE | ACC_SYNCHRONIZED)) |
+                                         ACC_ABSTRACT,
                                .argument_count = method->argument_count,
                                .result_kind = method->result_kind,
                                .index = method->index,
@@ -49,8 +50,9 @@ struct vm_method *vm_select_from(struct vm_class *class, struct vm_method *metho
         selected = vm_lookup_in_interfaces(class, method->name, method->descriptor, &rival);
     if (rival)
         return stand_in(class, method, VM_INCOMPATIBLE_CHANGE,
-                        vm_format("Conflicting default methods: %s.%s %s.%s", selected->holder->name,
-                                  method->name, rival->holder->name, method->name));
+                        vm_format("Conflicting default methods: %s.%s %s.%s",
+                                  selected->holder->name, method->name, rival->holder->name,
+                                  method->name));
     return selected->access & ACC_ABSTRACT ? missing_method(class, method, selected) : selected;
 }
 

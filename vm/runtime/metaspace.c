@@ -89,7 +89,8 @@ bool vm_reserve_metaspace(struct vm_thread *thread, size_t file_size) {
     if (unloadable_weight > threshold / 4 * 3 || !fits(file_size)) {
         gc_collect(thread->mutator, "Metadata GC Threshold");
         vm_unload_classes(thread);
-        threshold = FIRST_THRESHOLD / 2 > unloadable_weight ? FIRST_THRESHOLD : 2 * unloadable_weight;
+        threshold =
+            FIRST_THRESHOLD / 2 > unloadable_weight ? FIRST_THRESHOLD : 2 * unloadable_weight;
     }
     if (!fits(file_size)) {
         gc_collect_last_resort(thread->mutator, "Metadata GC Clear Soft References");
@@ -122,7 +123,8 @@ void vm_read_class_statistics(struct vm_class_statistics *statistics) {
 }
 
 static bool size_option(const char *option, const char *prefix, size_t *size) {
-    return strncmp(option, prefix, strlen(prefix)) == 0 && vm_parse_size(option + strlen(prefix), size);
+    return strncmp(option, prefix, strlen(prefix)) == 0 &&
+           vm_parse_size(option + strlen(prefix), size);
 }
 
 bool vm_class_option(const char *option) {

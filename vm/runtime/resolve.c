@@ -229,7 +229,8 @@ static struct vm_method *select_special(struct vm_thread *thread, struct vm_clas
     if (method->name[0] == '<' && method->holder != class) {
         VM_TEXT name = vm_class_name(class);
         VM_TEXT signature = vm_signature_name(NULL, method->name, method->descriptor);
-        vm_throw(thread, "java/lang/NoSuchMethodError", "%s: method '%s' not found", name, signature);
+        vm_throw(thread, "java/lang/NoSuchMethodError", "%s: method '%s' not found", name,
+                 signature);
         return NULL;
     }
     if (!vm_is_virtual(method))
@@ -267,7 +268,8 @@ struct vm_method *vm_link_method(struct vm_thread *thread, struct vm_class *from
                                  uint8_t opcode) {
     if (!check_class_sort(thread, class, opcode))
         return NULL;
-    return use_method(thread, from, class, find_method(thread, from, class, name, descriptor), opcode);
+    return use_method(thread, from, class, find_method(thread, from, class, name, descriptor),
+                      opcode);
 }
 
 struct vm_method *vm_resolve_method(struct vm_thread *thread, const struct vm_method *from,

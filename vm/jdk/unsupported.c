@@ -8,8 +8,8 @@
 // Builtins take the place of the native methods that would call these.
 #define REPLACED(X) \
     X(AddModuleExports) X(AddModuleExportsToAll) X(AddModuleExportsToAllUnnamed) X(AddReadsModule) \
-    X(AreNestMates) X(ArrayCopy) X(AssertionStatusDirectives) X(BeforeHalt) X(CallStackWalk) \
-    X(Clone) X(ConstantPoolGetClassAt) X(ConstantPoolGetDoubleAt) X(ConstantPoolGetFloatAt) \
+    X(AreNestMates) X(ArrayCopy) X(AssertionStatusDirectives) X(CallStackWalk) X(Clone) \
+    X(ConstantPoolGetClassAt) X(ConstantPoolGetDoubleAt) X(ConstantPoolGetFloatAt) \
     X(ConstantPoolGetIntAt) X(ConstantPoolGetLongAt) X(ConstantPoolGetSize) \
     X(ConstantPoolGetStringAt) X(ConstantPoolGetUTF8At) X(CurrentThread) X(CurrentTimeMillis) \
     X(DefineModule) X(DesiredAssertionStatus) X(DumpThreads) X(FillInStackTrace) \
@@ -22,13 +22,11 @@
     X(GetFieldTypeAnnotations) X(GetInheritedAccessControlContext) X(GetMethodParameters) \
     X(GetMethodTypeAnnotations) X(GetNanoTimeAdjustment) X(GetNestHost) X(GetNestMembers) \
     X(GetPermittedSubclasses) X(GetPrimitiveArrayElement) X(GetProtectionDomain) \
-    X(GetRandomSeedForDumping) X(GetRecordComponents) X(GetSimpleBinaryName) \
-    X(GetStackAccessControlContext) X(GetSystemPackage) X(GetSystemPackages) \
-    X(HasReferencePendingList) X(HoldsLock) X(IHashCode) X(InitClassName) X(InitStackTraceElement) \
-    X(InitStackTraceElementArray) X(InitializeFromArchive) X(InternString) X(Interrupt) \
-    X(InvokeMethod) X(IsArrayClass) X(IsCDSDumpingEnabled) X(IsDumpingClassList) X(IsHiddenClass) \
-    X(IsInterface) X(IsPrimitiveClass) X(IsRecord) X(IsSharingEnabled) X(IsThreadAlive) \
-    X(IsUseContainerSupport) X(LatestUserDefinedLoader) X(MaxObjectInspectionAge) X(MonitorNotify) \
+    X(GetRecordComponents) X(GetSimpleBinaryName) X(GetStackAccessControlContext) \
+    X(GetSystemPackage) X(GetSystemPackages) X(HasReferencePendingList) X(HoldsLock) X(IHashCode) \
+    X(InitClassName) X(InitStackTraceElement) X(InitStackTraceElementArray) X(InternString) \
+    X(Interrupt) X(InvokeMethod) X(IsArrayClass) X(IsHiddenClass) X(IsInterface) \
+    X(IsPrimitiveClass) X(IsRecord) X(IsThreadAlive) X(LatestUserDefinedLoader) X(MonitorNotify) \
     X(MonitorNotifyAll) X(MonitorWait) X(MoreStackWalk) X(NewArray) X(NewInstanceFromConstructor) \
     X(NewMultiArray) X(PhantomReferenceRefersTo) X(ReferenceClear) X(ReferenceRefersTo) \
     X(ResumeThread) X(SetArrayElement) X(SetBootLoaderUnnamedModule) X(SetClassSigners) \

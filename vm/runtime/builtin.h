@@ -11,21 +11,32 @@
 
 typedef union vm_value vm_builtin_function(struct vm_thread *thread, union vm_value *arguments);
 
+// An intrinsic is quicker: it runs in the caller's frame, reaches no safepoint and throws nothing.
+// It leaves its result in `arguments[0]`, or declines by returning false with nothing changed; then
+// the method's builtin or bytecode runs. A native method with no builtin cannot be declined.
+typedef bool vm_intrinsic_function(struct vm_thread *thread, union vm_value *arguments);
+
 struct vm_builtin {
     // A null descriptor matches every method of that name.
     const char *class_name, *name, *descriptor;
+    // Either may be null.
     vm_builtin_function *function;
+    vm_intrinsic_function *intrinsic;
 };
 
 #define VM_JOIN_TOKENS(left, right) left##right
 #define VM_JOIN(left, right) VM_JOIN_TOKENS(left, right)
 
 // The linker gathers these into one table.
-#define VM_REGISTER_BUILTIN(class_name, name, descriptor, function)                                \
+#define VM_REGISTER(class_name, name, descriptor, function, intrinsic)                             \
     __attribute__((used, section("vm_builtins"))) static const struct vm_builtin *const VM_JOIN(   \
         builtin_, __COUNTER__) = &(const struct vm_builtin) {                                      \
-        class_name, name, descriptor, function                                                     \
+        class_name, name, descriptor, function, intrinsic                                          \
     }
+#define VM_REGISTER_BUILTIN(class_name, name, descriptor, function)                                \
+    VM_REGISTER(class_name, name, descriptor, function, NULL)
+#define VM_REGISTER_INTRINSIC(class_name, name, descriptor, intrinsic)                             \
+    VM_REGISTER(class_name, name, descriptor, NULL, intrinsic)
 
 // Starts the definition of a builtin, whose body sees `thread` and `arguments`.
 #define VM_BUILTIN(function, class_name, name, descriptor)                                         \
@@ -34,7 +45,20 @@ struct vm_builtin {
     static union vm_value function(__attribute__((unused)) struct vm_thread *thread,               \
                                    __attribute__((unused)) union vm_value *arguments)
 
-vm_builtin_function *vm_find_builtin(const struct vm_method *method);
+#define VM_INTRINSIC(function, class_name, name, descriptor)                                       \
+    static vm_intrinsic_function function;                                                         \
+    VM_REGISTER_INTRINSIC(class_name, name, descriptor, function);                                 \
+    static bool function(__attribute__((unused)) struct vm_thread *thread,                         \
+                         __attribute__((unused)) union vm_value *arguments)
+
+// Ends an intrinsic that does not decline.
+static inline bool vm_intrinsic_result(union vm_value *arguments, union vm_value result) {
+    arguments[0] = result;
+    return true;
+}
+
+// Null if the method has neither.
+const struct vm_builtin *vm_find_builtin(const struct vm_method *method);
 
 // Binds, if need be, and calls a JNI method. The arguments are roots, and the engine has taken the
 // monitor of a synchronized method.

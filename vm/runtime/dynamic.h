@@ -27,14 +27,14 @@ enum vm_linker {
     // The target belongs to the first argument.
     VM_LINK_BASIC,
     // The last argument names the target, and is not passed on.
-    VM_LINK_DIRECT,
-    VM_LINK_VIRTUAL,
+    VM_LINK_MEMBER,
 };
 
-enum vm_linker vm_linker_of(const char *class_name, const char *name);
-// Neither is a safepoint.
-struct vm_method *vm_method_handle_target(struct vm_thread *thread, gc_ref method_handle);
-struct vm_method *vm_member_target(struct vm_thread *thread, gc_ref member);
+enum vm_linker vm_linker_of(const struct vm_method *method);
+// What a linker calls with these arguments; or NULL if the receiver is null or of a wrong class.
+// No safepoint.
+struct vm_method *vm_linker_target(struct vm_thread *thread, enum vm_linker linker,
+                                   const union vm_value *arguments, unsigned count);
 
 // The value inside an Integer, a Double or the like. No safepoint.
 union vm_value vm_unbox(struct vm_thread *thread, gc_ref box, char kind);

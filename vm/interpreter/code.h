@@ -1,0 +1,163 @@
+// Threaded code and its frames.
+//
+// A method is an array of cells, each with the handler that runs it. A handler ends by jumping to
+// the next, and the interpreter's state travels in the arguments. Every result goes to its register
+// and to the accumulator, where the next op can have it without waiting for memory.
+#ifndef VM_INTERPRETER_CODE_H
+#define VM_INTERPRETER_CODE_H
+
+#include "interpreter/ops.h"
+#include "runtime/builtin.h"
+#include "runtime/dynamic.h"
+#include "translate/ir.h"
+
+struct cell;
+
+#define HANDLER_PARAMETERS                                                                         \
+    __attribute__((unused)) const struct cell *pc, __attribute__((unused)) struct vm_frame *frame, \
+        __attribute__((unused)) uint64_t accumulator,                                              \
+        __attribute__((unused)) struct vm_thread *thread,                                          \
+        __attribute__((unused)) struct gc_mutator *mutator
+#define HANDLER_ARGUMENTS pc, frame, accumulator, thread, mutator
+
+typedef uint64_t op_handler(HANDLER_PARAMETERS);
+
+// Jumps are in bytes, from the cell of the switch.
+struct switch_table {
+    uint32_t count;
+    int32_t fallback;
+    struct switch_case {
+        int32_t key, jump;
+    } cases[];
+};
+
+struct cell {
+    op_handler *_Atomic handler;
+    uint16_t a, b;
+    union {
+        // `c` is an array's index register, a field's offset, or the depth of a class.
+        struct {
+            uint16_t c, d;
+        };
+        int32_t jump;
+    };
+    union {
+        union vm_value immediate;
+        struct gc_slot *root;
+        const struct vm_class *class;
+        const struct switch_table *table;
+        vm_builtin_function *builtin;
+        vm_intrinsic_function *intrinsic;
+        // Of an instance, or of an array's element.
+        struct {
+            gc_type type;
+            uint32_t size;
+        };
+    };
+};
+
+// A call takes two cells. The caller's pc rests on the second while the callee runs.
+struct call {
+    op_handler *_Atomic handler;
+    union {
+        uint16_t registers[FORM_4];
+        const uint16_t *register_list;
+    };
+    // The target, or the one for receivers of `cached_type`.
+    const struct vm_code *code;
+
+    union {
+        struct vm_method *method;
+        struct vm_class *array_class;
+        vm_intrinsic_function *intrinsic;
+        struct gc_slot *appendix;
+        enum vm_linker linker;
+    };
+    gc_type cached_type;
+    uint8_t count;
+    bool has_receiver;
+    uint16_t result;
+    uint32_t frame_bytes;
+    gc_type interface_type;
+};
+
+_Static_assert(sizeof(struct call) == 2 * sizeof(struct cell) &&
+                   offsetof(struct call, result) == sizeof(struct cell) + offsetof(struct cell, d),
+               "a return finds its register in the second cell");
+
+static inline const uint16_t *call_registers(const struct call *call) {
+    return call->count > FORM_4 ? call->register_list : call->registers;
+}
+
+// What the slow paths, the collector and stack traces know about a cell.
+struct site {
+    uint32_t map;
+    uint16_t bci, context;
+    // As in the ir_op.
+    uint16_t index;
+    uint8_t opcode;
+    // The register whose value is in the accumulator before the op, or IR_NONE.
+    uint16_t accumulator;
+    uint8_t op, form;
+};
+
+_Static_assert(OP_COUNT <= UINT8_MAX && IR_FAIL <= UINT8_MAX, "a site has a byte for each");
+
+static inline unsigned site_cell_count(const struct site *site) {
+    return 1 + ir_has_arguments(site->opcode);
+}
+
+struct vm_code {
+    struct vm_method *method;
+    struct site *sites;
+    const uint64_t *maps;
+    // Their labels are positions of cells.
+    const struct ir_handler *handlers;
+    uint32_t handler_count, register_count, cell_count;
+    // A synchronized method holds its monitor from this cell on.
+    uint32_t locked_from;
+    uint16_t monitor_register, exception_register;
+    bool has_bytecode;
+    struct cell cells[];
+};
+
+struct vm_frame {
+    struct vm_frame *caller;
+    // Valid when the frame has called, or is in a slow path.
+    const struct cell *pc;
+    const struct vm_code *code;
+    union vm_value registers[];
+};
+
+static inline size_t code_frame_bytes(const struct vm_code *code) {
+    return sizeof(struct vm_frame) + code->register_count * sizeof(union vm_value);
+}
+
+static inline struct site *frame_site(const struct vm_frame *frame) {
+    return &frame->code->sites[frame->pc - frame->code->cells];
+}
+
+// Translates a method on its first use. It loads no class, cannot fail, and is no safepoint.
+const struct vm_code *code_translate(struct vm_method *method);
+
+static inline const struct vm_code *code_of(struct vm_method *method) {
+    const struct vm_code *code = atomic_load_explicit(&method->code, memory_order_acquire);
+    return GC_LIKELY(code) ? code : code_translate(method);
+}
+
+// Null where an op does not come in a form.
+extern op_handler *const op_handlers[OP_COUNT][FORM_COUNT];
+
+// The registers always hold the operands, so that form can stand in for the others.
+static inline enum op_form site_form(const struct site *site) {
+    return op_handlers[site->op][site->form] ? site->form : FORM_RR;
+}
+
+static inline op_handler *site_handler(const struct site *site) {
+    return op_handlers[site->op][site_form(site)];
+}
+
+// The handler for a cell, which may run the cell after it too.
+op_handler *code_handler_at(const struct vm_code *code, uint32_t position);
+
+#endif

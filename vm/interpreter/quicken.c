@@ -1,0 +1,263 @@
+#include "interpreter/quicken.h"
+
+#include "classfile/descriptor.h"
+#include "runtime/exception.h"
+#include "runtime/loader.h"
+#include "runtime/names.h"
+#include "runtime/resolve.h"
+
+// Guards all rewriting. Nobody reaches a safepoint while holding it.
+static pthread_mutex_t rewriting = PTHREAD_MUTEX_INITIALIZER;
+
+// A private copy of an op, which is resolved without the lock.
+struct draft {
+    struct vm_thread *thread;
+    const struct vm_frame *frame;
+    struct vm_class *holder;
+    struct site site;
+    union {
+        struct cell cell;
+        struct call call;
+    };
+    // The op must come back here, because its class is still being initialised.
+    bool is_provisional;
+};
+
+static bool initialize(struct draft *draft, struct vm_class *class) {
+    if (!vm_initialize_class(draft->thread, class))
+        return false;
+    draft->is_provisional = !vm_class_is_initialized(class);
+    return true;
+}
+
+static void resolve_constant(struct draft *draft) {
+    const struct constant_pool *pool = &draft->holder->pool;
+    uint16_t index = draft->site.index;
+    struct gc_slot *root = vm_resolve_constant(draft->thread, draft->holder, index);
+    if (!root)
+        return;
+    char kind = pool->tags[index] == CONSTANT_DYNAMIC
+                    ? descriptor_kind(constant_descriptor(pool, index))
+                    : 'L';
+    if (kind == 'L') {
+        draft->site.op = draft->holder->is_permanent ? OP_ROOT : OP_WEAK_ROOT;
+        draft->cell.root = root;
+    } else {
+        draft->site.op = OP_CONSTANT;
+        draft->cell.immediate =
+            vm_unbox(draft->thread, gc_weak_root_get(draft->thread->mutator, root), kind);
+    }
+}
+
+static enum op field_op(char kind, bool is_store) {
+    static const char kinds[] = "ZBCSIFJDL";
+    static const uint8_t ops[][2] = {
+        {OP_GET_BYTE, OP_PUT_BOOLEAN}, {OP_GET_BYTE, OP_PUT_BYTE}, {OP_GET_CHAR, OP_PUT_SHORT},
+        {OP_GET_SHORT, OP_PUT_SHORT},  {OP_GET_INT, OP_PUT_INT},   {OP_GET_INT, OP_PUT_INT},
+        {OP_GET_LONG, OP_PUT_LONG},    {OP_GET_LONG, OP_PUT_LONG}, {OP_GET_REF, OP_PUT_REF}};
+    return ops[strchr(kinds, kind) - kinds][is_store];
+}
+
+static void resolve_field(struct draft *draft) {
+    struct site *site = &draft->site;
+    const struct vm_field *field =
+        vm_resolve_field(draft->thread, draft->frame->code->method, site->index, site->opcode);
+    bool is_static = site->opcode <= BC_PUTSTATIC;
+    bool is_store = site->opcode == BC_PUTSTATIC || site->opcode == BC_PUTFIELD;
+    if (!field || (is_static && !initialize(draft, field->holder)))
+        return;
+    if (field->offset > UINT16_MAX) {
+        site->op = OP_SLOW;
+        return;
+    }
+    site->op = field_op(field->kind, is_store);
+    draft->cell.c = field->offset;
+    if (is_static) {
+        site->form = FORM_STATIC;
+        draft->cell.root = field->holder->mirror;
+    }
+    if ((is_static && !field->holder->is_permanent) || (is_store && field->access & ACC_VOLATILE)) {
+        site->op = is_store ? OP_PUT_ANY : OP_GET_ANY;
+        *(is_store ? &draft->cell.d : &draft->cell.b) = field->kind;
+    }
+}
+
+static void resolve_allocation(struct draft *draft) {
+    struct vm_class *class = vm_resolve_class(draft->thread, draft->holder, draft->site.index);
+    if (class && draft->site.opcode == BC_ANEWARRAY)
+        class = vm_array_class(draft->thread, class);
+    if (!class)
+        return;
+    if (draft->site.opcode == BC_MULTIANEWARRAY) {
+        draft->site.op = OP_SLOW;
+        draft->call.array_class = class;
+        return;
+    }
+    if (draft->site.opcode == BC_ANEWARRAY) {
+        draft->site.op = OP_NEW_ARRAY;
+    } else if (class->access & (ACC_ABSTRACT | ACC_INTERFACE)) {
+        VM_TEXT name = vm_class_name(class);
+        vm_throw(draft->thread, "java/lang/InstantiationError", "%s", name);
+    } else if (initialize(draft, class)) {
+        draft->site.op = class->has_finalizer ? OP_SLOW : OP_NEW;
+    }
+    draft->cell.type = class->type;
+    draft->cell.size = class->size;
+}
+
+static void resolve_type_test(struct draft *draft) {
+    const struct vm_class *class =
+        vm_resolve_class(draft->thread, draft->holder, draft->site.index);
+    if (!class)
+        return;
+    draft->site.op = (draft->site.opcode == BC_CHECKCAST ? OP_CAST_CLASS : OP_IS_CLASS) +
+                     (class->depth < VM_DISPLAY_SIZE  ? 0
+                      : class->access & ACC_INTERFACE ? OP_IS_INTERFACE - OP_IS_CLASS
+                                                      : OP_IS_OTHER - OP_IS_CLASS);
+    draft->cell.class = class;
+    draft->cell.c = class->depth;
+}
+
+// ---- Calls
+
+static void use_adapter(struct draft *draft, const struct vm_dynamic_link *link) {
+    draft->site.op = OP_CALL_ADAPTER;
+    draft->call.code = code_of(link->adapter);
+    draft->call.appendix = link->appendix;
+}
+
+static void resolve_call_site(struct draft *draft) {
+    struct vm_dynamic_link link;
+    if (vm_link_call_site(draft->thread, draft->holder, draft->site.index, &link))
+        use_adapter(draft, &link);
+}
+
+static void resolve_polymorphic(struct draft *draft, const struct vm_method *method) {
+    struct vm_dynamic_link link;
+    enum vm_linker linker = vm_linker_of(method);
+    if (linker) {
+        draft->site.op = OP_CALL_LINKER;
+        draft->call.linker = linker;
+    } else if (vm_link_polymorphic(draft->thread, draft->holder, draft->site.index, method,
+                                   &link)) {
+        use_adapter(draft, &link);
+    }
+}
+
+static void call_directly(struct draft *draft, struct vm_method *method) {
+    const struct vm_builtin *builtin = vm_find_builtin(method);
+    draft->call.code = code_of(method);
+    draft->call.intrinsic = builtin ? builtin->intrinsic : NULL;
+    draft->site.op = draft->call.intrinsic      ? OP_CALL_INTRINSIC
+                     : draft->call.has_receiver ? OP_CALL_DIRECT
+                                                : OP_CALL_STATIC;
+}
+
+// The first receiver's class is the best guess at the later ones, if its type cannot be reused.
+static void call_by_receiver(struct draft *draft, struct vm_method *method,
+                             const struct vm_class *interface) {
+    draft->site.op = interface ? OP_CALL_INTERFACE : OP_CALL_VIRTUAL;
+    draft->call.method = method;
+    draft->call.interface_type = interface ? interface->type : GC_NO_TYPE;
+    gc_ref receiver = draft->frame->registers[call_registers(&draft->call)[0]].ref;
+    const struct vm_class *class = receiver ? vm_class_of(receiver) : NULL;
+    if (class && class->type == gc_type_of(receiver) && vm_class_outlives(class, draft->holder) &&
+        (!interface || vm_itable_find(class, interface))) {
+        draft->call.cached_type = class->type;
+        draft->call.code = code_of(vm_select_method(class, method));
+    }
+}
+
+static void resolve_call(struct draft *draft) {
+    uint8_t opcode = draft->site.opcode;
+    struct vm_method *method =
+        vm_resolve_method(draft->thread, draft->frame->code->method, draft->site.index, opcode);
+    if (!method)
+        return;
+    draft->call.has_receiver = opcode != BC_INVOKESTATIC;
+    if (vm_is_signature_polymorphic(method)) {
+        resolve_polymorphic(draft, method);
+    } else if (opcode == BC_INVOKESTATIC) {
+        if (initialize(draft, method->holder))
+            call_directly(draft, method);
+    } else if (opcode == BC_INVOKEINTERFACE) {
+        uint16_t named = draft->holder->pool.entries[draft->site.index].first;
+        call_by_receiver(draft, method, vm_resolve_class(draft->thread, draft->holder, named));
+    } else if (opcode == BC_INVOKESPECIAL || method->index == VM_NO_INDEX) {
+        call_directly(draft, method);
+    } else {
+        call_by_receiver(draft, method,
+                         method->holder->access & ACC_INTERFACE ? method->holder : NULL);
+    }
+}
+
+// ---- Rewriting
+
+static void resolve(struct draft *draft) {
+    switch (draft->site.opcode) {
+    case BC_LDC:
+        resolve_constant(draft);
+        break;
+    case BC_GETSTATIC ... BC_PUTFIELD:
+        resolve_field(draft);
+        break;
+    case BC_INVOKEVIRTUAL ... BC_INVOKEINTERFACE:
+        resolve_call(draft);
+        break;
+    case BC_INVOKEDYNAMIC:
+        resolve_call_site(draft);
+        break;
+    case BC_CHECKCAST ... BC_INSTANCEOF:
+        resolve_type_test(draft);
+        break;
+    default:
+        resolve_allocation(draft);
+    }
+}
+
+static void copy_operands(struct cell *to, const struct cell *from, const struct site *site) {
+    size_t start = offsetof(struct cell, a), end = site_cell_count(site) * sizeof(struct cell);
+    memcpy((char *)to + start, (const char *)from + start, end - start);
+}
+
+static void choose_handler(const struct vm_code *code, uint32_t position) {
+    atomic_store_explicit(&((struct cell *)code->cells)[position].handler,
+                          code_handler_at(code, position), memory_order_release);
+}
+
+op_handler *quicken(struct vm_thread *thread, struct vm_frame *frame) {
+    const struct vm_code *code = frame->code;
+    struct cell *cell = (struct cell *)frame->pc;
+    struct site *site = frame_site(frame);
+    // Null passes a type test even if the class is missing.
+    if ((site->opcode == BC_CHECKCAST || site->opcode == BC_INSTANCEOF) &&
+        !frame->registers[cell->a].ref)
+        return op_handlers[OP_SLOW][FORM_RR];
+
+    struct draft draft = {.thread = thread, .frame = frame, .holder = code->method->holder};
+    pthread_mutex_lock(&rewriting);
+    draft.site = *site;
+    copy_operands(&draft.cell, cell, site);
+    pthread_mutex_unlock(&rewriting);
+    if (draft.site.op == OP_RESOLVE)
+        resolve(&draft);
+    if (thread->exception)
+        return NULL;
+
+    // Of the threads that race here, the first decides for all.
+    pthread_mutex_lock(&rewriting);
+    if (site->op == OP_RESOLVE) {
+        copy_operands(cell, &draft.cell, site);
+        if (!draft.is_provisional) {
+            site->op = draft.site.op;
+            site->form = draft.site.form;
+            uint32_t position = cell - code->cells;
+            choose_handler(code, position);
+            if (position > 0 && site_cell_count(site - 1) == 1)
+                choose_handler(code, position - 1);
+        }
+    }
+    op_handler *handler = site_handler(site->op == OP_RESOLVE ? &draft.site : site);
+    pthread_mutex_unlock(&rewriting);
+    return handler;
+}

@@ -1,0 +1,70 @@
+#include "interpreter/slow.h"
+
+#include "interpreter/general.h"
+#include "interpreter/quicken.h"
+#include "interpreter/step.h"
+
+static void publish(struct vm_thread *thread, struct vm_frame *frame, const struct cell *pc) {
+    frame->pc = pc;
+    thread->frame = frame;
+}
+
+// Objects may have moved, so the accumulator is read again from its register.
+static uint64_t accumulator_at(const struct vm_frame *frame) {
+    uint16_t number = frame_site(frame)->accumulator;
+    return number == IR_NONE ? 0 : frame->registers[number].bits;
+}
+
+uint64_t slow_op(HANDLER_PARAMETERS) {
+    publish(thread, frame, pc);
+    general_run(thread, frame);
+    if (thread->exception)
+        return slow_unwind(HANDLER_ARGUMENTS);
+    return dispatch(frame->pc, frame, accumulator_at(frame), thread, mutator);
+}
+
+uint64_t slow_resolve(HANDLER_PARAMETERS) {
+    publish(thread, frame, pc);
+    op_handler *handler = quicken(thread, frame);
+    if (thread->exception)
+        return slow_unwind(HANDLER_ARGUMENTS);
+    return handler(pc, frame, accumulator_at(frame), thread, mutator);
+}
+
+uint64_t slow_unwind(HANDLER_PARAMETERS) {
+    // A frame without a method is where C code called Java.
+    for (; frame->code->method; frame = frame->caller) {
+        thread->frame = frame;
+        if (general_catch(thread, frame))
+            return dispatch(frame->pc, frame, 0, thread, mutator);
+    }
+    return 0;
+}
+
+uint64_t slow_linker_failed(HANDLER_PARAMETERS) {
+    publish(thread, frame, pc);
+    general_reject_receiver(thread, frame);
+    return slow_unwind(HANDLER_ARGUMENTS);
+}
+
+uint64_t slow_weak_root(HANDLER_PARAMETERS) {
+    return produce(HANDLER_ARGUMENTS, dispatch, VM_REF(gc_weak_root_get(mutator, pc->root)));
+}
+
+uint64_t slow_load(const struct cell *pc, struct vm_frame *frame, gc_ref object,
+                   struct vm_thread *thread, size_t offset) {
+    gc_ref value = gc_load(thread->mutator, object, offset);
+    return produce(pc, frame, 0, thread, thread->mutator, dispatch, VM_REF(value));
+}
+
+uint64_t slow_store(const struct cell *pc, struct vm_frame *frame, uint64_t accumulator,
+                    struct vm_thread *thread, gc_ref object, size_t offset) {
+    gc_store(thread->mutator, object, offset, frame->registers[pc->b].ref);
+    return dispatch(pc + 1, frame, accumulator, thread, thread->mutator);
+}
+
+uint64_t slow_translate(const struct cell *pc, struct vm_frame *frame, uint64_t accumulator,
+                        struct vm_thread *thread, struct vm_method *method) {
+    code_translate(method);
+    return dispatch(pc, frame, accumulator, thread, thread->mutator);
+}

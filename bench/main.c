@@ -1,4 +1,5 @@
 // The gclab command: hands the arguments to a subcommand.
+#include "report/commands.h"
 #include "run/commands.h"
 #include "support/paths.h"
 #include "support/version.h"
@@ -10,9 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-int report_command(int argc, char **argv) __attribute__((weak));
-int log_command(int argc, char **argv) __attribute__((weak));
 
 // The process is replaced, so that the VM keeps this pid for signals and for the JDK's tools.
 static int become(const char *program, char **argv) {

@@ -1,6 +1,7 @@
 // gclab run: carries an experiment out, then reports on it.
 #include "run/commands.h"
 
+#include "report/report.h"
 #include "run/arguments.h"
 #include "run/progress.h"
 #include "support/error.h"
@@ -8,8 +9,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-bool report_directory(const char *directory, GError **error) __attribute__((weak));
 
 static void on_interrupt(int signal_number) {
     static const char text[] = "\ngclab: interrupted; the same command resumes the experiment\n";
@@ -21,7 +20,8 @@ static void on_interrupt(int signal_number) {
 static bool conclude(const struct arguments *arguments, GError **error) {
     const char *directory = arguments->request.directory;
     return arguments->request.plan_only ||
-           ((arguments->no_report || !report_directory || report_directory(directory, error)) &&
+           ((arguments->no_report ||
+             report_experiment(directory, (struct report_options){0}, error)) &&
             experiment_check(directory, error));
 }
 

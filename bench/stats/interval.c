@@ -35,15 +35,16 @@ struct estimate estimate_mean(const double *samples, size_t count) {
 
 struct estimate estimate_geomean(const struct estimate *const *tops,
                                  const struct estimate *const *bottoms, size_t count) {
+    static const struct estimate one = {.value = 1, .count = SIZE_MAX};
     double sum = 0, variance = 0, satterthwaite = 0;
     size_t fewest = SIZE_MAX;
     for (size_t i = 0; i < count; i++) {
-        const struct estimate *pair[] = {tops[i], bottoms[i]};
-        if (!(bottoms[i]->value > 0 && tops[i]->value >= 0))
+        const struct estimate *pair[] = {tops[i], bottoms ? bottoms[i] : &one};
+        if (!(pair[1]->value > 0 && pair[0]->value >= 0))
             return estimate_point(NAN);
-        sum += log(tops[i]->value / bottoms[i]->value);
-        fewest = MIN(fewest, MIN(tops[i]->count, bottoms[i]->count));
-        for (int side = 0; side < 2 && tops[i] != bottoms[i]; side++) {
+        sum += log(pair[0]->value / pair[1]->value);
+        fewest = MIN(fewest, MIN(pair[0]->count, pair[1]->count));
+        for (int side = 0; side < 2 && pair[0] != pair[1]; side++) {
             // The variance of a mean's logarithm is its relative variance.
             double part = pair[side]->variance / (pair[side]->value * pair[side]->value);
             variance += part;

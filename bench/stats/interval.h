@@ -20,6 +20,7 @@ struct estimate estimate_mean(const double *samples, size_t count);
 
 // The geometric mean of tops[i] / bottoms[i], where each is an independent estimate_mean. The
 // interval is Welch's, on the logarithms. A pair that is one and the same estimate is exactly 1.
+// With NULL for `bottoms` it is the geometric mean of the tops.
 struct estimate estimate_geomean(const struct estimate *const *tops,
                                  const struct estimate *const *bottoms, size_t count);
 

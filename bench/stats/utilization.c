@@ -113,7 +113,7 @@ void utilization_at(const struct timeline *run, const double *windows, int count
 }
 
 double utilization_window(int index) {
-    return pow(10, index / 5.0 - 5);
+    return pow(10, (double)(index - UTILIZATION_10MS) / UTILIZATION_PER_DECADE - 2);
 }
 
 void utilization_curve(const struct timeline *run, struct utilization_curve *curve) {
@@ -121,4 +121,14 @@ void utilization_curve(const struct timeline *run, struct utilization_curve *cur
     for (int i = 0; i < UTILIZATION_WINDOWS; i++)
         windows[i] = utilization_window(i);
     utilization_at(run, windows, UTILIZATION_WINDOWS, curve->mmu, curve->bmu);
+}
+
+double utilization_stopped(const struct timeline *run) {
+    double stopped = 0, last_end = -INFINITY;
+    ARRAY_EACH(struct span, pause, run->pauses) {
+        double end = pause->start + pause->duration;
+        stopped += pause->start >= last_end ? pause->duration : MAX(0, end - last_end);
+        last_end = MAX(last_end, end);
+    }
+    return stopped;
 }

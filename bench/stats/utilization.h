@@ -7,7 +7,7 @@
 #include "log/timeline.h"
 
 // Curves are taken at windows from 10 microseconds to a million seconds, five to a decade.
-enum { UTILIZATION_WINDOWS = 56 };
+enum { UTILIZATION_WINDOWS = 56, UTILIZATION_PER_DECADE = 5, UTILIZATION_10MS = 15 };
 
 // NAN for the windows that are longer than the run.
 struct utilization_curve {
@@ -22,5 +22,8 @@ void utilization_at(const struct timeline *run, const double *windows, int count
                     double *bmu);
 
 void utilization_curve(const struct timeline *run, struct utilization_curve *curve);
+
+// The time during which some pause is under way: less than their sum where stalls overlap.
+double utilization_stopped(const struct timeline *run);
 
 #endif

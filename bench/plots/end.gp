@@ -1,0 +1,2 @@
+unset multiplot
+unset output

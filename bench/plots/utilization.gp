@@ -1,0 +1,17 @@
+# Mutator utilization against the length of the window.
+load 'defaults.gp'
+load 'begin.gp'
+place(window) = window
+stride = 4
+x_base = 10
+x_tic(ms) = ms < 1000 ? plain(ms) : sprintf('%gk', ms / 1000)
+y_low = -2; y_high = 102
+set yrange [y_low:y_high]
+set ytics 25
+do for [p = 1:panels] {
+    load 'panel.gp'
+    x_low = x_min[p]; x_high = most(x_max[p], 10 * x_low)
+    load 'log_x.gp'
+    load 'lines.gp'
+}
+load 'end.gp'

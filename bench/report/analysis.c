@@ -1,0 +1,210 @@
+#include "report/analysis.h"
+
+#include "draw/phrase.h"
+
+#include <math.h>
+
+static struct estimate unknown[SAMPLE_SIZE];
+
+bool analysis_is_complete(const struct cell *cell) {
+    return cell->finished > 0 && cell->failed == 0;
+}
+
+const char *analysis_excuse(const struct cell *cell) {
+    return cell->failure ? store_status_name(cell->failure->status) : "not run";
+}
+
+const struct scenario *analysis_scenarios_of(const struct analysis *analysis, size_t workload) {
+    size_t index = 0;
+    for (size_t w = 0; w < workload; w++)
+        index += analysis->experiment->workloads[w].heap_count;
+    return &g_array_index(analysis->scenarios, struct scenario, index);
+}
+
+static size_t count_complete(const struct analysis *analysis, const struct scenario *scenario) {
+    size_t count = 0;
+    for (size_t c = 0; c < analysis->configurations; c++)
+        count += analysis_is_complete(&scenario->cells[c]);
+    return count;
+}
+
+const struct scenario *analysis_typical(const struct analysis *analysis, size_t workload,
+                                        const char *heap_label) {
+    const struct scenario *scenarios = analysis_scenarios_of(analysis, workload);
+    g_autoptr(GPtrArray) fullest = g_ptr_array_new();
+    size_t most = 0;
+    for (size_t h = 0; h < scenarios->workload->heap_count; h++) {
+        if (heap_label && g_ascii_strcasecmp(scenarios[h].heap->label, heap_label) == 0)
+            return &scenarios[h];
+        size_t count = count_complete(analysis, &scenarios[h]);
+        if (count > most)
+            g_ptr_array_set_size(fullest, 0);
+        most = MAX(most, count);
+        if (count == most)
+            g_ptr_array_add(fullest, (void *)&scenarios[h]);
+    }
+    return fullest->pdata[(fullest->len - 1) / 2];
+}
+
+const char *analysis_title(const struct scenario *scenario) {
+    const struct store_workload *workload = scenario->workload;
+    return workload->heap_count > 1 ? phrase("%s at %s", workload->name, scenario->heap->label)
+                                    : workload->name;
+}
+
+// ---- Measuring the runs, on all cores
+
+struct measuring {
+    struct analysis *analysis;
+    GError **errors; // By run.
+};
+
+static void measure_run(void *data, void *context) {
+    const struct store_run *run = data;
+    const struct measuring *measuring = context;
+    const struct store_experiment *experiment = measuring->analysis->experiment;
+    size_t index = (size_t)(run - experiment->runs);
+    sample_run(&measuring->analysis->samples[index], run,
+               experiment->configurations[run->configuration].engine, &measuring->errors[index]);
+}
+
+static bool measure_runs(struct analysis *analysis, GError **error) {
+    struct store_experiment *experiment = analysis->experiment;
+    g_autofree GError **errors = g_new0(GError *, experiment->run_count);
+    struct measuring measuring = {analysis, errors};
+    GThreadPool *pool =
+        g_thread_pool_new(measure_run, &measuring, (int)g_get_num_processors(), FALSE, NULL);
+    for (size_t i = 0; i < experiment->run_count; i++)
+        if (experiment->runs[i].status == STORE_OK)
+            g_thread_pool_push(pool, &experiment->runs[i], NULL);
+    g_thread_pool_free(pool, FALSE, TRUE);
+    bool measured = true;
+    for (size_t i = 0; i < experiment->run_count; i++) {
+        if (errors[i] && measured) {
+            g_propagate_error(error, g_steal_pointer(&errors[i]));
+            measured = false;
+        }
+        g_clear_error(&errors[i]);
+    }
+    return measured;
+}
+
+// ---- Estimates
+
+static void estimate_cell(const struct analysis *analysis, struct cell *cell, GPtrArray *runs) {
+    for (guint i = 0; i < runs->len; i++) {
+        const struct store_run *run = runs->pdata[i];
+        const struct store_run **first = run->status == STORE_OK ? &cell->example : &cell->failure;
+        if (!*first || run->invocation < (*first)->invocation)
+            *first = run;
+        ++*(run->status == STORE_OK ? &cell->finished : &cell->failed);
+    }
+    if (!analysis_is_complete(cell))
+        return;
+    struct estimate *figures = g_new(struct estimate, SAMPLE_SIZE);
+    g_autofree double *values = g_new(double, runs->len);
+    for (int figure = 0; figure < SAMPLE_SIZE; figure++) {
+        for (guint i = 0; i < runs->len; i++) {
+            const struct store_run *run = runs->pdata[i];
+            values[i] = analysis->samples[run - analysis->experiment->runs].values[figure];
+        }
+        figures[figure] = estimate_mean(values, runs->len);
+    }
+    cell->figures = figures;
+}
+
+static void estimate_cells(struct analysis *analysis) {
+    g_autoptr(GHashTable) runs_of =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    for (size_t i = 0; i < analysis->experiment->run_count; i++) {
+        struct store_run *run = &analysis->experiment->runs[i];
+        struct cell *cell =
+            &analysis_scenarios_of(analysis, run->workload)[run->heap].cells[run->configuration];
+        if (!g_hash_table_contains(runs_of, cell))
+            g_hash_table_insert(runs_of, cell, g_ptr_array_new());
+        g_ptr_array_add(g_hash_table_lookup(runs_of, cell), run);
+    }
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, runs_of);
+    for (void *cell, *runs; g_hash_table_iter_next(&each, &cell, &runs);)
+        estimate_cell(analysis, cell, runs);
+}
+
+// The baseline is the least distilled cost of any configuration at any heap.
+static void estimate_overhead(struct analysis *analysis, size_t workload, enum metric overhead,
+                              enum metric total, enum metric distilled) {
+    const struct scenario *scenarios = analysis_scenarios_of(analysis, workload);
+    size_t heaps = scenarios->workload->heap_count, count = analysis->configurations;
+    const struct estimate *baseline = &unknown[distilled];
+    for (size_t i = 0; i < heaps * count; i++) {
+        const struct estimate *cost = &scenarios[i / count].cells[i % count].figures[distilled];
+        if (cost->value > 0 && !(cost->value >= baseline->value))
+            baseline = cost;
+    }
+    for (size_t i = 0; i < heaps * count; i++) {
+        struct estimate *figures = (struct estimate *)scenarios[i / count].cells[i % count].figures;
+        if (figures != unknown)
+            figures[overhead] = estimate_ratio(&figures[total], baseline);
+    }
+}
+
+static void lay_out(struct analysis *analysis) {
+    const struct store_experiment *experiment = analysis->experiment;
+    size_t count = analysis->configurations;
+    for (int i = 0; i < SAMPLE_SIZE; i++)
+        unknown[i] = estimate_point(NAN);
+    for (size_t w = 0; w < experiment->workload_count; w++) {
+        const struct store_workload *workload = &experiment->workloads[w];
+        for (size_t h = 0; h < workload->heap_count; h++) {
+            struct scenario scenario = {workload, &workload->heaps[h], g_new(struct cell, count)};
+            for (size_t c = 0; c < count; c++)
+                scenario.cells[c] = (struct cell){.figures = unknown};
+            g_array_append_val(analysis->scenarios, scenario);
+        }
+    }
+    g_autofree const char **collectors = g_new(const char *, count);
+    for (size_t c = 0; c < count; c++) {
+        analysis->looks[c].label = experiment->configurations[c].label;
+        collectors[c] = experiment->configurations[c].collector;
+    }
+    look_assign(analysis->looks, collectors, count);
+}
+
+struct analysis *analysis_load(const char *directory, GError **error) {
+    struct store_experiment *experiment = store_load(directory, error);
+    if (!experiment)
+        return NULL;
+    struct analysis *analysis = g_new(struct analysis, 1);
+    *analysis = (struct analysis){.experiment = experiment,
+                                  .samples = g_new0(struct sample, experiment->run_count),
+                                  .scenarios = g_array_new(FALSE, FALSE, sizeof(struct scenario)),
+                                  .looks = g_new0(struct look, experiment->configuration_count),
+                                  .configurations = experiment->configuration_count};
+    lay_out(analysis);
+    if (!measure_runs(analysis, error)) {
+        analysis_free(analysis);
+        return NULL;
+    }
+    estimate_cells(analysis);
+    for (size_t w = 0; w < experiment->workload_count; w++) {
+        estimate_overhead(analysis, w, METRIC_LBO_WALL, METRIC_WALL, METRIC_DISTILLED_WALL);
+        estimate_overhead(analysis, w, METRIC_LBO_CPU, METRIC_CPU, METRIC_DISTILLED_CPU);
+    }
+    return analysis;
+}
+
+void analysis_free(struct analysis *analysis) {
+    if (!analysis)
+        return;
+    ARRAY_EACH(struct scenario, scenario, analysis->scenarios) {
+        for (size_t c = 0; c < analysis->configurations; c++)
+            if (scenario->cells[c].figures != unknown)
+                g_free((void *)scenario->cells[c].figures);
+        g_free(scenario->cells);
+    }
+    g_array_unref(analysis->scenarios);
+    g_free(analysis->looks);
+    g_free(analysis->samples);
+    store_free(analysis->experiment);
+    g_free(analysis);
+}

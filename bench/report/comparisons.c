@@ -1,0 +1,270 @@
+#include "report/comparisons.h"
+
+#include "draw/phrase.h"
+#include "report/ranking.h"
+
+#include <math.h>
+
+static const char *intervals_as(const struct analysis *analysis, const char *shape) {
+    size_t count = analysis->experiment->invocations;
+    return count > 1 ? phrase("Means of %zu invocations; %s are 95%% intervals.", count, shape)
+                     : "One invocation.";
+}
+
+static struct figure *begin(const struct analysis *analysis, struct figure_text text) {
+    struct figure *figure = figure_new(text);
+    for (size_t c = 0; c < analysis->configurations; c++)
+        figure_list(figure, &analysis->looks[c]);
+    return figure;
+}
+
+// ---- At one heap size
+
+struct figure *comparisons_overview(const struct analysis *analysis) {
+    static const enum metric metrics[] = {METRIC_WALL, METRIC_TOTAL_PAUSE, METRIC_MAX_PAUSE,
+                                          METRIC_PEAK_RSS};
+    struct figure *figure = begin(
+        analysis,
+        (struct figure_text){"bars", "overview", "Geometric means over the experiment", "", "",
+                             phrase("Shorter is better. %s", intervals_as(analysis, "whiskers")),
+                             "row; geometric mean; the ends of its 95% interval"});
+    for (size_t m = 0; m < G_N_ELEMENTS(metrics); m++) {
+        struct ranking ranking = ranking_make(analysis, metrics[m], NULL);
+        figure_panel(figure, metric_label(metrics[m]));
+        for (size_t c = 0; ranking.order->len > 0 && c < analysis->configurations; c++)
+            figure_bar(figure, &analysis->looks[c], ranking.standings[c].mean, "not ranked");
+        ranking_clear(&ranking);
+    }
+    return figure;
+}
+
+struct figure *comparisons_bars(const struct analysis *analysis, const GPtrArray *typical,
+                                enum metric metric, const char *name, const char *caption) {
+    struct figure *figure = begin(
+        analysis, (struct figure_text){
+                      "bars", name, metric_names[metric].title, metric_label(metric), "",
+                      phrase("%s %s", caption, intervals_as(analysis, "whiskers")),
+                      phrase("row; %s; the ends of its 95%% interval", metric_label(metric))});
+    for (guint i = 0; i < typical->len; i++) {
+        const struct scenario *scenario = typical->pdata[i];
+        bool measured = false;
+        for (size_t c = 0; c < analysis->configurations; c++)
+            measured |= scenario->cells[c].figures[metric].value > 0;
+        figure_panel(figure, analysis_title(scenario));
+        for (size_t c = 0; measured && c < analysis->configurations; c++) {
+            const struct cell *cell = &scenario->cells[c];
+            figure_bar(figure, &analysis->looks[c], cell->figures[metric],
+                       analysis_is_complete(cell) ? "not measured" : analysis_excuse(cell));
+        }
+    }
+    return figure;
+}
+
+struct figure *comparisons_curve(const struct analysis *analysis, const GPtrArray *typical,
+                                 enum curve curve) {
+    struct figure *figure = curves_figure(curve, intervals_as(analysis, "bands"));
+    for (size_t c = 0; c < analysis->configurations; c++)
+        figure_list(figure, &analysis->looks[c]);
+    for (guint i = 0; i < typical->len; i++) {
+        const struct scenario *scenario = typical->pdata[i];
+        figure_panel(figure, analysis_title(scenario));
+        for (size_t c = 0; c < analysis->configurations; c++)
+            curves_add(figure, curve, &analysis->looks[c], scenario->cells[c].figures);
+    }
+    return figure;
+}
+
+struct figure *comparisons_tradeoff(const struct analysis *analysis, const GPtrArray *typical) {
+    const char *x_label = metric_label(METRIC_MAX_PAUSE),
+               *y_label = metric_label(METRIC_THROUGHPUT);
+    struct figure *figure = begin(
+        analysis,
+        (struct figure_text){
+            "tradeoff", "throughput-against-pause", "Throughput against the longest pause", x_label,
+            y_label, phrase("The top left is best. %s", intervals_as(analysis, "the crosses")),
+            phrase("%s; %s; the 95%% interval of the second; that of the first", x_label,
+                   y_label)});
+    for (guint i = 0; i < typical->len; i++) {
+        const struct scenario *scenario = typical->pdata[i];
+        figure_panel(figure, analysis_title(scenario));
+        for (size_t c = 0; c < analysis->configurations; c++) {
+            struct estimate x = scenario->cells[c].figures[METRIC_MAX_PAUSE];
+            struct estimate y = scenario->cells[c].figures[METRIC_THROUGHPUT];
+            if (!(x.value > 0 && y.value > 0))
+                continue;
+            figure_layer(figure, &analysis->looks[c], NULL);
+            figure_row(figure, (double[]){x.value, y.value, y.low, y.high, x.low, x.high}, 6);
+            figure_cover(figure, x.value, y.value);
+        }
+    }
+    return figure;
+}
+
+// ---- Against the heap size
+
+static bool has_minimums(const struct store_experiment *experiment) {
+    bool all = true;
+    for (size_t w = 0; w < experiment->workload_count; w++)
+        all &=
+            experiment->workloads[w].minimum_heap > 0 || experiment->workloads[w].heaps->bytes == 0;
+    return all;
+}
+
+static double heap_place(const struct scenario *scenario, bool by_factor) {
+    const struct store_heap *heap = scenario->heap;
+    if (by_factor && heap->factor > 0)
+        return heap->factor;
+    return (double)heap->bytes /
+           (by_factor ? (double)scenario->workload->minimum_heap : SAMPLE_MEGABYTE);
+}
+
+// A point of a curve: the scenarios that it stands for.
+struct place {
+    double x;
+    GPtrArray *scenarios;
+};
+
+static int compare_places(const void *left, const void *right) {
+    double a = ((const struct place *)left)->x, b = ((const struct place *)right)->x;
+    return (a > b) - (a < b);
+}
+
+static void clear_place(void *place) {
+    g_ptr_array_unref(((struct place *)place)->scenarios);
+}
+
+// The heap sizes that the workloads from `first` up to `end` all have.
+static GArray *places_of(const struct analysis *analysis, size_t first, size_t end,
+                         bool by_factor) {
+    GArray *places = g_array_new(FALSE, FALSE, sizeof(struct place));
+    g_array_set_clear_func(places, clear_place);
+    const struct scenario *own = analysis_scenarios_of(analysis, first);
+    for (size_t h = 0; h < own->workload->heap_count; h++) {
+        struct place place = {heap_place(&own[h], by_factor), g_ptr_array_new()};
+        for (size_t w = first; w < end; w++) {
+            const struct scenario *other = analysis_scenarios_of(analysis, w);
+            size_t count = other->workload->heap_count, i = 0;
+            while (i < count && heap_place(&other[i], by_factor) != place.x)
+                i++;
+            if (i < count)
+                g_ptr_array_add(place.scenarios, (void *)&other[i]);
+        }
+        if (place.scenarios->len == end - first)
+            g_array_append_val(places, place);
+        else
+            clear_place(&place);
+    }
+    g_array_sort(places, compare_places);
+    return places;
+}
+
+static void add_heap_panel(struct figure *figure, const struct analysis *analysis,
+                           enum metric metric, const char *title, GArray *places) {
+    figure_panel(figure, title);
+    for (size_t c = 0; places->len > 1 && c < analysis->configurations; c++) {
+        figure_layer(figure, &analysis->looks[c], NULL);
+        ARRAY_EACH(const struct place, place, places) {
+            const struct scenario *first = place->scenarios->pdata[0];
+            figure_point(figure, place->x,
+                         place->scenarios->len == 1 ? first->cells[c].figures[metric]
+                                                    : ranking_mean(place->scenarios, c, metric));
+        }
+    }
+    g_array_unref(places);
+}
+
+struct figure *comparisons_by_heap(const struct analysis *analysis, enum metric metric,
+                                   const char *name, const char *caption) {
+    const struct store_experiment *experiment = analysis->experiment;
+    bool by_factor = has_minimums(experiment);
+    struct figure *figure =
+        begin(analysis,
+              (struct figure_text){
+                  "heap", name, phrase("%s, against heap size", metric_names[metric].title),
+                  by_factor ? "Heap (× the workload's minimum)" : "Heap (MB)", metric_label(metric),
+                  .caption = phrase("%s A point is missing where a run failed. %s", caption,
+                                    intervals_as(analysis, "whiskers"))});
+    if (experiment->workload_count > 1)
+        add_heap_panel(figure, analysis, metric, "Geometric mean",
+                       places_of(analysis, 0, experiment->workload_count, by_factor));
+    for (size_t w = 0; w < experiment->workload_count; w++)
+        add_heap_panel(figure, analysis, metric, experiment->workloads[w].name,
+                       places_of(analysis, w, w + 1, by_factor));
+    return figure;
+}
+
+// ---- Against a swept option
+
+// Adds a text unless it is there already, and returns its index.
+static guint index_among(GPtrArray *texts, const char *text) {
+    guint index = texts->len;
+    if (!g_ptr_array_find_with_equal_func(texts, text, g_str_equal, &index))
+        g_ptr_array_add(texts, (void *)text);
+    return index;
+}
+
+GPtrArray *comparisons_swept(const struct analysis *analysis) {
+    GPtrArray *options = g_ptr_array_new();
+    for (size_t c = 0; c < analysis->configurations; c++) {
+        const struct store_configuration *configuration = &analysis->experiment->configurations[c];
+        for (size_t i = 0; i < configuration->setting_count; i++)
+            index_among(options, configuration->settings[i].name);
+    }
+    return options;
+}
+
+// Configurations that differ in nothing but the option lie on one line.
+struct sweep {
+    GPtrArray *lines, *collectors, *values;
+    guint *line_of, *value_of; // By configuration; the line is G_MAXUINT if it lacks the option.
+};
+
+static void place_in_sweep(struct sweep *sweep, const struct store_configuration *configuration,
+                           size_t c, const char *option) {
+    const char *line = configuration->collector, *value = NULL;
+    for (size_t i = 0; i < configuration->setting_count; i++) {
+        const struct store_setting *setting = &configuration->settings[i];
+        if (g_str_equal(setting->name, option))
+            value = setting->value;
+        else
+            line = phrase("%s %s=%s", line, setting->name, setting->value);
+    }
+    sweep->line_of[c] = value ? index_among(sweep->lines, line) : G_MAXUINT;
+    sweep->value_of[c] = value ? index_among(sweep->values, value) : 0;
+    if (sweep->collectors->len < sweep->lines->len)
+        g_ptr_array_add(sweep->collectors, configuration->collector);
+}
+
+struct figure *comparisons_sweep(const struct analysis *analysis, const GPtrArray *typical,
+                                 const char *option, enum metric metric) {
+    size_t count = analysis->configurations;
+    g_autoptr(GPtrArray) lines = g_ptr_array_new();
+    g_autoptr(GPtrArray) collectors = g_ptr_array_new();
+    g_autoptr(GPtrArray) values = g_ptr_array_new();
+    g_autofree guint *indexes = g_new(guint, 2 * count);
+    struct sweep sweep = {lines, collectors, values, indexes, indexes + count};
+    for (size_t c = 0; c < count; c++)
+        place_in_sweep(&sweep, &analysis->experiment->configurations[c], c, option);
+    g_autofree struct look *looks = g_new0(struct look, lines->len);
+    for (guint line = 0; line < lines->len; line++)
+        looks[line].label = lines->pdata[line];
+    look_assign(looks, (const char **)collectors->pdata, lines->len);
+
+    const char *title = metric_names[metric].title;
+    struct figure *figure = figure_new((struct figure_text){
+        "sweep", phrase("sweep %s %s", option, title), phrase("%s, against %s", title, option),
+        option, metric_label(metric), .caption = intervals_as(analysis, "whiskers")});
+    for (guint value = 0; value < values->len; value++)
+        figure_category(figure, values->pdata[value]);
+    for (guint i = 0; i < typical->len; i++) {
+        const struct scenario *scenario = typical->pdata[i];
+        figure_panel(figure, analysis_title(scenario));
+        for (guint line = 0; line < lines->len; line++) {
+            figure_layer(figure, &looks[line], NULL);
+            for (size_t c = 0; c < count; c++)
+                if (sweep.line_of[c] == line)
+                    figure_point(figure, sweep.value_of[c] + 1, scenario->cells[c].figures[metric]);
+        }
+    }
+    return figure;
+}

@@ -1,0 +1,30 @@
+// The configurations in the order of one metric, in which less is better. All are judged by the
+// geometric mean over one and the same set of scenarios.
+#ifndef BENCH_RANKING_H
+#define BENCH_RANKING_H
+
+#include "report/analysis.h"
+
+struct standing {
+    size_t configuration;
+    struct estimate mean, over_best; // NAN for one that lacks the figure in some scenario.
+    bool is_zero;                    // It has no such cost anywhere: `none` never pauses.
+};
+
+struct ranking {
+    enum metric metric;
+    GPtrArray *scenarios;       // Those that the means are over.
+    size_t possible;            // The scenarios in which any configuration has the figure.
+    struct standing *standings; // By configuration.
+    GPtrArray *order;           // The standings that have a mean, best first.
+};
+
+// Over one workload's scenarios, or over all if `workload` is NULL.
+struct ranking ranking_make(const struct analysis *analysis, enum metric metric,
+                            const struct store_workload *workload);
+void ranking_clear(struct ranking *ranking);
+
+// The geometric mean of one configuration's figure over some scenarios. NAN if any lacks it.
+struct estimate ranking_mean(const GPtrArray *scenarios, size_t configuration, enum metric metric);
+
+#endif

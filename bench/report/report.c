@@ -1,0 +1,198 @@
+#include "report/report.h"
+
+#include "draw/page.h"
+#include "draw/phrase.h"
+#include "report/comparisons.h"
+#include "report/exports.h"
+#include "report/findings.h"
+#include "report/tables.h"
+#include "report/workloads.h"
+#include "support/error.h"
+
+#include <stdio.h>
+
+struct report {
+    const struct analysis *analysis;
+    GPtrArray *typical; // A scenario for each workload.
+    bool varies_heap;
+    struct page *page;
+};
+
+static const char *describe_size(const struct analysis *analysis) {
+    const struct store_experiment *experiment = analysis->experiment;
+    g_autoptr(GPtrArray) heaps = g_ptr_array_new();
+    ARRAY_EACH(struct scenario, scenario, analysis->scenarios)
+        if (!g_ptr_array_find_with_equal_func(heaps, scenario->heap->label, g_str_equal, NULL))
+            g_ptr_array_add(heaps, scenario->heap->label);
+    bool swept = experiment->configurations->setting_count > 0;
+    return phrase("%s on %s, heap %s, %s",
+                  phrase_count(analysis->configurations, swept ? "configuration" : "collector"),
+                  phrase_count(experiment->workload_count, "workload"), phrase_list(heaps, 8),
+                  phrase_count(experiment->invocations, "invocation"));
+}
+
+static const char *describe_means(const struct analysis *analysis) {
+    return phrase("%s%s",
+                  analysis->scenarios->len > 1 ? "Geometric means over the workloads and heaps"
+                                               : "Means",
+                  analysis->experiment->invocations > 1 ? ", with 95% intervals" : "");
+}
+
+// ---- The sections of the page
+
+static void add_findings(const struct report *report, const GArray *findings) {
+    const struct analysis *analysis = report->analysis;
+    struct page *page = report->page;
+    page_section(page, "Findings");
+    ARRAY_EACH(const struct finding, finding, findings)
+        page_finding(page, finding->topic, finding->text);
+    page_figure(page, comparisons_overview(analysis));
+    page_paragraph(page, phrase("%s. The best of each column is bold.", describe_means(analysis)));
+    page_table(page, tables_summary(analysis));
+    if (analysis->experiment->workload_count > 1 && analysis->configurations > 1)
+        page_table(page, tables_winners(analysis));
+    page_section(page, "Failures");
+    page_table(page, tables_failures(analysis));
+}
+
+// Draws the metric against the heap size where that varies, and otherwise as bars.
+static void add_metric(const struct report *report, enum metric metric, const char *name,
+                       const char *caption) {
+    page_figure(report->page,
+                report->varies_heap
+                    ? comparisons_by_heap(report->analysis, metric, name, caption)
+                    : comparisons_bars(report->analysis, report->typical, metric, name, caption));
+}
+
+static void add_time(const struct report *report) {
+    const struct analysis *analysis = report->analysis;
+    page_section(report->page, "Time");
+    page_figure(report->page, comparisons_by_heap(analysis, METRIC_WALL, "time-against-heap",
+                                                  "Lower is better."));
+    page_figure(
+        report->page,
+        comparisons_bars(analysis, report->typical, METRIC_THROUGHPUT, "throughput",
+                         "Longer is better. A program that reports no iterations counts as one."));
+    page_section(report->page, "Overhead");
+    add_metric(report, METRIC_LBO_WALL, "lbo-wall",
+               "Lower-bound overhead (LBO): wall time over the least time outside pauses of any "
+               "collector and heap. Collection costs at least as much as this exceeds 1.");
+    add_metric(report, METRIC_LBO_CPU, "lbo-cpu",
+               "The LBO of all threads' CPU time, which shows work that parallel and concurrent "
+               "collectors move to other cores.");
+}
+
+static void add_sweeps(const struct report *report) {
+    static const enum metric metrics[] = {METRIC_WALL, METRIC_TOTAL_PAUSE, METRIC_MAX_PAUSE};
+    g_autoptr(GPtrArray) options = comparisons_swept(report->analysis);
+    page_section(report->page, "Sweeps");
+    for (guint i = 0; i < options->len; i++)
+        for (size_t m = 0; m < G_N_ELEMENTS(metrics); m++)
+            page_figure(report->page, comparisons_sweep(report->analysis, report->typical,
+                                                        options->pdata[i], metrics[m]));
+}
+
+static void add_pauses(const struct report *report) {
+    static const enum curve curves[] = {CURVE_MMU, CURVE_BMU, CURVE_PAUSES, CURVE_LATENCY};
+    page_section(report->page, "Pauses");
+    for (size_t i = 0; i < G_N_ELEMENTS(curves); i++)
+        page_figure(report->page, comparisons_curve(report->analysis, report->typical, curves[i]));
+    page_figure(report->page, comparisons_by_heap(report->analysis, METRIC_TOTAL_PAUSE,
+                                                  "pause-against-heap", "Lower is better."));
+}
+
+static void add_memory(const struct report *report) {
+    page_section(report->page, "Memory");
+    add_metric(report, METRIC_PEAK_RSS, "peak-rss",
+               "The most memory that the whole process held: heap, GC metadata and VM.");
+    page_table(report->page, tables_minimum_heaps(report->analysis));
+}
+
+static void add_setup(const struct report *report) {
+    page_section(report->page, "Setup");
+    page_table(report->page, tables_provenance(report->analysis->experiment));
+    page_table(report->page, tables_configurations(report->analysis));
+    page_table(report->page, tables_workloads(report->analysis->experiment));
+    page_paragraph(report->page,
+                   "A sample is one process, without its warm-up iterations. Intervals are "
+                   "Student's t for means, and Welch's on logarithms for ratios. summary.csv, "
+                   "runs.csv, geomeans.csv and tables.tex, beside this page, hold the figures.");
+}
+
+static bool write_page(struct report *report, const GArray *findings, const char *output,
+                       GError **error) {
+    const struct analysis *analysis = report->analysis;
+    const struct store_experiment *experiment = analysis->experiment;
+    report->page =
+        page_new(output, phrase("Garbage collectors compared: %s", experiment->name),
+                 phrase("%s. %.10s.", describe_size(analysis), experiment->provenance.date));
+    add_findings(report, findings);
+    add_sweeps(report);
+    add_time(report);
+    add_pauses(report);
+    bool added = workloads_add_details(report->page, analysis, report->typical, error);
+    page_section(report->page, "Trade-off");
+    page_figure(report->page, comparisons_tradeoff(analysis, report->typical));
+    add_memory(report);
+    added = added && workloads_add_profiles(report->page, analysis, error);
+    add_setup(report);
+    return page_finish(report->page, added ? error : NULL) && added;
+}
+
+// ---- The whole
+
+static bool choose_scenarios(struct report *report, const char *heap, GError **error) {
+    const struct store_experiment *experiment = report->analysis->experiment;
+    bool found = !heap;
+    for (size_t w = 0; w < experiment->workload_count; w++) {
+        const struct scenario *scenario = analysis_typical(report->analysis, w, heap);
+        g_ptr_array_add(report->typical, (void *)scenario);
+        found = found || g_ascii_strcasecmp(scenario->heap->label, heap) == 0;
+        report->varies_heap |= experiment->workloads[w].heap_count > 1;
+    }
+    return found || error_set(error, "%s has no heap '%s'; it has %s", experiment->directory, heap,
+                              describe_size(report->analysis));
+}
+
+static bool write_report(const struct analysis *analysis, struct report_options options,
+                         GError **error) {
+    const struct store_experiment *experiment = analysis->experiment;
+    g_autoptr(GPtrArray) typical = g_ptr_array_new();
+    struct report report = {.analysis = analysis, .typical = typical};
+    if (experiment->run_count == 0)
+        return error_set(error, "no run of %s has finished yet", experiment->directory);
+    if (!choose_scenarios(&report, options.heap, error))
+        return false;
+    g_autoptr(GArray) findings = findings_of(analysis);
+    printf("\n%s. %s:\n\n", describe_size(analysis), describe_means(analysis));
+    table_print(tables_summary(analysis));
+    table_print(tables_failures(analysis));
+    findings_print(findings);
+    fflush(stdout);
+    if (!exports_write(analysis, options.output, error) ||
+        !write_page(&report, findings, options.output, error))
+        return false;
+    g_autofree char *path = g_build_filename(options.output, "report.html", NULL);
+    printf("\nWrote %s, with summary.csv and plots/ beside it.\n", path);
+    return true;
+}
+
+bool report_check_output(const char *output, GError **error) {
+    return !store_exists(output) ||
+           error_set(error, "%s holds an experiment and its report; choose another folder with -o",
+                     output);
+}
+
+bool report_experiment(const char *directory, struct report_options options, GError **error) {
+    g_autofree char *own = g_canonicalize_filename(directory, NULL);
+    g_autofree char *chosen =
+        g_canonicalize_filename(options.output ? options.output : directory, NULL);
+    if (g_str_equal(own, chosen))
+        options.output = directory;
+    else if (!report_check_output(options.output, error))
+        return false;
+    struct analysis *analysis = analysis_load(directory, error);
+    bool written = analysis && write_report(analysis, options, error);
+    analysis_free(analysis);
+    return written;
+}

@@ -1,0 +1,209 @@
+#include "report/sample.h"
+
+#include "draw/phrase.h"
+#include "log/log.h"
+#include "stats/distribution.h"
+
+#include <math.h>
+
+const struct metric_name metric_names[METRIC_COUNT] = {
+    [METRIC_WALL] = {"wall_s", "Wall time", "s"},
+    [METRIC_CPU] = {"cpu_s", "CPU time", "s"},
+    [METRIC_THROUGHPUT] = {"iterations_per_s", "Throughput", "iterations/s"},
+    [METRIC_DISTILLED_WALL] = {"distilled_wall_s", "Wall time outside pauses", "s"},
+    [METRIC_DISTILLED_CPU] = {"distilled_cpu_s", "CPU time outside GC", "s"},
+    [METRIC_LBO_WALL] = {"lbo_wall", "Wall time over its lower bound", NULL},
+    [METRIC_LBO_CPU] = {"lbo_cpu", "CPU time over its lower bound", NULL},
+    [METRIC_GC_TIME] = {"gc_ms", "All GC time", "ms"},
+    [METRIC_MUTATOR_GC] = {"mutator_gc_ms", "GC work by mutators", "ms"},
+    [METRIC_CONCURRENT_CPU] = {"concurrent_cpu_ms", "Concurrent GC CPU", "ms"},
+    [METRIC_PAUSES] = {"pauses", "Pauses", NULL},
+    [METRIC_TOTAL_PAUSE] = {"total_pause_ms", "Total pause", "ms"},
+    [METRIC_PAUSE_SHARE] = {"paused_percent", "Time paused", "%"},
+    [METRIC_PAUSE_P50] = {"p50_pause_ms", "Median pause", "ms"},
+    [METRIC_PAUSE_P90] = {"p90_pause_ms", "p90 pause", "ms"},
+    [METRIC_PAUSE_P99] = {"p99_pause_ms", "p99 pause", "ms"},
+    [METRIC_PAUSE_P999] = {"p99_9_pause_ms", "p99.9 pause", "ms"},
+    [METRIC_PAUSE_P9999] = {"p99_99_pause_ms", "p99.99 pause", "ms"},
+    [METRIC_MAX_PAUSE] = {"max_pause_ms", "Longest pause", "ms"},
+    [METRIC_STALLS] = {"allocation_stalls", "Allocation stalls", NULL},
+    [METRIC_TOTAL_STALL] = {"allocation_stall_ms", "Total stall", "ms"},
+    [METRIC_MMU_10MS] = {"mmu_10ms_percent", "MMU at 10 ms", "%"},
+    [METRIC_MMU_100MS] = {"mmu_100ms_percent", "MMU at 100 ms", "%"},
+    [METRIC_MMU_1S] = {"mmu_1s_percent", "MMU at 1 s", "%"},
+    [METRIC_LATENCY_P50] = {"p50_latency_ms", "Median latency", "ms"},
+    [METRIC_LATENCY_P90] = {"p90_latency_ms", "p90 latency", "ms"},
+    [METRIC_LATENCY_P99] = {"p99_latency_ms", "p99 latency", "ms"},
+    [METRIC_LATENCY_P999] = {"p99_9_latency_ms", "p99.9 latency", "ms"},
+    [METRIC_LATENCY_P9999] = {"p99_99_latency_ms", "p99.99 latency", "ms"},
+    [METRIC_MAX_LATENCY] = {"max_latency_ms", "Longest latency", "ms"},
+    [METRIC_PEAK_RSS] = {"peak_rss_mb", "Peak RSS", "MB"},
+    [METRIC_METADATA] = {"metadata_mb", "GC metadata", "MB"},
+    [METRIC_ALLOCATED] = {"allocated_mb", "Allocated", "MB"},
+};
+
+const char *metric_label(enum metric metric) {
+    const struct metric_name *name = &metric_names[metric];
+    return name->unit ? phrase("%s (%s)", name->title, name->unit) : name->title;
+}
+
+double sample_share(int index) {
+    static const double tenths[] = {1, 0.5, 0.3, 0.2};
+    return 1 - tenths[index % 4] * pow(10, -floor(index / 4.0));
+}
+
+// Fills a curve, and six metrics that follow each other.
+static void take_percentiles(struct distribution *seconds, double *metrics, double *curve) {
+    static const double shares[] = {0.5, 0.9, 0.99, 0.999, 0.9999, 1};
+    for (size_t i = 0; i < G_N_ELEMENTS(shares); i++)
+        metrics[i] = 1e3 * distribution_percentile(seconds, shares[i]);
+    for (int i = 0; i < SAMPLE_PERCENTILES; i++)
+        curve[i] = 1e3 * distribution_percentile(seconds, sample_share(i));
+}
+
+static void take_utilization(double *values, const struct timeline *run) {
+    struct utilization_curve curve;
+    utilization_curve(run, &curve);
+    for (int i = 0; i < UTILIZATION_WINDOWS; i++) {
+        values[SAMPLE_MMU_CURVE + i] = fmin(values[SAMPLE_MMU_CURVE + i], 100 * curve.mmu[i]);
+        values[SAMPLE_BMU_CURVE + i] = fmin(values[SAMPLE_BMU_CURVE + i], 100 * curve.bmu[i]);
+    }
+    for (int decade = 0; decade < 3; decade++)
+        values[METRIC_MMU_10MS + decade] =
+            values[SAMPLE_MMU_CURVE + UTILIZATION_10MS + decade * UTILIZATION_PER_DECADE];
+}
+
+static void add_known(double *sum, double value) {
+    if (!isnan(value))
+        *sum = isnan(*sum) ? value : *sum + value;
+}
+
+static void clear(struct sample *sample) {
+    for (int i = 0; i < SAMPLE_SIZE; i++)
+        sample->values[i] = NAN;
+}
+
+void sample_timelines(struct sample *sample, struct timeline *const *runs, size_t count) {
+    double *values = sample->values, stopped = 0;
+    struct distribution *pauses = distribution_new();
+    clear(sample);
+    for (size_t i = 0; i < count; i++) {
+        const struct timeline *run = runs[i];
+        ARRAY_EACH(struct span, pause, run->pauses)
+            distribution_add(pauses, pause->duration, 1);
+        take_utilization(values, run);
+        stopped += run->timed ? utilization_stopped(run) : 0;
+        add_known(&values[METRIC_WALL], run->timed ? run->end - run->begin : NAN);
+        add_known(&values[METRIC_TOTAL_PAUSE], 1e3 * timeline_total(run->pauses));
+        add_known(&values[METRIC_STALLS], run->stalls->len);
+        add_known(&values[METRIC_TOTAL_STALL], 1e3 * timeline_total(run->stalls));
+        add_known(&values[METRIC_MUTATOR_GC], 1e3 * run->mutator_gc);
+        add_known(&values[METRIC_CONCURRENT_CPU], 1e3 * run->concurrent_cpu);
+        add_known(&values[METRIC_ALLOCATED], run->allocated / SAMPLE_MEGABYTE);
+        values[METRIC_METADATA] =
+            fmax(values[METRIC_METADATA], run->metadata_peak / SAMPLE_MEGABYTE);
+    }
+    values[METRIC_PAUSES] = distribution_count(pauses);
+    take_percentiles(pauses, &values[METRIC_PAUSE_P50], &values[SAMPLE_PAUSE_CURVE]);
+    distribution_free(pauses);
+    values[METRIC_MAX_PAUSE] = fmax(values[METRIC_MAX_PAUSE], 0);
+    values[METRIC_PAUSE_SHARE] = 100 * stopped / values[METRIC_WALL];
+    values[METRIC_DISTILLED_WALL] = values[METRIC_WALL] - stopped;
+    // HotSpot's log does not tell what its concurrent phases cost.
+    values[METRIC_GC_TIME] = values[METRIC_TOTAL_PAUSE];
+    add_known(&values[METRIC_GC_TIME], values[METRIC_MUTATOR_GC]);
+    add_known(&values[METRIC_GC_TIME], values[METRIC_CONCURRENT_CPU]);
+}
+
+// ---- A stored run
+
+// From the start of the first timed iteration to the end of the last; or else the whole process.
+struct window {
+    size_t iterations;
+    double begin, seconds, cpu_seconds; // `begin` is by CLOCK_MONOTONIC.
+};
+
+static struct window window_of(const struct store_run *run) {
+    struct window window = {0};
+    for (size_t i = 0; i < run->iteration_count; i++) {
+        const struct store_iteration *iteration = &run->iterations[i];
+        if (iteration->warmup)
+            continue;
+        if (window.iterations++ == 0)
+            window.begin = (double)iteration->start_ns / 1e9;
+        window.seconds = (double)iteration->end_ns / 1e9 - window.begin;
+        window.cpu_seconds += (double)iteration->cpu_ns / 1e9;
+    }
+    return window.iterations ? window
+                             : (struct window){.seconds = (double)run->wall_ns / 1e9,
+                                               .cpu_seconds = (double)run->cpu_ns / 1e9};
+}
+
+// A program that wrote no events gets a timeline that is empty and not timed.
+static struct timeline *read_whole_trace(const struct store_run *run, GError **error) {
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(GPtrArray) runs = *run->trace ? log_read_file(run->trace, &failure) : NULL;
+    if (runs)
+        return g_ptr_array_steal_index(runs, 0);
+    if (!failure || failure->code == LOG_ERROR_EMPTY)
+        return timeline_new();
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return NULL;
+}
+
+struct timeline *sample_read_trace(const struct store_run *run, GError **error) {
+    struct timeline *trace = read_whole_trace(run, error);
+    if (!trace)
+        return NULL;
+    struct window window = window_of(run);
+    double begin = window.begin - trace->clock_origin;
+    if (window.iterations && !isnan(begin)) {
+        timeline_crop(trace, begin, begin + window.seconds);
+    } else {
+        trace->begin = 0;
+        trace->end = fmax(trace->end, window.seconds);
+    }
+    return trace;
+}
+
+// Where a log gives no CPU time for a pause, one thread is taken to have been busy in it.
+static double gc_cpu_of(const struct timeline *trace) {
+    double cpu = 0;
+    ARRAY_EACH(struct span, pause, trace->pauses)
+        cpu += isnan(pause->cpu) ? pause->duration : pause->cpu;
+    add_known(&cpu, trace->mutator_gc);
+    add_known(&cpu, trace->concurrent_cpu);
+    return cpu;
+}
+
+static void take_latencies(double *values, const struct store_run *run) {
+    struct distribution *latencies = distribution_new();
+    for (size_t i = 0; i < run->latency_count; i++)
+        distribution_add(latencies, (double)run->latencies[i].ns / 1e9,
+                         (double)run->latencies[i].count);
+    take_percentiles(latencies, &values[METRIC_LATENCY_P50], &values[SAMPLE_LATENCY_CURVE]);
+    distribution_free(latencies);
+}
+
+bool sample_run(struct sample *sample, const struct store_run *run, enum store_engine engine,
+                GError **error) {
+    struct timeline *trace = sample_read_trace(run, error);
+    if (!trace)
+        return false;
+    struct window window = window_of(run);
+    double *values = sample->values;
+    clear(sample);
+    trace->timed |= engine == STORE_MALLOC; // It truly has no pauses.
+    if (trace->timed) {
+        sample_timelines(sample, &trace, 1);
+        double distilled_cpu = window.cpu_seconds - gc_cpu_of(trace);
+        values[METRIC_DISTILLED_CPU] = distilled_cpu > 0 ? distilled_cpu : NAN;
+    }
+    timeline_free(trace);
+    values[METRIC_WALL] = window.seconds;
+    values[METRIC_CPU] = window.cpu_seconds;
+    values[METRIC_THROUGHPUT] = (double)MAX(window.iterations, 1) / window.seconds;
+    values[METRIC_PEAK_RSS] = (double)run->peak_rss_bytes / SAMPLE_MEGABYTE;
+    take_latencies(values, run);
+    return true;
+}

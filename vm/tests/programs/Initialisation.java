@@ -27,6 +27,7 @@ public class Initialisation {
         new Child();
         show(Child.own, Plain.X, Bottom.y, Egg.x, Hen.x);
         for (int i = 0; i < 3; i++) attempt("broken", () -> sink = Broken.x);
+        try { sink = Broken.x; } catch (NoClassDefFoundError e) { show(e, e.getCause()); }
         inParallel(4, () -> show(Slow.x));
     }
 }

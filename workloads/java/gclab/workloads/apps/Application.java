@@ -8,20 +8,6 @@ import java.beans.Expression;
  * builds before the program is installed.
  */
 abstract class Application extends Workload {
-    /** Libraries wrap an OutOfMemoryError, and the harness needs it uncaught and bare. */
-    final void drive(String[] args) throws Exception {
-        try {
-            launch(args);
-        } catch (Exception failure) {
-            for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-                if (cause instanceof OutOfMemoryError error) {
-                    throw error;
-                }
-            }
-            throw failure;
-        }
-    }
-
     /** Calls a public method of an object, or a static one of a class. */
     static Object call(Object target, String method, Object... arguments) throws Exception {
         return new Expression(target, method, arguments).getValue();

@@ -5,7 +5,7 @@ import java.io.PrintWriter;
 /** The Eclipse compiler. It keeps the program's declarations, and parses bodies unit by unit. */
 public final class Ecj extends Compilation {
     public static void main(String[] args) throws Exception {
-        new Ecj().drive(args);
+        new Ecj().launch(args);
     }
 
     @Override

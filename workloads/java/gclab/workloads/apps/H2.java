@@ -15,7 +15,7 @@ import java.sql.Statement;
  */
 public final class H2 extends Application {
     public static void main(String[] args) throws Exception {
-        new H2().drive(args);
+        new H2().launch(args);
     }
 
     private static final String DATABASE = "jdbc:h2:mem:bank;LOCK_TIMEOUT=600000";

@@ -6,7 +6,7 @@ import java.util.spi.ToolProvider;
 /** The JDK's compiler. The syntax trees of the whole program are live at once. */
 public final class Javac extends Compilation {
     public static void main(String[] args) throws Exception {
-        new Javac().drive(args);
+        new Javac().launch(args);
     }
 
     @Override

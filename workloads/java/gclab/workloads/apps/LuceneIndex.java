@@ -5,7 +5,7 @@ import java.io.Closeable;
 /** Lucene indexes a corpus on two threads. Its buffers grow until they are flushed. */
 public final class LuceneIndex extends Lucene {
     public static void main(String[] args) throws Exception {
-        new LuceneIndex().drive(args);
+        new LuceneIndex().launch(args);
     }
 
     @Override

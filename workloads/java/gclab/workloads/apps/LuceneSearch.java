@@ -7,7 +7,7 @@ import java.io.Closeable;
 /** Lucene answers term, boolean, phrase and prefix queries on two threads. Nearly all dies young. */
 public final class LuceneSearch extends Lucene {
     public static void main(String[] args) throws Exception {
-        new LuceneSearch().drive(args);
+        new LuceneSearch().launch(args);
     }
 
     private static final int QUERIES_PER_TASK = 20;

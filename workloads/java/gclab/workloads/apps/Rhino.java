@@ -6,7 +6,7 @@ package gclab.workloads.apps;
  */
 public final class Rhino extends Application {
     public static void main(String[] args) throws Exception {
-        new Rhino().drive(args);
+        new Rhino().launch(args);
     }
 
     private static final int PEOPLE_PER_UNIT = 600;

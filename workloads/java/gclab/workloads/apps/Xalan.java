@@ -19,7 +19,7 @@ import org.w3c.dom.Element;
 /** Xalan turns catalogues, which stay in memory as DOM trees, into reports on a thread pool. */
 public final class Xalan extends Application {
     public static void main(String[] args) throws Exception {
-        new Xalan().drive(args);
+        new Xalan().launch(args);
     }
 
     private static final int THREADS = 4;

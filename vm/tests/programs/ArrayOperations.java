@@ -2,9 +2,15 @@ import static support.Support.*;
 
 /** Array creation, access, covariance, cloning and copying, with their exceptions. */
 public class ArrayOperations {
+    static float halveFirst(float[] array) { return array[0] /= 2; }
+
     public static void main(String[] args) throws Throwable {
         show(new boolean[1], new byte[] {-1}, new short[] {-1}, new char[] {'x'}, new float[1]);
         show(new long[2][1][], new double[2][0][3], new String[1][2]);
+        short[] shorts = {Short.MAX_VALUE};
+        char[] chars = {0};
+        byte[] bytes = {Byte.MAX_VALUE};
+        show(halveFirst(new float[] {3}), ++shorts[0], shorts[0] + 0, --chars[0] + 0, chars[0] + 0, ++bytes[0], bytes[0] + 0);
         long[] longs = {1, 2, 3, 4, 5};
         show(longs[1]++, longs[2] += 5, longs.clone());
         System.arraycopy(longs, 0, longs, 1, 4);

@@ -28,6 +28,7 @@ public class Modules {
         return ModuleLayer.boot().defineModulesWithOneLoader(resolved, null).findLoader("ours");
     }
 
+    @SuppressWarnings("deprecation")
     public static void main(String[] args) throws Throwable {
         Path jar = Files.createTempDirectory("oracle").resolve("ours.jar");
         ClassLoader layer = layer(jar);
@@ -41,7 +42,7 @@ public class Modules {
 
         for (String named : new String[] {"Test", "Stranger"}) {
             Assembler sealed = new Assembler(61, "Sealed");
-            sealed.writer.visitPermittedSubclass(named);
+            sealed.writer.visitPermittedSubclassExperimental(named);
             attempt("permits " + named, () -> new Assembler(61, PUBLIC, "Test", "Sealed").main("V", "return").run(sealed));
             Assembler host = new Assembler(61, "Host").field(PRIVATE | STATIC, "secret", "I");
             host.writer.visitNestMember(named);

@@ -36,7 +36,7 @@ public class Shuffling {
                 case 1 -> { System.arraycopy(cells, i + 1, cells, i, 8); cells[i + 8] = held; }
                 case 2 -> cells[i] = held.copy();
                 case 3 -> cells[i] = atomic.getAndSet(0, held);
-                case 4 -> { value.set(held, payload.clone()); }
+                case 4 -> value.set(held, payload.clone());
                 case 5 -> { Array.set(cells, i, cells[j]); Array.set(cells, j, held); }
                 default -> {
                     WeakReference<Cell> weak = new WeakReference<>(held);

@@ -139,7 +139,8 @@ bool check_reclaims(void) {
 
 static gc_ref expect_fresh(gc_ref object, size_t first_field, size_t size) {
     CHECK(object, "garbage is reclaimed before the heap is declared full",
-          "an allocation of %zu bytes failed, though far less than the heap is reachable", size);
+          "OutOfMemoryError: %zu bytes did not fit, though far less than the heap is reachable",
+          size);
     static const char zeros[KB];
     for (size_t at = first_field; at < size; at += KB)
         CHECK(!memcmp(gc_address(object) + at, zeros, size - at < KB ? size - at : KB),

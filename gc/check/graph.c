@@ -226,9 +226,11 @@ void check_graph(struct check_thread *self) {
 }
 
 void check_graph_threads(struct check_thread *self) {
-    run_graph(self, 4, 2500, 400);
+    unsigned threads = 2 + check_random(self, CHECK_MAX_THREADS - 1);
+    run_graph(self, threads, 10000 / threads, 400);
 }
 
 void check_graph_stress(struct check_thread *self) {
-    run_graph(self, 2, 400, 0);
+    unsigned threads = 1 + check_random(self, CHECK_MAX_THREADS);
+    run_graph(self, threads, 800 / threads, 0);
 }

@@ -74,7 +74,8 @@ model_id model_clone(struct model *model, struct check_thread *self, model_id or
     model_id id = new_twin(model, self, twin->kind, twin->length);
     memcpy(model->twins[id].slots, twin->slots, twin->length * sizeof *twin->slots);
     *root = gc_clone(self->mutator, root);
-    CHECK(*root, "garbage is reclaimed before the heap is declared full", "a clone failed");
+    CHECK(*root, "garbage is reclaimed before the heap is declared full",
+          "OutOfMemoryError in a clone");
     label(model, self, id, root);
     return id;
 }

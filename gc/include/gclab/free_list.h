@@ -1,0 +1,34 @@
+// Free memory, kept on one list for each size class (segregated fits).
+//
+// There is a class for every size up to GC_MAX_CELL_SIZE, and four for each power of two above it.
+// Sweeping turns each run of unmarked words into one chunk, so dead neighbours coalesce and are
+// never read. Chunks are formatted as fillers, so a walk from object to object can cross them.
+//
+// A zeroed gc_free_list is empty. It is not thread-safe: keep one for each thread, or lock it.
+#ifndef GCLAB_FREE_LIST_H
+#define GCLAB_FREE_LIST_H
+
+#include "marks.h"
+
+enum { GC_SIZE_CLASSES = 192 };
+
+struct gc_free_list {
+    gc_ref first[GC_SIZE_CLASSES];
+    // A bit for each class whose list is not empty.
+    uint64_t stocked[GC_SIZE_CLASSES / 64];
+    size_t bytes;
+};
+
+void gc_free_list_add(struct gc_free_list *list, struct gc_range chunk);
+
+// Adds every run of unmarked words in the range, and returns the bytes in them.
+size_t gc_free_list_sweep(struct gc_free_list *list, struct gc_range range);
+
+// Takes up to `wanted` bytes but no fewer than `size` from the smallest class that has them, or
+// returns an empty range. The rest of a larger chunk goes back on its list.
+struct gc_range gc_free_list_take(struct gc_free_list *list, size_t size, size_t wanted);
+
+// The size of the largest chunk. With `bytes`, it measures fragmentation.
+size_t gc_free_list_largest(const struct gc_free_list *list);
+
+#endif

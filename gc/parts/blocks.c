@@ -1,0 +1,191 @@
+#include <gclab/blocks.h>
+
+#include <gclab/marks.h>
+#include <gclab/options.h>
+#include <pthread.h>
+#include <string.h>
+
+// The free and the taken blocks add up to the capacity. The absent ones have no memory.
+enum { ABSENT, FREE, TAKEN };
+enum { HINTS = 32 };
+
+// Leaves room below the heap in the 32 GiB that references reach.
+static const size_t max_range = (size_t)30 << 30;
+
+struct gc_space gc_blocks_space;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static uint8_t *states;
+static size_t block_size, block_count;
+static _Atomic size_t free_count, extent;
+// No run of n free blocks starts before `hints[n - 1]`, so that first fit need not search again.
+static size_t hints[HINTS];
+
+static size_t index_of(const void *address) {
+    return (size_t)((const char *)address - gc_heap.start) >> __builtin_ctzll(block_size);
+}
+
+static struct gc_range range_of(size_t first, size_t count) {
+    char *start = gc_heap.start + first * block_size;
+    return (struct gc_range){start, start + count * block_size};
+}
+
+static size_t next_in_state(size_t from, size_t end, uint8_t state) {
+    const uint8_t *found = from < end ? memchr(states + from, state, end - from) : NULL;
+    return found ? (size_t)(found - states) : end;
+}
+
+static void lower_hints(size_t freed) {
+    for (size_t i = 0; i < HINTS; i++)
+        hints[i] = gc_min(hints[i], freed - gc_min(i, freed));
+}
+
+// Turns the first `count` blocks of one state into another, and passes each run to `apply`.
+static void convert(size_t count, uint8_t from, uint8_t to, void (*apply)(struct gc_range range)) {
+    for (size_t first = 0, length; count > 0; first += length, count -= length) {
+        first = next_in_state(first, block_count, from);
+        for (length = 0; length < count && states[first + length] == from; length++)
+            states[first + length] = to;
+        apply(range_of(first, length));
+    }
+}
+
+static void set_capacity(size_t capacity) {
+    size_t before = gc_blocks_space.capacity / block_size, after = capacity / block_size;
+    if (after > before)
+        convert(after - before, ABSENT, FREE, gc_heap_commit);
+    else
+        convert(before - after, FREE, ABSENT, gc_heap_release);
+    free_count += after - before;
+    gc_blocks_space.capacity = capacity;
+    lower_hints(0);
+}
+
+bool gc_blocks_start(const char *space_name, size_t size, struct gc_error *error) {
+    size_t max = gc_settings.max_heap;
+    size_t range = gc_max(max, gc_min(gc_round_up(max + max / 2, GC_GRAIN), max_range));
+    if (!gc_heap_reserve(range, error))
+        return false;
+    unsigned shift = __builtin_ctzll(size);
+    block_size = size;
+    block_count = range / size;
+    states = (uint8_t *)gc_side_table_new(shift, 1) + ((uintptr_t)gc_heap.start >> shift);
+    gc_blocks_space.name = space_name;
+    gc_blocks_space.role = GC_SPACE_OLD;
+    gc_blocks_space.max = max;
+    set_capacity(gc_settings.initial_heap);
+    gc_space_register(&gc_blocks_space);
+    return true;
+}
+
+// These two return `block_count` if there is no such run.
+
+static size_t find_free_run(size_t count) {
+    size_t first = hints[gc_min(count, HINTS) - 1];
+    for (size_t length = 0; length < count && first < block_count;) {
+        first = next_in_state(first + length, block_count, FREE);
+        for (length = 0; length < count && first + length < block_count; length++)
+            if (states[first + length] != FREE)
+                break;
+    }
+    if (count <= HINTS)
+        hints[count - 1] = first;
+    return first;
+}
+
+static size_t find_untaken_run(size_t count) {
+    for (size_t first = 0; first + count <= block_count;) {
+        const uint8_t *taken = memrchr(states + first, TAKEN, count);
+        if (!taken)
+            return first;
+        first = (size_t)(taken - states) + 1;
+    }
+    return block_count;
+}
+
+static struct gc_range take(size_t count) {
+    size_t first = find_free_run(count), absent = 0;
+    if (first == block_count && (first = find_untaken_run(count)) == block_count)
+        return (struct gc_range){0};
+    for (size_t i = first; i < first + count; i++) {
+        absent += states[i] == ABSENT;
+        states[i] = TAKEN;
+    }
+    convert(absent, FREE, ABSENT, gc_heap_release);
+    free_count -= count;
+    if (extent < first + count)
+        extent = first + count;
+    return range_of(first, count);
+}
+
+struct gc_range gc_blocks_take(size_t size, size_t reserve) {
+    size_t count = gc_round_up(size, block_size) / block_size;
+    struct gc_range blocks = {0};
+    pthread_mutex_lock(&lock);
+    if (count * block_size + reserve <= gc_blocks_free_bytes())
+        blocks = take(count);
+    pthread_mutex_unlock(&lock);
+    return blocks;
+}
+
+void gc_blocks_free(struct gc_range blocks) {
+    size_t first = index_of(blocks.start), count = index_of(blocks.end) - first;
+    gc_poison(blocks);
+    pthread_mutex_lock(&lock);
+    memset(states + first, FREE, count);
+    free_count += count;
+    lower_hints(first);
+    pthread_mutex_unlock(&lock);
+}
+
+size_t gc_blocks_free_bytes(void) {
+    return free_count * block_size;
+}
+
+bool gc_block_is_taken(const void *address) {
+    return states[index_of(address)] == TAKEN;
+}
+
+struct gc_range gc_blocks_extent(void) {
+    return range_of(0, extent);
+}
+
+void gc_blocks_free_unmarked(void) {
+    size_t words = block_size / GC_CARD_SIZE, freed = 0;
+    const uint64_t *marks = &gc_marks[gc_ref_at(gc_heap.start) / 64];
+    for (size_t block = 0, end = extent; block < end; block++, marks += words) {
+        size_t clear = 0;
+        while (states[block] == TAKEN && clear < words && !marks[clear])
+            clear++;
+        if (clear == words) {
+            states[block] = FREE;
+            freed++;
+        }
+    }
+#ifdef __SANITIZE_ADDRESS__
+    for (struct gc_range rest = gc_blocks_extent(); rest.start < rest.end;) {
+        char *start = rest.start = gc_next_unmarked(rest);
+        rest.start = gc_next_marked(rest);
+        gc_poison((struct gc_range){start, rest.start});
+    }
+#endif
+    free_count += freed;
+    lower_hints(0);
+}
+
+void gc_blocks_resize(size_t waiting) {
+    size_t capacity = gc_blocks_space.capacity, taken = capacity - gc_blocks_free_bytes();
+    set_capacity(gc_max(gc_size_heap(capacity, taken + gc_round_up(waiting, block_size)),
+                        gc_round_up(taken, GC_GRAIN)));
+}
+
+void gc_blocks_survey(gc_survey_visitor *visit, void *context) {
+    for (size_t block = 0; block < block_count; block++) {
+        if (states[block] == ABSENT)
+            continue;
+        struct gc_range range = range_of(block, 1);
+        size_t marked = states[block] == TAKEN ? gc_marked_bytes(range) : 0;
+        visit(&gc_blocks_space, range, states[block] == TAKEN && !marked ? block_size : marked,
+              context);
+    }
+}

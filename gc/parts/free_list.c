@@ -1,0 +1,101 @@
+#include <gclab/free_list.h>
+
+enum {
+    EXACT_CLASSES = GC_MAX_CELL_SIZE / GC_ALIGNMENT,
+    EXACT_SHIFT = 8,
+    // What a filler needs to say its size; the link is in its header.
+    CHUNK_HEAD = 16,
+    // A class above the exact ones holds chunks that may be too small; this many are tried.
+    PROBES = 8,
+};
+
+_Static_assert(GC_MAX_CELL_SIZE == 1 << EXACT_SHIFT, "the inexact classes follow the exact ones");
+
+static unsigned class_of(size_t size) {
+    if (size <= GC_MAX_CELL_SIZE)
+        return size / GC_ALIGNMENT;
+    unsigned power = 63 - __builtin_clzll(size);
+    return EXACT_CLASSES + 1 + 4 * (power - EXACT_SHIFT) + (size >> (power - 2) & 3);
+}
+
+static gc_ref *link_of(gc_ref chunk) {
+    return (gc_ref *)&gc_header_of(chunk)->identity_word;
+}
+
+static inline void add(struct gc_free_list *list, struct gc_range chunk) {
+    size_t size = gc_range_size(chunk);
+#ifdef __SANITIZE_ADDRESS__
+    gc_poison(chunk);
+    gc_unpoison((struct gc_range){chunk.start, chunk.start + gc_min(size, CHUNK_HEAD)});
+#endif
+    gc_fill(chunk);
+    unsigned class = class_of(size);
+    *link_of(gc_ref_at(chunk.start)) = list->first[class];
+    list->first[class] = gc_ref_at(chunk.start);
+    list->stocked[class / 64] |= 1ULL << class % 64;
+    list->bytes += size;
+}
+
+void gc_free_list_add(struct gc_free_list *list, struct gc_range chunk) {
+    if (chunk.start < chunk.end)
+        add(list, chunk);
+}
+
+size_t gc_free_list_sweep(struct gc_free_list *list, struct gc_range range) {
+    size_t before = list->bytes;
+    for (char *start; (start = gc_next_unmarked(range)) < range.end;) {
+        range.start = gc_next_marked((struct gc_range){start, range.end});
+        add(list, (struct gc_range){start, range.start});
+    }
+    return list->bytes - before;
+}
+
+// Returns GC_SIZE_CLASSES if there is none.
+static unsigned stocked_class_from(const struct gc_free_list *list, unsigned class) {
+    for (; class < GC_SIZE_CLASSES; class = (class / 64 + 1) * 64) {
+        uint64_t stocked = list->stocked[class / 64] >> class % 64;
+        if (stocked)
+            return class + __builtin_ctzll(stocked);
+    }
+    return GC_SIZE_CLASSES;
+}
+
+// Returns the link that leads to a chunk of `size` bytes or more, or null.
+static gc_ref *probe(gc_ref *link, size_t size, size_t tries) {
+    for (; *link && tries > 0; link = link_of(*link), tries--)
+        if (gc_object_size(*link) >= size)
+            return link;
+    return NULL;
+}
+
+struct gc_range gc_free_list_take(struct gc_free_list *list, size_t size, size_t wanted) {
+    unsigned class = class_of(size), larger = stocked_class_from(list, class + 1);
+    gc_ref *link = probe(&list->first[class], size, larger < GC_SIZE_CLASSES ? PROBES : SIZE_MAX);
+    if (!link && larger == GC_SIZE_CLASSES)
+        return (struct gc_range){0};
+    if (!link)
+        link = &list->first[class = larger];
+
+    gc_ref chunk = *link;
+    size_t available = gc_object_size(chunk);
+    *link = *link_of(chunk);
+    __builtin_prefetch(gc_address(*link));
+    if (!list->first[class])
+        list->stocked[class / 64] &= ~(1ULL << class % 64);
+    list->bytes -= available;
+
+    char *start = gc_address(chunk), *end = start + gc_min(available, wanted);
+    gc_free_list_add(list, (struct gc_range){end, start + available});
+#ifdef __SANITIZE_ADDRESS__
+    gc_unpoison((struct gc_range){start, end});
+#endif
+    return (struct gc_range){start, end};
+}
+
+size_t gc_free_list_largest(const struct gc_free_list *list) {
+    size_t largest = 0;
+    for (unsigned class = GC_SIZE_CLASSES; class -- > 0 && !largest;)
+        for (gc_ref chunk = list->first[class]; chunk; chunk = *link_of(chunk))
+            largest = gc_max(largest, gc_object_size(chunk));
+    return largest;
+}

@@ -47,7 +47,6 @@ struct cell {
         const struct vm_class *class;
         const struct switch_table *table;
         vm_builtin_function *builtin;
-        vm_intrinsic_function *intrinsic;
         // Of an instance, or of an array's element.
         struct {
             gc_type type;
@@ -69,7 +68,8 @@ struct call {
     union {
         struct vm_method *method;
         struct vm_class *array_class;
-        vm_intrinsic_function *intrinsic;
+        vm_builtin_function *intrinsic;
+        const struct vm_failure *failure;
         struct gc_slot *appendix;
         enum vm_linker linker;
     };

@@ -99,10 +99,10 @@ static enum op choose_branch(const struct ir_op *op) {
 static enum op choose_op(const struct ir_op *op) {
 #define INSTRUCTION_ROW(name, forms) [BC_##name] = OP_##name,
     static const uint8_t ops[IR_FAIL + 1] = {
-        [BC_FALOAD] = OP_IALOAD,   [BC_DALOAD] = OP_LALOAD,     [BC_FASTORE] = OP_IASTORE,
-        [BC_DASTORE] = OP_LASTORE, [BC_SASTORE] = OP_CASTORE,   [BC_NEWARRAY] = OP_NEW_ARRAY,
-        [BC_ATHROW] = OP_SLOW,     [IR_FAIL] = OP_SLOW,         [IR_MOVE] = OP_MOVE,
-        [IR_MIRROR] = OP_WEAK_ROOT, [IR_CONSTANT] = OP_CONSTANT, [IR_NATIVE] = OP_NATIVE,
+        [BC_FALOAD] = OP_IALOAD,         [BC_DALOAD] = OP_LALOAD,     [BC_FASTORE] = OP_IASTORE,
+        [BC_DASTORE] = OP_LASTORE,       [BC_SASTORE] = OP_CASTORE,   [BC_NEWARRAY] = OP_NEW_ARRAY,
+        [BC_ATHROW] = OP_SLOW,           [IR_FAIL] = OP_SLOW,         [IR_MOVE] = OP_MOVE,
+        [IR_MIRROR] = OP_WEAK_ROOT,      [IR_CONSTANT] = OP_CONSTANT, [IR_NATIVE] = OP_NATIVE,
         INSTRUCTION_OPS(INSTRUCTION_ROW)};
     return op->opcode == IR_BRANCH ? choose_branch(op) : ops[op->opcode];
 }
@@ -151,7 +151,8 @@ static void emit_call(struct emitter *emitter, const struct ir_op *op, struct ca
 
 static void emit_cell(struct emitter *emitter, const struct ir_op *op, struct cell *cell,
                       struct site *site) {
-    *cell = (struct cell){.a = op->a, .b = op->b, .c = op->c, .d = op->d, .immediate = op->constant};
+    *cell =
+        (struct cell){.a = op->a, .b = op->b, .c = op->c, .d = op->d, .immediate = op->constant};
     if (is_switch(op)) {
         cell->table = make_table(emitter, op);
     } else if (has_target(op)) {
@@ -162,12 +163,9 @@ static void emit_cell(struct emitter *emitter, const struct ir_op *op, struct ce
         const struct vm_class *class = vm_primitive_array_class("ZCFDBSIJ"[op->index - 4]);
         cell->type = class->type;
         cell->size = class->size;
-    } else if (op->opcode == IR_NATIVE && emitter->builtin && emitter->builtin->function) {
-        site->op = OP_BUILTIN;
-        cell->builtin = emitter->builtin->function;
     } else if (op->opcode == IR_NATIVE && emitter->builtin) {
-        site->op = OP_INTRINSIC;
-        cell->intrinsic = emitter->builtin->intrinsic;
+        site->op = OP_BUILTIN;
+        cell->builtin = emitter->builtin->function ?: emitter->builtin->intrinsic;
     } else if (op->opcode == BC_MONITORENTER && !emitter->code->locked_from) {
         emitter->code->locked_from = emitter->position + 1;
     }
@@ -227,8 +225,8 @@ static struct vm_code *emit(struct emitter *emitter) {
 
 const struct vm_code *code_translate(struct vm_method *method) {
     const struct vm_builtin *builtin = method->selection_error ? NULL : vm_find_builtin(method);
-    bool is_native = !method->selection_error &&
-                     (method->access & ACC_NATIVE || (builtin && builtin->function));
+    bool is_native =
+        !method->selection_error && (method->access & ACC_NATIVE || (builtin && builtin->function));
     struct ir_method ir;
     ir_translate(method, is_native, &ir);
     struct emitter emitter = {

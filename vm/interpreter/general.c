@@ -2,6 +2,7 @@
 
 #include "runtime/exception.h"
 #include "runtime/loader.h"
+#include "runtime/metadata.h"
 #include "runtime/monitor.h"
 #include "runtime/names.h"
 #include "runtime/object.h"
@@ -105,10 +106,12 @@ void general_reject_receiver(struct vm_thread *thread, const struct vm_frame *fr
 
 static void prepare_call(struct vm_thread *thread, const struct vm_frame *frame) {
     const struct call *call = (const struct call *)frame->pc;
-    if (call->has_receiver &&
-        (!receiver_of(frame) ||
-         (call->interface_type && !vm_itable_find(vm_class_of(receiver_of(frame)),
-                                                  vm_classes_by_type[call->interface_type]))))
+    if (frame_site(frame)->op == OP_SLOW)
+        vm_throw_failure(thread, call->failure);
+    else if (call->has_receiver &&
+             (!receiver_of(frame) ||
+              (call->interface_type && !vm_itable_find(vm_class_of(receiver_of(frame)),
+                                                       vm_classes_by_type[call->interface_type]))))
         general_reject_receiver(thread, frame);
     else if ((const char *)frame + call->frame_bytes > thread->stack_limit)
         vm_throw_stack_overflow(thread);

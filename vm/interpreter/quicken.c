@@ -3,6 +3,7 @@
 #include "classfile/descriptor.h"
 #include "runtime/exception.h"
 #include "runtime/loader.h"
+#include "runtime/metadata.h"
 #include "runtime/names.h"
 #include "runtime/resolve.h"
 
@@ -130,6 +131,11 @@ static void resolve_call_site(struct draft *draft) {
     struct vm_dynamic_link link;
     if (vm_link_call_site(draft->thread, draft->holder, draft->site.index, &link))
         use_adapter(draft, &link);
+    else if (vm_pending_is(draft->thread, VM_LINKAGE_ERROR)) {
+        // The site fails in the same way from now on.
+        draft->site.op = OP_SLOW;
+        draft->call.failure = vm_failure_of(draft->thread, draft->holder, draft->thread->exception);
+    }
 }
 
 static void resolve_polymorphic(struct draft *draft, const struct vm_method *method) {
@@ -241,7 +247,7 @@ op_handler *quicken(struct vm_thread *thread, struct vm_frame *frame) {
     pthread_mutex_unlock(&rewriting);
     if (draft.site.op == OP_RESOLVE)
         resolve(&draft);
-    if (thread->exception)
+    if (thread->exception && draft.site.op == OP_RESOLVE)
         return NULL;
 
     // Of the threads that race here, the first decides for all.

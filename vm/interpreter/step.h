@@ -16,9 +16,9 @@
 #define ACCUMULATOR ((union vm_value){.bits = accumulator})
 #define LEFT (form == FORM_AR || form == FORM_AI ? ACCUMULATOR : frame->registers[pc->a])
 #define RIGHT                                                                                      \
-    (form == FORM_RA                        ? ACCUMULATOR                                          \
+    (form == FORM_RA                      ? ACCUMULATOR                                            \
      : form == FORM_RI || form == FORM_AI ? pc->immediate                                          \
-                                            : frame->registers[pc->b])
+                                          : frame->registers[pc->b])
 
 // Leaves the op, of which nothing is done yet, to the slow path.
 #define REQUIRE(condition)                                                                         \

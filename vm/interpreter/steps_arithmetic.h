@@ -32,11 +32,12 @@ STEP_INLINE union vm_value float_value(float value) {
     STEP(op) {                                                                                     \
         const union vm_value a = LEFT, b = RIGHT;                                                  \
         REQUIRE(b.member != 0);                                                                    \
-        return PRODUCE(wrap(GC_UNLIKELY(b.member == -1) ? (by_minus_one)                           \
-                                                        : a.member operator b.member));            \
+        return PRODUCE(                                                                            \
+            wrap(GC_UNLIKELY(b.member == -1) ? (by_minus_one) : a.member operator b.member));      \
     }
 
-#define COMPARE(a, b, unordered) VM_INT((a) > (b) ? 1 : (a) == (b) ? 0 : (a) < (b) ? -1 : (unordered))
+#define COMPARE(a, b, unordered)                                                                   \
+    VM_INT((a) > (b) ? 1 : (a) == (b) ? 0 : (a) < (b) ? -1 : (unordered))
 
 STEP_INLINE int32_t saturate_to_int(double value) {
     if (GC_LIKELY(fabs(value) < 0x1p31))

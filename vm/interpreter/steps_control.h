@@ -25,12 +25,12 @@ STEP(GOTO) {
 }
 
 #define ORDERED(condition, a, b)                                                                   \
-    ((condition) == IR_EQUAL                ? (a) == (b)                                           \
-     : (condition) == IR_LESS               ? (a) < (b)                                            \
-     : (condition) == IR_GREATER            ? (a) > (b)                                            \
-     : (condition) == (IR_LESS | IR_EQUAL)  ? (a) <= (b)                                           \
+    ((condition) == IR_EQUAL                 ? (a) == (b)                                          \
+     : (condition) == IR_LESS                ? (a) < (b)                                           \
+     : (condition) == IR_GREATER             ? (a) > (b)                                           \
+     : (condition) == (IR_LESS | IR_EQUAL)   ? (a) <= (b)                                          \
      : (condition) == (IR_LESS | IR_GREATER) ? (a) != (b)                                          \
-                                            : (a) >= (b))
+                                             : (a) >= (b))
 
 #define BRANCH_STEP(name, condition, kind, member, unused)                                         \
     STEP(IF_##kind##_##name) {                                                                     \
@@ -151,9 +151,12 @@ STEP(CALL_INTRINSIC) {
     REQUIRE(first.ref || !CALL->has_receiver);
     union vm_value *arguments = CALLEE->registers;
     pass_arguments(HANDLER_ARGUMENTS, form, first, arguments);
-    if (GC_UNLIKELY(!CALL->intrinsic(thread, arguments)))
+    const union vm_value result = CALL->intrinsic(thread, arguments);
+    if (GC_UNLIKELY(thread->has_declined)) {
+        thread->has_declined = false;
         return op_handlers[OP_CALL_STATIC][form](pc, frame, 0, thread, thread->mutator);
-    return produce(pc + 1, frame, 0, thread, thread->mutator, next, arguments[0]);
+    }
+    return produce(pc + 1, frame, 0, thread, thread->mutator, next, result);
 }
 
 // The rarer calls have one form for any number of arguments.
@@ -212,11 +215,6 @@ STEP(BUILTIN) {
 
 STEP(NATIVE) {
     return run_c_code(HANDLER_ARGUMENTS, next, false);
-}
-
-STEP(INTRINSIC) {
-    pc->intrinsic(thread, frame->registers);
-    return PRODUCE(frame->registers[0]);
 }
 
 #endif

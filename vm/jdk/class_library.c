@@ -25,8 +25,6 @@ static const struct vm_injected_field injected[] = {
     {LOADER, "vmretained", OBJECT_TYPE},
     {"java/lang/Module", "vmmodule", "J"},
     {"java/lang/invoke/MemberName", "vmindex", "J"},
-    {"java/lang/invoke/ResolvedMethodName", "vmtarget", "J"},
-    {"java/lang/invoke/ResolvedMethodName", "vmholder", OBJECT_TYPE},
 };
 
 const struct vm_injected_field *vm_injected_fields(const char *class_name, uint16_t *count) {

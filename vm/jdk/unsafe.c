@@ -16,6 +16,8 @@
 #define UNSAFE "jdk/internal/misc/Unsafe"
 #define UNSAFE_BUILTIN(function, name) VM_BUILTIN(function, UNSAFE, name, NULL)
 #define ALSO(name, function) VM_REGISTER_BUILTIN(UNSAFE, name, NULL, function)
+#define UNSAFE_INTRINSIC(function, name) VM_INTRINSIC(function, UNSAFE, name, NULL)
+#define ALSO_INTRINSIC(name, function) VM_REGISTER_INTRINSIC(UNSAFE, name, NULL, function)
 
 ALSO("registerNatives", jdk_do_nothing);
 
@@ -27,31 +29,31 @@ static void *place(const union vm_value *pair) {
 
 // Plain accesses may be unaligned. Floating-point values travel as their bits.
 #define PRIMITIVE_ACCESS(Name, letter, type)                                                       \
-    VM_BUILTIN(get_##Name, UNSAFE, "get" #Name, "(Ljava/lang/Object;J)" letter) {                  \
+    VM_INTRINSIC(get_##Name, UNSAFE, "get" #Name, "(Ljava/lang/Object;J)" letter) {                \
         type value;                                                                                \
         memcpy(&value, place(arguments + 1), sizeof value);                                        \
         return VM_LONG(value);                                                                     \
     }                                                                                              \
-    VM_BUILTIN(put_##Name, UNSAFE, "put" #Name, "(Ljava/lang/Object;J" letter ")V") {              \
+    VM_INTRINSIC(put_##Name, UNSAFE, "put" #Name, "(Ljava/lang/Object;J" letter ")V") {            \
         type value = (type)arguments[3].j;                                                         \
         memcpy(place(arguments + 1), &value, sizeof value);                                        \
         return VM_VOID;                                                                            \
     }                                                                                              \
-    UNSAFE_BUILTIN(get_volatile_##Name, "get" #Name "Volatile") {                                  \
+    UNSAFE_INTRINSIC(get_volatile_##Name, "get" #Name "Volatile") {                                \
         return VM_LONG(*(_Atomic(type) *)place(arguments + 1));                                    \
     }                                                                                              \
-    UNSAFE_BUILTIN(put_volatile_##Name, "put" #Name "Volatile") {                                  \
+    UNSAFE_INTRINSIC(put_volatile_##Name, "put" #Name "Volatile") {                                \
         *(_Atomic(type) *)place(arguments + 1) = (type)arguments[3].j;                             \
         return VM_VOID;                                                                            \
     }                                                                                              \
-    UNSAFE_BUILTIN(put_release_##Name, "put" #Name "Release") {                                    \
+    UNSAFE_INTRINSIC(put_release_##Name, "put" #Name "Release") {                                  \
         atomic_store_explicit((_Atomic(type) *)place(arguments + 1), (type)arguments[3].j,         \
                               memory_order_release);                                               \
         return VM_VOID;                                                                            \
     }                                                                                              \
-    ALSO("put" #Name "Opaque", put_release_##Name);                                                \
-    ALSO("get" #Name "Acquire", get_volatile_##Name);                                              \
-    ALSO("get" #Name "Opaque", get_volatile_##Name)
+    ALSO_INTRINSIC("put" #Name "Opaque", put_release_##Name);                                      \
+    ALSO_INTRINSIC("get" #Name "Acquire", get_volatile_##Name);                                    \
+    ALSO_INTRINSIC("get" #Name "Opaque", get_volatile_##Name)
 
 PRIMITIVE_ACCESS(Boolean, "Z", uint8_t);
 PRIMITIVE_ACCESS(Byte, "B", int8_t);
@@ -63,10 +65,10 @@ PRIMITIVE_ACCESS(Float, "F", int32_t);
 PRIMITIVE_ACCESS(Double, "D", int64_t);
 
 #define UNALIGNED_ACCESS(Name, letter)                                                             \
-    VM_REGISTER_BUILTIN(UNSAFE, "get" #Name "Unaligned", "(Ljava/lang/Object;J)" letter,           \
-                        get_##Name);                                                               \
-    VM_REGISTER_BUILTIN(UNSAFE, "put" #Name "Unaligned", "(Ljava/lang/Object;J" letter ")V",       \
-                        put_##Name)
+    VM_REGISTER_INTRINSIC(UNSAFE, "get" #Name "Unaligned", "(Ljava/lang/Object;J)" letter,         \
+                          get_##Name);                                                             \
+    VM_REGISTER_INTRINSIC(UNSAFE, "put" #Name "Unaligned", "(Ljava/lang/Object;J" letter ")V",     \
+                          put_##Name)
 
 UNALIGNED_ACCESS(Char, "C");
 UNALIGNED_ACCESS(Short, "S");
@@ -74,64 +76,64 @@ UNALIGNED_ACCESS(Int, "I");
 UNALIGNED_ACCESS(Long, "J");
 
 #define ATOMIC_UPDATES(Name, type)                                                                 \
-    UNSAFE_BUILTIN(compare_exchange_##Name, "compareAndExchange" #Name) {                          \
+    UNSAFE_INTRINSIC(compare_exchange_##Name, "compareAndExchange" #Name) {                        \
         type expected = (type)arguments[3].j;                                                      \
         atomic_compare_exchange_strong((_Atomic(type) *)place(arguments + 1), &expected,           \
                                        (type)arguments[4].j);                                      \
         return VM_LONG(expected);                                                                  \
     }                                                                                              \
-    UNSAFE_BUILTIN(compare_set_##Name, "compareAndSet" #Name) {                                    \
+    UNSAFE_INTRINSIC(compare_set_##Name, "compareAndSet" #Name) {                                  \
         return VM_INT((type)compare_exchange_##Name(thread, arguments).j == (type)arguments[3].j); \
     }                                                                                              \
-    UNSAFE_BUILTIN(add_##Name, "getAndAdd" #Name) {                                                \
+    UNSAFE_INTRINSIC(add_##Name, "getAndAdd" #Name) {                                              \
         return VM_LONG(                                                                            \
             atomic_fetch_add((_Atomic(type) *)place(arguments + 1), (type)arguments[3].j));        \
     }                                                                                              \
-    UNSAFE_BUILTIN(exchange_##Name, "getAndSet" #Name) {                                           \
+    UNSAFE_INTRINSIC(exchange_##Name, "getAndSet" #Name) {                                         \
         return VM_LONG(                                                                            \
             atomic_exchange((_Atomic(type) *)place(arguments + 1), (type)arguments[3].j));         \
     }                                                                                              \
-    ALSO("weakCompareAndSet" #Name, compare_set_##Name)
+    ALSO_INTRINSIC("weakCompareAndSet" #Name, compare_set_##Name)
 
 ATOMIC_UPDATES(Int, int32_t);
 ATOMIC_UPDATES(Long, int64_t);
 
-UNSAFE_BUILTIN(get_reference, "getReference") {
+UNSAFE_INTRINSIC(get_reference, "getReference") {
     return VM_REF(vm_get_any_ref(thread, arguments[1].ref, arguments[2].j));
 }
-ALSO("getReferenceVolatile", get_reference);
-ALSO("getReferenceAcquire", get_reference);
-ALSO("getReferenceOpaque", get_reference);
+ALSO_INTRINSIC("getReferenceVolatile", get_reference);
+ALSO_INTRINSIC("getReferenceAcquire", get_reference);
+ALSO_INTRINSIC("getReferenceOpaque", get_reference);
 
-UNSAFE_BUILTIN(put_reference, "putReference") {
+UNSAFE_INTRINSIC(put_reference, "putReference") {
     vm_set_ref(thread, arguments[1].ref, arguments[2].j, arguments[3].ref);
     return VM_VOID;
 }
-ALSO("putReferenceRelease", put_reference);
-ALSO("putReferenceOpaque", put_reference);
+ALSO_INTRINSIC("putReferenceRelease", put_reference);
+ALSO_INTRINSIC("putReferenceOpaque", put_reference);
 
-UNSAFE_BUILTIN(exchange_reference, "getAndSetReference") {
+UNSAFE_INTRINSIC(exchange_reference, "getAndSetReference") {
     return VM_REF(gc_exchange(thread->mutator, arguments[1].ref, arguments[2].j, arguments[3].ref));
 }
-ALSO("putReferenceVolatile", exchange_reference);
+ALSO_INTRINSIC("putReferenceVolatile", exchange_reference);
 
-UNSAFE_BUILTIN(compare_exchange_reference, "compareAndExchangeReference") {
+UNSAFE_INTRINSIC(compare_exchange_reference, "compareAndExchangeReference") {
     return VM_REF(gc_compare_exchange(thread->mutator, arguments[1].ref, arguments[2].j,
                                       arguments[3].ref, arguments[4].ref));
 }
 
-UNSAFE_BUILTIN(compare_set_reference, "compareAndSetReference") {
+UNSAFE_INTRINSIC(compare_set_reference, "compareAndSetReference") {
     return VM_INT(compare_exchange_reference(thread, arguments).ref == arguments[3].ref);
 }
-ALSO("weakCompareAndSetReference", compare_set_reference);
+ALSO_INTRINSIC("weakCompareAndSetReference", compare_set_reference);
 
-UNSAFE_BUILTIN(half_fence, "loadFence") {
+UNSAFE_INTRINSIC(half_fence, "loadFence") {
     atomic_thread_fence(memory_order_acq_rel);
     return VM_VOID;
 }
-ALSO("storeFence", half_fence);
+ALSO_INTRINSIC("storeFence", half_fence);
 
-UNSAFE_BUILTIN(full_fence, "fullFence") {
+UNSAFE_INTRINSIC(full_fence, "fullFence") {
     atomic_thread_fence(memory_order_seq_cst);
     return VM_VOID;
 }

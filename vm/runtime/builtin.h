@@ -11,17 +11,12 @@
 
 typedef union vm_value vm_builtin_function(struct vm_thread *thread, union vm_value *arguments);
 
-// An intrinsic is quicker: it runs in the caller's frame, reaches no safepoint and throws nothing.
-// It leaves its result in `arguments[0]`, or declines by returning false with nothing changed; then
-// the method's builtin or bytecode runs. A native method with no builtin cannot be declined.
-typedef bool vm_intrinsic_function(struct vm_thread *thread, union vm_value *arguments);
-
 struct vm_builtin {
     // A null descriptor matches every method of that name.
     const char *class_name, *name, *descriptor;
-    // Either may be null.
-    vm_builtin_function *function;
-    vm_intrinsic_function *intrinsic;
+    // Either may be null. An intrinsic is quicker: it runs in the caller's frame, makes no handle,
+    // reaches no safepoint and throws nothing.
+    vm_builtin_function *function, *intrinsic;
 };
 
 #define VM_JOIN_TOKENS(left, right) left##right
@@ -46,15 +41,15 @@ struct vm_builtin {
                                    __attribute__((unused)) union vm_value *arguments)
 
 #define VM_INTRINSIC(function, class_name, name, descriptor)                                       \
-    static vm_intrinsic_function function;                                                         \
+    static vm_builtin_function function;                                                           \
     VM_REGISTER_INTRINSIC(class_name, name, descriptor, function);                                 \
-    static bool function(__attribute__((unused)) struct vm_thread *thread,                         \
-                         __attribute__((unused)) union vm_value *arguments)
+    static union vm_value function(__attribute__((unused)) struct vm_thread *thread,               \
+                                   __attribute__((unused)) union vm_value *arguments)
 
-// Ends an intrinsic that does not decline.
-static inline bool vm_intrinsic_result(union vm_value *arguments, union vm_value result) {
-    arguments[0] = result;
-    return true;
+// An intrinsic that has changed nothing may leave the call to the method's builtin or bytecode.
+static inline union vm_value vm_decline(struct vm_thread *thread) {
+    thread->has_declined = true;
+    return VM_VOID;
 }
 
 // Null if the method has neither.

@@ -39,6 +39,8 @@ struct vm_thread {
     // Roots: the pending exception and the java.lang.Thread.
     gc_ref exception, object;
     gc_ref *handles, *handle_top;
+    // See vm_decline.
+    bool has_declined;
 
     // The monitors that it holds, oldest first, and the header bits of those reserved for it.
     struct vm_lock_entry *locks, *_Atomic lock_top, *lock_limit;

@@ -1,0 +1,183 @@
+// The library's most used operations on objects and arrays.
+#include <string.h>
+
+#include "jdk/members.h"
+#include "runtime/builtin.h"
+#include "runtime/exception.h"
+#include "runtime/loader.h"
+#include "runtime/names.h"
+#include "runtime/object.h"
+
+#define SYSTEM "java/lang/System"
+#define ARRAYS "java/util/Arrays"
+
+VM_INTRINSIC(get_class, "java/lang/Object", "getClass", NULL) {
+    return VM_REF(gc_weak_root_get(thread->mutator, vm_class_of(arguments[0].ref)->mirror));
+}
+
+VM_INTRINSIC(identity_hash, SYSTEM, "identityHashCode", NULL) {
+    return VM_INT(arguments[0].ref ? gc_identity_hash(thread->mutator, arguments[0].ref) : 0);
+}
+VM_REGISTER_INTRINSIC("java/lang/Object", "hashCode", NULL, identity_hash);
+
+VM_INTRINSIC(current_thread, "java/lang/Thread", "currentThread", NULL) {
+    return VM_REF(thread->object);
+}
+
+// ---- System.arraycopy
+
+struct copy {
+    gc_ref from, to;
+    int32_t from_index, to_index, count;
+};
+
+static struct copy copy_of(const union vm_value *arguments) {
+    return (struct copy){arguments[0].ref, arguments[2].ref, arguments[1].i, arguments[3].i,
+                         arguments[4].i};
+}
+
+static bool is_within(gc_ref array, int32_t index, int32_t count) {
+    return (index | count) >= 0 && (uint32_t)index + (uint32_t)count <= gc_array_length(array);
+}
+
+static char *element_at(gc_ref array, size_t size, int32_t index) {
+    return gc_address(array) + gc_elements_offset(size) + size * index;
+}
+
+static void copy_elements(struct vm_thread *thread, const struct vm_class *class,
+                          struct copy copy) {
+    if (class->component->kind == 'L')
+        gc_copy_elements(thread->mutator, copy.from, copy.from_index, copy.to, copy.to_index,
+                         copy.count);
+    else
+        memmove(element_at(copy.to, class->size, copy.to_index),
+                element_at(copy.from, class->size, copy.from_index),
+                (size_t) class->size * copy.count);
+}
+
+static union vm_value copy_quickly(struct vm_thread *thread, union vm_value *arguments) {
+    struct copy copy = copy_of(arguments);
+    if (!copy.from || !copy.to)
+        return vm_decline(thread);
+    const struct vm_class *from = vm_class_of(copy.from), *to = vm_class_of(copy.to);
+    if (!to->component || (from != to && !vm_is_subtype(from, to)) ||
+        !is_within(copy.from, copy.from_index, copy.count) ||
+        !is_within(copy.to, copy.to_index, copy.count))
+        return vm_decline(thread);
+    copy_elements(thread, to, copy);
+    return VM_VOID;
+}
+
+static const char *element_name(const struct vm_class *array_class) {
+    return array_class->component->kind == 'L' ? "object array" : array_class->component->name;
+}
+
+static bool check_types(struct vm_thread *thread, const struct vm_class *from,
+                        const struct vm_class *to) {
+    if (!from->component || !to->component) {
+        VM_TEXT name = vm_class_name(from->component ? to : from);
+        vm_throw(thread, "java/lang/ArrayStoreException", "arraycopy: %s type %s is not an array",
+                 from->component ? "destination" : "source", name);
+    } else if (from->component->kind != to->component->kind) {
+        vm_throw(thread, "java/lang/ArrayStoreException",
+                 "arraycopy: type mismatch: can not copy %s[] into %s[]", element_name(from),
+                 element_name(to));
+    }
+    return !thread->exception;
+}
+
+static bool check_ranges(struct vm_thread *thread, const struct vm_class *class, struct copy copy) {
+    static const char error[] = "java/lang/ArrayIndexOutOfBoundsException";
+    bool is_negative = (copy.from_index | copy.to_index) < 0;
+    bool is_source =
+        is_negative ? copy.from_index < 0 : !is_within(copy.from, copy.from_index, copy.count);
+    int64_t index = is_source ? copy.from_index : copy.to_index;
+    if (!is_negative && copy.count < 0)
+        vm_throw(thread, error, "arraycopy: length %d is negative", copy.count);
+    else if (is_source || !is_within(copy.to, copy.to_index, copy.count))
+        vm_throw(thread, error, "arraycopy: %s%s index %lld out of bounds for %s[%u]",
+                 is_negative ? "" : "last ", is_source ? "source" : "destination",
+                 (long long)(is_negative ? index : index + copy.count), element_name(class),
+                 gc_array_length(is_source ? copy.from : copy.to));
+    return !thread->exception;
+}
+
+static void reject_element(struct vm_thread *thread, const struct vm_class *from,
+                           const struct vm_class *to) {
+    VM_TEXT from_name = vm_class_name(from);
+    VM_TEXT to_name = vm_class_name(to);
+    vm_throw(thread, "java/lang/ArrayStoreException",
+             vm_is_subtype(to, from)
+                 ? "arraycopy: element type mismatch: can not cast one of the elements of %s[] to "
+                   "the type of the destination array, %s"
+                 : "arraycopy: type mismatch: can not copy %s[] into %s[]",
+             from_name, to_name);
+}
+
+static union vm_value copy_carefully(struct vm_thread *thread, union vm_value *arguments) {
+    struct copy copy = copy_of(arguments);
+    if (!copy.from || !copy.to) {
+        vm_throw(thread, "java/lang/NullPointerException", NULL);
+        return VM_VOID;
+    }
+    const struct vm_class *from = vm_class_of(copy.from), *to = vm_class_of(copy.to);
+    if (!check_types(thread, from, to) || !check_ranges(thread, to, copy))
+        return VM_VOID;
+    int32_t wanted = copy.count;
+    if (!vm_is_subtype(from, to)) {
+        // Each element is stored as it was checked, whatever other threads do to the source.
+        for (copy.count = 0; copy.count < wanted; copy.count++) {
+            gc_ref element = vm_get_element(thread, copy.from, copy.from_index + copy.count);
+            if (element && !vm_is_subtype(vm_class_of(element), to->component))
+                break;
+            vm_set_element(thread, copy.to, copy.to_index + copy.count, element);
+        }
+    } else {
+        copy_elements(thread, to, copy);
+    }
+    if (copy.count < wanted)
+        reject_element(thread, from->component, to->component);
+    return VM_VOID;
+}
+
+VM_REGISTER(SYSTEM, "arraycopy", NULL, copy_carefully, copy_quickly);
+
+// ---- java.util.Arrays
+
+// Returns the first differing element's index, or -1 to say that none is left to compare.
+VM_INTRINSIC(mismatch, "jdk/internal/util/ArraysSupport", "vectorizedMismatch", NULL) {
+    const char *first = gc_address(arguments[0].ref) + arguments[1].j;
+    const char *second = gc_address(arguments[2].ref) + arguments[3].j;
+    size_t bytes = (size_t)arguments[4].i << arguments[5].i, at = 0;
+    while (at + 8 <= bytes && memcmp(first + at, second + at, 8) == 0)
+        at += 8;
+    while (at < bytes && first[at] == second[at])
+        at++;
+    return VM_INT(at < bytes ? (int32_t)(at >> arguments[5].i) : -1);
+}
+
+#define FILL(Name, letter, type)                                                                   \
+    static union vm_value fill_##Name(struct vm_thread *thread, gc_ref array, int32_t from,        \
+                                      int32_t to, type value) {                                    \
+        if (!array || to < from || !is_within(array, from, to - from))                             \
+            return vm_decline(thread);                                                             \
+        for (int32_t index = from; index < to; index++)                                            \
+            VM_ELEMENTS(type, array)[index] = value;                                               \
+        return VM_VOID;                                                                            \
+    }                                                                                              \
+    VM_INTRINSIC(fill_range_##Name, ARRAYS, "fill", "([" letter "II" letter ")V") {                \
+        return fill_##Name(thread, arguments[0].ref, arguments[1].i, arguments[2].i,               \
+                           (type)arguments[3].j);                                                  \
+    }                                                                                              \
+    VM_INTRINSIC(fill_all_##Name, ARRAYS, "fill", "([" letter letter ")V") {                       \
+        gc_ref array = arguments[0].ref;                                                           \
+        return fill_##Name(thread, array, 0, array ? (int32_t)gc_array_length(array) : 0,          \
+                           (type)arguments[1].j);                                                  \
+    }
+
+FILL(boolean, "Z", int8_t)
+FILL(byte, "B", int8_t)
+FILL(char, "C", int16_t)
+FILL(int, "I", int32_t)
+FILL(long, "J", int64_t)
+FILL(double, "D", int64_t)

@@ -19,9 +19,8 @@
 #define NATIVE(function, name) VM_BUILTIN(function, JDK_HANDLE_NATIVES, name, NULL)
 #define FLAGS(member) VM_FIELD(int32_t, member, JDK_OFFSET(JDK_MEMBER_NAME, "flags"))
 #define VMINDEX(member) VM_FIELD(intptr_t, member, JDK_OFFSET(JDK_MEMBER_NAME, "vmindex"))
-#define GET(object, class_name, name) vm_get_ref(thread, object, JDK_OFFSET(class_name, name))
-#define SET(member, name, value)                                                                   \
-    vm_set_ref(thread, member, JDK_OFFSET(JDK_MEMBER_NAME, name), value)
+#define SET(member, name, value) JDK_SET(member, JDK_MEMBER_NAME, name, value)
+
 
 enum {
     IS_METHOD = 1 << 16,
@@ -103,12 +102,12 @@ static char *descriptor_of(struct vm_thread *thread, gc_ref type) {
     size_t length;
     FILE *out = open_memstream(&text, &length);
     if (vm_class_of(type) != vm_known.class) {
-        gc_ref parameters = GET(type, "java/lang/invoke/MethodType", "ptypes");
+        gc_ref parameters = JDK_GET(type, "java/lang/invoke/MethodType", "ptypes");
         fputc('(', out);
         for (uint32_t i = 0; i < gc_array_length(parameters); i++)
             print_type(out, vm_get_element(thread, parameters, i));
         fputc(')', out);
-        type = GET(type, "java/lang/invoke/MethodType", "rtype");
+        type = JDK_GET(type, "java/lang/invoke/MethodType", "rtype");
     }
     print_type(out, type);
     fclose(out);
@@ -121,9 +120,9 @@ static void resolve(struct vm_thread *thread, vm_handle member, struct vm_class 
                                         [REFERENCE_INVOKE_SPECIAL] = BC_INVOKESPECIAL,
                                         [REFERENCE_NEW_INVOKE_SPECIAL] = BC_INVOKESPECIAL,
                                         [REFERENCE_INVOKE_INTERFACE] = BC_INVOKEINTERFACE};
-    struct vm_class *class = vm_class_of_mirror(GET(*member, JDK_MEMBER_NAME, "clazz"));
-    VM_TEXT name_text = vm_string_text(thread, GET(*member, JDK_MEMBER_NAME, "name"));
-    VM_TEXT descriptor_text = descriptor_of(thread, GET(*member, JDK_MEMBER_NAME, "type"));
+    struct vm_class *class = vm_class_of_mirror(JDK_GET(*member, JDK_MEMBER_NAME, "clazz"));
+    VM_TEXT name_text = vm_string_text(thread, JDK_GET(*member, JDK_MEMBER_NAME, "name"));
+    VM_TEXT descriptor_text = descriptor_of(thread, JDK_GET(*member, JDK_MEMBER_NAME, "type"));
     VM_SCOPED_SYMBOL name = vm_intern(name_text);
     VM_SCOPED_SYMBOL descriptor = vm_intern(descriptor_text);
     enum reference_kind kind = kind_of(*member);
@@ -160,11 +159,11 @@ NATIVE(expand_member, "expand") {
     if (FLAGS(arguments[0].ref) & IS_FIELD || !VMINDEX(arguments[0].ref))
         return VM_VOID;
     const struct vm_method *method = jdk_member_method(arguments[0].ref);
-    if (!GET(arguments[0].ref, JDK_MEMBER_NAME, "name")) {
+    if (!JDK_GET(arguments[0].ref, JDK_MEMBER_NAME, "name")) {
         gc_ref name = vm_string_literal(thread, method->name);
         SET(arguments[0].ref, "name", name);
     }
-    if (!thread->exception && !GET(arguments[0].ref, JDK_MEMBER_NAME, "type")) {
+    if (!thread->exception && !JDK_GET(arguments[0].ref, JDK_MEMBER_NAME, "type")) {
         gc_ref type = vm_string_new(thread, method->descriptor);
         SET(arguments[0].ref, "type", type);
     }
@@ -177,7 +176,7 @@ NATIVE(field_offset, "objectFieldOffset") {
 VM_REGISTER_BUILTIN(JDK_HANDLE_NATIVES, "staticFieldOffset", NULL, field_offset);
 
 NATIVE(static_field_base, "staticFieldBase") {
-    return VM_REF(GET(arguments[0].ref, JDK_MEMBER_NAME, "clazz"));
+    return VM_REF(JDK_GET(arguments[0].ref, JDK_MEMBER_NAME, "clazz"));
 }
 
 // Only the library's assertions ask: for an index that is negative in a direct call, and a target.

@@ -51,5 +51,5 @@ check-cluster: $(GCLAB)
 	@scripts/install-packages.sh cluster
 	@bench/tests/cluster.sh $(BUILD)
 
-include bench/tests/fuzz/build.mk
+include bench/tests/fuzz/build.mk bench/tests/soak/build.mk
 -include bench/report/build.mk bench/speed/build.mk

@@ -52,14 +52,21 @@ static bool configure_plugin(const struct suite *suite, const char *path,
     return true;
 }
 
-static bool check_built_in(const char *name, GError **error) {
+char **configurations_built_in(GError **error) {
     g_autofree char *tool = paths_libexec("gc-tool");
     g_autofree char *listing = tool_output((char *[]){tool, "collectors", NULL}, error);
     if (!listing)
-        return false;
-    g_auto(GStrv) names = g_strsplit(g_strstrip(listing), "\n", -1);
+        return NULL;
+    char **names = g_strsplit(g_strstrip(listing), "\n", -1);
     for (char **line = names; *line; line++)
         (*line)[strcspn(*line, " \t")] = '\0';
+    return names;
+}
+
+static bool check_built_in(const char *name, GError **error) {
+    g_auto(GStrv) names = configurations_built_in(error);
+    if (!names)
+        return false;
     g_autofree char *known = g_strjoinv(", ", names);
     return g_strv_contains((const char **)names, name) ||
            error_set(error,

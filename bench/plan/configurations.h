@@ -6,5 +6,7 @@
 
 bool configurations_plan(const struct suite *suite, struct store_experiment *experiment,
                          GError **error);
+// The names of the built-in collectors.
+char **configurations_built_in(GError **error);
 
 #endif

@@ -8,7 +8,7 @@
 struct transcript;
 
 struct transcript *transcript_new(void);
-void transcript_add_line(const char *line, void *transcript);
+void transcript_add_line(const char *line, void *context);
 // Sets the run's status, message, iterations and latencies.
 void transcript_judge(struct transcript *transcript, const struct process_result *ending,
                       struct store_run *run);

@@ -1,0 +1,44 @@
+#include "tests/soak/options.h"
+
+#include "support/words.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+// A row without a range is a flag.
+static const struct choice {
+    const char *name;
+    int least, most;
+    bool common;
+} choices[] = {
+    {"ParallelGCThreads", 1, 8, true},
+    {"MaxGCPauseMillis", 1, 50, true},
+    {"GCTimeRatio", 1, 99, true},
+    {"AlwaysPreTouch", .common = true},
+    {"UseTransparentHugePages", .common = true},
+    {"DisableExplicitGC", .common = true},
+    {"NewRatio", 1, 8},
+    {"SurvivorRatio", 1, 16},
+    {"MaxTenuringThreshold", 0, 15},
+    {"TargetSurvivorRatio", 1, 100},
+    {"PretenureSizeThreshold", 64, 8192},
+    {"UseAdaptiveSizePolicy"},
+    {"ConcGCThreads", 1, 4},
+    {"CMSInitiatingOccupancyFraction", 1, 95},
+    {"InitiatingHeapOccupancyPercent", 1, 95},
+    {"CountingInterval", 64 << 10, 4 << 20},
+};
+
+void options_draw(GPtrArray *options, GRand *random, const char *listing) {
+    for (const struct choice *choice = choices; choice < choices + G_N_ELEMENTS(choices);
+         choice++) {
+        bool wanted = g_rand_int_range(random, 0, 3) == 0;
+        int value = g_rand_int_range(random, choice->least, MAX(choice->most, 1) + 1);
+        if (!wanted || !(choice->common || strstr(listing, choice->name)))
+            continue;
+        if (choice->most)
+            words_add(options, "-XX:%s=%d", choice->name, value);
+        else
+            words_add(options, "-XX:%c%s", value ? '+' : '-', choice->name);
+    }
+}

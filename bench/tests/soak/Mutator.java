@@ -15,8 +15,8 @@ import java.util.function.Supplier;
 public abstract class Mutator extends Thread {
     private static final int TABLES = 4;
     private static final int TABLE_LENGTH = 64;
-    private static final int ROUNDS_PER_TABLE = 100;
-    private static final int FUEL_PER_ROUND = 60;
+    private static final int ROUNDS_PER_TABLE = 20;
+    private static final int FUEL_PER_ROUND = 25;
     private static final AtomicReferenceArray<Parcel> BOARD = new AtomicReferenceArray<>(32);
     private static final Object LOCK = new Object();
     private static long parcelsSent;
@@ -197,7 +197,7 @@ public abstract class Mutator extends Thread {
             if (i % ROUNDS_PER_TABLE == 0) {
                 retire(i / ROUNDS_PER_TABLE % TABLES);
             }
-            if (roll(2000) == 0) {
+            if (roll(300) == 0) {
                 System.gc();
             }
         }

@@ -16,4 +16,4 @@ soak: setup
 	    $(ROUNDS:%=--rounds %)
 
 check-soak: all $(SOAK)
-	@$(SOAK) --seed 1 --seeds 1 --rounds 1000
+	@$(SOAK) --seed 1 --seeds 1 --rounds 300

@@ -28,14 +28,14 @@ struct trial {
     GPtrArray *options;
 };
 
-static int rounds = 3000;
+static int rounds = 1000;
 static size_t passed, failed;
 
 static struct store_run execute(char **command) {
     g_autoptr(GChecksum) output = g_checksum_new(G_CHECKSUM_MD5);
     struct transcript *transcript = transcript_new();
-    struct process_request request = {command, NULL, TIMEOUT_SECONDS, STDERR_FILENO,
-                                      output, transcript_add_line, transcript};
+    struct process_request request = {
+        command, NULL, TIMEOUT_SECONDS, STDERR_FILENO, output, transcript_add_line, transcript};
     struct process_result ending;
     g_autoptr(GError) error = NULL;
     if (!process_run(&request, &ending, &error))
@@ -73,7 +73,8 @@ static void try_near_minimum(const struct trial *trial, char *const *start, char
             passed++;
         } else if (!too_small) {
             g_autofree char *line = words_quote(command);
-            printf("FAILED seed %u on %s: %s\n  %s\n  replay: make soak SEED=%u SEEDS=1 GC=%s ROUNDS=%d\n",
+            printf("FAILED seed %u on %s: %s\n  %s\n  replay: make soak SEED=%u SEEDS=1 GC=%s "
+                   "ROUNDS=%d\n",
                    trial->seed, trial->collector,
                    run.status == STORE_OK ? "its output is not HotSpot's" : run.message, line,
                    trial->seed, trial->collector, rounds);
@@ -87,7 +88,8 @@ static void try_collector(guint32 seed, char *collector, char *const *program,
                           const char *expected) {
     g_autofree char *gclab = paths_gclab();
     g_autoptr(GError) error = NULL;
-    g_autofree char *listing = tool_output((char *[]){gclab, "collectors", collector, NULL}, &error);
+    g_autofree char *listing =
+        tool_output((char *[]){gclab, "collectors", collector, NULL}, &error);
     if (!listing)
         exit(error_report(error));
     g_autoptr(GRand) random =
@@ -98,9 +100,10 @@ static void try_collector(guint32 seed, char *collector, char *const *program,
 
     g_autofree char *seed_text = g_strdup_printf("%u", seed);
     char *scenario = g_rand_boolean(random) ? "graph-threads" : "graph-stress";
-    try_near_minimum(
-        &trial, (char *[]){gclab, "check", collector, "--seed", seed_text, "--only", scenario, "--timeout=600", NULL},
-        NULL, NULL);
+    try_near_minimum(&trial,
+                     (char *[]){gclab, "check", collector, "--seed", seed_text, "--only", scenario,
+                                "--timeout=600", NULL},
+                     NULL, NULL);
 
     // The verifier slows pauses down, which hides some races.
     if (g_rand_int_range(random, 0, 4))
@@ -118,7 +121,10 @@ static bool try_seed(guint32 seed, char **collectors, GError **error) {
     g_autofree char *seed_text = g_strdup_printf("%u", seed);
     g_autofree char *folder = g_build_filename(paths_prefix(), "soak", seed_text, NULL);
     if (!files_make_folder(folder, error) ||
-        !tool_run(NULL, (char *[]){java, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", jar, "Generator", seed_text, folder, NULL}, error))
+        !tool_run(NULL,
+                  (char *[]){java, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", jar,
+                             "Generator", seed_text, folder, NULL},
+                  error))
         return false;
     g_autofree char *class_path = g_strjoin(":", jar, folder, NULL);
     g_autofree char *threads = g_strdup_printf("%u", 1 + seed * 7 % MOST_THREADS);

@@ -6,6 +6,9 @@
 #ifndef GCLAB_COLLECTOR_H
 #define GCLAB_COLLECTOR_H
 
+#include "cards.h"
+#include "compact.h"
+#include "evacuate.h"
 #include "gc.h"
 #include "heap.h"
 #include "marks.h"
@@ -98,7 +101,7 @@ struct gc_collector {
     void (*before_store)(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot);
     void (*after_store)(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot,
                         gc_ref value);
-    // Both return what the mutator is to see in the slot.
+    // Both return what the mutator is to see in the slot, and leave that in the slot.
     gc_ref (*load)(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot);
     gc_ref (*weak_load)(struct gc_mutator *mutator, struct gc_slot *slot);
 

@@ -27,6 +27,10 @@ static inline size_t gc_max(size_t a, size_t b) {
     return a > b ? a : b;
 }
 
+static inline size_t gc_clamp(size_t value, size_t least, size_t most) {
+    return gc_min(gc_max(value, least), most);
+}
+
 static inline size_t gc_round_down(size_t value, size_t unit) {
     return value / unit * unit;
 }
@@ -34,6 +38,24 @@ static inline size_t gc_round_down(size_t value, size_t unit) {
 static inline size_t gc_round_up(size_t value, size_t unit) {
     return gc_round_down(value + unit - 1, unit);
 }
+
+// A range as references, which are quicker to test. GC_NULL is in none.
+struct gc_bounds {
+    gc_ref first;
+    uint32_t words;
+};
+
+static inline struct gc_bounds gc_bounds_of(struct gc_range range) {
+    return (struct gc_bounds){gc_ref_at(range.start), gc_range_size(range) / GC_ALIGNMENT};
+}
+
+static inline bool gc_bounds_have(struct gc_bounds bounds, gc_ref object) {
+    return object - bounds.first < bounds.words;
+}
+
+// Bit i of the result is set if the ith of 64 slots holds a value within the bounds. It uses the
+// processor's vector instructions.
+extern uint64_t (*gc_slots_within)(const struct gc_slot *slots, struct gc_bounds bounds);
 
 // ---- Memory
 
@@ -53,8 +75,8 @@ void gc_heap_release(struct gc_range range);
 void gc_poison(struct gc_range range);
 void gc_unpoison(struct gc_range range);
 
-// A zeroed table with `entry_size` bytes for each 2^`shift` bytes of the heap, biased so that it
-// is indexed by an address shifted right. It counts as metadata.
+// A zeroed table with `entry_size` bytes for each 2^`shift` bytes of the heap, indexed by an
+// address shifted right. It counts as metadata.
 void *gc_side_table_new(unsigned shift, size_t entry_size);
 // Counts other memory that a collector takes or gives back beside the heap.
 void gc_metadata_add(ptrdiff_t bytes);
@@ -104,5 +126,9 @@ void gc_space_resize(struct gc_space *space, size_t capacity);
 size_t gc_size_heap(size_t capacity, size_t needed);
 // The same after a partial collection, which cannot tell what is needed. It never shrinks.
 size_t gc_grow_heap(size_t capacity);
+// The share of recent time that pauses have taken, the present one included, from 0 to 1; and the
+// share that -XX:GCTimeRatio allows. Only in a pause.
+double gc_time_share(void);
+double gc_time_share_goal(void);
 
 #endif

@@ -17,6 +17,9 @@ GC_INLINE bool gc_is_marked(gc_ref object) {
     return __atomic_load_n(&gc_marks[object / 64], __ATOMIC_RELAXED) >> (object % 64) & 1;
 }
 
+// Marks all the words of one object, and returns false if it was marked already. It is thread-safe
+// unless `alone` is set.
+bool gc_mark_object(gc_ref object, bool alone);
 // Thread-safe.
 void gc_marks_set(struct gc_range range);
 // These are not, at the ends of a range that does not start and end on a card.

@@ -38,6 +38,10 @@ struct gc_settings {
 
 extern struct gc_settings gc_settings;
 
+// Whether the user set the option that has this variable, so that a collector can have a default
+// of its own.
+bool gc_option_given(const void *variable);
+
 // Reads N[kmgt].
 bool gc_parse_size(const char *text, size_t *size);
 

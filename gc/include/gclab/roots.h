@@ -20,4 +20,8 @@ enum {
 // may change the root. Only while the world is stopped.
 void gc_visit_roots(unsigned kinds, struct gc_range range, gc_slot_visitor *visit, void *context);
 
+// Makes `head` the first pending reference, and returns the former one, for the caller to link to.
+// Only while the world is stopped.
+gc_ref gc_swap_pending_references(gc_ref head);
+
 #endif

@@ -41,6 +41,31 @@ GC_INLINE void gc_trace_push(struct gc_worker *worker, gc_ref object) {
 // Reaches what a slot points to, and updates the slot. It is a gc_slot_visitor.
 void gc_trace_slot(struct gc_slot *slot, void *worker);
 
+// ---- For loops that take the place of the general one
+
+// A task is an object, or a span of an array's elements, so that workers can share a large array.
+enum { GC_SPAN_SHIFT = 33, GC_SPAN_SLOTS = 128 };
+
+GC_INLINE bool gc_task_is_span(uint64_t task) {
+    return task >> GC_SPAN_SHIFT;
+}
+
+// With a count of zero, it stands for the one slot.
+GC_INLINE uint64_t gc_span(const struct gc_slot *first, uint64_t count) {
+    return count << GC_SPAN_SHIFT | (uintptr_t)first / sizeof *first;
+}
+
+GC_INLINE struct gc_slot *gc_span_start(uint64_t span) {
+    return (struct gc_slot *)(span % (1ULL << GC_SPAN_SHIFT) * sizeof(struct gc_slot));
+}
+
+void gc_push_elements(struct gc_stack *tasks, gc_ref array);
+// Puts back all but the first GC_SPAN_SLOTS slots at most, and returns how many those are.
+size_t gc_split_span(struct gc_stack *tasks, uint64_t span);
+
+// Traces what a special type's `ref_map` leaves out: distant fields, the referent and the owner.
+void gc_trace_special(struct gc_worker *worker, gc_ref object);
+
 // ---- For collectors that drive a trace of their own
 
 // Whether a reference object's referent is set, and is to be left for gc_trace_finish to judge.

@@ -6,6 +6,13 @@
 
 #define GC_INLINE static inline __attribute__((always_inline))
 
+// Compiles a hot function twice, for any x86-64 and for one with AVX2; the loader picks one.
+#if defined __x86_64__ && !defined __SANITIZE_ADDRESS__ && !defined __SANITIZE_THREAD__
+#define GC_TUNED __attribute__((target_clones("avx2", "default")))
+#else
+#define GC_TUNED
+#endif
+
 // Bits of `type_word`. A collector that uses neither the evacuator nor the logging barrier may use
 // all of GC_COLLECTOR_BITS as it likes. They are zero in a new object.
 enum {

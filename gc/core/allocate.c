@@ -1,0 +1,177 @@
+// The slow path of allocation: buffers, free lists of cells, and the stress mode.
+#include <string.h>
+
+#include "core.h"
+
+// A buffer is zeroed just before it is used, so the largest still fits the first-level cache.
+// A thread's buffers start small, so that many threads do not use up a small heap.
+enum { MIN_BUFFER = 2 * 1024, MAX_BUFFER = 32 * 1024, BUFFERS_IN_HEAP = 256 };
+// A buffer is given up once less than this part of it is left.
+enum { BUFFER_WASTE = 32 };
+// Of the stress mode's collections, one in this many is complete.
+enum { STRESS_COMPLETE = 8 };
+
+// Buffers and cells count when they are handed out, less what comes back unused.
+_Atomic uint64_t core_allocated_bytes;
+
+static void count_allocated(ptrdiff_t bytes) {
+    atomic_fetch_add_explicit(&core_allocated_bytes, bytes, memory_order_relaxed);
+}
+
+static bool is_observed(void) {
+    return core_observes_allocations || gc_settings.stress_interval;
+}
+
+// ---- Buffers
+
+static void set_buffer(struct mutator *self, struct gc_range buffer) {
+    self->fast.cursor = buffer.start;
+    self->fast.limit = is_observed() ? buffer.start : buffer.end;
+    self->buffer_end = buffer.end;
+}
+
+static struct gc_range buffer_of(const struct mutator *self) {
+    return (struct gc_range){self->fast.cursor, self->buffer_end};
+}
+
+static void retire_buffer(struct mutator *self) {
+    struct gc_range unused = buffer_of(self);
+    set_buffer(self, (struct gc_range){0});
+    if (gc_range_size(unused) == 0)
+        return;
+    count_allocated(-gc_range_size(unused));
+    if (core_collector->retire_buffer)
+        core_collector->retire_buffer(&self->fast, unused);
+}
+
+// How much to ask for beyond an object that does not fit the present buffer.
+static size_t next_buffer_size(struct mutator *self, size_t size) {
+    if (core_collector->allocation != GC_ALLOCATE_BUFFERS || size > MAX_BUFFER ||
+        gc_range_size(buffer_of(self)) > self->buffer_size / BUFFER_WASTE)
+        return 0;
+    retire_buffer(self);
+    size_t most = gc_min(gc_align(gc_settings.initial_heap / BUFFERS_IN_HEAP), MAX_BUFFER);
+    return self->buffer_size = gc_clamp(2 * self->buffer_size, MIN_BUFFER, most);
+}
+
+// ---- Cells
+
+static gc_ref *cells_of(struct mutator *self, size_t size) {
+    return &(is_observed() ? self->hidden_cells : self->fast.cells)[size / GC_ALIGNMENT];
+}
+
+static gc_ref next_cell(gc_ref cell) {
+    return atomic_load_explicit(&gc_header_of(cell)->identity_word, memory_order_relaxed);
+}
+
+static ptrdiff_t count_cells(gc_ref cell) {
+    ptrdiff_t count = 0;
+    for (; cell; cell = next_cell(cell))
+        count++;
+    return count;
+}
+
+gc_ref gc_supply_cells(struct gc_mutator *mutator, size_t size, gc_ref first) {
+    gc_ref *cells = cells_of(mutator_of(mutator), size), previous = *cells;
+    if (first || previous)
+        count_allocated((count_cells(first) - count_cells(previous)) * (ptrdiff_t)size);
+    *cells = first;
+    return previous;
+}
+
+void core_flush_mutator(struct gc_mutator *mutator, void *context) {
+    (void)context;
+    struct mutator *self = mutator_of(mutator);
+    retire_buffer(self);
+    self->buffer_size = gc_align(self->buffer_size / 4);
+    if (core_collector->flush)
+        core_collector->flush(mutator);
+    if (core_collector->allocation == GC_ALLOCATE_CELLS)
+        for (size_t size = GC_ALIGNMENT; size <= GC_MAX_CELL_SIZE; size += GC_ALIGNMENT)
+            gc_supply_cells(mutator, size, GC_NULL);
+}
+
+// ---- Finding room
+
+// What the fast path would have done, had it been allowed.
+static gc_ref take_local(struct mutator *self, size_t size) {
+    struct gc_range buffer = buffer_of(self);
+    if (size <= gc_range_size(buffer)) {
+        set_buffer(self, (struct gc_range){buffer.start + size, buffer.end});
+        return gc_ref_at(buffer.start);
+    }
+    gc_ref cell = size <= GC_MAX_CELL_SIZE ? *cells_of(self, size) : GC_NULL;
+    if (cell) {
+        *cells_of(self, size) = next_cell(cell);
+        atomic_store_explicit(&gc_header_of(cell)->identity_word, 0, memory_order_relaxed);
+    }
+    return cell;
+}
+
+static struct gc_range ask_collector(struct mutator *self, struct gc_allocation *allocation) {
+    bool possible = allocation->size <= gc_settings.max_heap;
+    for (;;) {
+        struct gc_range memory = {0};
+        if (possible)
+            memory = core_collector->allocate(&self->fast, allocation);
+        if (gc_range_size(memory) > 0 || !core_collector->collect || self->holds >= CRITICAL)
+            return memory;
+        if (possible && core_collector->await_memory &&
+            core_collector->await_memory(&self->fast, allocation->size))
+            continue;
+        if (core_collect_for(self, allocation, &memory))
+            return memory;
+    }
+}
+
+static gc_ref take_new(struct mutator *self, gc_type type, size_t size) {
+    struct gc_allocation allocation = {type, size, .wanted = size + next_buffer_size(self, size)};
+    struct gc_range memory = ask_collector(self, &allocation);
+    if (gc_range_size(memory) == 0)
+        return GC_NULL;
+    if (core_collector->allocation != GC_ALLOCATE_BUFFERS)
+        memory.end = memory.start + size;
+    gc_unpoison(memory);
+    memset(memory.start, 0, gc_range_size(memory));
+    count_allocated((ptrdiff_t)gc_range_size(memory));
+    if (gc_range_size(memory) > size) {
+        retire_buffer(self);
+        set_buffer(self, (struct gc_range){memory.start + size, memory.end});
+    }
+    return gc_ref_at(memory.start);
+}
+
+static void stress(struct mutator *self) {
+    static _Atomic uint64_t allocations;
+    uint64_t count = ++allocations, interval = gc_settings.stress_interval;
+    if (count % interval == 0 && self->holds < CRITICAL)
+        gc_collect_with_effort(
+            &self->fast,
+            count / interval % STRESS_COMPLETE ? GC_EFFORT_ORDINARY : GC_EFFORT_COMPLETE, "Stress");
+}
+
+static gc_ref allocate(struct gc_mutator *mutator, gc_type type, size_t size, uint32_t length) {
+    struct mutator *self = mutator_of(mutator);
+    gc_poll(mutator);
+    if (gc_settings.stress_interval)
+        stress(self);
+    gc_ref object = take_local(self, size);
+    if (!object && !(object = take_new(self, type, size)))
+        return GC_NULL;
+    if (gc_types[type].shape != GC_SHAPE_RECORD)
+        *(uint32_t *)(gc_address(object) + GC_LENGTH_OFFSET) = length;
+    atomic_store_explicit(&gc_header_of(object)->type_word, type << GC_TYPE_SHIFT,
+                          memory_order_release);
+    if (core_observes_allocations)
+        TELL_LISTENERS(allocated, mutator, object, size);
+    return object;
+}
+
+gc_ref gc_allocate_slow(struct gc_mutator *mutator, gc_type type) {
+    return allocate(mutator, type, gc_types[type].size, 0);
+}
+
+gc_ref gc_allocate_array_slow(struct gc_mutator *mutator, gc_type type, uint32_t length) {
+    return allocate(mutator, type, gc_array_size(1U << gc_types[type].element_shift, length),
+                    length);
+}

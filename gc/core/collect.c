@@ -1,0 +1,131 @@
+// Running pauses, and the policy for a heap that is full: how hard to collect, and when to give up.
+#include <string.h>
+
+#include "core.h"
+
+// A collection is futile if the program had allocated, and it freed, less than a fiftieth of the
+// heap, and the program ran for under a tenth of the time. So many in a row are out of memory.
+enum { FUTILE_HEAP_PART = 50, FUTILE_TIME_PART = 10, FUTILE_LIMIT = 5 };
+// Memory is no longer ample once a complete collection frees less than this part of a full heap.
+enum { AMPLE_PART = 8 };
+
+// About the latest complete collection. Only a thread that has stopped the world uses these.
+static uint64_t complete_end_ns, complete_allocated_bytes;
+static unsigned futile_count;
+static bool memory_is_short;
+
+static void open_pause(struct gc_pause_event *pause, const char *cause, bool is_first,
+                       bool forced) {
+    gc_for_each_mutator(core_flush_mutator, NULL);
+    core_pause_open(pause, cause, is_first ? core_stop.requested_ns : gc_now());
+    core_sizing_pause_began(forced);
+    if (is_first)
+        pause->safepoint_ns = core_stop.wait_ns;
+    if (is_first && core_stop.waited_for_critical)
+        gc_count("critical_wait_ns", core_stop.wait_ns);
+    TELL_LISTENERS(before_pause, pause);
+}
+
+static void close_pause(struct gc_pause_event *pause) {
+    core_sizing_pause_ended();
+    core_pause_close();
+    TELL_LISTENERS(after_pause, pause);
+    core_count_pause(pause);
+    if (core_embedder.after_collection)
+        core_embedder.after_collection();
+}
+
+static void judge_progress(const struct gc_pause_event *pause, bool forced) {
+    size_t freed = pause->used_before - gc_min(pause->used_after, pause->used_before);
+    size_t little = gc_settings.max_heap / FUTILE_HEAP_PART;
+    uint64_t now = gc_now(), ran_ns = pause->start_ns - complete_end_ns;
+    bool at_limit = !forced && pause->capacity + little >= gc_settings.max_heap;
+    bool futile = at_limit && freed < little &&
+                  pause->allocated_bytes - complete_allocated_bytes < little &&
+                  ran_ns < (now - complete_end_ns) / FUTILE_TIME_PART;
+    futile_count = futile ? futile_count + 1 : 0;
+    memory_is_short = at_limit && freed < pause->used_before / AMPLE_PART;
+    complete_end_ns = now;
+    complete_allocated_bytes = pause->allocated_bytes;
+}
+
+// The pause is open.
+static void collect(struct gc_pause_event *pause, enum gc_effort effort, size_t size) {
+    struct gc_request request = {
+        effort, .clear_soft = effort == GC_EFFORT_LAST_RESORT || (size && memory_is_short),
+        .size = size <= gc_settings.max_heap ? size : 0};
+    pause->effort = gc_max(core_collector->collect(&request), effort);
+    if (pause->effort >= GC_EFFORT_COMPLETE)
+        gc_types_cycle_ended();
+    close_pause(pause);
+    if (pause->effort >= GC_EFFORT_COMPLETE)
+        judge_progress(pause, size == 0);
+}
+
+static void end_pauses(struct gc_pause_event pauses[], unsigned count) {
+    core_pause_time(&pauses[count - 1]);
+    core_resume_world();
+    for (unsigned i = 0; i < count; i++)
+        core_pause_report(&pauses[i]);
+}
+
+static bool is_thrashing(void) {
+    return gc_settings.overhead_limit && futile_count >= FUTILE_LIMIT;
+}
+
+bool core_collect_for(struct mutator *self, struct gc_allocation *allocation,
+                      struct gc_range *memory) {
+    if (!core_try_stop_world(self))
+        return false;
+    struct gc_pause_event pauses[GC_EFFORT_LAST_RESORT];
+    bool possible = allocation->size <= gc_settings.max_heap;
+    enum gc_effort effort = possible ? GC_EFFORT_ORDINARY : GC_EFFORT_LAST_RESORT;
+    unsigned count = 0;
+    for (;; effort = gc_min(allocation->after + 1, GC_EFFORT_LAST_RESORT)) {
+        struct gc_pause_event *pause = &pauses[count++];
+        open_pause(pause, "Allocation Failure", count == 1, !possible);
+        collect(pause, effort, allocation->size);
+        allocation->after = pause->effort;
+        if (possible && !is_thrashing())
+            *memory = core_collector->allocate(&self->fast, allocation);
+        if (gc_range_size(*memory) > 0 || effort == GC_EFFORT_LAST_RESORT)
+            break;
+        core_pause_time(pause);
+    }
+    if (is_thrashing())
+        gc_note("GC overhead limit exceeded: %u collections in a row freed little", futile_count);
+    // The program needs a little room to handle the failure.
+    if (gc_range_size(*memory) == 0)
+        futile_count = 0;
+    end_pauses(pauses, count);
+    return true;
+}
+
+void gc_collect_with_effort(struct gc_mutator *self, enum gc_effort effort, const char *cause) {
+    if (!core_collector->collect)
+        return;
+    struct gc_pause_event pause;
+    core_stop_world(mutator_of(self));
+    open_pause(&pause, cause, true, true);
+    collect(&pause, effort, 0);
+    end_pauses(&pause, 1);
+}
+
+void gc_collect(struct gc_mutator *mutator, const char *cause) {
+    if (!gc_settings.disable_explicit || strcmp(cause, "System.gc()") != 0)
+        gc_collect_with_effort(mutator, GC_EFFORT_COMPLETE, cause);
+}
+
+void gc_collect_last_resort(struct gc_mutator *mutator, const char *cause) {
+    gc_collect_with_effort(mutator, GC_EFFORT_LAST_RESORT, cause);
+}
+
+void gc_run_pause(struct gc_mutator *self, const char *cause, void (*operation)(void *context),
+                  void *context) {
+    struct gc_pause_event pause;
+    core_stop_world(mutator_of(self));
+    open_pause(&pause, cause, true, false);
+    operation(context);
+    close_pause(&pause);
+    end_pauses(&pause, 1);
+}

@@ -1,0 +1,138 @@
+// What the files of the core share with each other, and with no collector.
+#ifndef GCLAB_CORE_H
+#define GCLAB_CORE_H
+
+#include <gclab/listener.h>
+#include <pthread.h>
+#include <sys/queue.h>
+#include <time.h>
+
+#pragma GCC visibility push(hidden)
+
+struct mutator {
+    struct gc_mutator fast;
+    // RUNNING, plus CRITICAL for each critical region. Only at zero may the world count as stopped.
+    _Atomic unsigned holds;
+    bool parked, has_roots;
+    void *data;
+    TAILQ_ENTRY(mutator) link;
+
+    // While each allocation is observed, the fast path is shown neither of these.
+    char *buffer_end;
+    gc_ref hidden_cells[GC_MAX_CELL_SIZE / GC_ALIGNMENT + 1];
+    size_t buffer_size;
+
+    uint32_t hash_state;
+    _Alignas(64) char collector_state[];
+};
+
+enum { RUNNING = 1, CRITICAL = 2 };
+
+static inline struct mutator *mutator_of(struct gc_mutator *mutator) {
+    return (struct mutator *)mutator;
+}
+
+// ---- start.c
+
+extern const struct gc_collector *core_collector;
+extern struct gc_embedder core_embedder;
+// Held through gc_start, which collector threads wait out.
+extern pthread_mutex_t core_starting;
+
+// ---- registry.c and options.c
+
+// Null past the last.
+const struct gc_listener *core_listener_at(size_t index);
+// Chooses the collector too.
+bool core_parse_options(size_t count, const char *const options[], struct gc_error *error);
+
+// ---- heap.c and space.c
+
+// The most that -Xmx can be given, which is a little under the 32 GiB that it may ask for.
+size_t core_largest_heap(void);
+// Side tables count in proportion to the heap's capacity.
+size_t core_metadata_peak(void);
+size_t core_used(void);
+size_t core_capacity(void);
+
+// ---- types.c and roots.c
+
+struct gc_slot *core_owner_root_new(gc_ref owner);
+
+// ---- mutator.c
+
+// Returns false, with the world running, if another thread stopped it first.
+bool core_try_stop_world(struct mutator *self);
+void core_stop_world(struct mutator *self);
+void core_resume_world(void);
+// When the stop was asked for, how long it took, and whether a critical region held it up.
+extern struct stop {
+    uint64_t requested_ns, wait_ns;
+    bool waited_for_critical;
+} core_stop;
+
+// ---- access.c
+
+void core_apply_barriers(struct gc_mutator *mutator, void *context);
+
+// ---- allocate.c
+
+extern _Atomic uint64_t core_allocated_bytes;
+// Gives the collector back the mutator's buffer, cells and logs.
+void core_flush_mutator(struct gc_mutator *mutator, void *context);
+
+// ---- collect.c
+
+// Collects ever harder until the allocation succeeds. Returns false if another thread's pause came
+// first, and nothing was done.
+bool core_collect_for(struct mutator *self, struct gc_allocation *allocation,
+                      struct gc_range *memory);
+
+// ---- sizing.c
+
+// `forced` says that the program or the stress mode asked for the pause, and not a full heap.
+void core_sizing_pause_began(bool forced);
+void core_sizing_pause_ended(void);
+
+// ---- listeners.c
+
+extern bool core_observes_allocations, core_observes_stores;
+bool core_start_listeners(const struct gc_start_event *event, struct gc_error *error);
+// The listeners that want events; null past the last.
+extern const struct gc_listener *core_listeners[];
+// Listeners' reports come one at a time. Returns false, without the lock, after the end.
+bool core_lock_reports(void);
+void core_unlock_reports(void);
+void core_end_reports(const struct gc_end_event *event);
+
+#define TELL_LISTENERS(member, ...)                                                                \
+    for (const struct gc_listener **listener = core_listeners; *listener; listener++)              \
+        if ((*listener)->member)                                                                   \
+    (*listener)->member(__VA_ARGS__)
+
+// ---- report.c
+
+uint64_t core_read_clock(clockid_t clock);
+// Returns CLOCK_MONOTONIC at time zero.
+uint64_t core_start_clock(void);
+// A pause is opened and closed with the world stopped, timed, and reported once it runs again.
+void core_pause_open(struct gc_pause_event *pause, const char *cause, uint64_t start_ns);
+void core_pause_close(void);
+void core_pause_time(struct gc_pause_event *pause);
+void core_pause_report(const struct gc_pause_event *pause);
+extern const char *_Atomic core_phase;
+
+// ---- statistics.c
+
+void core_count_pause(const struct gc_pause_event *pause);
+
+// ---- workers.c
+
+// Time that the pool's own threads have worked.
+extern _Atomic uint64_t core_worker_cpu_ns;
+// A detached thread that takes no signals meant for the program.
+void core_start_thread(const char *name, void *(*body)(void *argument), void *argument);
+
+#pragma GCC visibility pop
+
+#endif

@@ -1,0 +1,107 @@
+// The heap's memory, and the tables beside it.
+#include <errno.h>
+#include <sanitizer/asan_interface.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "core.h"
+
+enum { HEAP_ALIGNMENT = 32 << 20 };
+
+#ifdef __SANITIZE_ADDRESS__
+// The sanitizer's shadow memory begins just above.
+#define ADDRESS_LIMIT ((size_t)2016 << 20)
+#else
+#define ADDRESS_LIMIT ((size_t)32 << 30)
+#endif
+
+struct gc_range gc_heap;
+_Atomic uint8_t *gc_cards;
+_Atomic gc_ref *gc_starts;
+
+static _Atomic size_t table_bytes, other_bytes, peak_bytes;
+
+// One grain more than the heap is mapped, so that vector loads may run past its last object.
+size_t core_largest_heap(void) {
+    return ADDRESS_LIMIT - HEAP_ALIGNMENT - GC_GRAIN;
+}
+
+static char *map(void *address, size_t size, int flags) {
+    char *start = mmap(address, size, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | flags, -1, 0);
+    if (start == MAP_FAILED)
+        return NULL;
+    if (gc_settings.huge_pages)
+        madvise(start, size, MADV_HUGEPAGE);
+    return start;
+}
+
+bool gc_heap_reserve(size_t size, struct gc_error *error) {
+    errno = EEXIST;
+    for (size_t start = HEAP_ALIGNMENT; errno == EEXIST && start + size + GC_GRAIN <= ADDRESS_LIMIT;
+         start += HEAP_ALIGNMENT) {
+        if (!map((void *)start, size + GC_GRAIN, MAP_FIXED_NOREPLACE))
+            continue;
+        gc_heap = (struct gc_range){(char *)start, (char *)start + size};
+        if (core_collector->barriers & GC_BARRIER_CARDS) {
+            gc_cards = gc_side_table_new(GC_CARD_SHIFT, sizeof *gc_cards);
+            gc_starts = gc_side_table_new(GC_CARD_SHIFT, sizeof *gc_starts);
+        }
+        return true;
+    }
+    return gc_fail(error, "cannot reserve %zu MiB for the heap (-Xmx): %s", size >> 20,
+                   errno == EEXIST ? "the low addresses that it needs are taken" : strerror(errno));
+}
+
+static void advise_pages(struct gc_range range, int advice) {
+    size_t page = sysconf(_SC_PAGESIZE);
+    size_t start = gc_round_up((uintptr_t)range.start, page);
+    size_t end = gc_round_down((uintptr_t)range.end, page);
+    if (start < end)
+        madvise((void *)start, end - start, advice);
+}
+
+void gc_heap_commit(struct gc_range range) {
+    if (gc_settings.pretouch)
+        advise_pages(range, MADV_POPULATE_WRITE);
+}
+
+void gc_heap_release(struct gc_range range) {
+    advise_pages(range, MADV_DONTNEED);
+}
+
+void gc_poison(struct gc_range range) {
+    ASAN_POISON_MEMORY_REGION(range.start, gc_range_size(range));
+}
+
+void gc_unpoison(struct gc_range range) {
+    ASAN_UNPOISON_MEMORY_REGION(range.start, gc_range_size(range));
+}
+
+// A table has entries from address zero, GC_NULL's included; those below the heap cost no memory.
+void *gc_side_table_new(unsigned shift, size_t entry_size) {
+    size_t first = ((uintptr_t)gc_heap.start >> shift) * entry_size;
+    size_t size = ((((uintptr_t)gc_heap.end + GC_GRAIN) >> shift) + 1) * entry_size;
+    char *table = map(NULL, size, 0);
+    if (!table)
+        gc_fatal("cannot reserve %zu KiB for a table beside the heap: %s", size >> 10,
+                 strerror(errno));
+    if (gc_settings.initial_heap == gc_settings.max_heap)
+        gc_heap_commit((struct gc_range){table + first, table + size});
+    table_bytes += (gc_range_size(gc_heap) >> shift) * entry_size;
+    return table;
+}
+
+void gc_metadata_add(ptrdiff_t bytes) {
+    other_bytes += bytes;
+    core_metadata_peak();
+}
+
+size_t core_metadata_peak(void) {
+    double share = gc_heap.start ? (double)core_capacity() / (double)gc_range_size(gc_heap) : 0;
+    size_t now = other_bytes + (size_t)(share * (double)table_bytes), peak = peak_bytes;
+    while (now > peak && !atomic_compare_exchange_weak(&peak_bytes, &peak, now))
+        continue;
+    return gc_max(now, peak);
+}

@@ -1,0 +1,181 @@
+// Measuring pauses, phases and other collection work, for the listeners.
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "core.h"
+
+enum { STALL_NS = 1000000 };
+
+const char *_Atomic core_phase;
+
+static uint64_t zero_ns;
+static _Atomic uint64_t next_id, latest_pause_id, mutator_gc_ns, concurrent_cpu_ns;
+
+// The pause in progress, and its running phase.
+static struct gc_pause_event *current;
+static const char *phase_name;
+static uint64_t phase_start_ns, cpu_start_ns;
+
+uint64_t core_read_clock(clockid_t clock) {
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+uint64_t core_start_clock(void) {
+    return zero_ns = core_read_clock(CLOCK_MONOTONIC);
+}
+
+uint64_t gc_now(void) {
+    return core_read_clock(CLOCK_MONOTONIC) - zero_ns;
+}
+
+// ---- Pauses
+
+static uint64_t pause_cpu_ns(void) {
+    return core_read_clock(CLOCK_THREAD_CPUTIME_ID) + core_worker_cpu_ns;
+}
+
+static struct gc_pause_event new_pause(const char *cause, uint64_t start_ns) {
+    size_t used = core_used();
+    return (struct gc_pause_event){.id = next_id++,
+                                   .cause = cause,
+                                   .start_ns = start_ns,
+                                   .mutator_gc_ns = mutator_gc_ns,
+                                   .allocated_bytes = core_allocated_bytes,
+                                   .used_before = used,
+                                   .used_after = used,
+                                   .capacity = core_capacity()};
+}
+
+void core_pause_open(struct gc_pause_event *pause, const char *cause, uint64_t start_ns) {
+    cpu_start_ns = pause_cpu_ns();
+    *pause = new_pause(cause, start_ns);
+    current = pause;
+    latest_pause_id = pause->id;
+    gc_pause_name(GC_PAUSE_FULL, "Full");
+    for (const struct gc_space *space; (space = gc_space_at(pause->space_count));)
+        pause->spaces[pause->space_count++] = (struct gc_space_change){
+            space->name, .before = space->used, .after = space->used, .capacity = space->capacity};
+}
+
+void core_pause_close(void) {
+    gc_phase(NULL);
+    current->used_after = core_used();
+    current->capacity = core_capacity();
+    for (unsigned i = 0; i < current->space_count; i++) {
+        current->spaces[i].after = gc_space_at(i)->used;
+        current->spaces[i].capacity = gc_space_at(i)->capacity;
+    }
+    current->duration_ns = gc_pause_elapsed();
+    core_metadata_peak();
+}
+
+void core_pause_time(struct gc_pause_event *pause) {
+    pause->cpu_ns = pause_cpu_ns() - cpu_start_ns;
+    pause->duration_ns = gc_pause_elapsed();
+    core_phase = NULL;
+    current = NULL;
+}
+
+void core_pause_report(const struct gc_pause_event *pause) {
+    if (!core_lock_reports())
+        return;
+    TELL_LISTENERS(pause, pause);
+    core_unlock_reports();
+}
+
+void gc_pause_name(enum gc_pause_scope scope, const char *kind) {
+    current->scope = scope;
+    current->kind = kind;
+    if (!phase_name)
+        core_phase = kind;
+}
+
+void gc_pause_cause(const char *cause) {
+    current->cause = cause;
+}
+
+uint64_t gc_pause_elapsed(void) {
+    return gc_now() - current->start_ns;
+}
+
+static void add_figure(struct gc_figure figures[], unsigned *count, unsigned max, const char *name,
+                       uint64_t amount) {
+    unsigned i = 0;
+    while (i < *count && strcmp(figures[i].name, name) != 0)
+        i++;
+    if (i == max)
+        gc_fatal("a pause has more than %u phases or counters: '%s'", max, name);
+    if (i == *count)
+        figures[(*count)++] = (struct gc_figure){name, 0};
+    figures[i].value += amount;
+}
+
+void gc_phase(const char *name) {
+    uint64_t now = gc_now();
+    if (phase_name)
+        add_figure(current->phases, &current->phase_count, GC_MAX_PHASES, phase_name,
+                   now - phase_start_ns);
+    phase_name = name;
+    phase_start_ns = now;
+    core_phase = name ? name : current->kind;
+}
+
+void gc_count(const char *name, uint64_t amount) {
+    add_figure(current->counters, &current->counter_count, GC_MAX_COUNTERS, name, amount);
+}
+
+// ---- Anywhere
+
+void gc_note(const char *format, ...) {
+    if (!core_listeners[0] || !core_lock_reports())
+        return;
+    char text[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    TELL_LISTENERS(note, latest_pause_id, gc_now(), text);
+    core_unlock_reports();
+}
+
+struct gc_timer gc_concurrent_begin(const char *name) {
+    core_phase = name;
+    return (struct gc_timer){name, gc_now(), core_read_clock(CLOCK_THREAD_CPUTIME_ID)};
+}
+
+void gc_concurrent_end(const struct gc_timer *timer) {
+    struct gc_concurrent_event event = {
+        latest_pause_id, timer->name, timer->start_ns, .duration_ns = gc_now() - timer->start_ns,
+        .cpu_ns = core_read_clock(CLOCK_THREAD_CPUTIME_ID) - timer->cpu_ns};
+    concurrent_cpu_ns += event.cpu_ns;
+    atomic_compare_exchange_strong(&core_phase, &(const char *){timer->name}, NULL);
+    if (!core_lock_reports())
+        return;
+    TELL_LISTENERS(concurrent, &event);
+    core_unlock_reports();
+}
+
+// A stall counts as a pause, and so not as work outside pauses too.
+void gc_mutator_worked(uint64_t start_ns, const char *cause) {
+    uint64_t duration_ns = gc_now() - start_ns;
+    if (duration_ns <= STALL_NS) {
+        atomic_fetch_add_explicit(&mutator_gc_ns, duration_ns, memory_order_relaxed);
+        return;
+    }
+    struct gc_pause_event stall = new_pause(cause, start_ns);
+    stall.scope = GC_PAUSE_OTHER;
+    stall.kind = "Stall";
+    stall.duration_ns = duration_ns;
+    core_pause_report(&stall);
+}
+
+void gc_finish(void) {
+    core_end_reports(&(struct gc_end_event){.time_ns = gc_now(),
+                                            .allocated_bytes = core_allocated_bytes,
+                                            .mutator_gc_ns = mutator_gc_ns,
+                                            .concurrent_cpu_ns = concurrent_cpu_ns,
+                                            .metadata_peak_bytes = core_metadata_peak()});
+}

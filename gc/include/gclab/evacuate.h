@@ -1,0 +1,55 @@
+// The evacuator: copies what is reachable out of a condemned range, by any number of workers.
+//
+// An object that finds no room stays where it is, and the evacuation goes on, so that in the end
+// every reference is valid either way.
+#ifndef GCLAB_EVACUATE_H
+#define GCLAB_EVACUATE_H
+
+#include "trace.h"
+
+// A contiguous space, or else two thread-safe functions that work as gc_space_take and
+// gc_space_give_back do. What is given back to them is not formatted.
+struct gc_destination {
+    struct gc_space *space;
+    struct gc_range (*take)(size_t size, size_t wanted);
+    void (*give_back)(struct gc_range unused);
+};
+
+struct gc_evacuation {
+    struct gc_range condemned;
+    // Optional, for a heap of regions: of `condemned`, only the regions whose entry is not zero.
+    // It is indexed by an address shifted right.
+    const uint8_t *regions;
+    unsigned region_shift;
+
+    // An object younger than the threshold goes to `survivors`, a year older, if it fits there.
+    // Any other goes to `old`, where its start is recorded if there are cards. With neither cards
+    // nor regions there are no ages, and all go to `old`.
+    struct gc_destination survivors, old;
+    unsigned tenuring_threshold;
+
+    // Without `regions`: if there are cards, a slot left pointing into `condemned` is dirtied.
+    // With them, this is told of each field that is scanned and not null, and of its final value.
+    void (*remember)(struct gc_worker *worker, struct gc_slot *slot, gc_ref value);
+    // Optional. Told of each object that found no room, once the evacuation is over.
+    void (*kept)(gc_ref object);
+
+    // Optional. Runs on each worker, and pushes fields of the heap on its `tasks`, as
+    // gc_span(slot, 0). Without `regions`, each points into `condemned` and is pushed only once.
+    void (*more_roots)(struct gc_worker *worker);
+    bool partial, clear_soft;
+    unsigned workers;
+};
+
+struct gc_evacuated {
+    // Bytes copied to `survivors` by their new age, and in all; to `old`; and left in place.
+    size_t by_age[GC_MAX_AGE + 1], survived, promoted, kept;
+};
+
+// Processes references and weak roots too. Only in a pause.
+struct gc_evacuated gc_evacuate(const struct gc_evacuation *evacuation);
+
+// For `more_roots`: works off what it has pushed so far, while that is still in the cache.
+void gc_evacuate_pushed(struct gc_worker *worker);
+
+#endif

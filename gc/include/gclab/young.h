@@ -1,0 +1,56 @@
+// A young generation as HotSpot has it: Eden and two survivor spaces, at the top of the heap.
+// The collector supplies the old space that lies below it.
+#ifndef GCLAB_YOUNG_H
+#define GCLAB_YOUNG_H
+
+#include "collector.h"
+
+extern struct gc_young {
+    struct gc_space eden, survivors[2];
+    // Between collections `to` is empty.
+    struct gc_space *from, *to;
+    // It ends where the heap does.
+    struct gc_range range;
+    // Objects of this age are promoted. Each minor collection sets it for the next.
+    unsigned tenuring_threshold;
+    // -XX:MaxTenuringThreshold and -XX:TargetSurvivorRatio.
+    unsigned max_tenuring_threshold, target_survivor_percent;
+    // -Xmn or -XX:NewSize, or zero.
+    size_t min_size;
+} gc_young;
+
+// -Xmn, NewRatio, SurvivorRatio and the rest, to include as a group.
+extern const struct gc_option gc_young_options[];
+
+// Registers the spaces, which have no room until gc_young_resize. After gc_heap_reserve.
+bool gc_young_start(struct gc_error *error);
+
+// What the options give to the young generation in a heap of this capacity, and to each survivor
+// space in a young generation of this size.
+size_t gc_young_size_for(size_t heap_capacity);
+size_t gc_survivor_size_for(size_t young_size);
+
+// Lays the spaces out anew, when Eden is empty. Objects in `from` stay where they are, so the sizes
+// may be reached only after further collections; `range` never reaches below both its former start
+// and the one asked for. The caller commits and releases memory.
+void gc_young_resize(size_t young_size, size_t survivor_size);
+
+// Whether an object of this size is to be allocated in the old space.
+bool gc_is_pretenured(size_t size);
+// Room in Eden, or an empty range.
+struct gc_range gc_young_allocate(const struct gc_allocation *allocation);
+
+// Whether the old space, with this much free, can be expected to take what is promoted next.
+bool gc_promotion_is_likely_to_fit(size_t free_bytes);
+
+// A minor collection. `old_roots` is the evacuation's `more_roots`. If the result has `kept` bytes,
+// promotion has failed: all three spaces hold objects, and a full collection has to follow.
+struct gc_evacuated gc_young_collect(struct gc_destination old,
+                                     void (*old_roots)(struct gc_worker *worker), unsigned workers);
+
+// For a full collection: writes the used parts of the three spaces, in order of address; and, once
+// their `live_bytes` have been moved to the old space, empties them.
+void gc_young_ranges(struct gc_range ranges[3]);
+void gc_young_emptied(size_t live_bytes);
+
+#endif

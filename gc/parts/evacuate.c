@@ -1,0 +1,390 @@
+// The evacuator's tasks are slots. It goes depth first, which keeps an object near its children.
+//
+// One loop is compiled for each of several modes, so that none pays for what another needs. Workers
+// that race for an object each copy it, and the one whose forwarding pointer goes in has won.
+#include <gclab/collector.h>
+#include <string.h>
+
+enum mode {
+    TOGETHER = 1 << 0,
+    // There are ages and cards.
+    GENERATIONS = 1 << 1,
+    REGIONS = 1 << 2,
+};
+
+enum { SURVIVORS, OLD };
+// Small objects are copied in whole vectors, so a buffer's last bytes are left to the slow path.
+enum { VECTOR = 16, OVERRUN = 2 * VECTOR };
+// An object larger than a part of a buffer gets room of its own.
+enum { BUFFER_SIZE = 32 * 1024, BUFFERS_IN_SPACE = 32, BUFFER_PART = 8 };
+
+// Both words of a header at once, with `type_word` in the low half.
+typedef uint64_t __attribute__((may_alias)) header;
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "type_word is the low half");
+
+static struct copier {
+    _Alignas(64) struct gc_range buffers[2];
+    unsigned tenuring_threshold;
+    // By the age that the copy has; promoted bytes are under zero.
+    size_t bytes[GC_MAX_AGE + 1];
+    struct gc_stack kept;
+} copiers[GC_MAX_WORKERS];
+
+static struct gc_evacuation job;
+static struct gc_bounds condemned;
+static enum mode job_mode;
+
+GC_INLINE header *header_of(gc_ref object) {
+    return (header *)gc_address(object);
+}
+
+// ---- Room for copies
+
+static const struct gc_destination *destination_at(unsigned which) {
+    return which == OLD ? &job.old : &job.survivors;
+}
+
+static struct gc_range take(unsigned which, size_t size, size_t wanted) {
+    const struct gc_destination *destination = destination_at(which);
+    if (destination->space)
+        return gc_space_take(destination->space, size, wanted);
+    struct gc_range range =
+        destination->take ? destination->take(size, wanted) : (struct gc_range){0};
+    gc_unpoison(range);
+    return range;
+}
+
+static void give_back(unsigned which, struct gc_range unused) {
+    const struct gc_destination *destination = destination_at(which);
+    if (gc_range_size(unused) == 0)
+        return;
+    if (!destination->space) {
+        destination->give_back(unused);
+    } else if (!gc_space_give_back(destination->space, unused)) {
+        gc_fill(unused);
+        if (which == OLD && gc_starts)
+            gc_record_start(gc_ref_at(unused.start), gc_range_size(unused));
+    }
+}
+
+static size_t buffer_size(unsigned which) {
+    const struct gc_space *space = destination_at(which)->space;
+    if (!space || job.workers <= 1)
+        return BUFFER_SIZE;
+    return gc_min(gc_align(space->capacity / BUFFERS_IN_SPACE / job.workers), BUFFER_SIZE);
+}
+
+// Returns null if there is no room. A worker on its own wastes nothing in a contiguous space.
+static char *find_room(struct copier *self, unsigned which, size_t size) {
+    struct gc_range *buffer = &self->buffers[which];
+    if (size > gc_range_size(*buffer)) {
+        size_t wanted = buffer_size(which);
+        if (size > wanted / BUFFER_PART && (job.workers > 1 || !destination_at(which)->space))
+            return take(which, size, size).start;
+        give_back(which, *buffer);
+        *buffer = take(which, size, gc_max(size, wanted));
+        if (gc_range_size(*buffer) == 0)
+            return NULL;
+    }
+    buffer->start += size;
+    return buffer->start - size;
+}
+
+static void return_room(struct copier *self, unsigned which, char *start, size_t size) {
+    if (self->buffers[which].start == start + size)
+        self->buffers[which].start = start;
+    else
+        give_back(which, (struct gc_range){start, start + size});
+}
+
+// ---- Copying one object
+
+GC_INLINE bool is_condemned(struct gc_bounds bounds, gc_ref object, enum mode mode) {
+    return gc_bounds_have(bounds, object) &&
+           (!(mode & REGIONS) || job.regions[(uintptr_t)gc_address(object) >> job.region_shift]);
+}
+
+GC_INLINE bool is_settled(header seen) {
+    return seen & (GC_FORWARDED_BIT | GC_KEPT_BIT);
+}
+
+GC_INLINE gc_ref settled_at(gc_ref object, header seen) {
+    return seen & GC_FORWARDED_BIT ? seen >> 32 : object;
+}
+
+GC_INLINE unsigned age_of(header seen) {
+    return seen >> GC_AGE_SHIFT & GC_MAX_AGE;
+}
+
+// Returns false, with the winner's header in `*seen`, if another worker came first. The loser never
+// looks inside the winner's copy, so no ordering is needed.
+GC_INLINE bool settle(gc_ref object, header *seen, header settled, enum mode mode) {
+    if (mode & TOGETHER)
+        return __atomic_compare_exchange_n(header_of(object), seen, settled, false,
+                                           __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+    *header_of(object) = settled;
+    return true;
+}
+
+GC_INLINE header forwarding(header seen, gc_ref copy) {
+    return (header)copy << 32 | (uint32_t)seen | GC_FORWARDED_BIT;
+}
+
+GC_INLINE void finish_copy(struct copier *self, gc_ref copy, header seen, size_t size,
+                           unsigned which, enum mode mode) {
+    *header_of(copy) = seen + (which == SURVIVORS ? 1 << GC_AGE_SHIFT : 0);
+    self->bytes[which == SURVIVORS ? age_of(seen) + 1 : 0] += size;
+    if (which == OLD && (mode & GENERATIONS || (mode & REGIONS && gc_starts)))
+        gc_record_start(copy, size);
+}
+
+// Copies all but the header, and may overrun both objects.
+GC_INLINE void copy_body(char *to, const char *from, size_t size) {
+#if !defined __SANITIZE_ADDRESS__ && !defined __SANITIZE_THREAD__
+    if (GC_LIKELY(size <= 16 * VECTOR)) {
+        size_t offset = GC_HEADER_SIZE;
+        do
+            memcpy(to + offset, from + offset, OVERRUN);
+        while ((offset += OVERRUN) < size);
+        return;
+    }
+#endif
+    memcpy(to + GC_HEADER_SIZE, from + GC_HEADER_SIZE, size - GC_HEADER_SIZE);
+}
+
+// Pushes without a branch, which no processor could predict. The stack has room.
+GC_INLINE uint64_t *push_slot(struct gc_worker *worker, uint64_t *top, struct gc_slot *slot,
+                              struct gc_bounds bounds, enum mode mode) {
+    gc_ref object = gc_slot_get(slot);
+    bool wanted = is_condemned(bounds, object, mode);
+    if (mode & REGIONS && !wanted && object)
+        job.remember(worker, slot, object);
+    __builtin_prefetch(gc_address(object & -(gc_ref)wanted), 1);
+    *top = gc_span(slot, 0);
+    return top + wanted;
+}
+
+GC_INLINE uint64_t *push_slots(struct gc_worker *worker, uint64_t *top, struct gc_slot *first,
+                               size_t count, struct gc_bounds bounds, enum mode mode) {
+    while (count-- > 0)
+        top = push_slot(worker, top, first + count, bounds, mode);
+    return top;
+}
+
+// The loop keeps the top of the stack in a register, and puts it back around calls.
+#define WITH_STACK(call) (worker->tasks.top = top, (call), top = worker->tasks.top)
+enum { STACK_ROOM = GC_SPAN_SLOTS + 64 };
+
+// What is special about an object waits in a task of its own, as tracing it at once would recurse.
+// The task is a span longer than any.
+enum { SPECIAL = INT32_MAX };
+
+GC_INLINE uint64_t *push_fields(struct gc_worker *worker, uint64_t *top, gc_ref object,
+                                const struct gc_type_info *info, struct gc_bounds bounds,
+                                enum mode mode) {
+    if (GC_UNLIKELY(info->special))
+        *top++ = gc_span(gc_slot_at(object, 0), SPECIAL);
+    for (uint64_t map = info->ref_map; map; map &= map - 1)
+        top = push_slot(worker, top, gc_slot_at(object, 0) + __builtin_ctzll(map), bounds, mode);
+    if (info->shape == GC_SHAPE_REF_ARRAY) {
+        if (gc_array_length(object) <= GC_SPAN_SLOTS)
+            top =
+                push_slots(worker, top, gc_elements(object), gc_array_length(object), bounds, mode);
+        else
+            WITH_STACK(gc_push_elements(&worker->tasks, object));
+    }
+    return top;
+}
+
+// The general case: any size, a buffer that is used up, a destination that is full.
+static gc_ref evacuate_slowly(struct gc_worker *worker, gc_ref object, header seen) {
+    struct copier *self = &copiers[worker->index];
+    enum mode mode = job_mode | (worker->alone ? 0 : TOGETHER);
+    const struct gc_type_info *info = &gc_types[(uint32_t)seen >> GC_TYPE_SHIFT];
+    size_t size = gc_size_with(info, object);
+    unsigned which = age_of(seen) < self->tenuring_threshold ? SURVIVORS : OLD;
+    char *room = find_room(self, which, size);
+    if (!room && which == SURVIVORS) {
+        if (size <= GC_MAX_CELL_SIZE)
+            self->tenuring_threshold = 0;
+        room = find_room(self, which = OLD, size);
+    }
+    gc_ref copy = room ? gc_ref_at(room) : object;
+    if (!settle(object, &seen, room ? forwarding(seen, copy) : seen | GC_KEPT_BIT, mode)) {
+        if (room)
+            return_room(self, which, room, size);
+        return settled_at(object, seen);
+    }
+    if (room) {
+        memcpy(room + GC_HEADER_SIZE, gc_address(object) + GC_HEADER_SIZE, size - GC_HEADER_SIZE);
+        finish_copy(self, copy, seen, size, which, mode);
+    } else {
+        gc_stack_push(&self->kept, object);
+    }
+    gc_stack_grow(&worker->tasks, STACK_ROOM);
+    worker->tasks.top = push_fields(worker, worker->tasks.top, copy, info, condemned, mode);
+    return copy;
+}
+
+// ---- The loop
+
+GC_INLINE void remember(struct gc_worker *worker, struct gc_slot *slot, gc_ref value,
+                        struct gc_bounds bounds, enum mode mode) {
+    if (mode & REGIONS)
+        job.remember(worker, slot, value);
+    else if (mode & GENERATIONS && gc_bounds_have(bounds, value))
+        gc_card_dirty(slot);
+}
+
+GC_INLINE uint64_t *evacuate_slot(struct gc_worker *worker, struct copier *self, uint64_t *top,
+                                  struct gc_slot *slot, struct gc_bounds bounds, enum mode mode) {
+    gc_ref object = gc_slot_get(slot), copy;
+    if (mode & REGIONS && !is_condemned(bounds, object, mode))
+        return top;
+    header seen = __atomic_load_n(header_of(object), __ATOMIC_RELAXED);
+    if (is_settled(seen)) {
+        copy = settled_at(object, seen);
+    } else {
+        const struct gc_type_info *info = &gc_types[(uint32_t)seen >> GC_TYPE_SHIFT];
+        size_t size = gc_size_with(info, object);
+        bool ages = mode & (GENERATIONS | REGIONS);
+        unsigned which = ages && age_of(seen) < self->tenuring_threshold ? SURVIVORS : OLD;
+        struct gc_range *buffer = &self->buffers[which];
+        char *room = buffer->start;
+        copy = gc_ref_at(room);
+        if (GC_UNLIKELY(size + OVERRUN > gc_range_size(*buffer))) {
+            WITH_STACK(copy = evacuate_slowly(worker, object, seen));
+        } else if (settle(object, &seen, forwarding(seen, copy), mode)) {
+            buffer->start = room + size;
+            copy_body(room, gc_address(object), size);
+            finish_copy(self, copy, seen, size, which, mode);
+            top = push_fields(worker, top, copy, info, bounds, mode);
+        } else {
+            copy = settled_at(object, seen);
+        }
+    }
+    gc_slot_set(slot, copy);
+    remember(worker, slot, copy, bounds, mode);
+    return top;
+}
+
+GC_INLINE void drain_with(struct gc_worker *worker, enum mode mode) {
+    struct copier *self = &copiers[worker->index];
+    struct gc_stack *tasks = &worker->tasks;
+    struct gc_bounds bounds = condemned;
+    uint64_t *top = tasks->top;
+    while (top > tasks->base) {
+        if (GC_UNLIKELY(tasks->limit - top < STACK_ROOM))
+            WITH_STACK(gc_stack_grow(tasks, STACK_ROOM));
+        if (mode & TOGETHER &&
+            GC_UNLIKELY(atomic_load_explicit(&gc_workers_hungry, memory_order_relaxed)))
+            WITH_STACK(gc_worker_offer(worker));
+        uint64_t task = *--top;
+        if (GC_LIKELY(!gc_task_is_span(task))) {
+            top = evacuate_slot(worker, self, top, gc_span_start(task), bounds, mode);
+        } else if (task >> GC_SPAN_SHIFT == SPECIAL) {
+            WITH_STACK(gc_trace_special(worker, gc_ref_at(gc_span_start(task))));
+        } else {
+            size_t count;
+            WITH_STACK(count = gc_split_span(tasks, task));
+            top = push_slots(worker, top, gc_span_start(task), count, bounds, mode);
+        }
+    }
+    tasks->top = top;
+}
+
+#define DRAIN(name, mode)                                                                          \
+    GC_TUNED static void name(struct gc_worker *worker) {                                          \
+        drain_with(worker, mode);                                                                  \
+    }
+
+DRAIN(drain_plain, 0)
+DRAIN(drain_plain_together, TOGETHER)
+DRAIN(drain_generations, GENERATIONS)
+DRAIN(drain_generations_together, GENERATIONS | TOGETHER)
+DRAIN(drain_regions, REGIONS)
+DRAIN(drain_regions_together, REGIONS | TOGETHER)
+
+void gc_evacuate_pushed(struct gc_worker *worker) {
+    if (job_mode == REGIONS)
+        worker->alone ? drain_regions(worker) : drain_regions_together(worker);
+    else if (job_mode == GENERATIONS)
+        worker->alone ? drain_generations(worker) : drain_generations_together(worker);
+    else
+        worker->alone ? drain_plain(worker) : drain_plain_together(worker);
+}
+
+// ---- The tracer
+
+// A destination may lie within the condemned range.
+static bool stays(gc_ref object) {
+    const struct gc_space *space = job.survivors.space;
+    return !is_condemned(condemned, object, job_mode) ||
+           (space && (uintptr_t)(gc_address(object) - space->start) < space->capacity);
+}
+
+static gc_ref survivor(gc_ref object) {
+    if (stays(object))
+        return object;
+    header seen = __atomic_load_n(header_of(object), __ATOMIC_RELAXED);
+    return is_settled(seen) ? settled_at(object, seen) : GC_NULL;
+}
+
+static gc_ref reach(struct gc_worker *worker, gc_ref object) {
+    if (stays(object))
+        return object;
+    header seen = __atomic_load_n(header_of(object), __ATOMIC_RELAXED);
+    return is_settled(seen) ? settled_at(object, seen) : evacuate_slowly(worker, object, seen);
+}
+
+static void remember_field(struct gc_worker *worker, struct gc_slot *slot, gc_ref value) {
+    remember(worker, slot, value, condemned, job_mode);
+}
+
+static void remember_nothing(struct gc_worker *worker, struct gc_slot *slot, gc_ref value) {
+    (void)worker, (void)slot, (void)value;
+}
+
+static void wind_up(struct copier *self, struct gc_evacuated *result) {
+    give_back(SURVIVORS, self->buffers[SURVIVORS]);
+    give_back(OLD, self->buffers[OLD]);
+    result->promoted += self->bytes[0];
+    for (unsigned age = 1; age <= GC_MAX_AGE; age++) {
+        result->by_age[age] += self->bytes[age];
+        result->survived += self->bytes[age];
+    }
+    for (uint64_t object; gc_stack_pop(&self->kept, &object);) {
+        gc_set_type_word(object, gc_type_word(object) & ~GC_KEPT_BIT);
+        result->kept += gc_object_size(object);
+        if (job.kept)
+            job.kept(object);
+    }
+    gc_stack_free(&self->kept);
+}
+
+struct gc_evacuated gc_evacuate(const struct gc_evacuation *evacuation) {
+    job = *evacuation;
+    job.workers = gc_clamp(job.workers, 1, GC_MAX_WORKERS);
+    job.remember = job.remember ? job.remember : remember_nothing;
+    job_mode = job.regions ? REGIONS : gc_cards ? GENERATIONS : 0;
+    condemned = gc_bounds_of(job.condemned);
+    for (unsigned i = 0; i < job.workers; i++)
+        copiers[i] = (struct copier){.tenuring_threshold =
+                                         job_mode ? gc_min(job.tenuring_threshold, GC_MAX_AGE) : 0};
+
+    gc_trace(&(struct gc_tracer){.reach = reach,
+                                 .survivor = survivor,
+                                 .remember = remember_field,
+                                 .more_roots = job.more_roots,
+                                 .drain = gc_evacuate_pushed,
+                                 .condemned = job.condemned,
+                                 .partial = job.partial,
+                                 .clear_soft = job.clear_soft,
+                                 .workers = job.workers,
+                                 .phase = "Evacuate"});
+
+    struct gc_evacuated result = {0};
+    for (unsigned i = 0; i < job.workers; i++)
+        wind_up(&copiers[i], &result);
+    return result;
+}

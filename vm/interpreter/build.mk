@@ -3,3 +3,5 @@
 THREADED_OBJECTS := $(call objects,$(addprefix vm/interpreter/,handlers.c pairs.c slow.c))
 $(THREADED_OBJECTS): FLAGS += -O2 -g1 -fno-sanitize=all -fno-stack-protector -fcf-protection=none \
     -fno-crossjumping -fno-tree-tail-merge -fno-ipa-icf -fno-tree-vectorize -falign-functions=32
+
+$(call objects,$(wildcard vm/jdk/intrinsic_*.c)): FLAGS += -O3 -fno-math-errno

@@ -181,3 +181,8 @@ FILL(char, "C", int16_t)
 FILL(int, "I", int32_t)
 FILL(long, "J", int64_t)
 FILL(double, "D", int64_t)
+
+VM_INTRINSIC(check_index, "java/util/Objects", "checkIndex", "(II)I") {
+    return arguments[0].i >= 0 && arguments[0].i < arguments[1].i ? arguments[0]
+                                                                  : vm_decline(thread);
+}

@@ -21,7 +21,6 @@
 #define VMINDEX(member) VM_FIELD(intptr_t, member, JDK_OFFSET(JDK_MEMBER_NAME, "vmindex"))
 #define SET(member, name, value) JDK_SET(member, JDK_MEMBER_NAME, name, value)
 
-
 enum {
     IS_METHOD = 1 << 16,
     IS_CONSTRUCTOR = 1 << 17,

@@ -150,7 +150,8 @@ size_t gc_compact(const struct gc_compaction *compaction) {
     const struct gc_range *ranges = compaction->ranges;
     gc_phase("Plan");
     gc_ref end = prefix_end = find_prefix(ranges[0], compaction->waste);
-    piece_count = next_piece = 0;
+    piece_count = 0;
+    next_piece = 0;
     for (unsigned i = 0; i < compaction->range_count; i++)
         end = plan_range(ranges[i], end);
 

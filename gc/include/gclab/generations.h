@@ -32,7 +32,7 @@ struct gc_generation_sizes {
 };
 
 // What the options ask for in a heap of this capacity.
-struct gc_generation_sizes gc_default_sizes(size_t capacity);
+struct gc_generation_sizes gc_default_sizes(size_t heap);
 // Follows each collection. The young generation gets less if the old objects, or the one that is
 // waiting, need the room.
 void gc_generations_resize(struct gc_generation_sizes sizes, const struct gc_request *request);

@@ -6,8 +6,12 @@
 #include "support/files.h"
 #include "support/paths.h"
 
+#include <string.h>
+#include <unistd.h>
+
 struct plot {
     const char *stem;
+    struct figure_text text;
     char *data, *script, *svg;
     size_t position; // Where the image goes in the page's body.
     GError *error;
@@ -37,6 +41,8 @@ static void free_plot(void *data) {
 
 static bool write_file(const char *folder, const char *name, const char *text, GError **error) {
     g_autofree char *path = g_build_filename(folder, name, NULL);
+    // Written in place, since waiting for the disk would take longer than drawing.
+    unlink(path);
     return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, error);
 }
 
@@ -135,16 +141,33 @@ void page_table(struct page *page, struct table *table) {
     table_free(table);
 }
 
-static void append_figure(struct page *page, const struct figure_text *text, struct plot *plot) {
+struct plot *page_paint(struct page *page, struct figure *figure) {
+    struct plot *plot = figure_is_empty(figure) ? NULL : g_new0(struct plot, 1);
+    if (plot) {
+        plot->text = *figure_text(figure);
+        plot->stem = claim_stem(page, plot->text.name);
+        plot->data = g_strdup(figure_data(figure));
+        plot->script = figure_script(figure, plot->stem, &plot->error);
+        if (plot->script)
+            g_thread_pool_push(page->painters, plot, NULL);
+    }
+    figure_free(figure);
+    return plot;
+}
+
+void page_show(struct page *page, struct plot *plot) {
     static const char *const files[][2] = {
         {"svg", "SVG"}, {"pdf", "PDF"}, {"png", "PNG"}, {"dat", "data"}, {"gp", "script"}};
+    if (!plot)
+        return;
+    g_ptr_array_add(page->plots, plot);
     GString *body = body_of(page);
     g_string_append(body, "<figure><img alt=\"");
-    quote_html(body, text->heading);
+    quote_html(body, plot->text.heading);
     g_string_append(body, "\" src=\"data:image/svg+xml;base64,");
     plot->position = body->len;
     g_string_append(body, "\">\n<figcaption>");
-    quote_html(body, text->caption);
+    quote_html(body, plot->text.caption);
     g_string_append(body, " <span>");
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
         g_string_append_printf(body, "<a href=\"plots/%s.%s\">%s</a> ", plot->stem, files[i][0],
@@ -153,17 +176,7 @@ static void append_figure(struct page *page, const struct figure_text *text, str
 }
 
 void page_figure(struct page *page, struct figure *figure) {
-    if (!figure_is_empty(figure)) {
-        struct plot *plot = g_new0(struct plot, 1);
-        plot->stem = claim_stem(page, figure_text(figure)->name);
-        plot->data = g_strdup(figure_data(figure));
-        plot->script = figure_script(figure, plot->stem, &plot->error);
-        append_figure(page, figure_text(figure), plot);
-        g_ptr_array_add(page->plots, plot);
-        if (plot->script)
-            g_thread_pool_push(page->painters, plot, NULL);
-    }
-    figure_free(figure);
+    page_show(page, page_paint(page, figure));
 }
 
 // ---- The whole

@@ -22,4 +22,10 @@ void page_finding(struct page *page, const char *topic, const char *text);
 void page_table(struct page *page, struct table *table);
 void page_figure(struct page *page, struct figure *figure);
 
+// page_figure in two steps, so that a plot can be drawn while what comes before it on the page is
+// still being worked out. Every plot must be shown. An empty figure gives NULL, which shows
+// nothing.
+struct plot *page_paint(struct page *page, struct figure *figure);
+void page_show(struct page *page, struct plot *plot);
+
 #endif

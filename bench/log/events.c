@@ -61,6 +61,65 @@ static void read_pause(struct reader *reader, const json_t *event) {
     reader_add_pause(reader, &pause);
 }
 
+// A stream may hold millions of pauses, and Jansson takes many times as long over one as this
+// does. These functions read a line only if it is laid out just as gclab writes it.
+static bool scan_name(struct text *text, const char *key, const char **name) {
+    const char *end = scan_word(text, key) ? memchr(text->at, '"', text_length(*text)) : NULL;
+    if (!end || memchr(text->at, '\\', (size_t)(end - text->at)))
+        return false;
+    *name = text_intern((struct text){text->at, end});
+    text->at = end + 1;
+    return true;
+}
+
+static inline bool scan_field(struct text *text, const char *key, double unit, double *value) {
+    if (!scan_word(text, key) || !scan_number(text, value))
+        return false;
+    *value /= unit;
+    return true;
+}
+
+static bool scan_pause_figures(struct text *text, struct span *pause) {
+    double unused;
+    return scan_field(text, "{\"event\":\"pause\",\"id\":", 1, &unused) &&
+           scan_name(text, ",\"kind\":\"", &pause->name) &&
+           scan_name(text, ",\"cause\":\"", &pause->cause) &&
+           scan_field(text, ",\"start_ns\":", 1e9, &pause->start) &&
+           scan_field(text, ",\"duration_ns\":", 1e9, &pause->duration) &&
+           scan_field(text, ",\"cpu_ns\":", 1e9, &pause->cpu) &&
+           scan_field(text, ",\"safepoint_ns\":", 1, &unused) &&
+           scan_field(text, ",\"used_before\":", 1, &pause->used_before) &&
+           scan_field(text, ",\"used_after\":", 1, &pause->used_after) &&
+           scan_field(text, ",\"capacity\":", 1, &pause->capacity) &&
+           scan_field(text, ",\"mutator_gc_ns\":", 1e9, &pause->mutator_gc) &&
+           scan_field(text, ",\"allocated_bytes\":", 1, &unused);
+}
+
+static bool scan_pause(struct reader *reader, struct text text) {
+    struct span pause;
+    const char *item;
+    double before, after, figure;
+    if (!scan_pause_figures(&text, &pause) || !scan_word(&text, ",\"spaces\":["))
+        return false;
+    for (;
+         scan_name(&text, "{\"name\":\"", &item) && scan_field(&text, ",\"before\":", 1, &before) &&
+         scan_field(&text, ",\"after\":", 1, &after) &&
+         scan_field(&text, ",\"capacity\":", 1, &figure) && scan_word(&text, "}");
+         scan_word(&text, ","))
+        reader_add_space(reader, item, before, after);
+    bool whole = scan_word(&text, "],\"phases\":[");
+    for (; whole && scan_name(&text, "{\"name\":\"", &item) &&
+           scan_field(&text, ",\"duration_ns\":", 1e9, &figure) && scan_word(&text, "}");
+         scan_word(&text, ","))
+        reader_add_phase(reader, item, figure);
+    whole = whole && scan_word(&text, "],\"counters\":{") && text_ends(text, "}}");
+    if (whole)
+        reader_add_pause(reader, &pause);
+    else
+        reader_drop_details(reader);
+    return whole;
+}
+
 static void read_concurrent(struct reader *reader, const json_t *event) {
     struct span span;
     if (read_span(event, "name", &span))
@@ -157,6 +216,8 @@ bool events_read_line(struct reader *reader, struct text line) {
                  {"end", read_end}};
     if (!text_starts(line, "{") || !text_find(line, "\"event\""))
         return false;
+    if (reader->run && reader->run->timed && scan_pause(reader, line))
+        return true;
     json_auto_t *event = json_loadb(line.at, text_length(line), 0, NULL);
     const char *kind = json_string_value(json_object_get(event, "event"));
     // A program may log JSON of its own; our stream opens with its version.

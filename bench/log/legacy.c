@@ -2,8 +2,9 @@
 
 #include <math.h>
 
-static bool is_bracket(char c) {
-    return c == '[' || c == ']';
+static const char *next_of(char bracket, const char *at, const char *end) {
+    const char *found = memchr(at, bracket, (size_t)(end - at));
+    return found ? found : end;
 }
 
 // Reads "DATE: UPTIME: #ID: " backwards from a bracket. Any of the three may be missing, and
@@ -45,13 +46,18 @@ static struct text title_of(struct text text) {
     return text_trim((struct text){text.at, at});
 }
 
+// Each young space, with the old one that goes with it.
+static const char *const generations[][2] = {{"DefNew", "Tenured"},
+                                             {"ParNew", "CMS"},
+                                             {"ASParNew", "ASCMS"},
+                                             {"PSYoungGen", "ParOldGen"},
+                                             {"PSYoungGen", "PSOldGen"}};
+
 static bool is_space(struct text title) {
-    static const char *const names[] = {"DefNew",     "ParNew",  "ASParNew",
-                                        "PSYoungGen", "Tenured", "ParOldGen",
-                                        "PSOldGen",   "CMS",     "ASCMS"};
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(generations); i++) {
         struct text rest = title;
-        if (scan_word(&rest, names[i]) && (rest.at == rest.end || text_starts(rest, " (")))
+        if (scan_word(&rest, generations[i / 2][i % 2]) &&
+            (rest.at == rest.end || text_starts(rest, " (")))
             return true;
     }
     return false;
@@ -113,7 +119,7 @@ static void classify(struct bracket *bracket, struct text text) {
     const char *pause = pause_name(text);
     if (pause) {
         bracket->kind = BRACKET_PAUSE;
-        bracket->span.name = g_intern_static_string(pause);
+        bracket->span.name = timeline_name(pause, strlen(pause));
         bracket->span.cause = cause_in(title);
         return;
     }
@@ -133,8 +139,25 @@ static void classify(struct bracket *bracket, struct text text) {
     scan_title(title, &bracket->span);
 }
 
+// Most pauses give one generation and the whole heap, which leaves the other generation to us.
+static void add_other_generation(struct reader *reader, const struct span *pause) {
+    GArray *spaces = reader_run(reader)->spaces;
+    if (spaces->len != reader->first_space + 1 || isnan(pause->used_after))
+        return;
+    struct space_use given = g_array_index(spaces, struct space_use, reader->first_space);
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(generations); i++)
+        if (g_str_equal(given.name, generations[i / 2][i % 2])) {
+            const char *other = generations[i / 2][1 - i % 2];
+            reader_add_space(reader, timeline_name(other, strlen(other)),
+                             MAX(0, pause->used_before - given.before),
+                             MAX(0, pause->used_after - given.after));
+            return;
+        }
+}
+
 static void end_pause(struct reader *reader, struct bracket *pause) {
     reader_drop_nested(reader, pause->mark);
+    add_other_generation(reader, &pause->span);
     reader_add_pause(reader, &pause->span);
     if (reader->run->timed)
         reader->run->end = MAX(reader->run->end, pause->span.start + pause->span.duration);
@@ -145,7 +168,7 @@ static void end_pause(struct reader *reader, struct bracket *pause) {
 static void read_times(struct legacy *legacy, struct reader *reader, struct text text) {
     struct bracket *pause = open_pause(legacy);
     if (pause && legacy->closed.kind == BRACKET_OTHER && legacy->closed.line == legacy->line) {
-        if (reader->run->phases->len > reader->first_phase)
+        if (reader_run(reader)->phases->len > reader->first_phase)
             g_array_set_size(reader->run->phases, reader->run->phases->len - 1);
         pause->span.duration = legacy->closed.span.duration;
         end_pause(reader, pause);
@@ -217,11 +240,11 @@ static void end_bracket(struct legacy *legacy, struct reader *reader, struct bra
     if (bracket->kind == BRACKET_PAUSE && timed) {
         end_pause(reader, bracket);
     } else if (bracket->kind == BRACKET_CONCURRENT && timed) {
-        // Shenandoah's own stamp is its start; the others print when they end.
-        if (!g_str_has_prefix(span->name, "Concurrent"))
-            span->start -= span->duration;
+        // Only Shenandoah's are stamped with their start, and give the sizes of the heap.
+        bool is_shenandoah = g_str_has_prefix(span->name, "Concurrent");
+        span->start -= is_shenandoah ? 0 : span->duration;
         g_array_append_vals(reader_run(reader)->concurrent, span, 1);
-        if (!isnan(span->used_after))
+        if (is_shenandoah && !isnan(span->used_after))
             g_array_append_vals(reader->run->cycles, span, 1);
     } else if (in_pause) {
         if (bracket->kind == BRACKET_SPACE && !isnan(span->used_after))
@@ -307,10 +330,11 @@ void legacy_read_line(struct legacy *legacy, struct reader *reader, struct text 
     }
     // The line is cut at its brackets; `before` is the piece before the bracket at hand.
     struct text before = {line.at, line.at};
+    const char *open = next_of('[', line.at, line.end), *close = next_of(']', line.at, line.end);
     for (const char *at = line.at;;) {
-        struct text text = {at, at};
-        while (text.end < line.end && !is_bracket(*text.end))
-            text.end++;
+        open = open < at ? next_of('[', at, line.end) : open;
+        close = close < at ? next_of(']', at, line.end) : close;
+        struct text text = {at, MIN(open, close)};
         // Heap tables print address ranges as "[0x1000, 0x2000)".
         if (at > line.at && at[-1] == '[' && !text_starts(text, "0x"))
             open_bracket(legacy, reader, before, text);

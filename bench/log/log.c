@@ -20,8 +20,10 @@ static void read_line(struct log *log, struct text line) {
     while (line.end > line.at && (unsigned char)line.end[-1] <= ' ')
         line.end--;
     scan_word(&line, "\xEF\xBB\xBF");
-    if (line.at < line.end && !events_read_line(&log->reader, line) &&
-        !unified_read_line(&log->unified, &log->reader, line))
+    if (line.at == line.end)
+        return;
+    if (text_ends(line, " secs]") || (!events_read_line(&log->reader, line) &&
+                                      !unified_read_line(&log->unified, &log->reader, line)))
         legacy_read_line(&log->legacy, &log->reader, line);
 }
 

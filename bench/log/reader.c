@@ -19,7 +19,10 @@ struct timeline *reader_run(struct reader *reader) {
 }
 
 static double time_in(const struct timeline *run, struct stamp stamp) {
-    return run->has_uptime && !isnan(stamp.uptime) ? stamp.uptime : stamp.date - run->date_origin;
+    // A date has milliseconds, and as a double little more.
+    return run->has_uptime && !isnan(stamp.uptime)
+               ? stamp.uptime
+               : rint(1e4 * (stamp.date - run->date_origin)) / 1e4;
 }
 
 // Threads race to the log, so a line may be slightly older than the one before it.
@@ -59,7 +62,7 @@ struct mark reader_mark(struct reader *reader) {
 
 bool reader_drop_nested(struct reader *reader, struct mark mark) {
     struct timeline *run = reader->run;
-    if (mark.run != run || mark.pauses >= run->pauses->len)
+    if (!run || mark.run != run || mark.pauses >= run->pauses->len)
         return false;
     bool full = false;
     for (guint i = mark.pauses; i < run->pauses->len; i++)

@@ -50,7 +50,7 @@ static double shift_of(const struct timeline *run, const struct timeline *piece)
 static bool continues(const struct timeline *run, const struct timeline *piece) {
     if (piece->has_banner || piece->timed != run->timed || piece->has_uptime != run->has_uptime)
         return false;
-    if (piece->first_id == 0 && run->last_id > 1)
+    if (piece->first_id == 0 && run->last_id > 0)
         return false;
     // Dates drift from uptimes, but a restart moves time zero past the end of the run.
     if (run->has_uptime && piece->date_origin - run->date_origin >= fmax(run->end, 1))
@@ -72,8 +72,9 @@ static void order_pieces(GPtrArray *pieces) {
         const struct timeline *piece = sorted->pdata[i], *before = i ? sorted->pdata[i - 1] : NULL;
         dated &= !isnan(piece->date_origin);
         if (before)
-            unbroken &= piece->timed && piece->first_id >= 0 &&
-                        piece->first_id <= before->last_id + 1 && continues(before, piece);
+            unbroken &= piece->timed && piece->first_id > 0 &&
+                        piece->first_id <= before->last_id + 1 &&
+                        piece->last_id >= before->last_id && continues(before, piece);
     }
     if (dated || unbroken)
         g_ptr_array_sort(pieces, compare_moments);
@@ -136,7 +137,11 @@ GPtrArray *rotation_read(char *const *paths, GError **error) {
     g_autoptr(GPtrArray) sets = g_ptr_array_new_with_free_func(free_set);
     g_autoptr(GHashTable) files_of =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (; *paths; paths++) {
+        // As in `gclab log gc.log gc.log*`.
+        if (!g_hash_table_add(seen, *paths))
+            continue;
         struct file file = {.path = *paths};
         g_autofree char *name = split_path(*paths, &file.number);
         if (!g_hash_table_contains(files_of, name)) {

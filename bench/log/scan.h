@@ -29,8 +29,11 @@ static inline bool text_is(struct text text, const char *word) {
     return text_length(text) == strlen(word) && text_starts(text, word);
 }
 
+// On lines this short, memmem spends most of its time preparing.
 static inline const char *text_find(struct text text, const char *part) {
-    return memmem(text.at, text_length(text), part, strlen(part));
+    while ((text.at = memchr(text.at, *part, text_length(text))) && !text_starts(text, part))
+        text.at++;
+    return text.at;
 }
 
 static inline bool text_is_digit(char c) {

@@ -94,12 +94,19 @@ void timeline_finish(struct timeline *timeline) {
     }
 }
 
-// Every kind of event begins with its time, so one function moves them all.
+// Every kind of event begins with its time, so one function serves them all.
+static double *time_of(GArray *events, size_t index) {
+    return (double *)(void *)(events->data + index * g_array_get_element_size(events));
+}
+
+static void shift_from(GArray *events, size_t first, double shift) {
+    for (size_t i = first; i < events->len; i++)
+        *time_of(events, i) += shift;
+}
+
 static void append_shifted(GArray *to, GArray *from, double shift) {
-    size_t first = to->len, size = g_array_get_element_size(to);
-    g_array_append_vals(to, from->data, from->len);
-    for (size_t i = first; i < to->len; i++)
-        *(double *)(void *)(to->data + i * size) += shift;
+    size_t first = to->len;
+    shift_from(g_array_append_vals(to, from->data, from->len), first, shift);
 }
 
 void timeline_append(struct timeline *timeline, const struct timeline *piece, double shift) {
@@ -134,7 +141,7 @@ static void crop_spans(GArray *spans, double begin, double end) {
 static void crop_moments(GArray *events, double begin, double end) {
     size_t size = g_array_get_element_size(events), kept = 0;
     for (size_t i = 0; i < events->len; i++) {
-        double time = *(double *)(void *)(events->data + i * size);
+        double time = *time_of(events, i);
         if (time >= begin && time <= end)
             memmove(events->data + kept++ * size, events->data + i * size, size);
     }
@@ -173,10 +180,18 @@ void timeline_crop(struct timeline *timeline, double begin, double end) {
     crop_spans(timeline->cycles, begin, end);
     crop_moments(timeline->phases, begin, end);
     crop_moments(timeline->spaces, begin, end);
+    crop_moments(timeline->heap_maps, begin, end);
     timeline->concurrent_cpu *= whole > 0 ? concurrent_cpu_of_spans(timeline) / whole
                                           : fmin(1, (end - begin) / timeline->end);
-    timeline->begin = begin;
-    timeline->end = end;
+    GArray *arrays[] = {timeline->pauses, timeline->concurrent, timeline->stalls,
+                        timeline->cycles, timeline->phases,     timeline->spaces,
+                        timeline->notes,  timeline->heap_maps};
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+        shift_from(arrays[i], 0, -begin);
+    timeline->clock_origin += begin;
+    timeline->date_origin += begin;
+    timeline->begin = 0;
+    timeline->end = end - begin;
 }
 
 double timeline_total(const GArray *spans) {

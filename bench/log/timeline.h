@@ -105,7 +105,8 @@ void timeline_finish(struct timeline *timeline);
 // Adds the events of a later piece of the same HotSpot log, `shift` seconds later than it says.
 void timeline_append(struct timeline *timeline, const struct timeline *piece, double shift);
 
-// Keeps only what happened between two times. A span across an edge keeps its part inside.
+// Keeps only what happened between two times, and makes the first of them time zero. A span across
+// an edge keeps its part inside.
 void timeline_crop(struct timeline *timeline, double begin, double end);
 
 double timeline_total(const GArray *spans);

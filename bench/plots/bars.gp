@@ -12,7 +12,7 @@ do for [p = 1:panels] {
             with boxxyerror fillstyle solid noborder linecolor rgb colour_of(l), \
         for [l = from_layer:to_layer] data index (l - 1) using 3:1:($4 - $3):(0) with vectors nohead \
             linewidth 2.6 linecolor rgb 'white', \
-        for [l = from_layer:to_layer] data index (l - 1) using 2:1:3:4 with xerrorbars \
-            pointtype -1 linewidth 1 linecolor rgb ink
+        for [l = from_layer:to_layer] data index (l - 1) using ($3 == $3 ? $2 : NaN):1:3:4 with xerrorbars \
+            pointtype 7 pointsize 0 linewidth 1 linecolor rgb ink
 }
 load 'end.gp'

@@ -1,6 +1,8 @@
 # Open the output, and write what the panels share: heading, legend and the axes' labels.
-legend_step = 50 + letter * longest_name
-legend_columns = floor((width - 8) / legend_step)
+legend_width(count) = sum [i = 1:count] (52 + 0.95 * letter * strlen(name[i]))
+one_row = legend_width(|name|) < width
+legend_step = 46 + letter * longest_name
+legend_columns = one_row ? |name| : floor((width - 8) / legend_step)
 legend_rows = has_legend ? (|name| + legend_columns - 1) / legend_columns : 0
 legend_columns = has_legend ? (|name| + legend_rows - 1) / legend_rows : 1
 margin_top = (heading eq '' ? 0 : 28) + 19 * legend_rows + key_height
@@ -18,32 +20,29 @@ if (output_format eq 'svg') {
 }
 if (output_format eq 'pdf') {
     set terminal pdfcairo size width / 96.0, height / 96.0 noenhanced linewidth 0.75 \
-        font sprintf('sans,%g', font_size) fontscale 0.5625
+        font sprintf('sans-serif,%g', font_size) fontscale 0.5625
     dot = 0.43
 }
 if (output_format eq 'png') {
     set terminal pngcairo size 1.5 * width, 1.5 * height noenhanced linewidth 1.5 \
-        font sprintf('sans,%g', font_size) fontscale 1.125
+        font sprintf('sans-serif,%g', font_size) fontscale 1.125
     dot = 1.6
 }
-bold = ':Bold'
-small = sprintf(',%g', font_size - 1)
-set tics font small
 set output stem . '.' . output_format
 set multiplot
 
 set label heading at screen across(4), down(13) left textcolor rgb ink \
-    font sprintf(':Bold,%g', font_size + 2)
+    font sprintf('sans-serif Bold,%g', font_size + 2)
 set label x_label at screen across((width + margin_left + gap_left - gap_right) / 2), \
     down(height - 12) center textcolor rgb ink
 set label y_label at screen across(12), down(margin_top + grid_height / 2) center rotate by 90 \
     textcolor rgb ink
 do for [s = 1:(has_legend ? |name| : 0)] {
-    at_x = 6 + legend_step * ((s - 1) % legend_columns)
+    at_x = 6 + (one_row ? legend_width(s - 1) : legend_step * ((s - 1) % legend_columns))
     at_y = down(margin_top - 19 * (legend_rows - (s - 1) / legend_columns) + 10)
     set arrow from screen across(at_x), at_y to screen across(at_x + 30), at_y nohead \
         linecolor rgb colour[s] linewidth 1.5 dashtype dash[s]
     set label '' at screen across(at_x + 15), at_y front \
-        point pointtype marker[s] pointsize dot linecolor rgb colour[s]
+        point pointtype marker[s] pointsize dot linewidth 1.3 linecolor rgb colour[s]
     set label name[s] at screen across(at_x + 36), at_y left textcolor rgb ink
 }

@@ -13,8 +13,8 @@ do for [p = 1:panels] {
     load 'panel.gp'
     load 'row_labels.gp'
     set arrow from first 1, graph 0 to first 1, graph 1 nohead back linecolor rgb faint_ink
-    plot for [l = from_layer:to_layer] data index (l - 1) using 2:1:3:4 with xerrorbars \
-            pointtype -1 linewidth 1.3 linecolor rgb colour_of(l), \
+    plot for [l = from_layer:to_layer] data index (l - 1) using ($3 == $3 ? $2 : NaN):1:3:4 with xerrorbars \
+            pointtype 7 pointsize 0 linewidth 1.3 linecolor rgb colour_of(l), \
         for [l = from_layer:to_layer] data index (l - 1) using 2:1 with points \
             pointtype 7 pointsize 1.25 * dot linecolor rgb colour_of(l), \
         for [l = from_layer:to_layer] data index (l - 1) using ($3 > 1 || $4 < 1 ? NaN : $2):1 \

@@ -5,6 +5,8 @@ data = stem . '.dat'
 width = 900
 font_size = 12
 letter = 0.6 * font_size
+bold = sprintf('sans-serif Bold,%g', font_size)
+small = sprintf('sans-serif,%g', font_size - 1)
 ink = '#1c2128'
 faint_ink = '#57606a'
 grid_ink = '#e4e7eb'
@@ -17,6 +19,8 @@ step(span, parts) = rounded(span / parts, 10.0 ** floor(log10(span / parts)))
 or_one(value) = value > 0 ? value : 1.0
 plain(value) = sprintf(value >= 100 ? '%.0f' : '%.3g', value)
 colour_of(layer) = colour[series[layer]]
+pale(rgb) = '#60' . rgb[2:7]
+floored(y) = y < y_low ? y_low : y
 
 panels = |subject|
 longest_name = 0
@@ -36,11 +40,12 @@ has_legend = |name| > 1
 key_height = 0
 
 set border 3 back linecolor rgb faint_ink linewidth 0.8
-set tics nomirror out scale 0.5, 0.25 textcolor rgb faint_ink
+set tics nomirror out scale 0.5, 0.25 font small textcolor rgb faint_ink
 set xtics offset 0, 0.3
 set ytics offset 0.5, 0
 set grid xtics ytics back linetype 1 linecolor rgb grid_ink linewidth 0.8
 set errorbars 0.6
+set dashtype 2 (6, 3); set dashtype 3 (1.5, 3); set dashtype 4 (8, 3, 1.5, 3)
 set clip two
 unset key
 unset colorbox

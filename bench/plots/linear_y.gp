@@ -1,3 +1,3 @@
 # A linear y axis from y_low to y_high.
 set yrange [y_low:y_high]
-set ytics step(y_high - y_low, most(2.5, panel_height / 32.0))
+set ytics step(y_high - y_low, most(4.5, panel_height / 30.0))

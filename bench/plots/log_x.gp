@@ -2,10 +2,10 @@
 set logscale x
 set xrange [x_low:x_high]
 powers = log(x_high / x_low) / log(x_base)
-skip = ceil(powers * 42 / (panel_right - panel_left))
+skip = ceil(powers * 44 / (panel_right - panel_left))
 set xtics ()
 do for [power = floor(log(x_low) / log(x_base)):ceil(log(x_high) / log(x_base))] {
-    fine = x_base == 10 && (panel_right - panel_left) / powers > 100
+    fine = x_base == 10 && (panel_right - panel_left) / powers > 170
     do for [digit in (fine ? '1 2 5' : power % skip == 0 ? '1' : '')] {
         tic = digit * (1.0 * x_base) ** power
         set xtics add (x_tic(tic) tic)

@@ -3,7 +3,7 @@ load 'defaults.gp'
 has_legend = 0
 columns = 1
 panel_height = 16
-gap_left = 6; gap_above = 22; gap_below = 22
+gap_left = 6; gap_above = 26; gap_below = 22
 load 'begin.gp'
 unset border
 unset tics

@@ -1,6 +1,6 @@
 # Name the shades of layers from_layer to to_layer in a row at at_y, from at_x or up to it.
 entry(l) = name[series[l]] . (note[l] eq '' ? '' : ' ' . note[l])
-entry_width(l) = entry(l) eq '' ? 0 : 24 + 0.9 * letter * strlen(entry(l))
+entry_width(l) = entry(l) eq '' ? 0 : 28 + 0.88 * letter * strlen(entry(l))
 if (flush_right) { at_x = at_x - (sum [l = from_layer:to_layer] entry_width(l)) }
 do for [l = from_layer:to_layer] {
     if (entry(l) ne '') {

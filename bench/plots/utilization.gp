@@ -4,7 +4,7 @@ load 'begin.gp'
 place(window) = window
 stride = 4
 x_base = 10
-x_tic(ms) = ms < 1000 ? plain(ms) : sprintf('%gk', ms / 1000)
+x_tic(ms) = ms < 999 ? plain(ms) . 'ms' : plain(ms / 1000) . 's'
 y_low = -2; y_high = 102
 set yrange [y_low:y_high]
 set ytics 25

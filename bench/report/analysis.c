@@ -108,7 +108,9 @@ static void estimate_cell(const struct analysis *analysis, struct cell *cell, GP
             const struct store_run *run = runs->pdata[i];
             values[i] = analysis->samples[run - analysis->experiment->runs].values[figure];
         }
-        figures[figure] = estimate_mean(values, runs->len);
+        // Percentile curves span decades, and are drawn on a logarithmic axis.
+        bool spans_decades = figure >= SAMPLE_PAUSE_CURVE && figure < SAMPLE_MMU_CURVE;
+        figures[figure] = (spans_decades ? estimate_log_mean : estimate_mean)(values, runs->len);
     }
     cell->figures = figures;
 }

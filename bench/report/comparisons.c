@@ -5,9 +5,9 @@
 
 #include <math.h>
 
-static const char *intervals_as(const struct analysis *analysis, const char *shape) {
+static const char *basis_of(const struct analysis *analysis) {
     size_t count = analysis->experiment->invocations;
-    return count > 1 ? phrase("Means of %zu invocations; %s are 95%% intervals.", count, shape)
+    return count > 1 ? phrase("Means of %zu invocations; thin lines are 95%% intervals.", count)
                      : "One invocation.";
 }
 
@@ -24,10 +24,9 @@ struct figure *comparisons_overview(const struct analysis *analysis) {
     static const enum metric metrics[] = {METRIC_WALL, METRIC_TOTAL_PAUSE, METRIC_MAX_PAUSE,
                                           METRIC_PEAK_RSS};
     struct figure *figure = begin(
-        analysis,
-        (struct figure_text){"bars", "overview", "Geometric means over the experiment", "", "",
-                             phrase("Shorter is better. %s", intervals_as(analysis, "whiskers")),
-                             "row; geometric mean; the ends of its 95% interval"});
+        analysis, (struct figure_text){"bars", "overview", "Geometric means over the experiment",
+                                       "", "", phrase("Shorter is better. %s", basis_of(analysis)),
+                                       "row; geometric mean; the ends of its 95% interval"});
     for (size_t m = 0; m < G_N_ELEMENTS(metrics); m++) {
         struct ranking ranking = ranking_make(analysis, metrics[m], NULL);
         figure_panel(figure, metric_label(metrics[m]));
@@ -43,7 +42,7 @@ struct figure *comparisons_bars(const struct analysis *analysis, const GPtrArray
     struct figure *figure = begin(
         analysis, (struct figure_text){
                       "bars", name, metric_names[metric].title, metric_label(metric), "",
-                      phrase("%s %s", caption, intervals_as(analysis, "whiskers")),
+                      phrase("%s %s", caption, basis_of(analysis)),
                       phrase("row; %s; the ends of its 95%% interval", metric_label(metric))});
     for (guint i = 0; i < typical->len; i++) {
         const struct scenario *scenario = typical->pdata[i];
@@ -62,7 +61,12 @@ struct figure *comparisons_bars(const struct analysis *analysis, const GPtrArray
 
 struct figure *comparisons_curve(const struct analysis *analysis, const GPtrArray *typical,
                                  enum curve curve) {
-    struct figure *figure = curves_figure(curve, intervals_as(analysis, "bands"));
+    struct figure *figure =
+        curves_figure(curve, phrase("%s%s", basis_of(analysis),
+                                    (curve == CURVE_PAUSES || curve == CURVE_LATENCY) &&
+                                            analysis->experiment->invocations > 1
+                                        ? " The means are geometric."
+                                        : ""));
     for (size_t c = 0; c < analysis->configurations; c++)
         figure_list(figure, &analysis->looks[c]);
     for (guint i = 0; i < typical->len; i++) {
@@ -77,13 +81,13 @@ struct figure *comparisons_curve(const struct analysis *analysis, const GPtrArra
 struct figure *comparisons_tradeoff(const struct analysis *analysis, const GPtrArray *typical) {
     const char *x_label = metric_label(METRIC_MAX_PAUSE),
                *y_label = metric_label(METRIC_THROUGHPUT);
-    struct figure *figure = begin(
-        analysis,
-        (struct figure_text){
-            "tradeoff", "throughput-against-pause", "Throughput against the longest pause", x_label,
-            y_label, phrase("The top left is best. %s", intervals_as(analysis, "the crosses")),
-            phrase("%s; %s; the 95%% interval of the second; that of the first", x_label,
-                   y_label)});
+    struct figure *figure =
+        begin(analysis,
+              (struct figure_text){
+                  "tradeoff", "throughput-against-pause", "Throughput against the longest pause",
+                  x_label, y_label, phrase("The top left is best. %s", basis_of(analysis)),
+                  phrase("%s; %s; the 95%% interval of the second; that of the first", x_label,
+                         y_label)});
     for (guint i = 0; i < typical->len; i++) {
         const struct scenario *scenario = typical->pdata[i];
         figure_panel(figure, analysis_title(scenario));
@@ -183,7 +187,7 @@ struct figure *comparisons_by_heap(const struct analysis *analysis, enum metric 
                   "heap", name, phrase("%s, against heap size", metric_names[metric].title),
                   by_factor ? "Heap (× the workload's minimum)" : "Heap (MB)", metric_label(metric),
                   .caption = phrase("%s A point is missing where a run failed. %s", caption,
-                                    intervals_as(analysis, "whiskers"))});
+                                    basis_of(analysis))});
     if (experiment->workload_count > 1)
         add_heap_panel(figure, analysis, metric, "Geometric mean",
                        places_of(analysis, 0, experiment->workload_count, by_factor));
@@ -253,7 +257,7 @@ struct figure *comparisons_sweep(const struct analysis *analysis, const GPtrArra
     const char *title = metric_names[metric].title;
     struct figure *figure = figure_new((struct figure_text){
         "sweep", phrase("sweep %s %s", option, title), phrase("%s, against %s", title, option),
-        option, metric_label(metric), .caption = intervals_as(analysis, "whiskers")});
+        option, metric_label(metric), .caption = basis_of(analysis)});
     for (guint value = 0; value < values->len; value++)
         figure_category(figure, values->pdata[value]);
     for (guint i = 0; i < typical->len; i++) {

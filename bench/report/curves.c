@@ -14,13 +14,13 @@ struct figure *curves_figure(enum curve curve, const char *basis) {
                            "Latency (ms)",
                            .caption = "Counted from when a request was due, so that waiting behind "
                                       "a pause shows. Lower is better."},
-        [CURVE_MMU] = {"utilization", "mmu", "Minimum mutator utilization", "Window (ms)",
-                       "MMU (%)",
+        [CURVE_MMU] = {"utilization", "mmu", "Minimum mutator utilization", "Window", "MMU (%)",
+                       .columns = "window (ms); MMU (%); the ends of its 95% interval",
                        .caption = "The least share of any window of that length that the program "
                                   "gets. A curve leaves zero at the longest pause; higher and "
                                   "further left is better."},
-        [CURVE_BMU] = {"utilization", "bmu", "Bounded mutator utilization", "Window (ms)",
-                       "BMU (%)",
+        [CURVE_BMU] = {"utilization", "bmu", "Bounded mutator utilization", "Window", "BMU (%)",
+                       .columns = "window (ms); BMU (%); the ends of its 95% interval",
                        .caption = "The least MMU of all windows of that length or longer."},
     };
     struct figure_text text = texts[curve];
@@ -38,12 +38,13 @@ static void add_percentiles(struct figure *figure, const struct estimate *curve)
     }
 }
 
+// From just before the curve leaves zero, to the longest window that every invocation had.
 static void add_utilization(struct figure *figure, const struct estimate *curve, double longest) {
-    for (int i = 0; i < UTILIZATION_WINDOWS; i++) {
-        double milliseconds = 1e3 * utilization_window(i);
-        if (milliseconds > (longest > 0 ? longest / 5 : 10))
-            figure_point(figure, milliseconds, curve[i]);
-    }
+    int first = longest > 0 ? 0 : UTILIZATION_10MS;
+    while (first + 2 < UTILIZATION_WINDOWS && curve[first + 2].value == 0)
+        first++;
+    for (int i = first; i < UTILIZATION_WINDOWS && curve[i].count == curve->count; i++)
+        figure_point(figure, 1e3 * utilization_window(i), curve[i]);
 }
 
 void curves_add(struct figure *figure, enum curve curve, const struct look *look,

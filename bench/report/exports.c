@@ -91,10 +91,9 @@ static void write_runs(const struct analysis *analysis, GString *out) {
 }
 
 static void write_geomeans(const struct analysis *analysis, GString *out) {
-    static const enum metric metrics[] = {METRIC_WALL,      METRIC_CPU,       METRIC_LBO_WALL,
-                                          METRIC_LBO_CPU,   METRIC_GC_TIME,   METRIC_TOTAL_PAUSE,
-                                          METRIC_PAUSE_P99, METRIC_MAX_PAUSE, METRIC_LATENCY_P99,
-                                          METRIC_PEAK_RSS,  METRIC_METADATA};
+    static const enum metric metrics[] = {METRIC_WALL,        METRIC_CPU,       METRIC_GC_TIME,
+                                          METRIC_TOTAL_PAUSE, METRIC_PAUSE_P99, METRIC_MAX_PAUSE,
+                                          METRIC_LATENCY_P99, METRIC_PEAK_RSS,  METRIC_METADATA};
     g_string_append(out, "configuration,metric,scenarios,geomean,geomean_low,geomean_high,"
                          "over_best,over_best_low,over_best_high\n");
     for (size_t m = 0; m < G_N_ELEMENTS(metrics); m++) {

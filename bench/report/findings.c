@@ -127,6 +127,22 @@ static const char *describe_failures(const struct store_experiment *experiment) 
     return text;
 }
 
+static const char *describe_stalls(const struct analysis *analysis) {
+    g_autoptr(GPtrArray) stalled = g_ptr_array_new();
+    for (size_t c = 0; c < analysis->configurations; c++) {
+        double most = 0;
+        ARRAY_EACH(struct scenario, scenario, analysis->scenarios)
+            most = fmax(most, scenario->cells[c].figures[METRIC_TOTAL_STALL].value);
+        if (most > 0)
+            g_ptr_array_add(stalled, (void *)phrase("%s (up to %s ms in a run)",
+                                                    analysis->looks[c].label, phrase_number(most)));
+    }
+    return stalled->len ? phrase("HotSpot's allocation stalls do not count as pauses. They held up "
+                                 "threads on %s.",
+                                 phrase_list(stalled, 4))
+                        : "";
+}
+
 static const char *describe_peers(const struct store_experiment *experiment) {
     g_autoptr(GPtrArray) peers = g_ptr_array_new();
     for (size_t c = 0; c < experiment->configuration_count; c++) {
@@ -155,6 +171,7 @@ GArray *findings_of(const struct analysis *analysis) {
     for (size_t i = 0; i < G_N_ELEMENTS(contests); i++)
         findings_add(findings, contests[i].topic,
                      describe_winner(analysis, contests[i].metric, contests[i].feat));
+    findings_add(findings, "Stalls", describe_stalls(analysis));
     findings_add(findings, "Left out",
                  phrase("%s%s", describe_failures(experiment), describe_left_out(analysis)));
     findings_add(findings, "Peers", describe_peers(experiment));

@@ -55,11 +55,13 @@ static void count_kinds(GArray *kinds, const struct timeline *run) {
     }
 }
 
-static void measure(struct summary *summary) {
-    const GPtrArray *runs = summary->set->runs;
-    sample_timelines(&summary->sample, (struct timeline **)runs->pdata, runs->len);
-    for (guint i = 0; i < runs->len; i++)
-        count_kinds(summary->kinds, runs->pdata[i]);
+static void measure(GArray *summaries) {
+    ARRAY_EACH(struct summary, summary, summaries) {
+        const GPtrArray *runs = summary->set->runs;
+        sample_timelines(&summary->sample, (struct timeline **)runs->pdata, runs->len);
+        for (guint i = 0; i < runs->len; i++)
+            count_kinds(summary->kinds, runs->pdata[i]);
+    }
 }
 
 static void clear_summary(void *summary) {
@@ -176,11 +178,15 @@ static const char *collector_name(const char *collector) {
                                                                : collector;
 }
 
-// A figure that is zero or unknown in every log gets no row, unless it is a basic one.
+// A figure that is zero or unknown in every log gets no row, and nor does a percentile that is
+// just the maximum again.
 static void add_metric_row(struct table *table, const GArray *summaries, enum metric metric) {
     bool shown = metric == METRIC_PAUSES;
     ARRAY_EACH(const struct summary, summary, summaries) {
         double value = summary->sample.values[metric];
+        if (metric > METRIC_PAUSE_P99 && metric < METRIC_MAX_PAUSE &&
+            value == summary->sample.values[METRIC_MAX_PAUSE])
+            continue;
         shown |= value > 0 || (value == 0 && metric >= METRIC_MMU_10MS && metric <= METRIC_MMU_1S);
     }
     if (!shown)
@@ -228,6 +234,18 @@ static struct table *kind_table(const GArray *summaries) {
     return table;
 }
 
+// Why a log shows no pauses, or NULL if it has some.
+static const char *remark_on(const struct summary *summary) {
+    size_t cycles = 0;
+    for (guint i = 0; i < summary->set->runs->len; i++)
+        cycles += timeline_event_count(summary->set->runs->pdata[i]);
+    if (summary->kinds->len > 0)
+        return NULL;
+    return phrase(cycles ? "%s has collections but none of their pauses; log them with -Xlog:gc*."
+                         : "%s is a GC log, but no collection ends in it.",
+                  summary->look.label);
+}
+
 // ---- The page
 
 static GArray *list_runs(const GArray *summaries) {
@@ -242,24 +260,22 @@ static GArray *list_runs(const GArray *summaries) {
     return runs;
 }
 
-static void add_runs(struct page *page, const GArray *summaries) {
-    g_autoptr(GArray) runs = list_runs(summaries);
-    page_section(page, "Over time");
-    if (runs->len > MOST_PANELS) {
-        page_paragraph(
-            page, phrase("These plots show the first %d of the %u runs.", MOST_PANELS, runs->len));
-        g_array_set_size(runs, MOST_PANELS);
-    }
-    page_figure(page, run_plots_timeline(runs, ""));
-    page_figure(page, run_plots_occupancy(runs, ""));
-    page_figure(page, run_plots_phases(runs, ""));
-    page_figure(page, inspection_heap_map(runs, ""));
+static void add_profiles(struct page *page, const GArray *runs) {
     page_section(page, "Lifetime profile");
     page_figure(page, inspection_survival(runs));
     page_figure(page, inspection_sizes(runs));
     ARRAY_EACH(const struct shown_run, shown, runs)
         if (shown->run->profile)
             page_figure(page, inspection_allocators(shown->run->profile, shown->look.label));
+}
+
+static void add_summary(struct page *page, const GArray *summaries) {
+    page_section(page, "Summary");
+    ARRAY_EACH(const struct summary, summary, summaries)
+        if (remark_on(summary))
+            page_paragraph(page, remark_on(summary));
+    page_table(page, summary_table(summaries));
+    page_table(page, kind_table(summaries));
 }
 
 static void add_curve(struct page *page, const GArray *summaries, enum curve curve) {
@@ -273,29 +289,46 @@ static void add_curve(struct page *page, const GArray *summaries, enum curve cur
     page_figure(page, figure);
 }
 
-static bool write_page(const GArray *summaries, const char *output, GError **error) {
+// The plots over time are drawn while the logs are being measured.
+static bool measure_and_write_page(GArray *summaries, const char *output, GError **error) {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     ARRAY_EACH(const struct summary, summary, summaries)
         g_ptr_array_add(names, summary->set->name);
     struct page *page =
         page_new(output, names->len > 1 ? "GC logs compared" : "GC log", phrase_list(names, 8));
-    page_section(page, "Summary");
-    page_table(page, summary_table(summaries));
-    page_table(page, kind_table(summaries));
-    add_runs(page, summaries);
+    g_autoptr(GArray) runs = list_runs(summaries);
+    guint run_count = runs->len;
+    g_array_set_size(runs, MIN(run_count, MOST_PANELS));
+    struct plot *over_time[] = {page_paint(page, run_plots_timeline(runs, "")),
+                                page_paint(page, run_plots_occupancy(runs, "")),
+                                page_paint(page, run_plots_phases(runs, "")),
+                                page_paint(page, inspection_heap_map(runs, ""))};
+    measure(summaries);
+    add_summary(page, summaries);
+    page_section(page, "Over time");
+    if (run_count > runs->len)
+        page_paragraph(
+            page, phrase("These plots show the first %u of the %u runs.", runs->len, run_count));
+    for (size_t i = 0; i < G_N_ELEMENTS(over_time); i++)
+        page_show(page, over_time[i]);
     page_section(page, "Distributions");
     add_curve(page, summaries, CURVE_PAUSES);
     add_curve(page, summaries, CURVE_MMU);
     add_curve(page, summaries, CURVE_BMU);
+    add_profiles(page, runs);
     return page_finish(page, error);
 }
 
 bool logs_report(const GPtrArray *sets, bool as_json, const char *output, GError **error) {
     g_autoptr(GArray) summaries = list_summaries(sets);
-    ARRAY_EACH(struct summary, summary, summaries)
-        measure(summary);
-    if (output && !(write_csv(summaries, output, error) && write_page(summaries, output, error)))
+    if (!output)
+        measure(summaries);
+    else if (!measure_and_write_page(summaries, output, error) ||
+             !write_csv(summaries, output, error))
         return false;
+    ARRAY_EACH(const struct summary, summary, summaries)
+        if (remark_on(summary))
+            fprintf(stderr, "gclab: %s\n", remark_on(summary));
     if (as_json) {
         print_json(summaries);
         return true;

@@ -168,7 +168,6 @@ static GArray *levels_of(const struct timeline *run) {
     return levels;
 }
 
-// The oldest space goes at the bottom, where its slow growth can be seen.
 static GPtrArray *space_names(const struct timeline *run) {
     GPtrArray *names = g_ptr_array_new();
     ARRAY_EACH(const struct space_use, space, run->spaces)
@@ -195,9 +194,17 @@ static bool spaces_at(const struct timeline *run, const struct level *level, GPt
     return found;
 }
 
+// Logs name the oldest space last. It goes at the bottom, where its slow growth can be seen.
 static void add_spaces(struct figure *figure, const struct shown_run *shown, GArray *levels,
                        struct axis axis) {
     g_autoptr(GPtrArray) names = space_names(shown->run);
+    if (names->len == 0) {
+        struct look shade = look_shade(&shown->look, "", 1, 2);
+        figure_layer(figure, &shade, NULL);
+        ARRAY_EACH(const struct level, level, levels)
+            figure_row(figure,
+                       (double[]){level->time / axis.seconds, level->used / SAMPLE_MEGABYTE, 0}, 3);
+    }
     for (guint depth = 0; depth < names->len; depth++) {
         guint index = names->len - 1 - depth, cursor = 0;
         struct look shade =
@@ -305,7 +312,7 @@ static void add_phases(struct figure *figure, const struct shown_run *shown, dou
         struct share share = i < named ? g_array_index(shares, struct share, i)
                                        : (struct share){"the rest", false, rest};
         const char *name = phrase("%s%s", share.name, share.is_whole_pause ? " pauses" : "");
-        struct look shade = look_shade(&shown->look, phrase_shorten(name, 24), i, parts);
+        struct look shade = look_shade(&shown->look, phrase_shorten(name, 28), i, parts);
         figure_layer(figure, &shade, phrase("%.0f%%", 100 * share.seconds / total));
         figure_row(figure, (double[]){1e3 * start, 1e3 * (start + share.seconds)}, 2);
         start += share.seconds;

@@ -26,16 +26,32 @@ struct estimate estimate_mean(const double *samples, size_t count) {
     mean.count = n;
     if (n > 1) {
         mean.variance = gsl_stats_variance_m(known, 1, n, mean.value) / (double)n;
-        double half = half_width(mean.variance, (double)n - 1);
+        mean.freedom = (double)n - 1;
+        double half = half_width(mean.variance, mean.freedom);
         mean.low = mean.value - half;
         mean.high = mean.value + half;
     }
     return mean;
 }
 
+struct estimate estimate_log_mean(const double *samples, size_t count) {
+    g_autofree double *logarithms = g_new(double, count);
+    for (size_t i = 0; i < count; i++) {
+        if (samples[i] <= 0)
+            return estimate_mean(samples, count);
+        logarithms[i] = log(samples[i]);
+    }
+    struct estimate mean = estimate_mean(logarithms, count);
+    mean.value = exp(mean.value);
+    mean.low = exp(mean.low);
+    mean.high = exp(mean.high);
+    mean.variance *= mean.value * mean.value;
+    return mean;
+}
+
 struct estimate estimate_geomean(const struct estimate *const *tops,
                                  const struct estimate *const *bottoms, size_t count) {
-    static const struct estimate one = {.value = 1, .count = SIZE_MAX};
+    static const struct estimate one = {.value = 1, .freedom = 1, .count = SIZE_MAX};
     double sum = 0, variance = 0, satterthwaite = 0;
     size_t fewest = SIZE_MAX;
     for (size_t i = 0; i < count; i++) {
@@ -48,13 +64,15 @@ struct estimate estimate_geomean(const struct estimate *const *tops,
             // The variance of a mean's logarithm is its relative variance.
             double part = pair[side]->variance / (pair[side]->value * pair[side]->value);
             variance += part;
-            satterthwaite += part * part / ((double)pair[side]->count - 1);
+            satterthwaite += part * part / pair[side]->freedom;
         }
     }
     struct estimate mean = estimate_point(count ? exp(sum / (double)count) : NAN);
     mean.count = count ? fewest : 0;
     if (mean.count > 1 && isfinite(variance)) {
-        double half = half_width(variance, variance * variance / satterthwaite) / (double)count;
+        mean.freedom = variance > 0 ? variance * variance / satterthwaite : 1;
+        mean.variance = variance * pow(mean.value / (double)count, 2);
+        double half = half_width(variance, mean.freedom) / (double)count;
         mean.low = mean.value * exp(-half);
         mean.high = mean.value * exp(half);
     }
@@ -67,12 +85,4 @@ struct estimate estimate_ratio(const struct estimate *top, const struct estimate
 
 bool estimate_is_significant(struct estimate ratio) {
     return ratio.low > 1 || ratio.high < 1;
-}
-
-struct estimate estimate_scale(struct estimate estimate, double factor) {
-    estimate.value *= factor;
-    estimate.low *= factor;
-    estimate.high *= factor;
-    estimate.variance *= factor * factor;
-    return estimate;
 }

@@ -8,7 +8,7 @@
 // `low` and `high` are NAN where there are too few samples; all is NAN where there are none.
 struct estimate {
     double value, low, high;
-    double variance; // of `value`, as an estimate of the mean
+    double variance, freedom; // of `value`, and the degrees of freedom of that variance
     size_t count;
 };
 
@@ -18,7 +18,10 @@ struct estimate estimate_point(double value);
 // The mean, with Student's t interval. Samples that are NAN are left out.
 struct estimate estimate_mean(const double *samples, size_t count);
 
-// The geometric mean of tops[i] / bottoms[i], where each is an independent estimate_mean. The
+// The same on the logarithms: a geometric mean. With a zero among the samples it is their mean.
+struct estimate estimate_log_mean(const double *samples, size_t count);
+
+// The geometric mean of tops[i] / bottoms[i], where each is an independent estimate. The
 // interval is Welch's, on the logarithms. A pair that is one and the same estimate is exactly 1.
 // With NULL for `bottoms` it is the geometric mean of the tops.
 struct estimate estimate_geomean(const struct estimate *const *tops,
@@ -28,7 +31,5 @@ struct estimate estimate_ratio(const struct estimate *top, const struct estimate
 
 // Whether a ratio's interval leaves out 1.
 bool estimate_is_significant(struct estimate ratio);
-
-struct estimate estimate_scale(struct estimate estimate, double factor);
 
 #endif

@@ -1,93 +1,119 @@
 #include "stats/utilization.h"
 
 #include <math.h>
+#include <stdint.h>
 
-// The pauses as disjoint stops. Stop i begins at start[i], and paused[i] is all the stopped time
-// before it. A last stop of no length, at infinity, ends every search.
+enum { LOOKAHEAD = 4 };
+
+// The pauses as disjoint stops; paused[i] is all the stopped time before stop i. A few stops at
+// infinity end every search. The loops below run over millions of stops some hundred times, and
+// are written so that their branches do not depend on the data.
 struct stops {
-    double *start, *paused;
+    double *start, *end, *paused;
     size_t count;
-    double begin, end, longest;
-};
+    double run_end, longest;
 
-static double end_of(const struct stops *stops, size_t i) {
-    return stops->start[i] + (stops->paused[i + 1] - stops->paused[i]);
-}
+    // For the window at hand: the stops at which it can begin, and for each of them the first stop
+    // that ends after the window does.
+    size_t beginnings;
+    guint *reach;
+    double *peak;
+};
 
 // Stalls of several threads overlap, and so may pauses whose stamps were rounded.
 static struct stops stops_of(const struct timeline *run) {
-    struct stops stops = {.start = g_new(double, run->pauses->len + 2),
-                          .paused = g_new(double, run->pauses->len + 2),
-                          .begin = run->begin,
-                          .end = run->end};
-    double last_end = -INFINITY;
+    size_t room = run->pauses->len + LOOKAHEAD, count = 0;
+    struct stops stops = {g_new(double, room),         g_new(double, room),
+                          g_new(double, room),         .run_end = run->end,
+                          .reach = g_new(guint, room), .peak = g_new(double, room)};
     stops.paused[0] = 0;
     ARRAY_EACH(struct span, pause, run->pauses) {
         double end = pause->start + pause->duration;
-        if (pause->start > last_end) {
-            stops.start[stops.count++] = pause->start;
-            stops.paused[stops.count] = stops.paused[stops.count - 1] + pause->duration;
-        } else if (end > last_end) {
-            stops.paused[stops.count] += end - last_end;
+        if (count == 0 || pause->start > stops.end[count - 1]) {
+            stops.start[count] = pause->start;
+            stops.end[count++] = end;
         }
-        last_end = MAX(last_end, end);
-        stops.longest = MAX(stops.longest, last_end - stops.start[stops.count - 1]);
+        stops.end[count - 1] = MAX(stops.end[count - 1], end);
+        double length = stops.end[count - 1] - stops.start[count - 1];
+        stops.paused[count] = stops.paused[count - 1] + length;
+        stops.longest = MAX(stops.longest, length);
     }
-    stops.start[stops.count] = INFINITY;
-    stops.paused[stops.count + 1] = stops.paused[stops.count];
+    for (size_t i = count; i < count + LOOKAHEAD; i++)
+        stops.start[i] = stops.end[i] = INFINITY;
+    stops.count = count;
     return stops;
 }
 
-// The stopped time before `time`, where `next` is the first stop that begins after it.
-static double paused_before(const struct stops *stops, size_t next, double time) {
-    if (next == 0)
-        return 0;
-    double running = stops->paused[next - 1] + (time - stops->start[next - 1]);
-    return MIN(running, stops->paused[next]);
+static void free_stops(struct stops *stops) {
+    g_free(stops->start);
+    g_free(stops->end);
+    g_free(stops->paused);
+    g_free(stops->reach);
+    g_free(stops->peak);
+}
+
+// The first stop from `next` on that ends after a time.
+static inline size_t reach_of(const struct stops *stops, size_t next, double time) {
+    size_t passed;
+    do {
+        const double *end = stops->end + next;
+        passed = (end[0] <= time) + (end[1] <= time) + (end[2] <= time) + (end[3] <= time);
+        next += passed;
+    } while (G_UNLIKELY(passed == LOOKAHEAD));
+    return next;
+}
+
+static inline double paused_before(const struct stops *stops, size_t reach, double time) {
+    return stops->paused[reach] + (time - MIN(stops->start[reach], time));
 }
 
 // A window loses no stopped time by sliding until it begins where a stop begins or ends where the
 // run ends, so only those windows are tried.
-static double most_paused(const struct stops *stops, double window) {
-    double most = 0;
-    size_t first = 0, next = 0;
-    for (; stops->start[first] + window <= stops->end; first++) {
+static double most_paused(struct stops *stops, double window) {
+    double last = stops->run_end - window;
+    double most =
+        stops->paused[stops->count] - paused_before(stops, reach_of(stops, 0, last), last);
+    size_t first = 0;
+    for (size_t reach = 0; stops->start[first] <= last; first++) {
         double end = stops->start[first] + window;
-        while (stops->start[next] <= end)
-            next++;
-        double paused = paused_before(stops, next, end) - stops->paused[first];
+        stops->reach[first] = reach = reach_of(stops, reach, end);
+        double paused = paused_before(stops, reach, end) - stops->paused[first];
         most = MAX(most, paused);
     }
-    double at_end = stops->paused[stops->count] - paused_before(stops, first, stops->end - window);
-    return MAX(most, at_end);
+    stops->beginnings = first;
+    return most;
 }
 
-// Among the windows at least `window` long that run from a stop's beginning to a stop's end, finds
-// the one whose stopped time exceeds `density` of its length by most, and returns its density.
-static double denser_window(const struct stops *stops, double window, double density) {
-    double least = INFINITY, best_excess = 0, best = density;
-    size_t next = 0, least_at = 0;
-    for (size_t last = 0; last < stops->count; last++) {
-        double end = end_of(stops, last);
-        for (; stops->start[next] <= end - window; next++) {
-            double level = stops->paused[next] - density * stops->start[next];
-            least_at = level < least ? next : least_at;
-            least = MIN(level, least);
-        }
-        double excess = stops->paused[last + 1] - density * end - least;
-        if (excess > best_excess) {
-            best_excess = excess;
-            best = (stops->paused[last + 1] - stops->paused[least_at]) /
-                   (end - stops->start[least_at]);
+// Among the longer windows that run from a stop's beginning to a stop's end, finds the one whose
+// stopped time exceeds `density` of its length by most, and returns its density.
+static double denser_window(const struct stops *stops, double density) {
+    double peak = stops->peak[stops->count] = -INFINITY, most = 0;
+    size_t first = SIZE_MAX;
+    for (size_t i = stops->count; i-- > 0;) {
+        double level = stops->paused[i + 1] - density * stops->end[i];
+        stops->peak[i] = peak = MAX(peak, level);
+        if (i >= stops->beginnings)
+            continue;
+        double excess =
+            stops->peak[stops->reach[i]] - (stops->paused[i] - density * stops->start[i]);
+        if (G_UNLIKELY(excess > most)) {
+            most = excess;
+            first = i;
         }
     }
-    return best;
+    if (first == SIZE_MAX)
+        return density;
+    size_t last = stops->reach[first];
+    while (stops->peak[last + 1] == stops->peak[last])
+        last++;
+    return (stops->paused[last + 1] - stops->paused[first]) /
+           (stops->end[last] - stops->start[first]);
 }
 
 // The densest window that is longer than it has to be has a stop at both ends. Dinkelbach's
 // iteration finds it from any density that some window reaches, in a few passes.
-static double densest(const struct stops *stops, double window, double density) {
-    for (double next; (next = denser_window(stops, window, density)) > density + 1e-12;)
+static double densest(const struct stops *stops, double density) {
+    for (double next; (next = denser_window(stops, density)) > density + 1e-12;)
         density = next;
     return density;
 }
@@ -97,19 +123,18 @@ void utilization_at(const struct timeline *run, const double *windows, int count
     struct stops stops = stops_of(run);
     double bound = 0;
     for (int i = count - 1; i >= 0; i--) {
-        if (!run->timed || windows[i] > stops.end - stops.begin) {
+        if (!run->timed || windows[i] > run->end - run->begin) {
             mmu[i] = bmu[i] = NAN;
         } else if (windows[i] <= stops.longest) {
             mmu[i] = bmu[i] = 0;
         } else {
             double density = most_paused(&stops, windows[i]) / windows[i];
-            bound = densest(&stops, windows[i], MAX(bound, density));
+            bound = densest(&stops, MAX(bound, density));
             mmu[i] = fmax(0, 1 - density);
             bmu[i] = fmax(0, 1 - bound);
         }
     }
-    g_free(stops.start);
-    g_free(stops.paused);
+    free_stops(&stops);
 }
 
 double utilization_window(int index) {

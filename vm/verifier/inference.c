@@ -1,0 +1,156 @@
+// Verification by type inference (JVMS 4.10.2): frames are merged at targets until none changes.
+// A subroutine is analysed once for each of its contexts, just as the translator copies it.
+#include <string.h>
+
+#include "classfile/subroutine.h"
+#include "verifier/state.h"
+
+struct block {
+    uint32_t bci;
+    uint16_t context;
+    bool is_pending;
+    struct block *twin, *next_pending;
+    struct verifier_frame frame;
+    verifier_type slots[];
+};
+
+struct inference {
+    struct verifier *verifier;
+    // By bytecode index, each with its twins in other contexts.
+    struct block **blocks;
+    struct block *pending;
+    struct subroutine_contexts contexts;
+    // For each handler, the version of the locals that it has merged.
+    uint32_t *merged;
+};
+
+static struct block *add_block(struct inference *inference, const struct verifier_frame *from,
+                               uint32_t bci, uint16_t context) {
+    struct block *block = verifier_allocate(
+        inference->verifier, sizeof *block + (from->local_count + from->depth) * sizeof *block->slots);
+    *block = (struct block){.bci = bci, .context = context, .twin = inference->blocks[bci], .frame = *from};
+    block->frame.locals = memcpy(block->slots, from->locals, from->local_count * sizeof *block->slots);
+    block->frame.stack = memcpy(block->slots + from->local_count, from->stack, from->depth * sizeof *block->slots);
+    return inference->blocks[bci] = block;
+}
+
+static bool merge_slots(struct verifier *verifier, verifier_type *into, const verifier_type *from,
+                        uint32_t count, bool is_stack) {
+    bool changed = false;
+    verifier_spend(verifier, count);
+    for (uint32_t i = 0; i < count; i++) {
+        if (into[i] == from[i])
+            continue;
+        verifier_type merged = verifier_merge(verifier, into[i], from[i]);
+        VERIFY(!is_stack || merged != TYPE_TOP, "Mismatched stack types");
+        changed |= merged != into[i];
+        into[i] = merged;
+    }
+    return changed;
+}
+
+static void merge_into(struct inference *inference, const struct verifier_frame *from, uint32_t bci,
+                       uint16_t context) {
+    struct verifier *verifier = inference->verifier;
+    VERIFY(bci < verifier->code->length, "Falling off the end of the code");
+    struct block *block = inference->blocks[bci];
+    for (; block && block->context != context; block = block->twin)
+        verifier_spend(verifier, 1);
+    bool changed = !block;
+    if (!block)
+        block = add_block(inference, from, bci, context);
+    struct verifier_frame *to = &block->frame;
+    VERIFY(from->depth == to->depth, "Inconsistent stack height %u != %u", from->depth, to->depth);
+    changed |= merge_slots(verifier, to->locals, from->locals, to->local_count, false);
+    changed |= merge_slots(verifier, to->stack, from->stack, to->depth, true);
+    changed |= from->is_this_uninitialized && !to->is_this_uninitialized;
+    to->is_this_uninitialized |= from->is_this_uninitialized;
+    if (changed && !block->is_pending) {
+        block->is_pending = true;
+        block->next_pending = inference->pending;
+        inference->pending = block;
+    }
+}
+
+static void merge_into_handlers(struct inference *inference, uint16_t context) {
+    struct verifier *verifier = inference->verifier;
+    uint32_t bci = verifier->instruction.bci;
+    verifier_spend(verifier, 1 + verifier->code->handler_count);
+    for (unsigned i = 0; i < verifier->code->handler_count; i++) {
+        const struct classfile_handler *handler = &verifier->code->handlers[i];
+        if (bci < handler->start || bci >= handler->end || inference->merged[i] == verifier->locals_version)
+            continue;
+        VERIFY(verifier->code->max_stack > 0, "Operand stack overflow");
+        verifier_type exception;
+        struct verifier_frame frame = verifier_handler_frame(verifier, handler, &exception);
+        merge_into(inference, &frame, handler->target, context);
+        inference->merged[i] = verifier->locals_version;
+    }
+}
+
+static void call_subroutine(struct inference *inference, uint16_t caller) {
+    struct verifier *verifier = inference->verifier;
+    const struct bytecode *jsr = &verifier->instruction;
+    struct subroutine_contexts *contexts = &inference->contexts;
+    if (!contexts->list)
+        contexts->list = verifier_allocate(verifier, SUBROUTINE_MAX_CONTEXTS * sizeof *contexts->list);
+    verifier_spend(verifier, contexts->count);
+    uint16_t context = subroutine_enter(contexts, caller, jsr);
+    VERIFY(context, "Method has too many nested subroutines");
+    verifier->marks[jsr->bci] |= contexts->list[context].parent == caller ? MARK_CALLS : MARK_REENTERS;
+    verifier_push(verifier, TYPE_OF(SORT_ADDRESS, context));
+    merge_into(inference, &verifier->frame, jsr->target, context);
+}
+
+static void return_from_subroutine(struct inference *inference) {
+    struct verifier *verifier = inference->verifier;
+    verifier_type address = verifier->frame.locals[verifier->instruction.index];
+    VERIFY(address % SORT_COUNT == SORT_ADDRESS, "Register %u does not contain return address",
+           verifier->instruction.index);
+    const struct subroutine_context *from = &inference->contexts.list[address / SORT_COUNT];
+    merge_into(inference, &verifier->frame, from->return_bci, from->parent);
+}
+
+static void run_block(struct inference *inference, const struct block *block) {
+    struct verifier *verifier = inference->verifier;
+    struct bytecode *instruction = &verifier->instruction;
+    verifier_load_frame(verifier, &block->frame);
+    for (uint32_t bci = block->bci;; bci = instruction->next) {
+        bytecode_decode(verifier->code, bci, instruction);
+        merge_into_handlers(inference, block->context);
+        verifier_execute(verifier);
+        if (instruction->opcode == BC_INVOKESPECIAL)
+            merge_into_handlers(inference, block->context);
+        if (instruction->opcode == BC_JSR)
+            return call_subroutine(inference, block->context);
+        if (instruction->opcode == BC_RET)
+            return return_from_subroutine(inference);
+        if (bytecode_jumps(instruction->opcode))
+            merge_into(inference, &verifier->frame, instruction->target, block->context);
+        for (uint32_t i = 0; i < instruction->case_count; i++)
+            merge_into(inference, &verifier->frame, bytecode_case_at(instruction, i).target, block->context);
+        if (!bytecode_falls_through(instruction->opcode))
+            return;
+        if (instruction->next == verifier->code->length || verifier->marks[instruction->next] & MARK_TARGET)
+            return merge_into(inference, &verifier->frame, instruction->next, block->context);
+    }
+}
+
+void verifier_infer(struct verifier *verifier) {
+    const struct classfile_code *code = verifier->code;
+    struct inference inference = {
+        .verifier = verifier,
+        .blocks = verifier_allocate(verifier, code->length * sizeof *inference.blocks +
+                                                  code->handler_count * sizeof *inference.merged)};
+    inference.merged = (uint32_t *)(inference.blocks + code->length);
+    merge_into(&inference, &verifier->frame, 0, 0);
+    for (struct block *block; (block = inference.pending);) {
+        inference.pending = block->next_pending;
+        block->is_pending = false;
+        run_block(&inference, block);
+    }
+    for (uint32_t bci = 0; inference.contexts.list && bci < code->length; bci++) {
+        verifier->instruction.bci = bci;
+        VERIFY((verifier->marks[bci] & (MARK_CALLS | MARK_REENTERS)) != MARK_REENTERS, "Recursive call to jsr entry");
+    }
+}

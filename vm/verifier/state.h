@@ -1,0 +1,148 @@
+// What the parts of the verifier share. Any of these calls may abandon it with an error.
+//
+// One function knows what each instruction does to a frame of types. Two drivers use it: one checks
+// the frames that a StackMapTable declares, and one infers them for older class files.
+#ifndef VM_VERIFIER_STATE_H
+#define VM_VERIFIER_STATE_H
+
+#include <setjmp.h>
+
+#include "classfile/bytecode.h"
+#include "runtime/class.h"
+
+// The low two bits give the sort. A class or an array is the symbol of its name.
+typedef uintptr_t verifier_type;
+
+enum { SORT_REFERENCE, SORT_SIMPLE, SORT_UNINITIALIZED, SORT_ADDRESS, SORT_COUNT };
+
+// `value` is the position of the `new` instruction, or the context to return from.
+#define TYPE_OF(sort, value) ((verifier_type)(value) * SORT_COUNT + (sort))
+
+// The first seven are in the order of the tags in a stack map.
+enum {
+    TYPE_TOP = TYPE_OF(SORT_SIMPLE, 0),
+    TYPE_INT = TYPE_OF(SORT_SIMPLE, 1),
+    TYPE_FLOAT = TYPE_OF(SORT_SIMPLE, 2),
+    TYPE_DOUBLE = TYPE_OF(SORT_SIMPLE, 3),
+    TYPE_LONG = TYPE_OF(SORT_SIMPLE, 4),
+    TYPE_NULL = TYPE_OF(SORT_SIMPLE, 5),
+    TYPE_UNINITIALIZED_THIS = TYPE_OF(SORT_SIMPLE, 6),
+    // The second slot of a long or a double.
+    TYPE_HALF = TYPE_OF(SORT_SIMPLE, 7),
+};
+
+#define TYPE_NAMED(literal) ((verifier_type)VM_SYMBOL(literal))
+#define TYPE_OBJECT TYPE_NAMED("java/lang/Object")
+
+static inline bool type_is_wide(verifier_type type) {
+    return type == TYPE_LONG || type == TYPE_DOUBLE;
+}
+
+// Null counts, but an uninitialised object does not.
+static inline bool type_is_reference(verifier_type type) {
+    return type % SORT_COUNT == SORT_REFERENCE || type == TYPE_NULL;
+}
+
+static inline bool type_is_array(verifier_type type) {
+    return type % SORT_COUNT == SORT_REFERENCE && *(vm_symbol)type == '[';
+}
+
+struct verifier_frame {
+    verifier_type *locals, *stack;
+    // Locals past the count are TYPE_TOP.
+    uint32_t local_count, depth;
+    bool is_this_uninitialized;
+};
+
+enum { NAME_CACHE_SIZE = 256 };
+
+struct verifier {
+    struct vm_thread *thread;
+    struct vm_class *class;
+    const struct vm_method *method;
+    const struct classfile_code *code;
+    bool infers;
+    // The instruction in hand, and the frame with all of its locals.
+    struct bytecode instruction;
+    struct verifier_frame frame;
+    // Counts the changes to the locals, since handlers need another look only after one.
+    uint32_t locals_version;
+    // By bytecode index.
+    uint8_t *marks;
+
+    // These three belong to the method in hand.
+    struct vm_arena arena;
+    size_t spent_bytes, spent_steps;
+    // The names that it has interned, and a cache from places in descriptors to them.
+    vm_symbol *names;
+    size_t name_count;
+    struct verifier_name {
+        const char *place;
+        vm_symbol symbol;
+    } name_cache[NAME_CACHE_SIZE];
+
+    // Null if the failure is an exception that is pending already.
+    const char *error_class;
+    char *message;
+    jmp_buf failed;
+};
+
+enum {
+    MARK_INSTRUCTION = 1,
+    MARK_TARGET = 2,
+    MARK_NEW = 4,
+    // A jsr that is reached from outside the subroutine that it calls, and from inside.
+    MARK_CALLS = 8,
+    MARK_REENTERS = 16,
+};
+
+// ---- verifier.c
+
+_Noreturn void verifier_throw(struct verifier *verifier, const char *error_class,
+                              const char *format, ...) __attribute__((format(printf, 3, 4)));
+
+#define VERIFY(condition, ...)                                                                     \
+    (GC_LIKELY(condition) ? (void)0 : verifier_throw(verifier, "java/lang/VerifyError", __VA_ARGS__))
+#define VERIFY_FORMAT(condition, ...)                                                              \
+    (GC_LIKELY(condition) ? (void)0                                                                \
+                          : verifier_throw(verifier, "java/lang/ClassFormatError", __VA_ARGS__))
+
+// Both refuse a method that would take time or memory past all reason.
+void *verifier_allocate(struct verifier *verifier, size_t bytes);
+void verifier_spend(struct verifier *verifier, size_t steps);
+
+static inline bool verifier_is_marked(const struct verifier *verifier, int64_t bci, uint8_t mark) {
+    return bci >= 0 && bci < verifier->code->length && verifier->marks[bci] & mark;
+}
+
+// Makes a stored frame the one in hand.
+void verifier_load_frame(struct verifier *verifier, const struct verifier_frame *frame);
+// The frame in hand as a handler gets it. Its stack is `*exception`, which this sets.
+struct verifier_frame verifier_handler_frame(const struct verifier *verifier,
+                                             const struct classfile_handler *handler,
+                                             verifier_type *exception);
+
+// ---- types.c
+
+// The type at the start of a descriptor, which must last as long as the verifier.
+verifier_type verifier_parse_type(struct verifier *verifier, const char *descriptor);
+verifier_type verifier_array_of(struct verifier *verifier, verifier_type component);
+bool verifier_is_assignable(struct verifier *verifier, verifier_type from, verifier_type to);
+// The most specific type that both are assignable to.
+verifier_type verifier_merge(struct verifier *verifier, verifier_type first, verifier_type second);
+const char *verifier_type_name(verifier_type type);
+
+// ---- instructions.c
+
+// The checks that need no types.
+void verifier_check_operands(struct verifier *verifier);
+void verifier_push(struct verifier *verifier, verifier_type type);
+// Applies the instruction in hand to the frame, but leaves jsr and ret to the driver.
+void verifier_execute(struct verifier *verifier);
+
+// ---- The drivers start from the method's first frame.
+
+void verifier_check_stack_maps(struct verifier *verifier, uint32_t argument_slots);
+void verifier_infer(struct verifier *verifier);
+
+#endif

@@ -1,6 +1,7 @@
 // Linking (JVMS 5.4): verification, then the tables through which methods are selected.
 #include "runtime/metadata.h"
 #include "runtime/names.h"
+#include "verifier/verifier.h"
 
 static const char *keep_text(struct vm_class *class, const char *text) {
     return memcpy(vm_class_allocate(class, strlen(text) + 1), text, strlen(text));
@@ -180,7 +181,11 @@ bool vm_link_class(struct vm_thread *thread, struct vm_class *class) {
     for (unsigned i = 0; i < class->interface_count; i++)
         if (!vm_link_class(thread, class->interfaces[i]))
             return false;
-    // Threads may race here. Only the tables must be built just once.
+    // Threads may race from here on. Only the tables must be built just once.
+    bool verifies =
+        class->loader ? vm_class_options.verifies_others : vm_class_options.verifies_boot;
+    if (verifies && vm_known.throwable && !class->is_privileged && !vm_verify_class(thread, class))
+        return false;
     vm_lock_classes();
     if (!class->vtable)
         build_tables(class);

@@ -26,11 +26,15 @@ struct inference {
 
 static struct block *add_block(struct inference *inference, const struct verifier_frame *from,
                                uint32_t bci, uint16_t context) {
-    struct block *block = verifier_allocate(
-        inference->verifier, sizeof *block + (from->local_count + from->depth) * sizeof *block->slots);
-    *block = (struct block){.bci = bci, .context = context, .twin = inference->blocks[bci], .frame = *from};
-    block->frame.locals = memcpy(block->slots, from->locals, from->local_count * sizeof *block->slots);
-    block->frame.stack = memcpy(block->slots + from->local_count, from->stack, from->depth * sizeof *block->slots);
+    struct block *block =
+        verifier_allocate(inference->verifier,
+                          sizeof *block + (from->local_count + from->depth) * sizeof *block->slots);
+    *block = (struct block){
+        .bci = bci, .context = context, .twin = inference->blocks[bci], .frame = *from};
+    block->frame.locals =
+        memcpy(block->slots, from->locals, from->local_count * sizeof *block->slots);
+    block->frame.stack =
+        memcpy(block->slots + from->local_count, from->stack, from->depth * sizeof *block->slots);
     return inference->blocks[bci] = block;
 }
 
@@ -78,7 +82,8 @@ static void merge_into_handlers(struct inference *inference, uint16_t context) {
     verifier_spend(verifier, 1 + verifier->code->handler_count);
     for (unsigned i = 0; i < verifier->code->handler_count; i++) {
         const struct classfile_handler *handler = &verifier->code->handlers[i];
-        if (bci < handler->start || bci >= handler->end || inference->merged[i] == verifier->locals_version)
+        if (bci < handler->start || bci >= handler->end ||
+            inference->merged[i] == verifier->locals_version)
             continue;
         VERIFY(verifier->code->max_stack > 0, "Operand stack overflow");
         verifier_type exception;
@@ -93,11 +98,13 @@ static void call_subroutine(struct inference *inference, uint16_t caller) {
     const struct bytecode *jsr = &verifier->instruction;
     struct subroutine_contexts *contexts = &inference->contexts;
     if (!contexts->list)
-        contexts->list = verifier_allocate(verifier, SUBROUTINE_MAX_CONTEXTS * sizeof *contexts->list);
+        contexts->list =
+            verifier_allocate(verifier, SUBROUTINE_MAX_CONTEXTS * sizeof *contexts->list);
     verifier_spend(verifier, contexts->count);
     uint16_t context = subroutine_enter(contexts, caller, jsr);
     VERIFY(context, "Method has too many nested subroutines");
-    verifier->marks[jsr->bci] |= contexts->list[context].parent == caller ? MARK_CALLS : MARK_REENTERS;
+    verifier->marks[jsr->bci] |=
+        contexts->list[context].parent == caller ? MARK_CALLS : MARK_REENTERS;
     verifier_push(verifier, TYPE_OF(SORT_ADDRESS, context));
     merge_into(inference, &verifier->frame, jsr->target, context);
 }
@@ -128,10 +135,12 @@ static void run_block(struct inference *inference, const struct block *block) {
         if (bytecode_jumps(instruction->opcode))
             merge_into(inference, &verifier->frame, instruction->target, block->context);
         for (uint32_t i = 0; i < instruction->case_count; i++)
-            merge_into(inference, &verifier->frame, bytecode_case_at(instruction, i).target, block->context);
+            merge_into(inference, &verifier->frame, bytecode_case_at(instruction, i).target,
+                       block->context);
         if (!bytecode_falls_through(instruction->opcode))
             return;
-        if (instruction->next == verifier->code->length || verifier->marks[instruction->next] & MARK_TARGET)
+        if (instruction->next == verifier->code->length ||
+            verifier->marks[instruction->next] & MARK_TARGET)
             return merge_into(inference, &verifier->frame, instruction->next, block->context);
     }
 }
@@ -151,6 +160,7 @@ void verifier_infer(struct verifier *verifier) {
     }
     for (uint32_t bci = 0; inference.contexts.list && bci < code->length; bci++) {
         verifier->instruction.bci = bci;
-        VERIFY((verifier->marks[bci] & (MARK_CALLS | MARK_REENTERS)) != MARK_REENTERS, "Recursive call to jsr entry");
+        VERIFY((verifier->marks[bci] & (MARK_CALLS | MARK_REENTERS)) != MARK_REENTERS,
+               "Recursive call to jsr entry");
     }
 }

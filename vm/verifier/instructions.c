@@ -49,7 +49,8 @@ static void check_constant(struct verifier *verifier) {
 
 static void check_call(struct verifier *verifier) {
     const struct bytecode *call = &verifier->instruction;
-    bool may_be_interface = call->opcode != BC_INVOKEVIRTUAL && verifier->class->major_version >= 52;
+    bool may_be_interface =
+        call->opcode != BC_INVOKEVIRTUAL && verifier->class->major_version >= 52;
     check_tag(verifier, call->opcode == BC_INVOKEINTERFACE ? TAG(INTERFACE_METHOD)
                         : call->opcode == BC_INVOKEDYNAMIC ? TAG(INVOKE_DYNAMIC)
                         : may_be_interface                 ? TAG(METHOD) | TAG(INTERFACE_METHOD)
@@ -60,7 +61,8 @@ static void check_call(struct verifier *verifier) {
     unsigned slots = bytecode_stack_change(call, pool_of(verifier)).popped;
     VERIFY(slots <= MAX_ARGUMENTS, "Too many arguments in method signature");
     if (call->opcode == BC_INVOKEINTERFACE) {
-        VERIFY((unsigned)call->value >> 8 == slots, "Inconsistent args count operand in invokeinterface");
+        VERIFY((unsigned)call->value >> 8 == slots,
+               "Inconsistent args count operand in invokeinterface");
         VERIFY((call->value & 0xff) == 0, "Fourth operand byte of invokeinterface must be zero");
     }
     VERIFY(call->opcode != BC_INVOKEDYNAMIC || call->value == 0,
@@ -96,7 +98,8 @@ void verifier_check_operands(struct verifier *verifier) {
     case BC_INVOKEVIRTUAL ... BC_INVOKEDYNAMIC:
         return check_call(verifier);
     case BC_NEWARRAY:
-        return VERIFY((unsigned)instruction->value - FIRST_ARRAY_TYPE < 8, "Illegal newarray instruction");
+        return VERIFY((unsigned)instruction->value - FIRST_ARRAY_TYPE < 8,
+                      "Illegal newarray instruction");
     case BC_NEW:
         check_tag(verifier, TAG(CLASS));
         return VERIFY(*named_class(verifier) != '[', "Illegal new instruction");
@@ -136,8 +139,9 @@ static verifier_type pop_any(struct verifier *verifier) {
 
 static verifier_type pop(struct verifier *verifier, verifier_type wanted) {
     verifier_type type = pop_any(verifier);
-    VERIFY(verifier_is_assignable(verifier, type, wanted), "Bad type on operand stack" NOT_ASSIGNABLE,
-           verifier_type_name(type), verifier_type_name(wanted));
+    VERIFY(verifier_is_assignable(verifier, type, wanted),
+           "Bad type on operand stack" NOT_ASSIGNABLE, verifier_type_name(type),
+           verifier_type_name(wanted));
     return type;
 }
 
@@ -151,7 +155,8 @@ static verifier_type pop_kind(struct verifier *verifier, const char *kind) {
     if (*kind != 'L')
         return pop(verifier, verifier_parse_type(verifier, kind));
     verifier_type type = pop_any(verifier);
-    VERIFY(is_any_object(type) || (type % SORT_COUNT == SORT_ADDRESS && verifier->instruction.opcode == BC_ASTORE),
+    VERIFY(is_any_object(type) ||
+               (type % SORT_COUNT == SORT_ADDRESS && verifier->instruction.opcode == BC_ASTORE),
            "Bad type on operand stack" NOT_ASSIGNABLE, verifier_type_name(type), "reference");
     return type;
 }
@@ -188,7 +193,8 @@ static void duplicate(struct verifier *verifier, struct bytecode_duplication sha
     top_slots(verifier, shape.count);
     unsigned moved = shape.count + shape.under;
     verifier_type *bottom = top_slots(verifier, moved);
-    VERIFY((verifier->frame.depth += shape.count) <= verifier->code->max_stack, "Operand stack overflow");
+    VERIFY((verifier->frame.depth += shape.count) <= verifier->code->max_stack,
+           "Operand stack overflow");
     memmove(bottom + shape.count, bottom, moved * sizeof *bottom);
     memcpy(bottom, bottom + moved, shape.count * sizeof *bottom);
 }
@@ -210,7 +216,8 @@ static void replace_type(struct verifier *verifier, verifier_type old, verifier_
 static verifier_type pop_array(struct verifier *verifier, int position) {
     verifier_type array = pop_any(verifier);
     char kind = type_is_array(array) ? descriptor_kind((vm_symbol)array + 1) : 0;
-    VERIFY(array == TYPE_NULL || (kind && (position < 0 || (kind == 'Z' ? 'B' : kind) == "IJFDLBCS"[position])),
+    VERIFY(array == TYPE_NULL ||
+               (kind && (position < 0 || (kind == 'Z' ? 'B' : kind) == "IJFDLBCS"[position])),
            "Bad type on operand stack\nInvalid type: '%s'", verifier_type_name(array));
     return array;
 }
@@ -218,12 +225,17 @@ static verifier_type pop_array(struct verifier *verifier, int position) {
 static void load_element(struct verifier *verifier, enum bytecode_opcode opcode) {
     pop(verifier, TYPE_INT);
     verifier_type array = pop_array(verifier, opcode - BC_IALOAD);
-    const char *element = array == TYPE_NULL ? strchr(bytecode_effect(opcode), ':') + 1 : (vm_symbol)array + 1;
-    verifier_push(verifier, array == TYPE_NULL && opcode == BC_AALOAD ? TYPE_NULL : verifier_parse_type(verifier, element));
+    const char *element =
+        array == TYPE_NULL ? strchr(bytecode_effect(opcode), ':') + 1 : (vm_symbol)array + 1;
+    verifier_push(verifier, array == TYPE_NULL && opcode == BC_AALOAD
+                                ? TYPE_NULL
+                                : verifier_parse_type(verifier, element));
 }
 
 static void store_element(struct verifier *verifier, enum bytecode_opcode opcode) {
-    pop(verifier, opcode == BC_AASTORE ? TYPE_OBJECT : verifier_parse_type(verifier, bytecode_effect(opcode) + 2));
+    pop(verifier, opcode == BC_AASTORE
+                      ? TYPE_OBJECT
+                      : verifier_parse_type(verifier, bytecode_effect(opcode) + 2));
     pop(verifier, TYPE_INT);
     pop_array(verifier, opcode - BC_IASTORE);
 }
@@ -253,7 +265,8 @@ static bool is_protected(const struct verifier *verifier, struct member member) 
             *member.descriptor == '(' ? &class->file.methods : &class->file.fields;
         int position = classfile_find_member(members, member.name, member.descriptor);
         if (position >= 0)
-            return members->list[position].access & ACC_PROTECTED && class->package != verifier->class->package;
+            return members->list[position].access & ACC_PROTECTED &&
+                   class->package != verifier->class->package;
     }
     return false;
 }
@@ -263,7 +276,8 @@ static void pop_receiver(struct verifier *verifier, struct member member) {
     if (receiver == this_type(verifier) || !is_protected(verifier, member) ||
         (type_is_array(receiver) && member.name == VM_SYMBOL("clone")))
         return;
-    VERIFY(receiver != TYPE_OBJECT && verifier_is_assignable(verifier, receiver, this_type(verifier)),
+    VERIFY(receiver != TYPE_OBJECT &&
+               verifier_is_assignable(verifier, receiver, this_type(verifier)),
            "Bad access to protected data" NOT_ASSIGNABLE, verifier_type_name(receiver),
            verifier->class->name);
 }
@@ -277,7 +291,8 @@ static void access_field(struct verifier *verifier, enum bytecode_opcode opcode)
         pop(verifier, type);
     // A constructor may set its own class's fields before it calls another.
     if (opcode == BC_PUTFIELD && frame->depth > 0 &&
-        frame->stack[frame->depth - 1] == TYPE_UNINITIALIZED_THIS && field.class == this_type(verifier) &&
+        frame->stack[frame->depth - 1] == TYPE_UNINITIALIZED_THIS &&
+        field.class == this_type(verifier) &&
         classfile_find_member(&verifier->class->file.fields, field.name, field.descriptor) >= 0)
         frame->depth--;
     else if (opcode >= BC_GETFIELD)
@@ -289,7 +304,8 @@ static void access_field(struct verifier *verifier, enum bytecode_opcode opcode)
 static void construct(struct verifier *verifier, struct member constructor) {
     verifier_type object = pop_any(verifier), made = this_type(verifier);
     if (object == TYPE_UNINITIALIZED_THIS) {
-        VERIFY(constructor.class == made || (vm_symbol)constructor.class == verifier->class->file.super_name,
+        VERIFY(constructor.class == made ||
+                   (vm_symbol)constructor.class == verifier->class->file.super_name,
                "Bad <init> method call");
         verifier->frame.is_this_uninitialized = false;
     } else {
@@ -312,7 +328,8 @@ static void check_special_class(struct verifier *verifier, verifier_type named) 
     VERIFY(verifier_is_assignable(verifier, this_type(verifier), named),
            "Bad invokespecial instruction: current class isn't assignable to reference class.");
     VERIFY(pool_of(verifier)->tags[verifier->instruction.index] == CONSTANT_METHOD,
-           "Bad invokespecial instruction: interface method reference is in an indirect superinterface.");
+           "Bad invokespecial instruction: interface method reference is in an indirect "
+           "superinterface.");
 }
 
 static void call(struct verifier *verifier, enum bytecode_opcode opcode) {
@@ -361,7 +378,8 @@ static void leave(struct verifier *verifier, enum bytecode_opcode opcode) {
     const char *result = descriptor_result(verifier->method->descriptor);
     if (opcode == BC_RETURN) {
         VERIFY(*result == 'V', "Method expects a return value");
-        VERIFY(!verifier->frame.is_this_uninitialized, "Constructor must call super() or this() before return");
+        VERIFY(!verifier->frame.is_this_uninitialized,
+               "Constructor must call super() or this() before return");
         return;
     }
     verifier_type value = pop_kind(verifier, bytecode_effect(opcode));
@@ -428,10 +446,13 @@ void verifier_execute(struct verifier *verifier) {
         return verifier_push(verifier, TYPE_OF(SORT_UNINITIALIZED, instruction->bci));
     case BC_NEWARRAY:
         pop(verifier, TYPE_INT);
-        return verifier_push(verifier, verifier_parse_type(verifier, primitive_arrays[instruction->value - FIRST_ARRAY_TYPE]));
+        return verifier_push(
+            verifier,
+            verifier_parse_type(verifier, primitive_arrays[instruction->value - FIRST_ARRAY_TYPE]));
     case BC_ANEWARRAY:
         pop(verifier, TYPE_INT);
-        return verifier_push(verifier, verifier_array_of(verifier, (verifier_type)named_class(verifier)));
+        return verifier_push(verifier,
+                             verifier_array_of(verifier, (verifier_type)named_class(verifier)));
     case BC_MULTIANEWARRAY:
         for (int32_t i = 0; i < instruction->value; i++)
             pop(verifier, TYPE_INT);
@@ -445,7 +466,8 @@ void verifier_execute(struct verifier *verifier) {
     case BC_CHECKCAST:
     case BC_INSTANCEOF:
         pop(verifier, TYPE_OBJECT);
-        return verifier_push(verifier, opcode == BC_CHECKCAST ? (verifier_type)named_class(verifier) : TYPE_INT);
+        return verifier_push(verifier, opcode == BC_CHECKCAST ? (verifier_type)named_class(verifier)
+                                                              : TYPE_INT);
     default:
         return apply_effect(verifier, bytecode_effect(opcode));
     }

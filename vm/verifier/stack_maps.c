@@ -26,7 +26,8 @@ struct checker {
 
 static unsigned take(struct checker *checker, unsigned bytes) {
     struct verifier *verifier = checker->verifier;
-    VERIFY_FORMAT(checker->end - checker->at >= bytes, BAD_TABLE "access beyond the end of attribute");
+    VERIFY_FORMAT(checker->end - checker->at >= bytes,
+                  BAD_TABLE "access beyond the end of attribute");
     checker->at += bytes;
     return bytes == 1 ? checker->at[-1] : classfile_u2(checker->at - 2);
 }
@@ -40,10 +41,12 @@ static verifier_type read_type(struct checker *checker) {
         return TYPE_OF(SORT_SIMPLE, tag);
     unsigned operand = take(checker, 2);
     if (tag == ITEM_UNINITIALIZED) {
-        VERIFY_FORMAT(verifier_is_marked(verifier, operand, MARK_NEW), BAD_TABLE "bad offset for Uninitialized");
+        VERIFY_FORMAT(verifier_is_marked(verifier, operand, MARK_NEW),
+                      BAD_TABLE "bad offset for Uninitialized");
         return TYPE_OF(SORT_UNINITIALIZED, operand);
     }
-    VERIFY_FORMAT(operand < pool->count && pool->tags[operand] == CONSTANT_CLASS, BAD_TABLE "bad class index");
+    VERIFY_FORMAT(operand < pool->count && pool->tags[operand] == CONSTANT_CLASS,
+                  BAD_TABLE "bad class index");
     return (verifier_type)pool->entries[operand].text;
 }
 
@@ -67,14 +70,16 @@ static void append_types(struct checker *checker, verifier_type **slots, uint32_
 static unsigned read_frame(struct checker *checker, struct verifier_frame *frame) {
     struct verifier *verifier = checker->verifier;
     unsigned tag = take(checker, 1);
-    VERIFY_FORMAT(tag < RESERVED || tag >= SAME_WITH_ITEM_EXTENDED, BAD_TABLE "reserved frame type");
+    VERIFY_FORMAT(tag < RESERVED || tag >= SAME_WITH_ITEM_EXTENDED,
+                  BAD_TABLE "reserved frame type");
     unsigned distance = 1 + (tag < RESERVED ? tag % SAME_WITH_ITEM : take(checker, 2));
     unsigned items = tag >= SAME_WITH_ITEM && tag <= SAME_WITH_ITEM_EXTENDED;
     if (tag == FULL)
         frame->local_count = 0;
     if (tag > SAME_EXTENDED)
         append_types(checker, &frame->locals, &frame->local_count,
-                     tag == FULL ? take(checker, 2) : tag - SAME_EXTENDED, verifier->code->max_locals);
+                     tag == FULL ? take(checker, 2) : tag - SAME_EXTENDED,
+                     verifier->code->max_locals);
     for (unsigned chop = tag; chop > SAME_WITH_ITEM_EXTENDED && chop < SAME_EXTENDED; chop++) {
         VERIFY_FORMAT(frame->local_count > 0, BAD_TABLE "bad chop");
         frame->local_count -= 1 + (frame->locals[frame->local_count - 1] == TYPE_HALF);
@@ -91,28 +96,31 @@ static unsigned read_frame(struct checker *checker, struct verifier_frame *frame
 
 static void read_frames(struct checker *checker, uint32_t argument_slots) {
     struct verifier *verifier = checker->verifier;
-    checker->at = attribute_find(&verifier->class->file, verifier->code->attributes, ATTRIBUTE_STACK_MAP);
+    checker->at =
+        attribute_find(&verifier->class->file, verifier->code->attributes, ATTRIBUTE_STACK_MAP);
     if (!checker->at || attribute_length(checker->at) == 0)
         return;
     checker->end = checker->at + attribute_length(checker->at);
     unsigned count = take(checker, 2);
     size_t argument_bytes = argument_slots * sizeof(verifier_type);
-    struct verifier_frame *frames = verifier_allocate(verifier, count * sizeof *frames + argument_bytes);
+    struct verifier_frame *frames =
+        verifier_allocate(verifier, count * sizeof *frames + argument_bytes);
     struct verifier_frame frame = verifier->frame;
     frame.locals = memcpy(frames + count, frame.locals, argument_bytes);
     frame.local_count = argument_slots;
     int64_t bci = -1;
     for (unsigned i = 0; i < count; i++) {
         bci += read_frame(checker, &frame);
-        VERIFY(verifier_is_marked(verifier, bci, MARK_INSTRUCTION), "StackMapTable error: bad offset");
+        VERIFY(verifier_is_marked(verifier, bci, MARK_INSTRUCTION),
+               "StackMapTable error: bad offset");
         frames[i] = frame;
         checker->frames[bci] = &frames[i];
     }
     VERIFY_FORMAT(checker->at == checker->end, BAD_TABLE "wrong attribute size");
 }
 
-static void match_slots(struct verifier *verifier, const verifier_type *from, const verifier_type *to,
-                        uint32_t count, const char *error, uint32_t bci) {
+static void match_slots(struct verifier *verifier, const verifier_type *from,
+                        const verifier_type *to, uint32_t count, const char *error, uint32_t bci) {
     verifier_spend(verifier, count);
     for (uint32_t i = 0; i < count; i++)
         VERIFY(from[i] == to[i] || verifier_is_assignable(verifier, from[i], to[i]),
@@ -125,7 +133,8 @@ static void match(const struct checker *checker, const struct verifier_frame *fr
     struct verifier *verifier = checker->verifier;
     const struct verifier_frame *to = checker->frames[bci];
     VERIFY(to, "Expecting a stackmap frame at branch target %u", bci);
-    VERIFY(from->depth == to->depth, "%s %u\nCurrent frame's stack size doesn't match stackmap.", error, bci);
+    VERIFY(from->depth == to->depth, "%s %u\nCurrent frame's stack size doesn't match stackmap.",
+           error, bci);
     match_slots(verifier, from->locals, to->locals, to->local_count, error, bci);
     match_slots(verifier, from->stack, to->stack, to->depth, error, bci);
     VERIFY(to->is_this_uninitialized || !from->is_this_uninitialized,
@@ -138,11 +147,13 @@ static void match_handlers(const struct checker *checker) {
     verifier_spend(verifier, verifier->code->handler_count);
     for (unsigned i = 0; i < verifier->code->handler_count; i++) {
         const struct classfile_handler *handler = &verifier->code->handlers[i];
-        if (bci < handler->start || bci >= handler->end || checker->accepted[i] == verifier->locals_version)
+        if (bci < handler->start || bci >= handler->end ||
+            checker->accepted[i] == verifier->locals_version)
             continue;
         verifier_type exception;
         struct verifier_frame frame = verifier_handler_frame(verifier, handler, &exception);
-        match(checker, &frame, handler->target, "Stack map does not match the one at exception handler");
+        match(checker, &frame, handler->target,
+              "Stack map does not match the one at exception handler");
         checker->accepted[i] = verifier->locals_version;
     }
 }

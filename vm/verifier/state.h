@@ -16,7 +16,7 @@ typedef uintptr_t verifier_type;
 enum { SORT_REFERENCE, SORT_SIMPLE, SORT_UNINITIALIZED, SORT_ADDRESS, SORT_COUNT };
 
 // `value` is the position of the `new` instruction, or the context to return from.
-#define TYPE_OF(sort, value) ((verifier_type)(value) * SORT_COUNT + (sort))
+#define TYPE_OF(sort, value) ((verifier_type)(value)*SORT_COUNT + (sort))
 
 // The first seven are in the order of the tags in a stack map.
 enum {
@@ -102,7 +102,8 @@ _Noreturn void verifier_throw(struct verifier *verifier, const char *error_class
                               const char *format, ...) __attribute__((format(printf, 3, 4)));
 
 #define VERIFY(condition, ...)                                                                     \
-    (GC_LIKELY(condition) ? (void)0 : verifier_throw(verifier, "java/lang/VerifyError", __VA_ARGS__))
+    (GC_LIKELY(condition) ? (void)0                                                                \
+                          : verifier_throw(verifier, "java/lang/VerifyError", __VA_ARGS__))
 #define VERIFY_FORMAT(condition, ...)                                                              \
     (GC_LIKELY(condition) ? (void)0                                                                \
                           : verifier_throw(verifier, "java/lang/ClassFormatError", __VA_ARGS__))

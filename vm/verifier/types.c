@@ -37,7 +37,8 @@ verifier_type verifier_parse_type(struct verifier *verifier, const char *descrip
     if (cached->place != descriptor) {
         bool is_class = *descriptor == 'L';
         size_t length = descriptor_skip(descriptor) - descriptor - 2 * is_class;
-        *cached = (struct verifier_name){descriptor, intern(verifier, descriptor + is_class, length)};
+        *cached =
+            (struct verifier_name){descriptor, intern(verifier, descriptor + is_class, length)};
     }
     return (verifier_type)cached->symbol;
 }
@@ -74,7 +75,8 @@ bool verifier_is_assignable(struct verifier *verifier, verifier_type from, verif
         return true;
     if (type_is_array(to))
         return holds_references(from) && holds_references(to) &&
-               verifier_is_assignable(verifier, component_of(verifier, from), component_of(verifier, to));
+               verifier_is_assignable(verifier, component_of(verifier, from),
+                                      component_of(verifier, to));
     if (type_is_array(from))
         return to == TYPE_NAMED("java/lang/Cloneable") || to == TYPE_NAMED("java/io/Serializable");
     // Whether an object implements an interface is checked when it is called.
@@ -92,7 +94,8 @@ verifier_type verifier_merge(struct verifier *verifier, verifier_type first, ver
     if (holds_references(first) && holds_references(second))
         return verifier_array_of(verifier, verifier_merge(verifier, component_of(verifier, first),
                                                           component_of(verifier, second)));
-    if (first == TYPE_OBJECT || second == TYPE_OBJECT || type_is_array(first) || type_is_array(second))
+    if (first == TYPE_OBJECT || second == TYPE_OBJECT || type_is_array(first) ||
+        type_is_array(second))
         return TYPE_OBJECT;
     const struct vm_class *common = load(verifier, first);
     if (common->access & ACC_INTERFACE)
@@ -103,8 +106,8 @@ verifier_type verifier_merge(struct verifier *verifier, verifier_type first, ver
 }
 
 const char *verifier_type_name(verifier_type type) {
-    static const char *const simple[] = {"top",  "integer", "float",             "double",
-                                         "long", "null",    "uninitializedThis", "second half"};
+    static const char *const simple[] = {
+        "top", "integer", "float", "double", "long", "null", "uninitializedThis", "second half"};
     switch (type % SORT_COUNT) {
     case SORT_REFERENCE:
         return (vm_symbol)type;

@@ -74,7 +74,8 @@ static void check_instructions(struct verifier *verifier) {
             mark_target(verifier, bytecode_case_at(instruction, i).target);
     }
     for (instruction->bci = 0; instruction->bci < verifier->code->length; instruction->bci++)
-        VERIFY(verifier->marks[instruction->bci] != MARK_TARGET, "Illegal target of jump or branch");
+        VERIFY(verifier->marks[instruction->bci] != MARK_TARGET,
+               "Illegal target of jump or branch");
     instruction->bci = 0;
 }
 
@@ -103,8 +104,9 @@ static uint32_t start_frame(struct verifier *verifier) {
         locals, locals + count, count, 0,
         .is_this_uninitialized = method->name == VM_SYMBOL("<init>") && verifier->class->super};
     if (!(method->access & ACC_STATIC))
-        locals[slot++] = verifier->frame.is_this_uninitialized ? TYPE_UNINITIALIZED_THIS
-                                                               : (verifier_type)verifier->class->name;
+        locals[slot++] = verifier->frame.is_this_uninitialized
+                             ? TYPE_UNINITIALIZED_THIS
+                             : (verifier_type)verifier->class->name;
     for (const char *type = method->descriptor + 1; *type != ')'; type = descriptor_skip(type)) {
         locals[slot++] = verifier_parse_type(verifier, type);
         if (descriptor_kind_is_wide(*type))

@@ -3,13 +3,9 @@
 #include <stdlib.h>
 
 #include "classfile/descriptor.h"
+#include "classfile/subroutine.h"
 
-enum { MAX_CONTEXTS = 1 << 14, MAX_STATE_BYTES = 1 << 28 };
-
-struct context {
-    uint16_t parent;
-    uint32_t subroutine, return_bci;
-};
+enum { MAX_STATE_BYTES = 1 << 28 };
 
 struct analysis {
     const struct vm_method *method;
@@ -17,8 +13,7 @@ struct analysis {
     struct flow *flow;
     bool *starts_block;
     struct flow_block *pending;
-    struct context *contexts;
-    unsigned context_count;
+    struct subroutine_contexts contexts;
     size_t state_bytes;
     bool is_too_large;
     // The state at the instruction in hand.
@@ -99,18 +94,12 @@ static void merge_into_handlers(struct analysis *analysis, const struct flow_blo
 
 static uint16_t context_for_call(struct analysis *analysis, uint16_t parent,
                                  const struct bytecode *jsr) {
-    // Subroutines cannot recurse, so one that is entered again was left by a jump or a throw.
-    for (uint16_t outer = parent; outer; outer = analysis->contexts[outer].parent)
-        if (analysis->contexts[outer].subroutine == jsr->target)
-            parent = analysis->contexts[outer].parent;
-    for (unsigned i = 1; i < analysis->context_count; i++)
-        if (analysis->contexts[i].parent == parent && analysis->contexts[i].return_bci == jsr->next)
-            return i;
-    if (!analysis->contexts)
-        analysis->contexts = malloc(MAX_CONTEXTS * sizeof *analysis->contexts);
-    analysis->contexts[analysis->context_count] = (struct context){parent, jsr->target, jsr->next};
-    analysis->is_too_large |= analysis->context_count + 1 == MAX_CONTEXTS;
-    return analysis->context_count++;
+    struct subroutine_contexts *contexts = &analysis->contexts;
+    if (!contexts->list)
+        contexts->list = malloc(SUBROUTINE_MAX_CONTEXTS * sizeof *contexts->list);
+    uint16_t context = subroutine_enter(contexts, parent, jsr);
+    analysis->is_too_large |= !context;
+    return context;
 }
 
 static void duplicate(struct analysis *analysis, struct bytecode_duplication shape) {
@@ -164,8 +153,8 @@ static void merge_into_successors(struct analysis *analysis, struct flow_block *
     } else if (last->opcode == BC_RET) {
         // Without an address, the block belongs to a path that the verifier found impossible.
         flow_type address = analysis->locals[last->index];
-        const struct context *from =
-            address > FLOW_ADDRESS ? &analysis->contexts[address - FLOW_ADDRESS] : NULL;
+        const struct subroutine_context *from =
+            address > FLOW_ADDRESS ? &analysis->contexts.list[address - FLOW_ADDRESS] : NULL;
         block->subroutine_successor =
             from && from->return_bci < analysis->code->length
                 ? merge_into(analysis, from->return_bci, from->parent, depth)
@@ -194,7 +183,7 @@ static void analyse_block(struct analysis *analysis, struct flow_block *block) {
 }
 
 static void put_in_order(struct analysis *analysis) {
-    struct flow_block **heads = calloc(analysis->context_count, sizeof *heads);
+    struct flow_block **heads = calloc(analysis->contexts.count + 1, sizeof *heads);
     for (uint32_t bci = analysis->code->length; bci-- > 0;) {
         for (struct flow_block *block = analysis->flow->blocks[bci]; block; block = block->twin) {
             block->next = heads[block->context];
@@ -202,7 +191,7 @@ static void put_in_order(struct analysis *analysis) {
         }
     }
     struct flow_block **tail = &analysis->flow->first;
-    for (unsigned context = 0; context < analysis->context_count; context++)
+    for (unsigned context = 0; context <= analysis->contexts.count; context++)
         for (*tail = heads[context]; *tail;)
             tail = &(*tail)->next;
     free(heads);
@@ -223,7 +212,6 @@ bool flow_analyse(const struct vm_method *method, struct flow *flow) {
         .code = code,
         .flow = flow,
         .starts_block = calloc(code->length + 1, sizeof(bool)),
-        .context_count = 1,
         // One more slot, since swap is done as dup_x1 and pop.
         .locals = calloc(code->max_locals + code->max_stack + 1, sizeof(flow_type)),
     };
@@ -246,7 +234,7 @@ bool flow_analyse(const struct vm_method *method, struct flow *flow) {
     put_in_order(&analysis);
     free(analysis.starts_block);
     free(analysis.locals);
-    free(analysis.contexts);
+    free(analysis.contexts.list);
     return !analysis.is_too_large;
 }
 

@@ -335,14 +335,17 @@ void legacy_read_line(struct legacy *legacy, struct reader *reader, struct text 
         open = open < at ? next_of('[', at, line.end) : open;
         close = close < at ? next_of(']', at, line.end) : close;
         struct text text = {at, MIN(open, close)};
-        // Heap tables print address ranges as "[0x1000, 0x2000)".
-        if (at > line.at && at[-1] == '[' && !text_starts(text, "0x"))
+        bool opens = at > line.at && at[-1] == '[',
+             closes = text.end < line.end && *text.end == ']';
+        // Heap tables print address ranges as "[0x1000, 0x2000)", and programs tag lines "[GC]".
+        bool is_stray = text_starts(text, "0x") || (opens && closes && text_is(text, "GC"));
+        if (opens && !is_stray)
             open_bracket(legacy, reader, before, text);
         if (legacy->depth > 0)
             scan_find_change(text, &legacy->open[legacy->depth - 1].span);
         if (text.end == line.end)
             return;
-        if (*text.end == ']' && !text_starts(text, "0x"))
+        if (closes && !is_stray)
             close_bracket(legacy, reader, text);
         before = text;
         at = text.end + 1;

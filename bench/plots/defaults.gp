@@ -37,6 +37,7 @@ panel_height = columns == 1 ? 300 : columns == 2 ? 220 : 165
 margin_left = y_label eq '' ? 4 : 22
 gap_left = 46; gap_right = 12; gap_above = 26; gap_below = 24
 has_legend = |name| > 1
+if (!has_legend) { dash[1] = 1 }
 key_height = 0
 
 set border 3 back linecolor rgb faint_ink linewidth 0.8

@@ -4,6 +4,6 @@ plot for [l = from_layer:to_layer] data index (l - 1) \
         using (place($1)):(marked(l, floored($3))):(0):(least($4, y_high) - floored($3)) \
         with vectors nohead linewidth 0.8 linecolor rgb pale(colour_of(l)), \
     for [l = from_layer:to_layer] data index (l - 1) using (place($1)):2 with lines \
-        linewidth 1.5 dashtype (|name| > 1 ? dash[series[l]] : 1) linecolor rgb colour_of(l), \
+        linewidth 1.5 dashtype dash[series[l]] linecolor rgb colour_of(l), \
     for [l = from_layer:to_layer] data index (l - 1) using (place($1)):(marked(l, $2)) with points \
         pointtype marker[series[l]] pointsize dot linewidth 1.3 linecolor rgb colour_of(l)

@@ -167,12 +167,8 @@ static void add_heap_panel(struct figure *figure, const struct analysis *analysi
     figure_panel(figure, title);
     for (size_t c = 0; places->len > 1 && c < analysis->configurations; c++) {
         figure_layer(figure, &analysis->looks[c], NULL);
-        ARRAY_EACH(const struct place, place, places) {
-            const struct scenario *first = place->scenarios->pdata[0];
-            figure_point(figure, place->x,
-                         place->scenarios->len == 1 ? first->cells[c].figures[metric]
-                                                    : ranking_mean(place->scenarios, c, metric));
-        }
+        ARRAY_EACH(const struct place, place, places)
+            figure_point(figure, place->x, ranking_mean(place->scenarios, c, metric));
     }
     g_array_unref(places);
 }

@@ -15,6 +15,8 @@ static GPtrArray *figures_of(const GPtrArray *scenarios, size_t configuration, e
 }
 
 struct estimate ranking_mean(const GPtrArray *scenarios, size_t configuration, enum metric metric) {
+    if (scenarios->len == 1)
+        return *figure_of(scenarios->pdata[0], configuration, metric);
     g_autoptr(GPtrArray) figures = figures_of(scenarios, configuration, metric);
     return estimate_geomean((const struct estimate **)figures->pdata, NULL, figures->len);
 }

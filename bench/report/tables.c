@@ -19,11 +19,12 @@ struct table_cell tables_mean(struct estimate mean) {
 }
 
 struct table_cell tables_range(struct estimate estimate) {
-    return (struct table_cell){
-        .text = phrase_number(estimate.value),
-        .detail = estimate.low < estimate.high
-                      ? phrase("(%s–%s)", phrase_number(estimate.low), phrase_number(estimate.high))
-                      : NULL};
+    return (struct table_cell){.text = phrase_number(estimate.value),
+                               .detail =
+                                   estimate.low < estimate.high
+                                       ? phrase("(%s–%s)", phrase_number(fmax(estimate.low, 0)),
+                                                phrase_number(estimate.high))
+                                       : NULL};
 }
 
 struct table_cell tables_heading(enum metric metric) {

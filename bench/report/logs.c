@@ -194,7 +194,7 @@ static void add_metric_row(struct table *table, const GArray *summaries, enum me
     table_row(table);
     table_add_text(table, metric == METRIC_WALL ? "Time covered (s)" : metric_label(metric));
     ARRAY_EACH(const struct summary, summary, summaries)
-        table_add(table, tables_mean(estimate_point(summary->sample.values[metric])));
+        table_add(table, tables_mean(metric, estimate_point(summary->sample.values[metric])));
 }
 
 static struct table *summary_table(const GArray *summaries) {
@@ -226,7 +226,7 @@ static struct table *kind_table(const GArray *summaries) {
             table_row(table);
             table_add(table, first ? tables_name(&summary->look) : (struct table_cell){.text = ""});
             table_add_text(table, kind->name);
-            table_add(table, tables_mean(estimate_point(kind->count)));
+            table_add(table, tables_mean(METRIC_PAUSES, estimate_point(kind->count)));
             table_add_text(table, phrase_number(1e3 * kind->total));
             table_add_text(table, phrase_number(1e3 * kind->total / kind->count));
             table_add_text(table, phrase_number(1e3 * kind->longest));

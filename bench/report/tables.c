@@ -6,13 +6,13 @@
 
 #include <math.h>
 
-struct table_cell tables_mean(struct estimate mean) {
+struct table_cell tables_mean(enum metric metric, struct estimate mean) {
     double half = mean.high - mean.value;
     // Two digits say enough of an interval.
     double unit = half > 0 ? pow(10, floor(log10(half)) - 1) : 1;
     const char *width = half < 100 ? phrase("%.*f", CLAMP((int)-lround(log10(unit)), 0, 4), half)
                                    : phrase_number(half);
-    bool whole = mean.value == floor(mean.value) && mean.value < 1000 && !(half > 0);
+    bool whole = !metric_names[metric].unit && mean.value == floor(mean.value) && mean.value < 1000;
     return (struct table_cell){.text =
                                    whole ? phrase("%.0f", mean.value) : phrase_number(mean.value),
                                .detail = isnan(half) ? NULL : phrase("±%s", width)};
@@ -126,7 +126,7 @@ static void add_metrics(struct table *table, const struct cell *cell, GArray *me
         ARRAY_EACH(enum metric, metric, metrics)
             table_add(table, *metric == METRIC_LBO_WALL || *metric == METRIC_LBO_CPU
                                  ? tables_range(cell->figures[*metric])
-                                 : tables_mean(cell->figures[*metric]));
+                                 : tables_mean(*metric, cell->figures[*metric]));
 }
 
 struct table *tables_metrics(const struct analysis *analysis, const struct store_workload *workload,

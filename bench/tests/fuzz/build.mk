@@ -1,5 +1,5 @@
-# make fuzz-suite and make fuzz-store run libFuzzer for FUZZ_SECONDS. What it learns, and any input
-# that fails, is kept in build/fuzz.
+# make fuzz-suite, fuzz-store and fuzz-log run libFuzzer for FUZZ_SECONDS. What it learns, and any
+# input that fails, is kept in build/fuzz.
 FUZZ_SECONDS ?= 600
 BENCH_FUZZED := $(wildcard bench/support/*.c bench/store/*.c bench/plan/suite*.c)
 
@@ -20,3 +20,11 @@ fuzz-store: $(BUILD)/fuzz/bench-store
 	cd bench/tests/fixtures/format-1 && { cat experiment.json; printf '\f'; cat runs/1/0-1.json; } \
 	    >$(abspath $<)-corpus/seed
 	FUZZ_SCRATCH=$<-scratch $(BENCH_FUZZ)
+
+.PHONY: fuzz-log
+$(BUILD)/fuzz/bench-log: $(wildcard bench/log/*.c bench/stats/*.c bench/draw/*.c) \
+    $(addprefix bench/report/,sample.c run_plots.c inspection.c)
+fuzz-log: $(BUILD)/fuzz/bench-log
+	for log in bench/tests/fixtures/logs/*.gz bench/tests/fixtures/format-1/runs/1/*.gz; do \
+	    gzip -cd $$log | head -c 24000 | split -C 3000 - $<-corpus/$$(basename $$log); done
+	$(BENCH_FUZZ)

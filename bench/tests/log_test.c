@@ -1,0 +1,255 @@
+// The logs in fixtures/logs were written by HotSpot 8, 11, 17 and 25. The values in expected.csv
+// were summed from their pause lines by a script that shares nothing with the reader.
+#include "log/log.h"
+#include "log/rotation.h"
+#include "tests/sandbox.h"
+
+#include <jansson.h>
+#include <math.h>
+#include <stdio.h>
+
+TestSuite(log, .init = sandbox_enter, .fini = sandbox_leave);
+
+static double field(const char *key) {
+    json_auto_t *object = json_loads(sandbox_output, 0, NULL);
+    cr_assert(json_is_number(json_object_get(object, key)), "no %s in:\n%s", key, sandbox_output);
+    return json_number_value(json_object_get(object, key));
+}
+
+static void expect_output(const char *command, int runs, int pauses, double total_ms) {
+    sandbox_expect(command, 0, "pauses");
+    cr_expect(field("runs") == runs && field("pauses") == pauses &&
+                  fabs(field("total_pause_ms") - total_ms) < 1e-6,
+              "`%s` should give %d runs, %d pauses and %g ms, but gave:\n%s", command, runs, pauses,
+              total_ms, sandbox_output);
+}
+
+static void expect_log(const char *text, int runs, int pauses, double total_ms) {
+    sandbox_write("gc.log", text);
+    expect_output("gclab log --json gc.log", runs, pauses, total_ms);
+}
+
+// Each filter is a shell command that saves the log in another way.
+static void expect_folder(const char *folder, const char *const *filters) {
+    g_autofree char *index = g_build_filename(folder, "expected.csv", NULL);
+    g_auto(GStrv) lines = g_strsplit(sandbox_read(index), "\n", -1);
+    cr_assert_gt(g_strv_length(lines), 10);
+    for (char **line = lines + 1; *line && **line; line++) {
+        char name[200];
+        int pauses;
+        double total, longest;
+        cr_assert_eq(sscanf(*line,
+                            **line == '"' ? "\"%199[^\"]\",%d,%lf,%lf" : "%199[^,],%d,%lf,%lf",
+                            name, &pauses, &total, &longest),
+                     4);
+        for (const char *const *filter = filters; *filter; filter++) {
+            g_autofree char *command = g_strdup_printf(
+                "gzip -cdf '%s/%s' | %s | gclab log --json -", folder, name, *filter);
+            expect_output(command, 1, pauses, total);
+            cr_expect_float_eq(field("max_pause_ms"), longest, 1e-6, "%s", command);
+        }
+    }
+}
+
+Test(log, of_every_hotspot_collector_however_it_was_saved) {
+    g_autofree char *folder = g_build_filename(g_getenv("FIXTURES"), "logs", NULL);
+    expect_folder(folder,
+                  (const char *[]){"cat", "gzip", "sed 's/$/\\r/;G'", "iconv -t UTF-16",
+                                   "sed -E 's/([0-9])\\.([0-9])/\\1,\\2/g'", "sed 's/^/web-1  | /'",
+                                   "sed '0~7a [main] INFO [GC] freed 5M->3M(9M) in 4.2ms'", NULL});
+}
+
+// PUBLIC_GC_LOGS names a folder of other people's logs, with an expected.csv.
+Test(log, from_the_public) {
+    if (!g_getenv("PUBLIC_GC_LOGS"))
+        cr_skip_test("PUBLIC_GC_LOGS is not set");
+    expect_folder(g_getenv("PUBLIC_GC_LOGS"), (const char *[]){"cat", NULL});
+}
+
+Test(log, with_a_decimal_comma) {
+    expect_log("1,500: [GC (Allocation Failure) 900K->300K(4000K), 0,0125 secs]\n", 1, 1, 12.5);
+}
+
+Test(log, with_a_safepoint_line_has_one_pause) {
+    expect_log(
+        "[1.000s][info][gc] GC(0) Pause Young (Allocation Failure) 9M->3M(40M) 50.000ms\n"
+        "[1.001s][info][safepoint] Safepoint \"GenCollectForAllocation\", Time since last: 9 ns, "
+        "Reaching safepoint: 100000 ns, At safepoint: 50000000 ns, Total: 50100000 ns\n",
+        1, 1, 50);
+    expect_log("1.000: [GC (Allocation Failure) 900K->300K(4000K), 0.0500000 secs]\n"
+               "1.050: Total time for which application threads were stopped: 0.0501 seconds\n",
+               1, 1, 50);
+}
+
+Test(log, of_a_minor_cycle_inside_a_major_one) {
+    expect_log(
+        "[1.00s][info][gc       ] GC(0) Major Collection (Warmup)\n"
+        "[1.01s][info][gc,phases] GC(0) Y: Pause Mark Start (Major) 1.0ms\n"
+        "[1.02s][info][gc,phases] GC(0) Y: Pause Mark End 1.0ms\n"
+        "[1.03s][info][gc,phases] GC(0) Y: Pause Relocate Start 1.0ms\n"
+        "[1.04s][info][gc       ] GC(1) Minor Collection (Allocation Rate)\n"
+        "[1.05s][info][gc,phases] GC(1) y: Pause Mark Start 1.0ms\n"
+        "[1.06s][info][gc,phases] GC(1) y: Pause Mark End 1.0ms\n"
+        "[1.07s][info][gc,phases] GC(1) y: Pause Relocate Start 1.0ms\n"
+        "[1.07s][info][gc       ] GC(1) Minor Collection (Allocation Rate) 9M(9%)->4M(4%) 0.030s\n"
+        "[1.08s][info][gc       ] Allocation Stall (main) 7.5ms\n"
+        "[1.09s][info][gc,phases] GC(0) O: Pause Mark End 1.0ms\n"
+        "[1.10s][info][gc,phases] GC(0) O: Pause Relocate Start 1.0ms\n"
+        "[1.10s][info][gc       ] GC(0) Major Collection (Warmup) 9M(9%)->4M(4%) 0.100s\n",
+        1, 8, 8);
+    cr_expect_eq(field("allocation_stall_ms"), 7.5);
+}
+
+Test(log, with_a_full_collection_inside_a_young_one) {
+    expect_log("[0.149s][info][gc] GC(13) Pause Full (Allocation Failure) 37M->19M(38M) 10.3ms\n"
+               "[0.149s][info][gc] GC(12) Pause Young (Allocation Failure) 37M->19M(38M) 10.4ms\n",
+               1, 1, 10.4);
+    expect_log("[0.139s][info][gc] GC(12) Pause Young (Allocation Failure) 37M->36M(38M) 1.0ms\n"
+               "[0.149s][info][gc] GC(13) Pause Full (Ergonomics) 36M->19M(38M) 10.0ms\n",
+               1, 2, 11);
+}
+
+Test(log, with_a_concurrent_phase_that_cuts_into_a_pause) {
+    expect_log(
+        "8.0: [GC (Allocation Failure) 8.000: [ParNew: 90K->90K(90K), 0.0001 secs]8.000: "
+        "[CMS8.500: [CMS-concurrent-mark: 0.9/1.0 secs] [Times: user=1.0 sys=0.0, real=1.0 secs]\n"
+        " (concurrent mode failure): 500K->200K(600K), 0.7 secs] 590K->200K(690K), "
+        "[Metaspace: 9K->9K(99K)], 0.71 secs] [Times: user=0.7 sys=0.0, real=0.71 secs]\n"
+        "9.000: [GC pause (G1 Evacuation Pause) (young)9.010: [GC concurrent-mark-end, 0.5 secs]\n"
+        ", 0.04 secs]\n",
+        1, 2, 750);
+}
+
+Test(log, that_is_cut_anywhere_keeps_its_whole_pauses) {
+    const char *const texts[] = {
+        "[1.000s][info][gc] GC(0) Pause Young (Allocation Failure) 9M->3M(40M) 12.500ms\n"
+        "[2.000s][info][gc] GC(1) Pause Young (Allocation Failure) 9M->3M(40M) 12.500ms",
+        "1.000: [GC (System.gc()) [DefNew: 9K->3K(40K), 0.0100 secs] 9K->3K(90K), 0.0125 secs]\n"
+        "2.000: [GC (System.gc()) [DefNew: 9K->3K(40K), 0.0100 secs] 9K->3K(90K), 0.0125 secs]"};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        for (size_t cut = strcspn(texts[i], "\n"); cut <= strlen(texts[i]); cut++) {
+            g_autoptr(GPtrArray) runs = log_read_text(texts[i], cut, NULL);
+            const struct timeline *run = runs->pdata[0];
+            cr_assert_float_eq(timeline_total(run->pauses),
+                               cut == strlen(texts[i]) ? 0.025 : 0.0125, 1e-12, "%.*s", (int)cut,
+                               texts[i]);
+        }
+    sandbox_expect("head -c 1500 $FIXTURES/logs/jdk17-g1.log.gz | gclab log -", 0, "Young");
+}
+
+Test(log, with_dates_alone_is_plotted_by_them) {
+    const char *const texts[] = {
+        "[2024-12-31T23:59:55.000+0100] GC(0) Pause Young (Normal) 9M->3M(40M) 5.000ms\n"
+        "[2025-01-01T00:00:05.000+0100] GC(1) Pause Young (Normal) 9M->3M(40M) 5.000ms\n",
+        // The clocks go back an hour between these two.
+        "2024-10-27T02:59:55.000+0200: [GC (Allocation Failure) 9K->3K(40K), 0.005 secs]\n"
+        "2024-10-27T02:00:05.000+0100: [GC (Allocation Failure) 9K->3K(40K), 0.005 secs]\n"};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        sandbox_write("gc.log", texts[i]);
+        sandbox_expect("gclab log gc.log -o out && awk '!/#/ { gap = $1 - last; last = $1 } "
+                       "END { print \"gap\", gap }' out/plots/timeline.dat",
+                       0, "gap 10\n");
+    }
+}
+
+static void write_piece(const char *path, int first_id, int from, int to) {
+    g_autofree char *text =
+        g_strdup_printf("[%d.000s][info][gc] GC(%d) Pause Young (Normal) 9M->3M(40M) 1.000ms\n"
+                        "[%d.000s][info][gc] GC(%d) Pause Young (Normal) 9M->3M(40M) 2.000ms\n",
+                        from, first_id, to, first_id + 1);
+    sandbox_write(path, text);
+}
+
+Test(log, whose_uptime_starts_again_has_two_runs) {
+    write_piece("gc.log.0", 0, 100, 200);
+    write_piece("gc.log.1", 0, 0, 50);
+    expect_output("gclab log --json gc.log.*", 2, 4, 6);
+    expect_output("cat gc.log.0 gc.log.1 | gclab log --json -", 2, 4, 6);
+    write_piece("gc.log.0", 40, 100, 200);
+    expect_output("gclab log --json gc.log.*", 2, 4, 6);
+}
+
+Test(log, rotated_in_a_ring_is_one_run) {
+    write_piece("gc.log.1", 0, 1, 50);
+    write_piece("gc.log.0", 2, 60, 100);
+    write_piece("gc.log", 4, 110, 200);
+    expect_output("gzip gc.log.1 && : >gc.log.2 && gclab log --json gc.log gc.log*", 1, 6, 9);
+    cr_expect_eq(field("wall_s"), 200);
+}
+
+Test(log, side_by_side_with_another) {
+    write_piece("a.log", 0, 1, 2);
+    write_piece("b.log", 0, 1, 3);
+    expect_output("gclab log --json a.log b.log", 2, 4, 6);
+    sandbox_expect("gclab log a.log b.log -o out", 0, "a.log    b.log");
+    sandbox_expect("cut -d, -f1,4-6 out/summary.csv", 0,
+                   "log,wall_s,pauses,total_pause_ms\na.log,2,2,3\nb.log,3,2,3\n");
+    sandbox_expect("grep -c 'data:image/svg' out/report.html", 0, "6");
+}
+
+Test(log, without_gc_lines_is_an_error) {
+    const char *const texts[] = {
+        "", "hello\n", "[GC] a program's own line, 5 ms]x\n[0.1s][info][class,load] Main\n",
+        "{\"event\":\"pause\",\"song\":3}\n"};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        sandbox_write("app.log", texts[i]);
+        sandbox_expect("gclab log app.log -o out", 1, "app.log has no GC lines");
+    }
+    sandbox_expect("ls out", 2, "");
+    sandbox_expect("gclab log missing.log", 1, "cannot read missing.log");
+    sandbox_expect("gclab log .", 1, "directory");
+    sandbox_expect("gclab log", 1, "name a log");
+}
+
+Test(log, beyond_the_limits) {
+    write_piece("gc.log", 0, 1, 2);
+    expect_output(
+        "{ head -c 3000000 /dev/zero | tr '\\0' '['; echo; cat gc.log; } | gclab log --json -", 1,
+        2, 3);
+    sandbox_expect("yes \"$(cat gc.log | sed s/2.000s/9.000s/)\" | gclab log -", 1, "10000 runs");
+}
+
+static const char stream[] =
+    "{\"event\":\"start\",\"version\":1,\"collector\":\"cms\",\"heap_max\":9000000,\"clock_ns\":5}"
+    "\n"
+    "{\"event\":\"pause\",\"id\":0,\"kind\":\"Young\",\"cause\":\"Allocation "
+    "Failure\",\"start_ns\":1000000,"
+    "\"duration_ns\":2000000,\"cpu_ns\":3000000,\"safepoint_ns\":1,\"used_before\":2097152,\"used_"
+    "after\":1048576,"
+    "\"capacity\":9000000,\"mutator_gc_ns\":7,\"allocated_bytes\":9,\"spaces\":[{\"name\":\"eden\","
+    "\"before\":2097152,"
+    "\"after\":0,\"capacity\":9},{\"name\":\"old\",\"before\":0,\"after\":1048576,\"capacity\":9}],"
+    "\"phases\":[{\"name\":"
+    "\"roots\",\"duration_ns\":500000},{\"name\":\"copy\",\"duration_ns\":1000000}],\"counters\":{"
+    "\"promoted\":1}}\n"
+    "{\"event\":\"concurrent\",\"id\":1,\"name\":\"Concurrent "
+    "Mark\",\"start_ns\":4000000,\"duration_ns\":5000000,\"cpu_ns\":1}\n"
+    "{\"event\":\"end\",\"time_ns\":10000000,\"mutator_gc_ns\":250000,\"concurrent_cpu_ns\":1}\n";
+
+Test(log, as_a_chrome_trace) {
+    sandbox_write("events.jsonl", stream);
+    expect_output("gclab log --json events.jsonl --trace trace.json", 1, 1, 2);
+    json_auto_t *trace = json_load_file("trace.json", 0, NULL);
+    g_autoptr(GString) slices = g_string_new(NULL);
+    size_t i;
+    json_t *event;
+    json_array_foreach(json_object_get(trace, "traceEvents"), i, event) {
+        const char *name;
+        double start, duration;
+        if (json_unpack(event, "{ss sF sF}", "name", &name, "ts", &start, "dur", &duration) == 0)
+            g_string_append_printf(slices, "%s %.0f+%.0f; ", name, start, duration);
+    }
+    cr_expect_str_eq(
+        slices->str,
+        "Young 1000+2000; roots 1000+500; copy 1500+1000; Concurrent Mark 4000+5000; ");
+    sandbox_expect("gclab log events.jsonl --trace events.jsonl", 1, "would overwrite the log");
+}
+
+Test(log, of_events_reads_alike_in_any_layout) {
+    sandbox_write("events.jsonl", stream);
+    sandbox_expect(
+        "gclab log events.jsonl --trace a.json --json >a && sed -i 's/\":/\": /g' events.jsonl && "
+        "gclab log events.jsonl --trace b.json --json | cmp - a && cmp a.json b.json && grep -c "
+        "'\"old\"' b.json",
+        0, "2");
+}

@@ -1,0 +1,215 @@
+// Reports of made-up experiments, whose figures can be worked out by hand.
+#include "draw/quote.h"
+#include "report/ranking.h"
+#include "tests/sandbox.h"
+
+#include <math.h>
+
+TestSuite(report, .init = sandbox_enter, .fini = sandbox_leave);
+
+// A run of `wall` ms, after a warm-up that has a long pause of its own. Its CPU time is 10 ms more,
+// and its one pause costs as much CPU time as it lasts. `count` is the invocation, from 1.
+static const char prelude[] =
+    "count=$(grep -cxF -- \"$gc $heap$options\" calls)\n"
+    "finish() {\n"
+    "  wall=$1 pause=$2\n"
+    "  cat >$events <<END\n"
+    "{\"event\":\"start\",\"collector\":\"$gc\",\"clock_ns\":1000000000}\n"
+    "{\"event\":\"pause\",\"kind\":\"Full\",\"start_ns\":1000,\"duration_ns\":900000000}\n"
+    "{\"event\":\"pause\",\"kind\":\"Full\",\"start_ns\":1010000000,\"duration_ns\":${pause}000000,"
+    "\"used_before\":9000000,\"used_after\":3000000,\"phases\":[{\"name\":\"${3:-mark}\","
+    "\"duration_ns\":900000}]}\n"
+    "{\"event\":\"heap_map\",\"time_ns\":1020000000,\"block_bytes\":4096,\"spaces\":[\"${3:-old}\"]"
+    ","
+    "\"space\":[0,0,-1],\"fill\":[100,30,0]}\n"
+    "{\"event\":\"profile\",\"objects\":4,\"bytes\":64,\"sizes\":[{\"up_to\":16,\"objects\":4}],"
+    "\"survival\":"
+    "[{\"age_bytes\":65536,\"fraction\":0.5}],\"types\":[{\"name\":\"${3:-Node}\",\"allocated_"
+    "bytes\":64}]}\n"
+    "END\n"
+    "  echo gclab: iteration warmup=1 start_ns=1000000000 end_ns=2000000000 cpu_ns=1 >&2\n"
+    "  echo gclab: iteration warmup=0 start_ns=2000000000 end_ns=$((2000 + wall))000000 "
+    "cpu_ns=$((wall + 10))000000 >&2\n"
+    "  echo gclab: latency 1000000:98 30000000:2 >&2\n"
+    "  exit\n"
+    "}\n";
+
+static void run_experiment(const char *directory, const char *options, const char *script) {
+    g_autofree char *whole = g_strconcat(prelude, script, NULL);
+    g_autofree char *command =
+        g_strdup_printf(": >calls; gclab run s.ini --no-report -o %s %s", directory, options);
+    sandbox_write_suite("heap = 32m\ninvocations = 3", whole);
+    sandbox_expect(command, 0, "");
+}
+
+static struct analysis *load(const char *directory) {
+    g_autoptr(GError) error = NULL;
+    struct analysis *analysis = analysis_load(directory, &error);
+    cr_assert(analysis, "%s", error->message);
+    return analysis;
+}
+
+static void expect_cell(const char *file, const char *row, const char *column, const char *value) {
+    g_autofree char *command =
+        g_strdup_printf("awk -F, 'NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i } /%s/ { print "
+                        "\"<\" $at[\"%s\"] \">\" }' %s",
+                        row, column, file);
+    sandbox_expect(command, 0, value);
+}
+
+Test(report, gives_figures_of_the_timed_iterations) {
+    run_experiment("e", "", "[ $gc = a ] && finish $((100 + count % 3 * 10)) 20; finish 220 40");
+    sandbox_expect("gclab report e", 0, "a.so is fastest: 0.110 s. Clearly behind: b.so (2.00×).");
+    // a.so takes 100, 110 and 120 ms, and t is 4.3027 at two degrees of freedom.
+    const char *const cases[][3] = {
+        {"a.so", "wall_s", "<0.11>"},
+        {"a.so", "wall_s_low", "<0.0851586"},
+        {"a.so", "pauses", "<1>"},
+        {"a.so", "max_pause_ms", "<20>"},
+        {"a.so", "lbo_wall", "<1.22222222>"},
+        {"b.so", "lbo_wall", "<2.44444444>"},
+        {"b.so", "lbo_cpu", "<2.3>"},
+        {"b.so", "mmu_100ms_percent", "<60>"},
+        {"b.so", "p90_latency_ms", "<1>"},
+        {"b.so", "p99_latency_ms", "<30>"},
+        {"b.so", "mmu_1s_percent", "<>"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        expect_cell("e/summary.csv", cases[i][0], cases[i][1], cases[i][2]);
+    expect_cell("e/geomeans.csv", "b.so,total_pause_ms", "over_best", "<2>");
+    sandbox_expect("wc -l <e/runs.csv; cd e && ls $(tail -1 runs.csv | sed 's/.*,//')", 0, "7\n");
+    sandbox_expect("cat e/tables.tex", 0, "32m & a.so & 0.110 {\\tiny $\\pm$0.025}");
+    sandbox_expect("grep -c 'src=\"[^d]\\|<script\\|<link' e/report.html", 1, "0");
+}
+
+Test(report, says_when_intervals_overlap) {
+    run_experiment(
+        "e", "",
+        "[ $gc = a ] && finish $((100 + count % 3 * 10)) 20; finish $((105 + count % 3 * 10)) 20");
+    sandbox_expect("gclab report e | tr -s ' \\n' ' '", 0,
+                   "a.so is fastest: 0.110 s. Too close to call, as the interval of the ratio "
+                   "overlaps 1: b.so (1.05×).");
+}
+
+Test(report, ranks_all_over_the_same_heaps_and_lists_failures) {
+    run_experiment(
+        "e", "--gc a.so,b.so,c.so --heap 24m,32m,48m",
+        "case $gc$heap$((count % 3)) in b241|c[23]*) echo OutOfMemoryError >&2; exit 1;; esac\n"
+        "case $gc$heap in a24) finish 900 9;; a32) finish 400 9;; b*) finish 300 9;; esac; finish "
+        "100 9");
+    struct analysis *analysis = load("e");
+    struct ranking ranking = ranking_make(analysis, METRIC_WALL, NULL);
+    cr_expect_eq(ranking.scenarios->len, 2);
+    cr_expect_float_eq(ranking.standings[0].mean.value, 0.2, 1e-9);
+    cr_expect_float_eq(ranking.standings[1].over_best.value, 1.5, 1e-9);
+    cr_expect(isnan(ranking.standings[2].mean.value));
+    ranking_clear(&ranking);
+    analysis_free(analysis);
+    sandbox_expect("gclab report e --heap 32m | tr -s ' \\n' ' '", 0,
+                   "w at 24m b.so 1 of 3 out of memory");
+    cr_expect(strstr(sandbox_output, "The means leave out w at 24m") &&
+              strstr(sandbox_output, "c.so finished too little"));
+    expect_cell("e/summary.csv", "b.so,24m", "wall_s", "<>");
+    sandbox_expect("grep -A1 '# w: b.so' e/plots/time-against-heap.dat", 0, "b.so\n32\t0.3");
+    sandbox_expect("gclab report e --heap 9x", 1, "has no heap '9x'");
+}
+
+Test(report, of_two_experiments_marks_what_changed) {
+    run_experiment("old", "", "finish $((200 + count % 3)) 20");
+    run_experiment(
+        "new", "",
+        "[ $gc = a ] && finish $((100 + count % 3)) 30; finish $((200 + count % 3 * 2)) 20");
+    sandbox_expect("gclab report old new | tr -s ' \\n' ' '", 0, "Better a.so: Wall time -50%");
+    cr_expect(strstr(sandbox_output, "Worse a.so: Total pause +50%"), "%s", sandbox_output);
+    expect_cell("new/against-old/changes.csv", "a.so,wall_s", "significant", "<true>");
+    expect_cell("new/against-old/changes.csv", "b.so,wall_s", "significant", "<false>");
+    sandbox_expect("gclab report old new -o old", 1, "old holds an experiment");
+    run_experiment("other", "--heap 40m", "finish 100 20");
+    sandbox_expect("gclab report old other", 1, "no runs of the same workload, heap and collector");
+}
+
+Test(report, names_what_is_wrong) {
+    sandbox_expect("gclab report", 1, "name the folder");
+    sandbox_expect("gclab report nowhere", 1, "nowhere");
+    run_experiment("e", "--invocations 1", "finish 100 20");
+    sandbox_expect("PATH=$(dirname \"$(command -v gclab)\") gclab report e", 1, "gnuplot");
+    cr_expect(strstr(sandbox_output, "One invocation gives no intervals"));
+    sandbox_expect("rm e/runs/1/0-0.jsonl.gz; gclab report e", 1, "0-0.jsonl.gz");
+}
+
+// ---- Users' text
+
+#define HOSTILE "=<script>&'`touch hit`$(touch hit)@x%s]]>"
+
+static bool is_well_formed(const char *xml) {
+    static const GMarkupParser parser = {0};
+    g_autoptr(GMarkupParseContext) context = g_markup_parse_context_new(&parser, 0, NULL, NULL);
+    return g_markup_parse_context_parse(context, xml, -1, NULL) &&
+           g_markup_parse_context_end_parse(context, NULL) && !strstr(xml, "]]>");
+}
+
+// This draws every kind of plot that an experiment has.
+Test(report, keeps_text_as_text) {
+    g_autofree char *quoted = g_shell_quote(HOSTILE);
+    g_autofree char *options =
+        g_strdup_printf("--inspect --invocations 2 --heap 32m,48m --sweep=-Xmn=1m,%s", quoted);
+    g_autofree char *script = g_strdup_printf("finish $((100 + count)) 20 %s", quoted);
+    run_experiment("e", options, script);
+    sandbox_expect("gclab report e", 0, "Wrote");
+    sandbox_expect("find . -name hit | grep .", 1, "");
+    const char *page = sandbox_read("e/report.html");
+    cr_expect(!strstr(page, "<script") && strstr(page, "=&#60;script&#62;&#38;&#39;`touch hit`"));
+    const char *const plots[] = {"overview",
+                                 "sweep-xmn-wall-time",
+                                 "time-against-heap",
+                                 "throughput",
+                                 "lbo-cpu",
+                                 "mmu",
+                                 "pause-percentiles",
+                                 "latency-percentiles",
+                                 "timeline-w-at-32m",
+                                 "occupancy-w-at-32m",
+                                 "phases-w-at-32m",
+                                 "heap-map-w",
+                                 "throughput-against-pause",
+                                 "survival",
+                                 "object-sizes",
+                                 "allocators-w"};
+    for (size_t i = 0; i < G_N_ELEMENTS(plots); i++) {
+        g_autofree char *path = g_strdup_printf("e/plots/%s.svg", plots[i]);
+        cr_expect(is_well_formed(sandbox_read(path)), "%s", path);
+    }
+    cr_expect(strstr(sandbox_read("e/plots/allocators-w.svg"),
+                     "=&lt;script>&amp;'`touch hit`$(touch hit)@x%s]] >"));
+    // A plot's script and data are all that it takes to draw it again.
+    sandbox_expect(
+        "mkdir again && cp e/plots/mmu.gp e/plots/mmu.dat again && cd again && gnuplot mmu.gp && "
+        "cmp mmu.svg ../e/plots/mmu.svg && head -qc 4 mmu.pdf mmu.png",
+        0, "%PDF\x89PNG");
+}
+
+Test(report, keeps_a_log_and_its_name_as_text) {
+    sandbox_write(
+        "=\"`touch hit`\n<script>\\",
+        "[1.0s][info][gc] GC(0) Pause '''`touch hit`\\\"\x1b[2J\xff\\ 9M->3M(40M) 1.0ms\n");
+    sandbox_expect("gclab log =* -o out", 0, "'''`touch hit`\\\" [2J\uFFFD\\");
+    sandbox_expect("find . -name hit | grep .", 1, "");
+    cr_expect(strstr(sandbox_read("out/summary.csv"), "\n\"'=\"\"`touch hit` <script>\\\","));
+    cr_expect(strstr(sandbox_read("out/plots/timeline.svg"), "=\"`touch hit` &lt;script>\\<"));
+    cr_expect_not(strstr(sandbox_read("out/report.html"), "<script"));
+}
+
+static void expect_quoted(void (*quote)(GString *, const char *), const char *text,
+                          const char *expected) {
+    g_autoptr(GString) out = g_string_new(NULL);
+    quote(out, text);
+    cr_expect_str_eq(out->str, expected);
+}
+
+Test(quote, for_spreadsheets_and_latex) {
+    expect_quoted(quote_csv, "g1 -Xmn8m", "g1 -Xmn8m");
+    expect_quoted(quote_csv, "\t@SUM(1,2)", "\"' @SUM(1,2)\"");
+    expect_quoted(quote_csv, "-1+1", "'-1+1");
+    expect_quoted(quote_latex, "[a_b] 5% \\input{x} $#&~",
+                  "{[}a\\_b] 5\\% \\textbackslash{}input\\{x\\} \\$\\#\\&\\textasciitilde{}");
+}

@@ -63,7 +63,7 @@ static void set_capacity(size_t capacity) {
 
 bool gc_blocks_start(const char *space_name, size_t size, struct gc_error *error) {
     size_t max = gc_settings.max_heap;
-    size_t range = gc_max(max, gc_min(gc_round_up(max + max / 2, GC_GRAIN), max_range));
+    size_t range = gc_max(max, gc_min(2 * max, max_range));
     if (!gc_heap_reserve(range, error))
         return false;
     unsigned shift = __builtin_ctzll(size);

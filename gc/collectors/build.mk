@@ -1,0 +1,1 @@
+GC_LIBRARIES += -ljemalloc

@@ -1,0 +1,79 @@
+#include "arena.h"
+
+#include <gclab/blocks.h>
+#include <jemalloc/jemalloc.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { PAGE_SIZE = 4096, LARGEST_SLAB = 16 * PAGE_SIZE };
+
+static extent_hooks_t *system_hooks;
+static unsigned arena, cache;
+// The size of the object that jemalloc is finding room for.
+static size_t requested;
+
+static void *take_extent(extent_hooks_t *hooks, void *address, size_t size, size_t alignment,
+                         bool *zero, bool *commit, unsigned index) {
+    (void)hooks;
+    // Only jemalloc's own tables are aligned to more than a page. They do not belong in the heap.
+    if (alignment > PAGE_SIZE) {
+        gc_metadata_add(size);
+        return system_hooks->alloc(system_hooks, address, size, alignment, zero, commit, index);
+    }
+    // jemalloc first asks for megabytes to keep in store, and then for what it needs.
+    if (address || *zero || size > gc_max(nallocx(requested, 0) + PAGE_SIZE, LARGEST_SLAB))
+        return NULL;
+    *commit = true;
+    return gc_blocks_take(size, 0).start;
+}
+
+// False means success.
+static bool free_extent(extent_hooks_t *hooks, void *address, size_t size, bool committed,
+                        unsigned index) {
+    (void)hooks, (void)committed, (void)index;
+    gc_blocks_free((struct gc_range){address, (char *)address + size});
+    return false;
+}
+
+static int control(unsigned index, const char *setting, void *old, void *new, size_t size) {
+    char name[64];
+    snprintf(name, sizeof name, "arena.%u.%s", index, setting);
+    return mallctl(name, old, old ? &size : NULL, new, new ? size : 0);
+}
+
+bool arena_start(struct gc_error *error) {
+    static extent_hooks_t hooks = {.alloc = take_extent, .dalloc = free_extent};
+    extent_hooks_t *ours = &hooks;
+    size_t size = sizeof arena;
+    ssize_t at_once = 0;
+    if (!gc_blocks_start("Arena", PAGE_SIZE, error))
+        return false;
+    int failure;
+    if ((failure = control(0, "extent_hooks", &system_hooks, NULL, sizeof system_hooks)) ||
+        (failure = mallctl("arenas.create", &arena, &size, &ours, sizeof ours)) ||
+        (failure = control(arena, "dirty_decay_ms", NULL, &at_once, sizeof at_once)) ||
+        (failure = control(arena, "muzzy_decay_ms", NULL, &at_once, sizeof at_once)) ||
+        (failure = mallctl("tcache.create", &cache, &size, NULL, 0)))
+        return gc_fail(error, "cannot create a jemalloc arena: %s", strerror(failure));
+    return true;
+}
+
+// A cache of the larger sizes would hold much of a small heap.
+static int flags_for(size_t size) {
+    return MALLOCX_ARENA(arena) |
+           (size <= GC_MAX_CELL_SIZE ? MALLOCX_TCACHE(cache) : MALLOCX_TCACHE_NONE);
+}
+
+gc_ref arena_allocate(size_t size) {
+    requested = size;
+    return gc_ref_at(mallocx(size, flags_for(size)));
+}
+
+void arena_free(gc_ref object, size_t size) {
+    sdallocx(gc_address(object), size, flags_for(size));
+}
+
+void arena_flush(void) {
+    mallctl("tcache.flush", NULL, NULL, &cache, sizeof cache);
+    control(arena, "purge", NULL, NULL, 0);
+}

@@ -1,0 +1,373 @@
+// Deferred, coalescing reference counting (Deutsch and Bobrow, 1976; Levanoni and Petrank, 2001),
+// with a backup trace for cycles.
+//
+// Mutators count nothing. The first store into a slot of a counted object logs what the slot held,
+// and a pause settles the interval since the last one: it adds one for each root and for what each
+// logged slot holds now, takes one off for the last pause's roots and for what the slots held, and
+// frees what is left at zero. A new object's fields are counted only once it gets a count itself,
+// so an object that dies young is never looked at.
+//
+// Invariant, after a pause: an object's count is the number of references to it from the fields of
+// counted objects and from `held`, and every reachable object's is above zero.
+#include <gclab/blocks.h>
+#include <pthread.h>
+
+#include "arena.h"
+#include "births.h"
+#include "counts.h"
+
+static bool collects_cycles = true;
+static size_t interval = 32 << 20;
+
+// ---- The write barrier
+
+// An entry is a slot's word and what the slot held. There is a stack for each half of a word.
+struct log {
+    struct gc_stack halves[2];
+};
+
+// A bit for each slot.
+static _Atomic uint8_t *logged;
+static struct log flushed;
+static pthread_mutex_t flush_lock = PTHREAD_MUTEX_INITIALIZER;
+
+// The collector writes these three fields of a reference object itself, without a barrier. They are
+// not counted, but treated like roots for as long as the reference lives.
+static bool is_counted(gc_ref object, const struct gc_slot *slot) {
+    if (GC_LIKELY(gc_info_of(object)->strength == GC_STRONG))
+        return true;
+    const struct gc_layout *layout = &gc_type_details[gc_type_of(object)].layout;
+    size_t offset = (const char *)slot - gc_address(object);
+    return offset != layout->referent_offset && offset != layout->pending_offset &&
+           offset != layout->done_offset;
+}
+
+// Whoever sets the bit has read the slot before any thread could store into it.
+static void log_slot(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot) {
+    uintptr_t index = (uintptr_t)slot / sizeof *slot;
+    uint8_t bit = 1 << index % 8;
+    gc_ref old = atomic_load_explicit(&slot->ref, memory_order_acquire);
+    if (atomic_load_explicit(&logged[index / 8], memory_order_acquire) & bit ||
+        !is_counted(object, slot) || atomic_fetch_or(&logged[index / 8], bit) & bit)
+        return;
+    struct log *log = gc_mutator_state(mutator);
+    gc_stack_push(&log->halves[index % 2], (uint64_t)gc_ref_at(slot) << 32 | old);
+}
+
+static void flush(struct gc_mutator *mutator) {
+    struct log *log = gc_mutator_state(mutator);
+    births_flush(mutator);
+    pthread_mutex_lock(&flush_lock);
+    for (unsigned half = 0; half < 2; half++) {
+        struct gc_stack *from = &log->halves[half], *to = &flushed.halves[half];
+        if (gc_stack_size(from) > gc_stack_size(to)) {
+            struct gc_stack longer = *from;
+            *from = *to;
+            *to = longer;
+        }
+        for (uint64_t entry; gc_stack_pop(from, &entry);)
+            gc_stack_push(to, entry);
+        gc_stack_free(from);
+    }
+    pthread_mutex_unlock(&flush_lock);
+}
+
+// ---- Counting
+
+static struct gc_stack increments, decrements;
+// What the roots referred to at the last pause, what has fallen to zero in this one, and the
+// counted reference objects.
+static struct gc_stack held, dying, references;
+static size_t resident_bytes;
+static bool clears_soft;
+
+struct fields {
+    gc_ref object;
+    struct gc_stack *stack;
+};
+
+GC_INLINE void push_value(struct gc_slot *slot, void *stack) {
+    gc_ref value = gc_slot_get(slot);
+    if (value) {
+        __builtin_prefetch(gc_address(value), 1);
+        gc_stack_push(stack, value);
+    }
+}
+
+static void push_value_if_counted(struct gc_slot *slot, void *context) {
+    const struct fields *fields = context;
+    if (is_counted(fields->object, slot))
+        push_value(slot, fields->stack);
+}
+
+GC_INLINE void push_children(gc_ref object, struct gc_stack *stack) {
+    if (GC_LIKELY(!gc_info_of(object)->special)) {
+        gc_for_each_strong_slot(object, push_value, stack);
+        return;
+    }
+    gc_for_each_strong_slot(object, push_value_if_counted, &(struct fields){object, stack});
+    if (gc_owner_slot(object))
+        push_value(gc_owner_slot(object), stack);
+}
+
+static void hold(struct gc_slot *slot, void *context) {
+    (void)context;
+    push_value(slot, &increments);
+    push_value(slot, &held);
+}
+
+static void hold_fields(gc_ref reference) {
+    const struct gc_layout *layout = &gc_type_details[gc_type_of(reference)].layout;
+    struct gc_slot *done = gc_slot_at(reference, layout->done_offset);
+    hold(gc_slot_at(reference, layout->pending_offset), NULL);
+    if (layout->done_offset && gc_slot_get(done) != reference)
+        hold(done, NULL);
+    if (!gc_referent_is_weak(reference, clears_soft))
+        hold(gc_referent_slot(reference), NULL);
+}
+
+static void apply_increments(void) {
+    for (uint64_t object; gc_stack_pop(&increments, &object);) {
+        if (!counts_increment(object))
+            continue;
+        if (!counts_is_resident(object)) {
+            counts_toggle_resident(object);
+            resident_bytes += gc_object_size(object);
+        }
+        push_children(object, &increments);
+        if (GC_UNLIKELY(gc_referent_slot(object))) {
+            gc_stack_push(&references, object);
+            hold_fields(object);
+        }
+    }
+}
+
+// Nothing is freed yet: a finalizer may need what has fallen to zero.
+static void apply_decrements(void) {
+    for (uint64_t object; gc_stack_pop(&decrements, &object);)
+        if (counts_decrement(object)) {
+            gc_stack_push(&dying, object);
+            push_children(object, &decrements);
+        }
+}
+
+static void retain(struct gc_stack *objects, bool (*is_live)(gc_ref object)) {
+    uint64_t *kept = objects->base;
+    for (const uint64_t *object = objects->base; object < objects->top; object++)
+        if (is_live(*object))
+            *kept++ = *object;
+    objects->top = kept;
+}
+
+static void replay_log(void) {
+    for (unsigned half = 0; half < 2; half++)
+        for (uint64_t entry; gc_stack_pop(&flushed.halves[half], &entry);) {
+            struct gc_slot *slot = gc_slot_at(entry >> 32, 0) + half, old = {(gc_ref)entry};
+            atomic_store_explicit(&logged[(uintptr_t)slot / sizeof *slot / 8], 0,
+                                  memory_order_relaxed);
+            push_value(slot, &increments);
+            push_value(&old, &decrements);
+        }
+}
+
+// All the increments come first, so that no count touches zero on its way to being positive.
+static void settle_counts(void) {
+    gc_phase("Increments");
+    for (uint64_t object; gc_stack_pop(&held, &object);)
+        gc_stack_push(&decrements, object);
+    for (const uint64_t *reference = references.base; reference < references.top; reference++)
+        hold_fields(*reference);
+    gc_visit_roots(GC_ROOTS_STRONG, gc_heap, hold, NULL);
+    replay_log();
+    apply_increments();
+
+    gc_phase("Decrements");
+    apply_decrements();
+    retain(&references, counts_is_positive);
+}
+
+static gc_ref survivor(gc_ref object) {
+    return counts_is_positive(object) ? object : GC_NULL;
+}
+
+static void discover_from(size_t first) {
+    for (size_t i = first; i < gc_stack_size(&references); i++)
+        if (gc_referent_is_weak(references.base[i], clears_soft) &&
+            !counts_is_positive(gc_slot_get(gc_referent_slot(references.base[i]))))
+            gc_stack_push(&gc_worker_at(0)->discovered, references.base[i]);
+}
+
+static gc_ref resurrect(struct gc_worker *worker, gc_ref object) {
+    (void)worker;
+    size_t known = gc_stack_size(&references);
+    hold(&(struct gc_slot){object}, NULL);
+    apply_increments();
+    discover_from(known);
+    return object;
+}
+
+static void process_references_by_counts(void) {
+    discover_from(0);
+    gc_trace_finish(
+        &(struct gc_tracer){.reach = resurrect, .survivor = survivor, .clear_soft = clears_soft});
+}
+
+static size_t free_resident(gc_ref object) {
+    size_t size = gc_object_size(object);
+    counts_toggle_resident(object);
+    resident_bytes -= size;
+    births_free(object, size);
+    return size;
+}
+
+static void free_uncounted(void) {
+    gc_phase("Free");
+    births_settle();
+    for (uint64_t object; gc_stack_pop(&dying, &object);)
+        if (!counts_is_positive(object))
+            free_resident(object);
+}
+
+// ---- The cycle collector
+
+// The trace processes the references, since it knows better than the counts what is reachable. What
+// it keeps for finalizers has to be counted again.
+static void mark(void) {
+    gc_phase("Mark");
+    gc_marks_clear(gc_blocks_extent());
+    gc_mark(&(struct gc_marking){.clear_soft = clears_soft});
+    retain(&references, gc_is_marked);
+    retain(&held, gc_is_marked);
+    for (size_t i = 0, count = gc_stack_size(&references); i < count; i++)
+        hold_fields(references.base[i]);
+    apply_increments();
+}
+
+// Whatever has a count but no mark is in a dead cycle, or hangs from one.
+static size_t free_cycles(void) {
+    gc_phase("Free Cycles");
+    struct gc_range heap = gc_blocks_extent();
+    size_t freed = 0;
+    for (size_t word = gc_ref_at(heap.start) / 64; gc_address(word * 64) < heap.end; word++)
+        for (uint64_t dead = counts_residents[word] & ~gc_marks[word]; dead; dead &= dead - 1) {
+            gc_ref object = word * 64 + __builtin_ctzll(dead);
+            push_children(object, &decrements);
+            for (uint64_t child; gc_stack_pop(&decrements, &child);)
+                if (gc_is_marked(child))
+                    counts_decrement(child);
+            counts_forget(object);
+            freed += free_resident(object);
+        }
+    return freed;
+}
+
+// ---- The collector
+
+// The arena has refused an allocation; nothing has been allocated since the last pause.
+static atomic_bool exhausted, settled;
+static size_t resident_after_trace;
+
+static struct gc_range allocate(struct gc_mutator *mutator, const struct gc_allocation *request) {
+    if (!request->after && births_bytes() >= interval)
+        return (struct gc_range){0};
+    gc_ref object = births_allocate(mutator, request->size);
+    atomic_store_explicit(&gc_blocks_space.used, resident_bytes + births_bytes(),
+                          memory_order_relaxed);
+    atomic_store_explicit(&settled, false, memory_order_relaxed);
+    if (object)
+        return (struct gc_range){gc_address(object), gc_address(object) + request->size};
+    exhausted = true;
+    return (struct gc_range){0};
+}
+
+// The heap has filled up early, with objects that counts have not freed.
+static bool is_crowded(void) {
+    return exhausted && births_bytes() < interval &&
+           resident_bytes > resident_after_trace + births_bytes();
+}
+
+static enum gc_effort collect(const struct gc_request *request) {
+    bool complete = request->effort >= GC_EFFORT_COMPLETE || is_crowded();
+    size_t before = resident_bytes + births_bytes(), in_cycles = 0;
+    clears_soft = request->clear_soft;
+    if (complete && collects_cycles) {
+        settle_counts();
+        mark();
+        free_uncounted();
+        in_cycles = free_cycles();
+    } else {
+        // A reference that has just died has still held its fields, so another round may free more.
+        size_t previous;
+        do {
+            previous = resident_bytes + births_bytes();
+            settle_counts();
+            process_references_by_counts();
+            free_uncounted();
+        } while (complete && resident_bytes < previous);
+    }
+
+    size_t by_counts = before - resident_bytes - in_cycles;
+    gc_count("freed_by_counts_bytes", by_counts);
+    gc_count("freed_by_cycle_collector_bytes", in_cycles);
+    gc_blocks_space.used = resident_bytes;
+    exhausted = false;
+    settled = true;
+    if (!complete) {
+        gc_pause_name(GC_PAUSE_YOUNG, "Count");
+        return GC_EFFORT_ORDINARY;
+    }
+    if (gc_settings.initial_heap < gc_settings.max_heap)
+        births_release();
+    gc_blocks_resize(request->size + request->size / 2);
+    resident_after_trace = resident_bytes;
+    return clears_soft ? GC_EFFORT_LAST_RESORT : GC_EFFORT_COMPLETE;
+}
+
+static void survey(gc_survey_visitor *visit, void *context) {
+    struct gc_range heap = gc_blocks_extent();
+    for (size_t word = gc_ref_at(heap.start) / 64; gc_address(word * 64) < heap.end; word++)
+        for (uint64_t bits = counts_residents[word]; bits; bits &= bits - 1) {
+            gc_ref object = word * 64 + __builtin_ctzll(bits);
+            size_t size = gc_object_size(object);
+            visit(&gc_blocks_space,
+                  (struct gc_range){gc_address(object), gc_address(object) + size}, size, context);
+        }
+}
+
+static bool holds(gc_ref object) {
+    return counts_is_resident(object) || (!settled && gc_block_is_taken(gc_address(object)));
+}
+
+static bool start(struct gc_error *error) {
+    if (!arena_start(error))
+        return false;
+    gc_marks_start();
+    counts_start();
+    logged = gc_side_table_new(5, 1);
+    interval = gc_max(gc_min(interval, gc_settings.max_heap / 2), GC_GRAIN);
+    return true;
+}
+
+static const struct gc_collector refcount = {
+    .name = "refcount",
+    .summary = "deferred, coalescing reference counting over jemalloc, with a cycle collector",
+    .options =
+        (const struct gc_option[]){
+            {"CollectCycles", .flag = &collects_cycles,
+             .help = "trace the heap to free dead cycles (default: on)"},
+            {"CountingInterval", .size = &interval,
+             .help = "bytes allocated between pauses (default: 32m, at most half the heap)"},
+            {0}},
+    .allocation = GC_ALLOCATE_CELLS,
+    .barriers = GC_BARRIER_WATCHED_STORES,
+    .mutator_state_size = sizeof(struct log),
+    .start = start,
+    .allocate = allocate,
+    .collect = collect,
+    .flush = flush,
+    .before_store = log_slot,
+    .survey = survey,
+    .holds = holds,
+};
+
+GC_REGISTER_COLLECTOR(refcount)

@@ -1,11 +1,11 @@
 # Criterion gives each test a process, so each may start a heap: see check_embed. The tests start
 # in the root of the source tree, and BUILD in the environment says where the products are.
-$(call flags_for,gc/tests/,-Igc)
+$(call flags_for,gc/tests/,-Igc $(call library_flags,glib-2.0))
 
 $(BUILD)/tests/gc: $(call objects,$(wildcard gc/tests/*.c)) $(GC_CHECK_OBJECTS) $(GC_LIBRARY)
 	@mkdir -p $(@D)
 	@echo "LINK $@"
-	@$(LINK) -o $@ $^ -lcriterion -ljansson -Wl,-rpath,'$$ORIGIN/../lib'
+	@$(LINK) -o $@ $^ -lcriterion -ljansson -lglib-2.0 -Wl,-rpath,'$$ORIGIN/../lib'
 
 .PHONY: check-gc
 check-gc: $(BUILD)/tests/gc $(GC_TOOL)

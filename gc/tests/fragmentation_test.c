@@ -1,0 +1,92 @@
+// The collectors that use the pool of blocks, on heaps whose free memory is scattered.
+#include <criterion/criterion.h>
+#include <gclab/free_list.h>
+
+#include "pauses.h"
+
+// Fills three quarters of the heap with byte arrays, and then keeps one in `stride`.
+static uint32_t scatter(struct check_thread *self, uint32_t length, uint32_t stride) {
+    uint32_t count = check_statistics().max / 4 * 3 / (gc_array_size(1, length) + sizeof(gc_ref));
+    self->roots[0] = check_new_refs(self, count);
+    for (uint32_t i = 0; i < count; i++) {
+        gc_ref bytes = check_new_bytes(self, length, i);
+        gc_store(self->mutator, self->roots[0], gc_element_offset(i), bytes);
+    }
+    for (uint32_t i = 0; i < count; i++)
+        if (i % stride)
+            gc_store(self->mutator, self->roots[0], gc_element_offset(i), GC_NULL);
+    return count;
+}
+
+static void expect_room_for_half(struct check_thread *self, uint32_t length, uint32_t stride) {
+    uint32_t count = scatter(self, length, stride);
+    self->roots[1] = check_new_bytes(self, check_statistics().max / 2 - 64 * KB, 1);
+    check_churn_through(self, 2);
+    for (uint32_t i = 0; i < count; i += stride)
+        check_bytes_are(check_element(self, self->roots[0], i), length, i, "thread root 0 -> [i]");
+}
+
+static void a_survivor_in_every_block(struct check_thread *self) {
+    expect_room_for_half(self, 100, 8);
+    cr_assert_gt(pauses_total("evacuated_bytes"), 0);
+}
+
+Test(immix, evacuates_to_make_room) {
+    pauses_run("-Xgc:immix -Xmx8m -XX:ParallelGCThreads=1", a_survivor_in_every_block);
+}
+
+Test(immix, evacuates_in_parallel) {
+    pauses_run("-Xgc:immix -Xmx16m -XX:ParallelGCThreads=8", a_survivor_in_every_block);
+}
+
+static void old_objects_are_traced_once(struct check_thread *self) {
+    enum { LENGTH = 50000 };
+    for (uint32_t i = 0; i < LENGTH; i++)
+        check_push(self, &self->roots[0], i);
+    check_churn_through(self, 3);
+    cr_assert_eq(check_statistics().full.count, 0);
+    cr_assert_eq(pauses_total("promoted_bytes"), LENGTH * NODE_SIZE);
+}
+
+Test(immix, marks_are_sticky) {
+    pauses_run("-Xgc:immix -Xms8m -Xmx8m", old_objects_are_traced_once);
+}
+
+static void no_two_free_pages_in_a_row(struct check_thread *self) {
+    expect_room_for_half(self, 1012, 12);
+}
+
+Test(marksweep, scattered_pages_serve_a_large_object) {
+    pauses_run("-Xgc:marksweep -Xmx8m", no_two_free_pages_in_a_row);
+}
+
+static void holes_are_reused(struct check_thread *self) {
+    scatter(self, 100, 2);
+    check_collect(self);
+    uint64_t pauses = check_statistics().full.count;
+    for (uint32_t i = 0; i < 4 * MB / NODE_SIZE; i++)
+        check_push(self, &self->roots[1], i);
+    cr_assert_eq(check_statistics().full.count, pauses);
+}
+
+Test(marksweep, holes_of_one_size_serve_another) {
+    pauses_run("-Xgc:marksweep -Xms8m -Xmx8m", holes_are_reused);
+}
+
+static void takes_the_best_fit(struct check_thread *self) {
+    char *memory = gc_address(check_new_bytes(self, 64 * KB, 0)) + 64;
+    struct gc_free_list list = {0};
+    gc_free_list_add(&list, (struct gc_range){memory, memory + 48});
+    gc_free_list_add(&list, (struct gc_range){memory + 1000, memory + 2200});
+    gc_free_list_add(&list, (struct gc_range){memory + 3000, memory + 4040});
+    cr_assert_eq(gc_free_list_largest(&list), 1200);
+    cr_assert_null(gc_free_list_take(&list, 1208, 1208).start);
+    cr_assert_eq(gc_free_list_take(&list, 1104, 1104).start, memory + 1000);
+    cr_assert_eq(gc_range_size(gc_free_list_take(&list, 16, 4096)), 48);
+    cr_assert_eq(gc_free_list_take(&list, 16, 16).start, memory + 2104);
+    cr_assert_eq(list.bytes, 80 + 1040);
+}
+
+Test(free_list, takes_the_best_fit) {
+    pauses_run("-Xgc:none -Xmx8m", takes_the_best_fit);
+}

@@ -1,0 +1,137 @@
+// The log, the event stream, the heap map and the lifetime profile, on every collector.
+#include <criterion/criterion.h>
+#include <gclab/collector.h>
+#include <glib.h>
+#include <glib/gstdio.h>
+#include <jansson.h>
+
+#include "command.h"
+
+// It allocates two million nodes of 16 bytes, in lists of 50,000, with a store for each.
+#define EMBED "@/obj/examples/embed "
+enum { NODES = 2000000, NODE_SIZE = 16, LIST_BYTES = 50000 * NODE_SIZE };
+
+static json_int_t number(const json_t *object, const char *key) {
+    cr_assert(json_is_integer(json_object_get(object, key)), "no %s", key);
+    return json_integer_value(json_object_get(object, key));
+}
+
+static json_t *events_named(struct outcome outcome, const char *name) {
+    json_t *found = json_array();
+    g_auto(GStrv) lines = g_strsplit(outcome.text, "\n", 0);
+    for (char **line = lines; *line; line++) {
+        json_t *event = **line == '{' ? json_loads(*line, 0, NULL) : NULL;
+        cr_assert(event || **line != '{', "not JSON: %s", *line);
+        if (event && !strcmp(json_string_value(json_object_get(event, "event")), name))
+            json_array_append(found, event);
+        json_decref(event);
+    }
+    return found;
+}
+
+static void expect_logged_once(struct outcome outcome, const json_t *pauses) {
+    g_auto(GStrv) pieces = g_strsplit(outcome.text, ") Pause ", 0);
+    cr_assert_eq(g_strv_length(pieces) - 1, json_array_size(pauses));
+    size_t index;
+    json_t *pause;
+    json_array_foreach(pauses, index, pause) {
+        json_int_t microseconds = (number(pause, "duration_ns") + 500) / 1000;
+        g_autofree char *line =
+            g_strdup_printf("^\\[\\d+\\.\\d{3}s\\]\\[info\\]\\[gc\\] GC\\(%lld\\) Pause \\Q%s\\E "
+                            ".* %lld\\.%03lldms$",
+                            number(pause, "id"), json_string_value(json_object_get(pause, "kind")),
+                            microseconds / 1000, microseconds % 1000);
+        command_expect(outcome, line);
+    }
+}
+
+// Each map adds up to what its pause left in use, but for rounding.
+static void expect_maps(const char *name, const json_t *maps, const json_t *pauses) {
+    size_t index, count = 0;
+    json_t *pause;
+    json_array_foreach(pauses, index, pause) {
+        if (!strcmp(json_string_value(json_object_get(pause, "kind")), "Stall"))
+            continue;
+        const json_t *map = json_array_get(maps, count++), *fill = json_object_get(map, "fill");
+        cr_assert_eq(number(map, "id"), number(pause, "id"));
+        json_int_t used = 0;
+        for (size_t block = 0; block < json_array_size(fill); block++)
+            used += json_integer_value(json_array_get(fill, block)) * number(map, "block_bytes");
+        cr_assert_lt(llabs(used / 100 - number(pause, "used_after")), 256 * 1024,
+                     "%s: the map has %lld bytes of %lld", name, used / 100,
+                     number(pause, "used_after"));
+    }
+    cr_assert_eq(count, json_array_size(maps));
+}
+
+static void expect_profile(const char *name, const json_t *profile, bool has_survival) {
+    cr_assert_eq(number(profile, "objects"), NODES, "%s", name);
+    cr_assert_eq(number(profile, "bytes"), NODES * NODE_SIZE);
+    cr_assert_eq(number(profile, "reference_stores"), NODES);
+    const json_t *type = json_array_get(json_object_get(profile, "types"), 0);
+    cr_assert_str_eq(json_string_value(json_object_get(type, "name")), "node");
+    cr_assert_lt(llabs(number(type, "allocated_bytes") - NODES * NODE_SIZE), 8192);
+
+    size_t index;
+    json_t *point, *survival = json_object_get(profile, "survival");
+    cr_assert_eq(json_array_size(survival) > 0, has_survival, "%s", name);
+    json_array_foreach(survival, index, point) {
+        double fraction = json_number_value(json_object_get(point, "fraction"));
+        if (index == 0)
+            cr_assert_gt(fraction, 0.3, "%s", name);
+        if (number(point, "age_bytes") / 2 > LIST_BYTES)
+            cr_assert_eq(fraction, 0, "%s: an object has outlived its list", name);
+    }
+}
+
+Test(listeners, agree_on_every_collector) {
+    const struct gc_collector *collector;
+    for (size_t i = 0; (collector = gc_collector_at(i)); i++) {
+        int megabytes = collector->collect ? 8 : 40;
+        struct outcome outcome =
+            command_run(EMBED "-Xgc:%s -Xms%dm -Xmx%dm -Xlog:gc -XX:EventFile=stderr -XX:+HeapMap "
+                              "-XX:+LifetimeProfile",
+                        collector->name, megabytes, megabytes);
+        cr_assert_eq(outcome.status, 0, "%s", outcome.text);
+        json_t *pauses = events_named(outcome, "pause"), *maps = events_named(outcome, "heap_map");
+        json_t *profiles = events_named(outcome, "profile"), *ends = events_named(outcome, "end");
+        cr_assert_eq(json_array_size(pauses) >= 3, collector->collect != NULL);
+        expect_logged_once(outcome, pauses);
+        expect_maps(collector->name, maps, pauses);
+        expect_profile(collector->name, json_array_get(profiles, 0), collector->collect);
+        cr_assert_eq(number(json_array_get(ends, 0), "allocated_bytes"), NODES * NODE_SIZE, "%s",
+                     collector->name);
+        json_decref(pauses), json_decref(maps), json_decref(profiles), json_decref(ends);
+    }
+}
+
+Test(listeners, a_log_file_rotates_and_keeps_an_earlier_run) {
+    g_autofree char *folder = g_dir_make_tmp("gclab-log-XXXXXX", NULL);
+    g_autofree char *log = g_build_filename(folder, "gc: a.log", NULL);
+    g_autofree char *earlier = g_strconcat(log, ".0", NULL), *full = g_strconcat(log, ".1", NULL);
+    cr_assert(g_file_set_contents(log, "an earlier run\n", -1, NULL));
+    struct outcome outcome = command_run(
+        EMBED "-Xgc:marksweep -Xmx8m '-Xlog:gc*:file=\"%s\":pid,tags:filecount=9,filesize=1k'",
+        log);
+    cr_assert_eq(outcome.status, 0, "%s", outcome.text);
+    command_expect(command_run("cat '%s'", earlier), "\\Aan earlier run\n\\z");
+    command_expect(command_run("cat '%s'", full), "\\A\\[\\d+\\]\\[gc\\] Using marksweep$");
+    command_run("rm -r '%s'", folder);
+}
+
+Test(listeners, bad_options_are_refused_by_name) {
+    static const char *const cases[][2] = {
+        {"-Xlog:gcc", "tag 'gcc'"},
+        {"-Xlog:gc=loud", "level 'loud'"},
+        {"-Xlog:gc::moon", "decorator 'moon'"},
+        {"-Xlog:gc:file=a::filesize=big", "filesize=big"},
+        {"-Xlog:gc:file=/dev/null/gc.log", "/dev/null/gc.log"},
+        {"-XX:+HeapMap", "HeapMap.*EventFile"},
+        {"-XX:+LifetimeProfile", "LifetimeProfile.*EventFile"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        struct outcome outcome = command_run(EMBED "-Xgc:marksweep %s", cases[i][0]);
+        cr_assert_eq(outcome.status, 1, "%s", cases[i][0]);
+        command_expect(outcome, cases[i][1]);
+    }
+}

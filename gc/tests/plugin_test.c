@@ -1,0 +1,134 @@
+// Plug-ins, the examples, and what `gclab check` says of a collector with a bug.
+#include <criterion/criterion.h>
+#include <glib.h>
+
+#include "command.h"
+
+#define CHECK "@/libexec/gclab/gc-tool check --seed 1 --timeout 300 "
+#define EMBED "@/obj/examples/embed "
+
+static void expect_conformance(const char *example) {
+    struct outcome outcome = command_run(CHECK "@/obj/examples/%s.so", example);
+    cr_assert_eq(outcome.status, 0, "%s", outcome.text);
+    command_expect(outcome, " passed \\d\\d scenarios with seed 1$");
+}
+
+Test(examples, bump_conforms) {
+    expect_conformance("tutorial/bump");
+}
+
+Test(examples, semispace_conforms) {
+    expect_conformance("tutorial/semispace");
+}
+
+Test(examples, nursery_conforms) {
+    expect_conformance("tutorial/nursery");
+}
+
+Test(examples, baker_conforms) {
+    expect_conformance("baker");
+}
+
+Test(examples, embedding_runs_on_a_plug_in) {
+    struct outcome outcome =
+        command_run(EMBED "-Xgc:@/obj/examples/tutorial/nursery.so -Xmx8m -Xlog:gc");
+    cr_assert_eq(outcome.status, 0, "%s", outcome.text);
+    command_expect(outcome, "Using nursery$");
+    command_expect(outcome, "Pause Young");
+    command_expect(outcome, "^the last list adds up to 1249975000$");
+}
+
+// Returns the file's number of lines.
+static size_t expect_shown(const char *page, const char *example) {
+    g_autofree char *text = NULL, *source = NULL;
+    cr_assert(g_file_get_contents(page, &text, NULL, NULL));
+    cr_assert(g_file_get_contents(example, &source, NULL, NULL));
+    g_autofree char *listing = g_strconcat("```c\n", source, "```\n", NULL);
+    cr_assert(strstr(text, listing), "%s does not show %s as it is", page, example);
+    g_auto(GStrv) lines = g_strsplit(source, "\n", 0);
+    return g_strv_length(lines) - 1;
+}
+
+Test(examples, the_manual_shows_these_very_files) {
+    size_t lines = expect_shown("docs/tutorial.md", "examples/tutorial/bump.c") +
+                   expect_shown("docs/tutorial.md", "examples/tutorial/copy.h") +
+                   expect_shown("docs/tutorial.md", "examples/tutorial/semispace.c") +
+                   expect_shown("docs/tutorial.md", "examples/tutorial/nursery.c");
+    cr_assert_lt(lines, 200);
+    expect_shown("docs/tutorial.md", "examples/baker.c");
+    expect_shown("docs/embedding.md", "examples/embed.c");
+}
+
+Test(plugins, have_options_of_their_own) {
+    static const char plugin[] = "@/obj/examples/tutorial/nursery.so";
+    command_expect(
+        command_run(EMBED "-XX:NurseryPercent=25 -Xgc:%s -Xmx100m -Xlog:gc+init", plugin),
+        "Space Nursery: 25600K");
+    command_expect(command_run("@/libexec/gclab/gc-tool collectors %s", plugin),
+                   "-XX:NurseryPercent=N +the nursery's share");
+
+    struct outcome outcome = command_run(EMBED "-Xgc:%s -XX:NurseryPercent=90", plugin);
+    cr_assert_neq(outcome.status, 0);
+    command_expect(outcome, "NurseryPercent");
+    outcome = command_run(EMBED "-Xgc:marksweep -XX:NurseryPercent=25");
+    cr_assert_neq(outcome.status, 0);
+    command_expect(outcome, "NurseryPercent");
+}
+
+static void expect_refused(const char *file, const char *pattern) {
+    struct outcome outcome = command_run(CHECK "%s", file);
+    cr_assert_eq(outcome.status, 2, "%s", outcome.text);
+    command_expect(outcome, pattern);
+}
+
+Test(plugins, of_another_version_are_refused) {
+    expect_refused("@/obj/gc/tests/plugins/future.so", "future\\.so.* version 2\\b.* 1\\b");
+}
+
+Test(plugins, that_are_none_are_refused) {
+    expect_refused("./missing.so", "missing\\.so");
+    expect_refused("./Makefile", "Makefile");
+    expect_refused("@/lib/libgclab.so", "libgclab\\.so");
+}
+
+// The command that it prints has to fail in the same way.
+static struct outcome expect_caught(const char *bug, const char *invariant) {
+    struct outcome outcome = command_run(CHECK "@/obj/gc/tests/plugins/planted.so -XX:Bug=%s", bug);
+    cr_assert_eq(outcome.status, 1, "%s", outcome.text);
+    command_expect(outcome, invariant);
+    command_expect(outcome, "object:? 0x[0-9a-f]+");
+
+    command_expect(outcome, "^replay: gclab check .* --seed 1 --only [a-z-]+ ");
+    const char *replay = strstr(outcome.text, "replay: gclab ") + strlen("replay: gclab ");
+    struct outcome again =
+        command_run("@/libexec/gclab/gc-tool %.*s", (int)strcspn(replay, "\n"), replay);
+    cr_assert_eq(again.status, 1, "%s", again.text);
+    command_expect(again, invariant);
+    return outcome;
+}
+
+Test(planted, missed_root) {
+    struct outcome outcome = expect_caught("missed-root", "^broken invariant: .*allocated memory");
+    command_expect(outcome, "slot: thread root \\d+\n  path: thread root");
+    command_expect(outcome, "missed this root");
+}
+
+Test(planted, missed_barrier) {
+    struct outcome outcome = expect_caught("missed-barrier", "^broken invariant: .*allocated");
+    command_expect(outcome, "slot: Object\\[\\] 0x[0-9a-f]+ \\[\\d+\\]\n  path: thread root 0");
+    command_expect(outcome, "write barrier");
+}
+
+Test(planted, stale_forwarding_pointer) {
+    struct outcome outcome = expect_caught("stale-forwarding", "^broken invariant: .*forwarding");
+    command_expect(outcome, "slot: .*\n  path: .*root");
+}
+
+Test(planted, weak_reference_cleared_early) {
+    struct outcome outcome = expect_caught("early-clearing", "^broken invariant: .*not cleared");
+    command_expect(outcome, "slot: .*\n  path: .*root");
+}
+
+Test(planted, garbage_never_reclaimed) {
+    expect_caught("leak", "^broken invariant: .*reclaims every unreachable object");
+}

@@ -8,7 +8,7 @@
 #include <stddef.h>
 #include <stdio.h>
 
-enum { LONGEST_LABEL = 48, LONGEST_HEADING = 100 };
+enum { LONGEST_LABEL = 64, LONGEST_HEADING = 100 };
 
 struct panel {
     const char *title;

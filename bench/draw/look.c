@@ -75,7 +75,7 @@ struct look look_shade(const struct look *look, const char *label, size_t index,
     long rgb = strtol(look->colour + 1, NULL, 16), shade = 0;
     double channels[] = {rgb >> 16, rgb >> 8 & 255, rgb & 255};
     double own = 0.299 * channels[0] + 0.587 * channels[1] + 0.114 * channels[2];
-    double darkest = MIN(own, count > 3 ? 60 : 110);
+    double darkest = MIN(own, count > 3 ? 60 : count > 2 ? 110 : 170);
     double wanted =
         count > 1 ? darkest + (220 - darkest) * (double)index / ((double)count - 1) : own;
     for (int i = 0; i < 3; i++) {

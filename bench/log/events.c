@@ -228,7 +228,8 @@ bool events_read_line(struct reader *reader, struct text line) {
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
         if (g_str_equal(kind, kinds[i].name)) {
             kinds[i].read(reader, event);
-            reader_run(reader)->timed = reader->run->has_uptime = true;
+            struct timeline *run = reader_run(reader);
+            run->timed = run->has_uptime = true;
         }
     return true;
 }

@@ -19,14 +19,14 @@ if (output_format eq 'svg') {
     dot = 0.72
 }
 if (output_format eq 'pdf') {
-    set terminal pdfcairo size width / 96.0, height / 96.0 noenhanced linewidth 0.75 \
+    set terminal pdfcairo size width / 96.0, height / 96.0 noenhanced linewidth 1.3 \
         font sprintf('sans-serif,%g', font_size) fontscale 0.5625
-    dot = 0.43
+    dot = 0.68
 }
 if (output_format eq 'png') {
     set terminal pngcairo size 1.5 * width, 1.5 * height noenhanced linewidth 1.5 \
         font sprintf('sans-serif,%g', font_size) fontscale 1.125
-    dot = 1.6
+    dot = 1.4
 }
 set output stem . '.' . output_format
 set multiplot

@@ -1,6 +1,5 @@
-# Values far apart get a logarithmic axis, and others one that fits them.
-unset logscale y
-if (y_min[p] > 0 && y_max[p] > 12 * y_min[p]) {
+# The y axes fit their values, and are logarithmic if some panel has values far apart.
+if (all_y_min > 0 && (sum [q = 1:panels] (y_max[q] > 12 * y_min[q])) > 0) {
     y_low = y_min[p]; y_high = y_max[p]
     load 'log_y.gp'
 } else {

@@ -50,10 +50,7 @@ static const char *describe_rivals(const struct analysis *analysis, const struct
         g_ptr_array_add(known && !estimate_is_significant(standing->over_best) ? close : behind,
                         (void *)with_ratio(analysis, standing));
     }
-    const char *ties = close->len ? phrase(" Too close to call, as the interval of the ratio "
-                                           "overlaps 1: %s.",
-                                           phrase_list(close, 6))
-                                  : "";
+    const char *ties = close->len ? phrase(" Too close to call: %s.", phrase_list(close, 4)) : "";
     const char *lead = has_intervals ? "Clearly behind" : "Behind";
     if (behind->len > 4)
         return phrase("%s %s: %u others, from %s to %s.", ties, lead, behind->len,
@@ -74,6 +71,9 @@ static const char *describe_winner(const struct analysis *analysis, enum metric 
         const struct standing *best = ranking.order->pdata[0];
         const char *amount =
             phrase("%s %s", phrase_number(best->mean.value), metric_names[metric].unit);
+        if (ranking.scenarios->len < ranking.finished)
+            amount = phrase("%s, over the %u of %zu cases in which all paused", amount,
+                            ranking.scenarios->len, ranking.finished);
         if (ranking.order->len == 1)
             text = phrase("%s %s on %s: %s.", text, metric_names[metric].title,
                           label_of(analysis, best), amount);
@@ -90,16 +90,25 @@ static const char *describe_left_out(const struct analysis *analysis) {
     struct ranking ranking = ranking_make(analysis, METRIC_WALL, NULL);
     g_autoptr(GPtrArray) scenarios = g_ptr_array_new();
     g_autoptr(GPtrArray) configurations = g_ptr_array_new();
-    ARRAY_EACH(struct scenario, scenario, analysis->scenarios)
-        if (!g_ptr_array_find(ranking.scenarios, scenario, NULL))
-            g_ptr_array_add(scenarios, (void *)analysis_title(scenario));
+    for (size_t w = 0; w < analysis->experiment->workload_count; w++) {
+        const struct scenario *own = analysis_scenarios_of(analysis, w);
+        g_autoptr(GPtrArray) heaps = g_ptr_array_new();
+        for (size_t h = 0; h < own->workload->heap_count; h++)
+            if (!g_ptr_array_find(ranking.scenarios, &own[h], NULL))
+                g_ptr_array_add(heaps, own[h].heap->label);
+        if (heaps->len == own->workload->heap_count)
+            g_ptr_array_add(scenarios, own->workload->name);
+        else if (heaps->len > 0)
+            g_ptr_array_add(scenarios, (void *)phrase("%s (at %s)", own->workload->name,
+                                                      phrase_list(heaps, 4)));
+    }
     for (size_t c = 0; c < analysis->configurations; c++)
         if (isnan(ranking.standings[c].mean.value))
             g_ptr_array_add(configurations, (void *)analysis->looks[c].label);
     const char *text = "";
     if (scenarios->len > 0 && ranking.order->len > 0)
         text = phrase(" The means leave out %s, which not all collectors finished.",
-                      phrase_list(scenarios, 5));
+                      phrase_list(scenarios, 8));
     if (configurations->len > 0 && ranking.order->len > 0)
         text =
             phrase("%s %s finished too little to be ranked.", text, phrase_list(configurations, 5));

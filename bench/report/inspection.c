@@ -101,8 +101,8 @@ struct figure *inspection_heap_map(const GArray *runs, const char *subject) {
                 look_shade(&shown->look, phrase_shorten(spaces->pdata[i], 12), i, spaces->len),
                 i + 1);
         add_picture(figure, &atlas, false);
-        figure_panel(figure, "");
-        add_shade(figure, look_shade(&shown->look, "full", 0, 4), 100);
+        figure_panel(figure, "how full");
+        add_shade(figure, look_shade(&shown->look, "100%", 0, 3), 100);
         add_picture(figure, &atlas, true);
     }
     return figure;

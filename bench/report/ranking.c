@@ -91,7 +91,9 @@ struct ranking ranking_make(const struct analysis *analysis, enum metric metric,
         if (measured && (!workload || scenario->workload == workload))
             g_ptr_array_add(possible, scenario);
     }
-    struct ranking ranking = {metric, choose_scenarios(possible, count, metric), possible->len,
+    // All metrics start from the same scenarios, so that a row of a table can be read across.
+    g_autoptr(GPtrArray) finished = choose_scenarios(possible, count, METRIC_WALL);
+    struct ranking ranking = {metric, choose_scenarios(finished, count, metric), finished->len,
                               g_new(struct standing, count), g_ptr_array_new()};
     for (size_t c = 0; c < count; c++) {
         struct standing *standing = &ranking.standings[c];

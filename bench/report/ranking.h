@@ -14,7 +14,7 @@ struct standing {
 struct ranking {
     enum metric metric;
     GPtrArray *scenarios;       // Those that the means are over.
-    size_t possible;            // The scenarios in which any configuration has the figure.
+    size_t finished;            // Those, and the ones left out only because some figure was zero.
     struct standing *standings; // By configuration.
     GPtrArray *order;           // The standings that have a mean, best first.
 };

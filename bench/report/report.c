@@ -46,6 +46,9 @@ static void add_findings(const struct report *report, const GArray *findings) {
     page_section(page, "Findings");
     ARRAY_EACH(const struct finding, finding, findings)
         page_finding(page, finding->topic, finding->text);
+    if (analysis->configurations > 1 && analysis->experiment->invocations > 1)
+        page_paragraph(page, "Too close to call means that the intervals overlap: the 95% interval "
+                             "of the ratio to the best includes 1.");
     page_figure(page, comparisons_overview(analysis));
     page_paragraph(page, phrase("%s. The best of each column is bold.", describe_means(analysis)));
     page_table(page, tables_summary(analysis));
@@ -135,6 +138,7 @@ static bool write_page(struct report *report, const GArray *findings, const char
     page_figure(report->page, comparisons_tradeoff(analysis, report->typical));
     add_memory(report);
     added = added && workloads_add_profiles(report->page, analysis, error);
+    workloads_add_tables(report->page, analysis);
     add_setup(report);
     return page_finish(report->page, added ? error : NULL) && added;
 }

@@ -21,6 +21,30 @@ static int column_of(const struct timeline *run, double time) {
     return column > 0 ? (int)MIN(column, COLUMNS - 1) : 0;
 }
 
+// ---- Sums by name
+
+struct share {
+    const char *name;
+    bool is_whole_pause; // Of a kind of pause for which the log gives no phases.
+    double amount;
+};
+
+// A log may have any number of names, but no plot has room for them.
+static void add_share(GArray *shares, const char *name, bool is_whole_pause, double amount) {
+    ARRAY_EACH(struct share, share, shares)
+        if (share->name == name && share->is_whole_pause == is_whole_pause) {
+            share->amount += amount;
+            return;
+        }
+    if (shares->len < 64)
+        g_array_append_val(shares, ((struct share){name, is_whole_pause, amount}));
+}
+
+static int largest_first(const void *left, const void *right) {
+    double a = ((const struct share *)left)->amount, b = ((const struct share *)right)->amount;
+    return (a < b) - (a > b);
+}
+
 // ---- The time axis
 
 struct axis {
@@ -33,7 +57,7 @@ static struct axis axis_for(const GArray *runs) {
     bool timed = true;
     ARRAY_EACH(const struct shown_run, shown, runs) {
         longest = fmax(longest, shown->run->end - shown->run->begin);
-        timed &= shown->run->timed;
+        timed &= shown->run->timed || shown->run->pauses->len == 0;
     }
     struct axis axis = longest > 6 * 3600 ? (struct axis){3600, "Time (h)"}
                        : longest > 1800   ? (struct axis){60, "Time (min)"}
@@ -168,12 +192,24 @@ static GArray *levels_of(const struct timeline *run) {
     return levels;
 }
 
+// The twin spaces of a copying collector, such as survivor0 and survivor1, are drawn as one.
+static const char *family_of(const char *space) {
+    size_t length = strlen(space);
+    return length > 1 && g_ascii_isdigit(space[length - 1]) ? timeline_name(space, length - 1)
+                                                            : space;
+}
+
+// The spaces that keep most go first, at the bottom, where their slow growth can be seen.
 static GPtrArray *space_names(const struct timeline *run) {
-    GPtrArray *names = g_ptr_array_new();
+    g_autoptr(GArray) kept = g_array_new(FALSE, FALSE, sizeof(struct share));
     ARRAY_EACH(const struct space_use, space, run->spaces)
-        if (names->len < MOST_SPACES && space->before + space->after > 0 &&
-            !g_ptr_array_find(names, space->name, NULL))
-            g_ptr_array_add(names, (void *)space->name);
+        if (space->before + space->after > 0)
+            add_share(kept, space->name, false, space->after);
+    g_array_sort(kept, largest_first);
+    GPtrArray *names = g_ptr_array_new();
+    ARRAY_EACH(const struct share, share, kept)
+        if (names->len < MOST_SPACES && !g_ptr_array_find(names, family_of(share->name), NULL))
+            g_ptr_array_add(names, (void *)family_of(share->name));
     return names;
 }
 
@@ -187,14 +223,13 @@ static bool spaces_at(const struct timeline *run, const struct level *level, GPt
         ++*cursor;
     for (guint i = *cursor, index;
          level->pause && i < run->spaces->len && spaces[i].pause_start == level->pause->start; i++)
-        if (g_ptr_array_find(names, spaces[i].name, &index)) {
-            bytes[index] = level->after ? spaces[i].after : spaces[i].before;
+        if (g_ptr_array_find(names, family_of(spaces[i].name), &index)) {
+            bytes[index] += level->after ? spaces[i].after : spaces[i].before;
             found = true;
         }
     return found;
 }
 
-// Logs name the oldest space last. It goes at the bottom, where its slow growth can be seen.
 static void add_spaces(struct figure *figure, const struct shown_run *shown, GArray *levels,
                        struct axis axis) {
     g_autoptr(GPtrArray) names = space_names(shown->run);
@@ -205,16 +240,16 @@ static void add_spaces(struct figure *figure, const struct shown_run *shown, GAr
             figure_row(figure,
                        (double[]){level->time / axis.seconds, level->used / SAMPLE_MEGABYTE, 0}, 3);
     }
-    for (guint depth = 0; depth < names->len; depth++) {
-        guint index = names->len - 1 - depth, cursor = 0;
+    for (guint index = 0; index < names->len; index++) {
+        guint cursor = 0;
         struct look shade =
-            look_shade(&shown->look, phrase_shorten(names->pdata[index], 16), depth, names->len);
+            look_shade(&shown->look, phrase_shorten(names->pdata[index], 16), index, names->len);
         figure_layer(figure, &shade, NULL);
         ARRAY_EACH(const struct level, level, levels) {
             double bytes[MOST_SPACES] = {0}, below = 0;
             if (!spaces_at(shown->run, level, names, &cursor, bytes))
                 continue;
-            for (guint i = index + 1; i < names->len; i++)
+            for (guint i = 0; i < index; i++)
                 below += bytes[i] / SAMPLE_MEGABYTE;
             double top = below + bytes[index] / SAMPLE_MEGABYTE;
             figure_row(figure, (double[]){level->time / axis.seconds, top, below}, 3);
@@ -255,28 +290,6 @@ struct figure *run_plots_occupancy(const GArray *runs, const char *subject) {
 
 // ---- Phases
 
-struct share {
-    const char *name;
-    bool is_whole_pause; // Of a kind of pause for which the log gives no phases.
-    double seconds;
-};
-
-// A log may have any number of names, but no plot has room for them.
-static void add_share(GArray *shares, const char *name, bool is_whole_pause, double seconds) {
-    ARRAY_EACH(struct share, share, shares)
-        if (share->name == name && share->is_whole_pause == is_whole_pause) {
-            share->seconds += seconds;
-            return;
-        }
-    if (shares->len < 64)
-        g_array_append_val(shares, ((struct share){name, is_whole_pause, seconds}));
-}
-
-static int largest_first(const void *left, const void *right) {
-    double a = ((const struct share *)left)->seconds, b = ((const struct share *)right)->seconds;
-    return (a < b) - (a > b);
-}
-
 static GArray *shares_of(const struct timeline *run) {
     GArray *shares = g_array_new(FALSE, FALSE, sizeof(struct share));
     const struct phase *phases = (const struct phase *)(void *)run->phases->data;
@@ -302,7 +315,7 @@ static void add_phases(struct figure *figure, const struct shown_run *shown, dou
     guint named = 0;
     double start = 0, rest = total;
     for (; named < MIN(shares->len, MOST_PHASES - 1); named++) {
-        double seconds = g_array_index(shares, struct share, named).seconds;
+        double seconds = g_array_index(shares, struct share, named).amount;
         if (seconds < total / 100)
             break;
         rest -= seconds;
@@ -313,9 +326,9 @@ static void add_phases(struct figure *figure, const struct shown_run *shown, dou
                                        : (struct share){"the rest", false, rest};
         const char *name = phrase("%s%s", share.name, share.is_whole_pause ? " pauses" : "");
         struct look shade = look_shade(&shown->look, phrase_shorten(name, 28), i, parts);
-        figure_layer(figure, &shade, phrase("%.0f%%", 100 * share.seconds / total));
-        figure_row(figure, (double[]){1e3 * start, 1e3 * (start + share.seconds)}, 2);
-        start += share.seconds;
+        figure_layer(figure, &shade, phrase("%.0f%%", 100 * share.amount / total));
+        figure_row(figure, (double[]){1e3 * start, 1e3 * (start + share.amount)}, 2);
+        start += share.amount;
     }
     figure_cover(figure, 1e3 * total, NAN);
 }

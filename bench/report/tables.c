@@ -155,27 +155,34 @@ struct table *tables_metrics(const struct analysis *analysis, const struct store
     return table;
 }
 
+static int64_t minimum_of(const struct store_workload *workload, const char *configuration) {
+    for (size_t i = 0; i < workload->minimum_count; i++)
+        if (g_str_equal(workload->minimums[i].configuration, configuration))
+            return workload->minimums[i].bytes;
+    return 0;
+}
+
 struct table *tables_minimum_heaps(const struct analysis *analysis) {
-    const struct store_experiment *experiment = analysis->experiment;
+    const struct store_workload *workloads = analysis->experiment->workloads;
+    size_t count = analysis->experiment->workload_count;
     struct table *table = table_new(1);
     table_add_text(table, "Minimum heap");
-    bool any = false;
-    for (size_t w = 0; w < experiment->workload_count; w++) {
-        table_add_text(table, experiment->workloads[w].name);
-        any |= experiment->workloads[w].minimum_count > 0;
-    }
-    for (size_t c = 0; any && c < analysis->configurations; c++) {
+    for (size_t w = 0; w < count; w++)
+        table_add_text(table, workloads[w].name);
+    for (const struct look *look = analysis->looks;
+         look < analysis->looks + analysis->configurations; look++) {
+        size_t unknown = 0;
+        while (unknown < count && minimum_of(&workloads[unknown], look->label) == 0)
+            unknown++;
+        if (unknown == count)
+            continue;
         table_row(table);
-        table_add(table, tables_name(&analysis->looks[c]));
-        for (size_t w = 0; w < experiment->workload_count; w++) {
-            const struct store_workload *workload = &experiment->workloads[w];
-            int64_t bytes = 0;
-            for (size_t i = 0; i < workload->minimum_count; i++)
-                if (g_str_equal(workload->minimums[i].configuration, analysis->looks[c].label))
-                    bytes = workload->minimums[i].bytes;
+        table_add(table, tables_name(look));
+        for (size_t w = 0; w < count; w++) {
+            int64_t bytes = minimum_of(&workloads[w], look->label);
             table_add(table,
                       (struct table_cell){megabytes(bytes),
-                                          .marked = bytes && bytes == workload->minimum_heap});
+                                          .marked = bytes && bytes == workloads[w].minimum_heap});
         }
     }
     return table;

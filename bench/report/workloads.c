@@ -47,8 +47,7 @@ static GArray *read_inspections(const struct analysis *analysis, size_t workload
 
 // ---- Details
 
-static void add_tables(struct page *page, const struct analysis *analysis,
-                       const struct store_workload *workload) {
+void workloads_add_tables(struct page *page, const struct analysis *analysis) {
     static const enum metric groups[][10] = {
         {METRIC_WALL, METRIC_CPU, METRIC_LBO_WALL, METRIC_LBO_CPU, METRIC_MUTATOR_GC,
          METRIC_CONCURRENT_CPU, METRIC_PEAK_RSS, METRIC_METADATA, METRIC_COUNT},
@@ -57,15 +56,21 @@ static void add_tables(struct page *page, const struct analysis *analysis,
         {METRIC_LATENCY_P50, METRIC_LATENCY_P90, METRIC_LATENCY_P99, METRIC_LATENCY_P999,
          METRIC_LATENCY_P9999, METRIC_MAX_LATENCY, METRIC_COUNT},
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(groups); i++)
-        page_table(page, tables_metrics(analysis, workload, groups[i]));
+    page_section(page, "Tables");
+    page_paragraph(page, "Means over the invocations, with their 95% intervals.");
+    for (size_t w = 0; w < analysis->experiment->workload_count; w++) {
+        const struct store_workload *workload = &analysis->experiment->workloads[w];
+        page_fold(page, workload->name, analysis->scenarios->len == 1);
+        for (size_t i = 0; i < G_N_ELEMENTS(groups); i++)
+            page_table(page, tables_metrics(analysis, workload, groups[i]));
+    }
 }
 
 bool workloads_add_details(struct page *page, const struct analysis *analysis,
                            const GPtrArray *typical, GError **error) {
-    page_section(page, "Workloads");
-    page_paragraph(page, "The plots here show the timed iterations of each collector's first "
-                         "invocation. The tables give means over all invocations.");
+    page_section(page, "Over time");
+    page_paragraph(page,
+                   "These plots show the timed iterations of each collector's first invocation.");
     for (guint w = 0; w < typical->len; w++) {
         const struct scenario *scenario = typical->pdata[w];
         g_autoptr(GArray) runs = read_examples(analysis, scenario, error);
@@ -77,7 +82,6 @@ bool workloads_add_details(struct page *page, const struct analysis *analysis,
         page_figure(page, run_plots_occupancy(runs, analysis_title(scenario)));
         page_figure(page, run_plots_phases(runs, analysis_title(scenario)));
         page_figure(page, inspection_heap_map(inspections, scenario->workload->name));
-        add_tables(page, analysis, scenario->workload);
     }
     return true;
 }

@@ -5,11 +5,13 @@
 #include "draw/page.h"
 #include "report/analysis.h"
 
-// Timelines, occupancy, phases, heap maps and tables, for a scenario of each workload.
+// Timelines, occupancy, phases and heap maps, for a scenario of each workload.
 bool workloads_add_details(struct page *page, const struct analysis *analysis,
                            const GPtrArray *typical, GError **error);
 
 // What each workload allocates, and how long that lives.
 bool workloads_add_profiles(struct page *page, const struct analysis *analysis, GError **error);
+
+void workloads_add_tables(struct page *page, const struct analysis *analysis);
 
 #endif

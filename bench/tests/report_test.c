@@ -87,8 +87,7 @@ Test(report, says_when_intervals_overlap) {
         "e", "",
         "[ $gc = a ] && finish $((100 + count % 3 * 10)) 20; finish $((105 + count % 3 * 10)) 20");
     sandbox_expect("gclab report e | tr -s ' \\n' ' '", 0,
-                   "a.so is fastest: 0.110 s. Too close to call, as the interval of the ratio "
-                   "overlaps 1: b.so (1.05×).");
+                   "a.so is fastest: 0.110 s. Too close to call: b.so (1.05×).");
 }
 
 Test(report, ranks_all_over_the_same_heaps_and_lists_failures) {

@@ -104,7 +104,13 @@ static void copy_slots(struct gc_mutator *mutator, void *to, const void *from, s
 
 void gc_copy_elements(struct gc_mutator *mutator, gc_ref from, uint32_t from_index, gc_ref to,
                       uint32_t to_index, uint32_t count) {
-    if (!calls_out(mutator, to)) {
+    bool in_bulk = !calls_out(mutator, to);
+    if (!in_bulk && core_collector->before_copy && !mutator->loads_call_out &&
+        !core_observes_stores) {
+        core_collector->before_copy(mutator, gc_elements(to) + to_index, count);
+        in_bulk = true;
+    }
+    if (in_bulk) {
         copy_slots(mutator, gc_elements(to) + to_index, gc_elements(from) + from_index,
                    count * sizeof(gc_ref));
         return;

@@ -156,12 +156,15 @@ static gc_ref allocate(struct gc_mutator *mutator, gc_type type, size_t size, ui
     if (gc_settings.stress_interval)
         stress(self);
     gc_ref object = take_local(self, size);
-    if (!object && !(object = take_new(self, type, size)))
-        return GC_NULL;
+    uint32_t word = type << GC_TYPE_SHIFT;
+    if (!object) {
+        if (!(object = take_new(self, type, size)))
+            return GC_NULL;
+        word |= core_collector->initial_bits ? core_collector->initial_bits(object) : 0;
+    }
     if (gc_types[type].shape != GC_SHAPE_RECORD)
         *(uint32_t *)(gc_address(object) + GC_LENGTH_OFFSET) = length;
-    atomic_store_explicit(&gc_header_of(object)->type_word, type << GC_TYPE_SHIFT,
-                          memory_order_release);
+    atomic_store_explicit(&gc_header_of(object)->type_word, word, memory_order_release);
     if (core_observes_allocations)
         TELL_LISTENERS(allocated, mutator, object, size);
     return object;

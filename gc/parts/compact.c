@@ -23,7 +23,8 @@ static gc_ref prefix_end;
 void gc_compaction_start(void) {
     gc_marks_start();
     destinations = gc_side_table_new(GC_CARD_SHIFT, sizeof *destinations);
-    pieces = gc_side_table_new(__builtin_ctz(GC_GRAIN), sizeof *pieces);
+    // A range may start within a grain, which then has two.
+    pieces = gc_side_table_new(__builtin_ctz(GC_GRAIN), 2 * sizeof *pieces);
 }
 
 GC_INLINE gc_ref marks_before(gc_ref word) {
@@ -51,18 +52,16 @@ static gc_ref find_prefix(struct gc_range range, size_t waste) {
 // Returns where the next range's objects go.
 GC_TUNED static gc_ref plan_range(struct gc_range range, gc_ref to) {
     gc_ref start = gc_ref_at(range.start), end = gc_ref_at(range.end);
-    for (gc_ref grain = start; grain < end; grain += GRAIN_WORDS) {
-        gc_ref first = gc_max(grain, marks_overhang[grain / GRAIN_WORDS]);
-        if (first >= grain + GRAIN_WORDS)
+    for (gc_ref grain = gc_round_down(start, GRAIN_WORDS); grain < end; grain += GRAIN_WORDS) {
+        gc_ref first = gc_max(gc_max(grain, start), marks_overhang[grain / GRAIN_WORDS]);
+        if (first >= gc_min(grain + GRAIN_WORDS, end))
             continue;
         if (grain > start)
             pieces[piece_count - 1].end = first;
         pieces[piece_count++] = (struct piece){first, end, false};
     }
-    if (start < prefix_end) {
-        start = prefix_end;
-        to -= marks_before(prefix_end);
-    }
+    start = gc_max(start, prefix_end);
+    to -= marks_before(start);
     for (size_t i = start / 64; i * 64 < end; i++) {
         destinations[i] = to;
         to += __builtin_popcountll(gc_marks[i]);
@@ -90,6 +89,8 @@ GC_INLINE void update_run(gc_ref object, gc_ref end, gc_ref prefix) {
         gc_for_each_slot(object, update_slot, &prefix);
         if (gc_starts)
             gc_record_start(object - distance, size);
+        else if (gc_regions)
+            gc_set_type_word(object, gc_type_word(object) | GC_OLD_BITS);
         object += size / GC_ALIGNMENT;
     }
 }
@@ -152,8 +153,11 @@ size_t gc_compact(const struct gc_compaction *compaction) {
     gc_ref end = prefix_end = find_prefix(ranges[0], compaction->waste);
     piece_count = 0;
     next_piece = 0;
-    for (unsigned i = 0; i < compaction->range_count; i++)
+    for (unsigned i = 0; i < compaction->range_count; i++) {
+        if (i > 0 && compaction->destinations)
+            end = gc_ref_at(compaction->destinations[i]);
         end = plan_range(ranges[i], end);
+    }
 
     gc_phase("Compact");
     struct gc_range used = {ranges[0].start, gc_address(end)};

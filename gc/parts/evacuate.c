@@ -100,8 +100,13 @@ static void return_room(struct copier *self, unsigned which, char *start, size_t
 // ---- Copying one object
 
 GC_INLINE bool is_condemned(struct gc_bounds bounds, gc_ref object, enum mode mode) {
-    return gc_bounds_have(bounds, object) &&
-           (!(mode & REGIONS) || job.regions[(uintptr_t)gc_address(object) >> job.region_shift]);
+    return mode & REGIONS ? gc_region_flags(gc_address(object)) & GC_REGION_CONDEMNED
+                          : gc_bounds_have(bounds, object);
+}
+
+GC_INLINE bool is_remembered_only(gc_ref object) {
+    unsigned flags = gc_region_flags(gc_address(object));
+    return flags && !(flags & GC_REGION_CONDEMNED);
 }
 
 GC_INLINE bool is_settled(header seen) {
@@ -132,9 +137,10 @@ GC_INLINE header forwarding(header seen, gc_ref copy) {
 
 GC_INLINE void finish_copy(struct copier *self, gc_ref copy, header seen, size_t size,
                            unsigned which, enum mode mode) {
-    *header_of(copy) = seen + (which == SURVIVORS ? 1 << GC_AGE_SHIFT : 0);
+    *header_of(copy) =
+        which == SURVIVORS ? seen + (1 << GC_AGE_SHIFT) : seen | (mode & REGIONS ? GC_OLD_BITS : 0);
     self->bytes[which == SURVIVORS ? age_of(seen) + 1 : 0] += size;
-    if (which == OLD && (mode & GENERATIONS || (mode & REGIONS && gc_starts)))
+    if (which == OLD && mode & GENERATIONS)
         gc_record_start(copy, size);
 }
 
@@ -153,21 +159,21 @@ GC_INLINE void copy_body(char *to, const char *from, size_t size) {
 }
 
 // Pushes without a branch, which no processor could predict. The stack has room.
-GC_INLINE uint64_t *push_slot(struct gc_worker *worker, uint64_t *top, struct gc_slot *slot,
-                              struct gc_bounds bounds, enum mode mode) {
+GC_INLINE uint64_t *push_slot(uint64_t *top, struct gc_slot *slot, struct gc_bounds bounds,
+                              enum mode mode) {
     gc_ref object = gc_slot_get(slot);
     bool wanted = is_condemned(bounds, object, mode);
-    if (mode & REGIONS && !wanted && object)
-        job.remember(worker, slot, object);
+    if (mode & REGIONS && GC_UNLIKELY(is_remembered_only(object)))
+        gc_remember(slot, object);
     __builtin_prefetch(gc_address(object & -(gc_ref)wanted), 1);
     *top = gc_span(slot, 0);
     return top + wanted;
 }
 
-GC_INLINE uint64_t *push_slots(struct gc_worker *worker, uint64_t *top, struct gc_slot *first,
-                               size_t count, struct gc_bounds bounds, enum mode mode) {
+GC_INLINE uint64_t *push_slots(uint64_t *top, struct gc_slot *first, size_t count,
+                               struct gc_bounds bounds, enum mode mode) {
     while (count-- > 0)
-        top = push_slot(worker, top, first + count, bounds, mode);
+        top = push_slot(top, first + count, bounds, mode);
     return top;
 }
 
@@ -185,11 +191,10 @@ GC_INLINE uint64_t *push_fields(struct gc_worker *worker, uint64_t *top, gc_ref 
     if (GC_UNLIKELY(info->special))
         *top++ = gc_span(gc_slot_at(object, 0), SPECIAL);
     for (uint64_t map = info->ref_map; map; map &= map - 1)
-        top = push_slot(worker, top, gc_slot_at(object, 0) + __builtin_ctzll(map), bounds, mode);
+        top = push_slot(top, gc_slot_at(object, 0) + __builtin_ctzll(map), bounds, mode);
     if (info->shape == GC_SHAPE_REF_ARRAY) {
         if (gc_array_length(object) <= GC_SPAN_SLOTS)
-            top =
-                push_slots(worker, top, gc_elements(object), gc_array_length(object), bounds, mode);
+            top = push_slots(top, gc_elements(object), gc_array_length(object), bounds, mode);
         else
             WITH_STACK(gc_push_elements(&worker->tasks, object));
     }
@@ -228,10 +233,10 @@ static gc_ref evacuate_slowly(struct gc_worker *worker, gc_ref object, header se
 
 // ---- The loop
 
-GC_INLINE void remember(struct gc_worker *worker, struct gc_slot *slot, gc_ref value,
-                        struct gc_bounds bounds, enum mode mode) {
+GC_INLINE void remember(struct gc_slot *slot, gc_ref value, struct gc_bounds bounds,
+                        enum mode mode) {
     if (mode & REGIONS)
-        job.remember(worker, slot, value);
+        gc_remember(slot, value);
     else if (mode & GENERATIONS && gc_bounds_have(bounds, value))
         gc_card_dirty(slot);
 }
@@ -264,7 +269,7 @@ GC_INLINE uint64_t *evacuate_slot(struct gc_worker *worker, struct copier *self,
         }
     }
     gc_slot_set(slot, copy);
-    remember(worker, slot, copy, bounds, mode);
+    remember(slot, copy, bounds, mode);
     return top;
 }
 
@@ -287,7 +292,7 @@ GC_INLINE void drain_with(struct gc_worker *worker, enum mode mode) {
         } else {
             size_t count;
             WITH_STACK(count = gc_split_span(tasks, task));
-            top = push_slots(worker, top, gc_span_start(task), count, bounds, mode);
+            top = push_slots(top, gc_span_start(task), count, bounds, mode);
         }
     }
     tasks->top = top;
@@ -338,11 +343,8 @@ static gc_ref reach(struct gc_worker *worker, gc_ref object) {
 }
 
 static void remember_field(struct gc_worker *worker, struct gc_slot *slot, gc_ref value) {
-    remember(worker, slot, value, condemned, job_mode);
-}
-
-static void remember_nothing(struct gc_worker *worker, struct gc_slot *slot, gc_ref value) {
-    (void)worker, (void)slot, (void)value;
+    (void)worker;
+    remember(slot, value, condemned, job_mode);
 }
 
 static void wind_up(struct copier *self, struct gc_evacuated *result) {
@@ -365,8 +367,7 @@ static void wind_up(struct copier *self, struct gc_evacuated *result) {
 struct gc_evacuated gc_evacuate(const struct gc_evacuation *evacuation) {
     job = *evacuation;
     job.workers = gc_clamp(job.workers, 1, GC_MAX_WORKERS);
-    job.remember = job.remember ? job.remember : remember_nothing;
-    job_mode = job.regions ? REGIONS : gc_cards ? GENERATIONS : 0;
+    job_mode = gc_regions ? REGIONS : gc_cards ? GENERATIONS : 0;
     condemned = gc_bounds_of(job.condemned);
     for (unsigned i = 0; i < job.workers; i++)
         copiers[i] = (struct copier){.tenuring_threshold =

@@ -73,15 +73,19 @@ size_t gc_capacity_after_major(const struct gc_request *request) {
     return gc_size_heap(capacity, old + gc_young_size_for(gc_max(old + old / 2, 2 * GC_GRAIN)));
 }
 
-bool gc_generations_start(struct gc_error *error) {
+bool gc_generations_start_as(struct gc_space *reported_old, struct gc_error *error) {
     if (!gc_heap_reserve(gc_settings.max_heap, error) || !gc_young_start(error))
         return false;
     gc_compaction_start();
     gc_old.start = gc_heap.start;
-    gc_old.max = gc_settings.max_heap - gc_young_size_for(gc_settings.max_heap);
-    gc_space_register(&gc_old);
+    reported_old->max = gc_settings.max_heap - gc_young_size_for(gc_settings.max_heap);
+    gc_space_register(reported_old);
     gc_generations_resize(gc_default_sizes(gc_settings.initial_heap), &(struct gc_request){0});
     return true;
+}
+
+bool gc_generations_start(struct gc_error *error) {
+    return gc_generations_start_as(&gc_old, error);
 }
 
 // ---- Allocating
@@ -147,8 +151,9 @@ enum gc_effort gc_collect_major(const struct gc_request *request, unsigned worke
 
     size_t spare = gc_old.capacity - gc_min(live + request->size, gc_old.capacity);
     size_t waste = request->effort == GC_EFFORT_ORDINARY ? spare / WASTE_PART : 0;
-    gc_old.used = gc_compact(&(struct gc_compaction){ranges, 4, waste, workers});
+    gc_old.used = gc_compact(&(struct gc_compaction){ranges, 4, waste, .workers = workers});
     gc_young_emptied(young_live);
-    gc_cards_clean(gc_space_used(&gc_old));
+    if (gc_cards)
+        gc_cards_clean(gc_space_used(&gc_old));
     return gc_max(request->effort, GC_EFFORT_COMPLETE);
 }

@@ -76,3 +76,7 @@ char *gc_next_marked(struct gc_range range) {
 char *gc_next_unmarked(struct gc_range range) {
     return gc_address(marks_find(gc_ref_at(range.start), gc_ref_at(range.end), false));
 }
+
+char *gc_marked_boundary(const char *grain) {
+    return gc_address(gc_max(gc_ref_at(grain), marks_overhang[(uintptr_t)grain / GC_GRAIN]));
+}

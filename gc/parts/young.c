@@ -122,8 +122,8 @@ bool gc_promotion_is_likely_to_fit(size_t free_bytes) {
 }
 
 // The threshold is the age at which the survivors, youngest first, pass their target.
-static void choose_threshold(const struct gc_evacuated *evacuated) {
-    size_t desired = gc_young.to->capacity * gc_young.target_survivor_percent / 100, total = 0;
+void gc_choose_tenuring_threshold(const struct gc_evacuated *evacuated, size_t survivor_size) {
+    size_t desired = survivor_size * gc_young.target_survivor_percent / 100, total = 0;
     unsigned age = 1;
     while (age <= GC_MAX_AGE && (total += evacuated->by_age[age]) <= desired)
         age++;
@@ -158,7 +158,7 @@ struct gc_evacuated gc_young_collect(struct gc_destination old,
         gc_note("Promotion failed: %zuK found no room in the old space", evacuated.kept >> 10);
         return evacuated;
     }
-    choose_threshold(&evacuated);
+    gc_choose_tenuring_threshold(&evacuated, to->capacity);
     gc_space_truncate(&gc_young.eden, 0);
     gc_space_truncate(from, 0);
     gc_young.from = to;

@@ -13,6 +13,7 @@
 #include "heap.h"
 #include "marks.h"
 #include "options.h"
+#include "remembered.h"
 #include "report.h"
 #include "roots.h"
 #include "trace.h"
@@ -89,6 +90,8 @@ struct gc_collector {
     // Collects, with the world stopped. Returns the effort that it made, which may be more.
     enum gc_effort (*collect)(const struct gc_request *request);
 
+    // The collector's bits for the object at the start of a range that `allocate` has returned.
+    uint32_t (*initial_bits)(gc_ref object);
     // Takes back the unused end of a buffer. It is not formatted: see gc_fill.
     void (*retire_buffer)(struct gc_mutator *mutator, struct gc_range unused);
     // Runs for each mutator as a pause begins, and when it detaches. Its buffer is retired by
@@ -101,6 +104,8 @@ struct gc_collector {
     void (*before_store)(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot);
     void (*after_store)(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot,
                         gc_ref value);
+    // If this is set, an array copy calls it in their place, before any element changes.
+    void (*before_copy)(struct gc_mutator *mutator, struct gc_slot *first, size_t count);
     // Both return what the mutator is to see in the slot, and leave that in the slot.
     gc_ref (*load)(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot);
     gc_ref (*weak_load)(struct gc_mutator *mutator, struct gc_slot *slot);

@@ -16,13 +16,17 @@ struct gc_compaction {
     // Objects at the start stay in place, among fillers, until this much is wasted.
     size_t waste;
     unsigned workers;
+    // Optional: where the objects of each range after the first go, in order and no higher than
+    // they are. A range may then also start with the first object that starts in some card.
+    char *const *destinations;
 };
 
 // Makes the tables, the mark bitmap too, after gc_heap_reserve.
 void gc_compaction_start(void);
 
 // Follows a gc_mark that began with no marks. Updates all roots and fields, records the objects'
-// starts if there are cards, and clears the marks. Returns the bytes now in use.
+// starts if there are cards, makes them old if there are regions, and clears the marks. Returns the
+// bytes now in use.
 size_t gc_compact(const struct gc_compaction *compaction);
 
 #endif

@@ -1,7 +1,7 @@
 // The evacuator: copies what is reachable out of a condemned range, by any number of workers.
 //
 // An object that finds no room stays where it is, and the evacuation goes on, so that in the end
-// every reference is valid either way.
+// every reference is valid either way. The cards or the remembered sets are kept up to date.
 #ifndef GCLAB_EVACUATE_H
 #define GCLAB_EVACUATE_H
 
@@ -16,11 +16,8 @@ struct gc_destination {
 };
 
 struct gc_evacuation {
+    // In a heap with regions (see remembered.h), only those that are flagged as condemned.
     struct gc_range condemned;
-    // Optional, for a heap of regions: of `condemned`, only the regions whose entry is not zero.
-    // It is indexed by an address shifted right.
-    const uint8_t *regions;
-    unsigned region_shift;
 
     // An object younger than the threshold goes to `survivors`, a year older, if it fits there.
     // Any other goes to `old`, where its start is recorded if there are cards. With neither cards
@@ -28,14 +25,11 @@ struct gc_evacuation {
     struct gc_destination survivors, old;
     unsigned tenuring_threshold;
 
-    // Without `regions`: if there are cards, a slot left pointing into `condemned` is dirtied.
-    // With them, this is told of each field that is scanned and not null, and of its final value.
-    void (*remember)(struct gc_worker *worker, struct gc_slot *slot, gc_ref value);
     // Optional. Told of each object that found no room, once the evacuation is over.
     void (*kept)(gc_ref object);
 
     // Optional. Runs on each worker, and pushes fields of the heap on its `tasks`, as
-    // gc_span(slot, 0). Without `regions`, each points into `condemned` and is pushed only once.
+    // gc_span(slot, 0). Without regions, each points into `condemned` and is pushed only once.
     void (*more_roots)(struct gc_worker *worker);
     bool partial, clear_soft;
     unsigned workers;

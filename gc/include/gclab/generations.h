@@ -16,6 +16,9 @@ struct gc_range gc_generations_allocate(struct gc_mutator *mutator,
                                         const struct gc_allocation *allocation);
 void gc_generations_retire_buffer(struct gc_mutator *mutator, struct gc_range unused);
 
+// For an old space with holes in the used part of gc_old, which the logs are to show in its place.
+bool gc_generations_start_as(struct gc_space *reported_old, struct gc_error *error);
+
 // Whether a minor collection can be expected to succeed and to meet the request.
 bool gc_minor_will_do(const struct gc_request *request);
 // Promotion has failed if the result has `kept` bytes.

@@ -29,6 +29,9 @@ size_t gc_marked_bytes(struct gc_range range);
 char *gc_next_marked(struct gc_range range);
 char *gc_next_unmarked(struct gc_range range);
 
+// After gc_mark: the start of a grain or, if a marked object reaches into it, where that ends.
+char *gc_marked_boundary(const char *grain);
+
 struct gc_marking {
     bool clear_soft;
     // As in struct gc_tracer. With marks left from an earlier trace, these make a sticky-mark

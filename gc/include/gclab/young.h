@@ -48,6 +48,9 @@ bool gc_promotion_is_likely_to_fit(size_t free_bytes);
 struct gc_evacuated gc_young_collect(struct gc_destination old,
                                      void (*old_roots)(struct gc_worker *worker), unsigned workers);
 
+// Sets and logs `tenuring_threshold`, as gc_young_collect does, for survivors that lie elsewhere.
+void gc_choose_tenuring_threshold(const struct gc_evacuated *evacuated, size_t survivor_size);
+
 // For a full collection: writes the used parts of the three spaces, in order of address; and, once
 // their `live_bytes` have been moved to the old space, empties them.
 void gc_young_ranges(struct gc_range ranges[3]);

@@ -1,0 +1,81 @@
+// Remembered sets: the old slots that a partial collection has to take as roots.
+//
+// The heap is divided into equal regions, each with flags. Old objects have GC_OLD_BITS, so a store
+// into one calls the barrier, and a store into a young one costs nothing more. If the value lies in
+// a young or a tracked region, the barrier marks the slot dirty. The next pause keeps dirty the
+// slots that still lead to young objects, and files each of the others in its target region's set.
+//
+// Unlike a card, a dirty bit names the very slot, so old space need not be fit for walking.
+#ifndef GCLAB_REMEMBERED_H
+#define GCLAB_REMEMBERED_H
+
+#include "workers.h"
+
+// The evacuator and the compactor give these to each object that they put into old space.
+enum { GC_OLD_BITS = GC_WATCHED_BIT | GC_MAX_AGE << GC_AGE_SHIFT };
+
+enum {
+    // The evacuator empties it.
+    GC_REGION_CONDEMNED = 1 << 0,
+    GC_REGION_YOUNG = 1 << 1,
+    // It has a set of the old slots that point into it. It loses the flag if that grows too large.
+    GC_REGION_TRACKED = 1 << 2,
+    GC_REGION_REMEMBERED = GC_REGION_YOUNG | GC_REGION_TRACKED,
+};
+
+// Indexed by an address shifted right. Null in a heap without regions.
+extern _Atomic uint8_t *gc_regions;
+extern unsigned gc_region_shift;
+
+// After gc_heap_reserve. The size is a power of two, from a grain to 32 MiB.
+void gc_regions_start(size_t region_size);
+// Sets the flags of each region that the range touches.
+void gc_regions_set(struct gc_range range, unsigned flags);
+
+GC_INLINE unsigned gc_region_flags(const void *address) {
+    return atomic_load_explicit(&gc_regions[(uintptr_t)address >> gc_region_shift],
+                                memory_order_relaxed);
+}
+
+// ---- Remembering. All are thread-safe.
+
+// The barrier, as a descriptor's `after_store`; and for slots that are about to be written in bulk.
+void gc_remembered_after_store(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot,
+                               gc_ref value);
+void gc_remembered_dirty(struct gc_slot *first, size_t count);
+
+// Files an old slot whose value lies in a remembered region.
+void gc_remembered_add(struct gc_slot *slot, gc_ref value);
+
+// For the collector: files any slot of the heap, if it needs to be.
+GC_INLINE void gc_remember(struct gc_slot *slot, gc_ref value) {
+    if (gc_region_flags(gc_address(value)) & GC_REGION_REMEMBERED &&
+        !(gc_region_flags(slot) & GC_REGION_YOUNG))
+        gc_remembered_add(slot, value);
+}
+
+// Starts a region's set, which is given up if it passes `limit` slots. The caller sees to the slots
+// that point there already.
+void gc_remembered_track(const void *region, size_t limit);
+
+// How many groups of 64 slots hold dirty ones; for predicting a pause.
+size_t gc_remembered_dirty_groups(void);
+
+// ---- In a pause
+
+size_t gc_remembered_set_size(const void *region);
+
+// Forgets the slots that lie in these regions; the second, their own sets and their flags too.
+void gc_remembered_forget_slots(struct gc_range regions);
+void gc_remembered_forget(struct gc_range regions);
+// Cleans the dirty slots of unmarked objects.
+void gc_remembered_forget_unmarked(struct gc_range range);
+
+// Before an evacuation: says where the dirty slots are, and then empties the set of each tracked
+// region that is condemned. Slots that lie in condemned regions must have been forgotten.
+void gc_remembered_prepare(struct gc_range old);
+void gc_remembered_prepare_region(const void *region);
+// The evacuation's `more_roots`.
+void gc_remembered_scan(struct gc_worker *worker);
+
+#endif

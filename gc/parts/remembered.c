@@ -1,0 +1,250 @@
+// Dirty slots are bits in a bitmap, under a summary with a bit for each of its words that is not
+// zero. A region's set is a list of slots, in which one may be twice or be out of date.
+#include <gclab/collector.h>
+#include <sched.h>
+
+enum {
+    GROUP_SHIFT = 8,
+    SUMMARY_SHIFT = GROUP_SHIFT + 6,
+    // Workers claim this many words of the summary at once, and this many slots from sets.
+    STRIPE = 32,
+    BATCH = 256,
+};
+
+// In a set, a slot is tagged with the `life` that its own region had then. So a region that is
+// freed need not be searched for in the sets of others.
+static struct region {
+    struct gc_stack set;
+    size_t limit;
+    uint32_t life;
+    atomic_flag busy;
+} * regions;
+
+_Atomic uint8_t *gc_regions;
+unsigned gc_region_shift;
+
+static _Atomic uint64_t *dirty, *summary;
+static _Atomic size_t dirty_groups;
+
+// The roots of the evacuation that is under way. Each of `incoming` is tagged with its target.
+static struct gc_range scanned;
+static struct gc_stack incoming;
+static _Atomic size_t next_stripe, next_batch;
+
+void gc_regions_start(size_t region_size) {
+    gc_region_shift = __builtin_ctzll(region_size);
+    gc_regions = gc_side_table_new(gc_region_shift, sizeof *gc_regions);
+    regions = gc_side_table_new(gc_region_shift, sizeof *regions);
+    dirty = gc_side_table_new(GROUP_SHIFT, sizeof *dirty);
+    summary = gc_side_table_new(SUMMARY_SHIFT, sizeof *summary);
+}
+
+static size_t region_of(const void *address) {
+    return (uintptr_t)address >> gc_region_shift;
+}
+
+void gc_regions_set(struct gc_range range, unsigned flags) {
+    for (size_t i = region_of(range.start); i << gc_region_shift < (uintptr_t)range.end; i++)
+        atomic_store_explicit(&gc_regions[i], flags, memory_order_relaxed);
+}
+
+// ---- Remembering
+
+static inline void set_dirty(size_t group, uint64_t bits) {
+    if ((atomic_load_explicit(&dirty[group], memory_order_relaxed) & bits) == bits)
+        return;
+    if (atomic_fetch_or(&dirty[group], bits))
+        return;
+    atomic_fetch_or(&summary[group / 64], 1ULL << group % 64);
+    atomic_fetch_add_explicit(&dirty_groups, 1, memory_order_relaxed);
+}
+
+static inline void dirty_slot(const struct gc_slot *slot) {
+    set_dirty((uintptr_t)slot >> GROUP_SHIFT, 1ULL << (uintptr_t)slot / sizeof *slot % 64);
+}
+
+void gc_remembered_after_store(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot,
+                               gc_ref value) {
+    (void)mutator, (void)object;
+    if (gc_region_flags(gc_address(value)))
+        dirty_slot(slot);
+}
+
+void gc_remembered_dirty(struct gc_slot *first, size_t count) {
+    for (size_t at = (uintptr_t)first / sizeof *first, part; count > 0; at += part, count -= part) {
+        part = gc_min(count, 64 - at % 64);
+        set_dirty(at / 64, ~0ULL >> (64 - part) << at % 64);
+    }
+}
+
+static void add_to_set(size_t target, struct gc_slot *slot) {
+    struct region *region = &regions[target];
+    while (atomic_flag_test_and_set_explicit(&region->busy, memory_order_acquire))
+        sched_yield();
+    if (gc_stack_size(&region->set) < region->limit) {
+        gc_stack_push(&region->set, gc_span(slot, regions[region_of(slot)].life));
+    } else {
+        atomic_fetch_and(&gc_regions[target], ~GC_REGION_TRACKED);
+        gc_stack_free(&region->set);
+        region->limit = 0;
+    }
+    atomic_flag_clear_explicit(&region->busy, memory_order_release);
+}
+
+void gc_remembered_add(struct gc_slot *slot, gc_ref value) {
+    if (gc_region_flags(gc_address(value)) & GC_REGION_YOUNG)
+        dirty_slot(slot);
+    else if (region_of(gc_address(value)) != region_of(slot))
+        add_to_set(region_of(gc_address(value)), slot);
+}
+
+void gc_remembered_track(const void *region, size_t limit) {
+    regions[region_of(region)].limit = limit;
+    gc_regions[region_of(region)] = GC_REGION_TRACKED;
+}
+
+size_t gc_remembered_dirty_groups(void) {
+    return atomic_load_explicit(&dirty_groups, memory_order_relaxed);
+}
+
+size_t gc_remembered_set_size(const void *region) {
+    return gc_stack_size(&regions[region_of(region)].set);
+}
+
+// ---- Forgetting
+
+static size_t first_summary(struct gc_range range) {
+    return (uintptr_t)range.start >> SUMMARY_SHIFT;
+}
+
+static size_t end_summary(struct gc_range range) {
+    return ((uintptr_t)range.end + (1 << SUMMARY_SHIFT) - 1) >> SUMMARY_SHIFT;
+}
+
+// Of a group's dirty slots, those in marked objects.
+static uint64_t marked_slots(size_t group, uint64_t slots) {
+    uint32_t marks = gc_marks[group / 2] >> group % 2 * 32;
+    if (marks == 0 || marks == UINT32_MAX)
+        return marks ? slots : 0;
+    for (uint64_t rest = slots; rest; rest &= rest - 1)
+        if (!(marks >> __builtin_ctzll(rest) / 2 & 1))
+            slots ^= rest & -rest;
+    return slots;
+}
+
+static void clean(struct gc_range range, bool keep_marked) {
+    size_t cleaned = 0;
+    for (size_t i = first_summary(range); i < end_summary(range); i++) {
+        for (uint64_t groups = summary[i], left = groups; groups; groups &= groups - 1) {
+            size_t group = i * 64 + __builtin_ctzll(groups);
+            uint64_t kept = keep_marked ? marked_slots(group, dirty[group]) : 0;
+            atomic_store_explicit(&dirty[group], kept, memory_order_relaxed);
+            if (kept)
+                continue;
+            atomic_store_explicit(&summary[i], left ^= groups & -groups, memory_order_relaxed);
+            cleaned++;
+        }
+    }
+    dirty_groups -= cleaned;
+}
+
+void gc_remembered_forget_unmarked(struct gc_range range) {
+    clean(range, true);
+}
+
+void gc_remembered_forget_slots(struct gc_range range) {
+    clean(range, false);
+    for (size_t i = region_of(range.start); i << gc_region_shift < (uintptr_t)range.end; i++)
+        regions[i].life = (regions[i].life + 1) % (1U << (64 - GC_SPAN_SHIFT));
+}
+
+void gc_remembered_forget(struct gc_range range) {
+    gc_remembered_forget_slots(range);
+    gc_regions_set(range, 0);
+    for (size_t i = region_of(range.start); i << gc_region_shift < (uintptr_t)range.end; i++)
+        if (regions[i].set.base)
+            gc_stack_free(&regions[i].set);
+}
+
+// ---- Scanning
+
+void gc_remembered_prepare(struct gc_range old) {
+    gc_count("dirty_groups", dirty_groups);
+    scanned = old;
+    incoming.top = incoming.base;
+    next_stripe = 0;
+    next_batch = 0;
+}
+
+void gc_remembered_prepare_region(const void *region) {
+    struct gc_stack *set = &regions[region_of(region)].set;
+    gc_count("remembered_slots", gc_stack_size(set));
+    for (const uint64_t *entry = set->base; entry < set->top; entry++)
+        if (*entry >> GC_SPAN_SHIFT == regions[region_of(gc_span_start(*entry))].life)
+            gc_stack_push(&incoming, gc_span(gc_span_start(*entry), region_of(region)));
+    set->top = set->base;
+}
+
+static void push_root(struct gc_worker *worker, struct gc_slot *slot, gc_ref value) {
+    __builtin_prefetch(gc_address(value), 1);
+    gc_stack_push(&worker->tasks, gc_span(slot, 0));
+}
+
+// The slots have been prefetched.
+static void scan_dirty_slots(struct gc_worker *worker, struct gc_slot *const *slots, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        gc_ref value = gc_slot_get(slots[i]);
+        if (gc_region_flags(gc_address(value)) & GC_REGION_CONDEMNED)
+            push_root(worker, slots[i], value);
+        else
+            gc_remember(slots[i], value);
+    }
+    gc_evacuate_pushed(worker);
+}
+
+// A word is emptied by an exchange, as other workers may be dirtying slots that they promote.
+static void scan_stripe(struct gc_worker *worker, size_t first, size_t end) {
+    struct gc_slot *slots[BATCH + 64];
+    size_t count = 0, cleaned = 0;
+    for (size_t i = first; i < end; i++) {
+        if (!atomic_load_explicit(&summary[i], memory_order_relaxed))
+            continue;
+        for (uint64_t groups = atomic_exchange(&summary[i], 0); groups; groups &= groups - 1) {
+            size_t group = i * 64 + __builtin_ctzll(groups);
+            for (uint64_t bits = atomic_exchange(&dirty[group], 0); bits; bits &= bits - 1) {
+                slots[count] = (struct gc_slot *)(group << GROUP_SHIFT) + __builtin_ctzll(bits);
+                __builtin_prefetch(slots[count++], 1);
+            }
+            cleaned++;
+            if (count >= BATCH) {
+                scan_dirty_slots(worker, slots, count);
+                count = 0;
+            }
+        }
+    }
+    if (cleaned == 0)
+        return;
+    scan_dirty_slots(worker, slots, count);
+    atomic_fetch_sub_explicit(&dirty_groups, cleaned, memory_order_relaxed);
+}
+
+// A slot that no longer points into its set's region may be that of a dead object.
+static void scan_incoming(struct gc_worker *worker, const uint64_t *first, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(gc_span_start(first[i]), 1);
+    for (size_t i = 0; i < count; i++) {
+        gc_ref value = gc_slot_get(gc_span_start(first[i]));
+        if (region_of(gc_address(value)) == first[i] >> GC_SPAN_SHIFT)
+            push_root(worker, gc_span_start(first[i]), value);
+    }
+    gc_evacuate_pushed(worker);
+}
+
+void gc_remembered_scan(struct gc_worker *worker) {
+    size_t first = first_summary(scanned), end = end_summary(scanned), piece;
+    while (gc_claim(&next_stripe, (end - first + STRIPE - 1) / STRIPE, &piece))
+        scan_stripe(worker, first + piece * STRIPE, gc_min(first + (piece + 1) * STRIPE, end));
+    size_t count = gc_stack_size(&incoming);
+    while (gc_claim(&next_batch, (count + BATCH - 1) / BATCH, &piece))
+        scan_incoming(worker, incoming.base + piece * BATCH, gc_min(BATCH, count - piece * BATCH));
+}

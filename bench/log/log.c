@@ -43,16 +43,23 @@ static struct text read_lines(struct log *log, struct text block) {
     return block;
 }
 
-// A log that was truncated under its writer begins with a hole of zeros, and one that PowerShell
-// saved has a zero after each letter.
-static size_t drop_zeros(char *bytes, size_t length) {
-    char *to = memchr(bytes, 0, length);
-    if (!to)
-        return length;
-    for (const char *from = to; from < bytes + length; from++)
-        if (*from)
-            *to++ = *from;
-    return (size_t)(to - bytes);
+// Undoes what happens to logs on their way. One that was truncated under its writer begins with a
+// hole of zeros, one that PowerShell saved has a zero after each letter, one from a web page has
+// no-break spaces, and a progress bar ends its lines with a carriage return.
+static size_t tidy(char *bytes, size_t from, size_t end) {
+    const char *fresh = bytes + from;
+    if (!memchr(fresh, 0, end - from) && !memchr(fresh, '\r', end - from) &&
+        !memchr(fresh, 0xA0, end - from))
+        return end;
+    size_t to = from;
+    for (; from < end; from++) {
+        char byte = bytes[from];
+        if (byte == '\xA0' && to > 0 && bytes[to - 1] == '\xC2')
+            bytes[to - 1] = ' ';
+        else if (byte)
+            bytes[to++] = byte == '\r' ? '\n' : byte;
+    }
+    return to;
 }
 
 static struct log log_begin(void) {
@@ -83,7 +90,9 @@ static GPtrArray *log_end(struct log *log, const char *name, GError **error) {
 
 GPtrArray *log_read_text(const char *text, size_t length, GError **error) {
     struct log log = log_begin();
-    read_line(&log, read_lines(&log, (struct text){text, text + length}));
+    g_autoptr(GString) copy = g_string_new_len(text, (gssize)length);
+    read_line(&log,
+              read_lines(&log, (struct text){copy->str, copy->str + tidy(copy->str, 0, length)}));
     return log_end(&log, "the text", error);
 }
 
@@ -93,7 +102,7 @@ static void read_blocks(struct log *log, gzFile file) {
     size_t held = 0;
     for (int count;
          !is_too_large(&log->reader) && (count = gzread(file, buffer + held, BLOCK)) > 0;) {
-        held += drop_zeros(buffer + held, (size_t)count);
+        held = tidy(buffer, held, held + (size_t)count);
         struct text rest = read_lines(log, (struct text){buffer, buffer + held});
         log->in_long_line |= text_length(rest) > LOG_LONGEST_LINE;
         held = log->in_long_line ? 0 : text_length(rest);

@@ -24,9 +24,10 @@ if (output_format eq 'pdf') {
     dot = 0.68
 }
 if (output_format eq 'png') {
-    set terminal pngcairo size 1.5 * width, 1.5 * height noenhanced linewidth 1.5 \
-        font sprintf('sans-serif,%g', font_size) fontscale 1.125
-    dot = 1.4
+    zoom = least(1.5, 16000.0 / height)
+    set terminal pngcairo size zoom * width, zoom * height noenhanced linewidth zoom \
+        font sprintf('sans-serif,%g', font_size) fontscale 0.75 * zoom
+    dot = 0.93 * zoom
 }
 set output stem . '.' . output_format
 set multiplot

@@ -195,6 +195,21 @@ static const char *describe_changes(const struct comparison *comparison, bool be
     return *text ? text : "Nothing significant in the means.";
 }
 
+// A change in one workload can vanish in the mean of all.
+static const char *describe_cases(const struct comparison *comparison) {
+    g_autoptr(GPtrArray) cases = g_ptr_array_new();
+    ARRAY_EACH(const struct pair, pair, comparison->pairs) {
+        struct estimate ratio = ratio_of(pair, METRIC_WALL);
+        if (estimate_is_significant(ratio) && comparison->after->scenarios->len > 1)
+            g_ptr_array_add(cases,
+                            (void *)phrase("%s on %s (%s)", analysis_title(pair->scenario),
+                                           comparison->after->looks[pair->configuration].label,
+                                           percent(ratio.value)));
+    }
+    return cases->len ? phrase("Wall time changed significantly for %s.", phrase_list(cases, 10))
+                      : "";
+}
+
 static const char *describe_outcomes(const struct comparison *comparison) {
     g_autoptr(GPtrArray) changes = g_ptr_array_new();
     ARRAY_EACH(const struct pair, pair, comparison->pairs)
@@ -276,6 +291,7 @@ static bool write_comparison(const struct comparison *comparison, const char *ou
     g_autoptr(GArray) findings = g_array_new(FALSE, FALSE, sizeof(struct finding));
     findings_add(findings, "Better", describe_changes(comparison, true));
     findings_add(findings, "Worse", describe_changes(comparison, false));
+    findings_add(findings, "Single cases", describe_cases(comparison));
     findings_add(findings, "Failures", describe_outcomes(comparison));
     findings_add(findings, "Chance", describe_chance(comparison));
     findings_add(findings, "Caution", describe_differences(comparison));
@@ -283,7 +299,7 @@ static bool write_comparison(const struct comparison *comparison, const char *ou
     table_print(summary_table(comparison, false));
     findings_print(findings);
 
-    struct page *page = page_new(output, title, legend);
+    struct page *page = page_new(output, title, phrase("%s.", legend));
     page_section(page, "Findings");
     ARRAY_EACH(const struct finding, finding, findings)
         page_finding(page, finding->topic, finding->text);

@@ -32,14 +32,14 @@ static GPtrArray *keep_measured(const GPtrArray *scenarios, size_t configuration
 
 // A scenario that one configuration fails is left out for all. But a configuration that would cost
 // the others half of their scenarios is left out itself. The most complete ones choose first.
-static GPtrArray *choose_scenarios(const GPtrArray *possible, size_t configurations,
-                                   enum metric metric) {
+static GPtrArray *choose_scenarios(const GPtrArray *possible, const bool *unranked,
+                                   size_t configurations, enum metric metric) {
     g_autofree guint *counts = g_new(guint, configurations);
     guint most = 0;
     for (size_t c = 0; c < configurations; c++) {
         g_autoptr(GPtrArray) own = keep_measured(possible, c, metric);
-        counts[c] = own->len;
-        most = MAX(most, own->len);
+        counts[c] = unranked[c] ? 0 : own->len;
+        most = MAX(most, counts[c]);
     }
     GPtrArray *chosen = g_ptr_array_copy((GPtrArray *)possible, NULL, NULL);
     for (guint count = most; 2 * count >= most && count > 0; count--)
@@ -92,14 +92,17 @@ struct ranking ranking_make(const struct analysis *analysis, enum metric metric,
             g_ptr_array_add(possible, scenario);
     }
     // All metrics start from the same scenarios, so that a row of a table can be read across.
-    g_autoptr(GPtrArray) finished = choose_scenarios(possible, count, METRIC_WALL);
-    struct ranking ranking = {metric, choose_scenarios(finished, count, metric), finished->len,
-                              g_new(struct standing, count), g_ptr_array_new()};
+    g_autofree bool *unranked = g_new0(bool, count);
+    g_autoptr(GPtrArray) finished = choose_scenarios(possible, unranked, count, METRIC_WALL);
+    for (size_t c = 0; c < count; c++)
+        unranked[c] = isnan(ranking_mean(finished, c, METRIC_WALL).value);
+    struct ranking ranking = {metric, choose_scenarios(finished, unranked, count, metric),
+                              finished->len, g_new(struct standing, count), g_ptr_array_new()};
     for (size_t c = 0; c < count; c++) {
         struct standing *standing = &ranking.standings[c];
         *standing = (struct standing){c, ranking_mean(ranking.scenarios, c, metric),
                                       estimate_point(NAN), is_zero(ranking.scenarios, c, metric)};
-        if (standing->mean.value > 0)
+        if (standing->mean.value > 0 && !unranked[c])
             g_ptr_array_add(ranking.order, standing);
         else
             standing->mean = estimate_point(standing->is_zero ? 0 : NAN);

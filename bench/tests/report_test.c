@@ -106,7 +106,7 @@ Test(report, ranks_all_over_the_same_heaps_and_lists_failures) {
     analysis_free(analysis);
     sandbox_expect("gclab report e --heap 32m | tr -s ' \\n' ' '", 0,
                    "w at 24m b.so 1 of 3 out of memory");
-    cr_expect(strstr(sandbox_output, "The means leave out w at 24m") &&
+    cr_expect(strstr(sandbox_output, "The means leave out w (at 24m)") &&
               strstr(sandbox_output, "c.so finished too little"));
     expect_cell("e/summary.csv", "b.so,24m", "wall_s", "<>");
     sandbox_expect("grep -A1 '# w: b.so' e/plots/time-against-heap.dat", 0, "b.so\n32\t0.3");

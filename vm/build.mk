@@ -10,6 +10,7 @@ $(call flags_for,vm/launcher/,-DBUILD_JDK='"$(JDK)"')
 
 .PHONY: vm
 vm: $(VM_LIBRARY) $(VM_LAUNCHER)
+PRODUCTS += $(VM_LIBRARY) $(VM_LAUNCHER)
 
 # The JDK's libraries import their JVM_* functions from this soname, under one symbol version.
 $(VM_LIBRARY): $(VM_OBJECTS) vm/exports.map | $(GC_LIBRARY)

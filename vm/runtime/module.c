@@ -9,7 +9,8 @@ struct vm_loader vm_boot_loader = {
     .description = "'bootstrap'", .is_permanent = true, .unnamed = {.id = 1}};
 struct vm_module vm_java_base = {.name = "java.base", .id = 2};
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+// Recursive, since whoever visits the classes may look one up.
+static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static uint64_t last_id = 2;
 static struct vm_loader *unloadable_loaders;
 

@@ -9,6 +9,7 @@
 enum { QUEUE_SIZE = 16 };
 
 static _Atomic size_t marked_bytes;
+static uint32_t header_bits;
 
 // Returns the bits that the word had.
 GC_INLINE uint64_t set_bits(uint64_t *word, uint64_t bits, bool alone) {
@@ -71,6 +72,7 @@ GC_INLINE void drain_with(struct gc_worker *worker, bool alone) {
     uint64_t *marks = gc_marks, *top = tasks->top;
     gc_ref queue[QUEUE_SIZE];
     size_t head = 0, tail = 0, bytes = 0;
+    uint32_t bits = header_bits;
     for (;;) {
         if (GC_UNLIKELY(tasks->limit - top < GC_SPAN_SLOTS + 64))
             WITH_STACK(gc_stack_grow(tasks, GC_SPAN_SLOTS + 64));
@@ -98,6 +100,8 @@ GC_INLINE void drain_with(struct gc_worker *worker, bool alone) {
         if (!mark(marks, object, size / GC_ALIGNMENT, alone))
             continue;
         bytes += size;
+        if (bits & ~gc_type_word(object))
+            gc_set_type_word(object, gc_type_word(object) | bits);
         for (uint64_t map = info->ref_map; map; map &= map - 1)
             top = push_unmarked(marks, top, gc_slot_at(object, 0) + __builtin_ctzll(map));
         if (info->shape == GC_SHAPE_REF_ARRAY) {
@@ -140,6 +144,7 @@ static gc_ref survivor(gc_ref object) {
 
 size_t gc_mark(const struct gc_marking *marking) {
     marked_bytes = 0;
+    header_bits = marking->watch ? GC_WATCHED_BIT : 0;
     if (!marking->partial)
         memset(marks_overhang, 0, (uintptr_t)gc_heap.end / GC_GRAIN * sizeof *marks_overhang);
     gc_trace(&(struct gc_tracer){.reach = reach,

@@ -10,7 +10,7 @@
 // Invariant, after a pause: an object's count is the number of references to it from the fields of
 // counted objects and from `held`, and every reachable object's is above zero.
 #include <gclab/blocks.h>
-#include <pthread.h>
+#include <gclab/slot_log.h>
 
 #include "arena.h"
 #include "births.h"
@@ -20,16 +20,6 @@ static bool collects_cycles = true;
 static size_t interval = 32 << 20;
 
 // ---- The write barrier
-
-// An entry is a slot's word and what the slot held. There is a stack for each half of a word.
-struct log {
-    struct gc_stack halves[2];
-};
-
-// A bit for each slot.
-static _Atomic uint8_t *logged;
-static struct log flushed;
-static pthread_mutex_t flush_lock = PTHREAD_MUTEX_INITIALIZER;
 
 // The collector writes these three fields of a reference object itself, without a barrier. They are
 // not counted, but treated like roots for as long as the reference lives.
@@ -42,34 +32,14 @@ static bool is_counted(gc_ref object, const struct gc_slot *slot) {
            offset != layout->done_offset;
 }
 
-// Whoever sets the bit has read the slot before any thread could store into it.
 static void log_slot(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot) {
-    uintptr_t index = (uintptr_t)slot / sizeof *slot;
-    uint8_t bit = 1 << index % 8;
-    gc_ref old = atomic_load_explicit(&slot->ref, memory_order_acquire);
-    if (atomic_load_explicit(&logged[index / 8], memory_order_acquire) & bit ||
-        !is_counted(object, slot) || atomic_fetch_or(&logged[index / 8], bit) & bit)
-        return;
-    struct log *log = gc_mutator_state(mutator);
-    gc_stack_push(&log->halves[index % 2], (uint64_t)gc_ref_at(slot) << 32 | old);
+    if (is_counted(object, slot))
+        gc_slot_log_add(gc_mutator_state(mutator), slot);
 }
 
 static void flush(struct gc_mutator *mutator) {
-    struct log *log = gc_mutator_state(mutator);
+    gc_slot_log_flush(gc_mutator_state(mutator));
     births_flush(mutator);
-    pthread_mutex_lock(&flush_lock);
-    for (unsigned half = 0; half < 2; half++) {
-        struct gc_stack *from = &log->halves[half], *to = &flushed.halves[half];
-        if (gc_stack_size(from) > gc_stack_size(to)) {
-            struct gc_stack longer = *from;
-            *from = *to;
-            *to = longer;
-        }
-        for (uint64_t entry; gc_stack_pop(from, &entry);)
-            gc_stack_push(to, entry);
-        gc_stack_free(from);
-    }
-    pthread_mutex_unlock(&flush_lock);
 }
 
 // ---- Counting
@@ -159,15 +129,10 @@ static void retain(struct gc_stack *objects, bool (*is_live)(gc_ref object)) {
     objects->top = kept;
 }
 
-static void replay_log(void) {
-    for (unsigned half = 0; half < 2; half++)
-        for (uint64_t entry; gc_stack_pop(&flushed.halves[half], &entry);) {
-            struct gc_slot *slot = gc_slot_at(entry >> 32, 0) + half, old = {(gc_ref)entry};
-            atomic_store_explicit(&logged[(uintptr_t)slot / sizeof *slot / 8], 0,
-                                  memory_order_relaxed);
-            push_value(slot, &increments);
-            push_value(&old, &decrements);
-        }
+static void count_change(struct gc_slot *slot, gc_ref old, void *context) {
+    (void)context;
+    push_value(slot, &increments);
+    push_value(&(struct gc_slot){old}, &decrements);
 }
 
 // All the increments come first, so that no count touches zero on its way to being positive.
@@ -178,7 +143,7 @@ static void settle_counts(void) {
     for (const uint64_t *reference = references.base; reference < references.top; reference++)
         hold_fields(*reference);
     gc_visit_roots(GC_ROOTS_STRONG, gc_heap, hold, NULL);
-    replay_log();
+    gc_slot_log_replay(count_change, NULL);
     apply_increments();
 
     gc_phase("Decrements");
@@ -343,7 +308,7 @@ static bool start(struct gc_error *error) {
         return false;
     gc_marks_start();
     counts_start();
-    logged = gc_side_table_new(5, 1);
+    gc_slot_log_start();
     interval = gc_max(gc_min(interval, gc_settings.max_heap / 2), GC_GRAIN);
     return true;
 }
@@ -360,7 +325,7 @@ static const struct gc_collector refcount = {
             {0}},
     .allocation = GC_ALLOCATE_CELLS,
     .barriers = GC_BARRIER_WATCHED_STORES,
-    .mutator_state_size = sizeof(struct log),
+    .mutator_state_size = sizeof(struct gc_slot_log),
     .start = start,
     .allocate = allocate,
     .collect = collect,

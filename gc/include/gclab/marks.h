@@ -39,6 +39,8 @@ struct gc_marking {
     bool partial;
     void (*more_roots)(struct gc_worker *worker);
     unsigned workers;
+    // Gives each object that it marks GC_WATCHED_BIT, for a logging barrier.
+    bool watch;
 };
 
 // Marks all that is reachable, stopping at what is marked already, and processes references and

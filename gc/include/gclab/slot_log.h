@@ -1,0 +1,28 @@
+// A field-logging barrier's record: which slots have been written since the last pause, each once,
+// and what they held then.
+#ifndef GCLAB_SLOT_LOG_H
+#define GCLAB_SLOT_LOG_H
+
+#include "workers.h"
+
+// One mutator's part. A zeroed one is empty.
+struct gc_slot_log {
+    // An entry is a slot's word and the slot's value, so there is a stack for each half of a word.
+    struct gc_stack halves[2];
+};
+
+// After gc_heap_reserve.
+void gc_slot_log_start(void);
+
+// Records the slot and its present value, unless some thread has. If every store is preceded by
+// this, the value is the one that the last pause left.
+void gc_slot_log_add(struct gc_slot_log *log, struct gc_slot *slot);
+
+// Hands a mutator's entries over, for gc_slot_log_replay. Thread-safe.
+void gc_slot_log_flush(struct gc_slot_log *log);
+
+// Visits and forgets all the entries; `visit` may be null. Only in a pause.
+void gc_slot_log_replay(void (*visit)(struct gc_slot *slot, gc_ref old, void *context),
+                        void *context);
+
+#endif

@@ -5,15 +5,10 @@
 #include <stdio.h>
 
 #include "check/runner.h"
-
-enum { MAX_COLLECTORS = 32 };
+#include "pauses.h"
 
 ParameterizedTestParameters(conformance, passes) {
-    static size_t indexes[MAX_COLLECTORS];
-    size_t count = 0;
-    for (; count < MAX_COLLECTORS && gc_collector_at(count); count++)
-        indexes[count] = count;
-    return cr_make_param_array(size_t, indexes, count);
+    return pauses_collectors();
 }
 
 ParameterizedTest(const size_t *index, conformance, passes) {

@@ -99,3 +99,11 @@ size_t gc_free_list_largest(const struct gc_free_list *list) {
             largest = gc_max(largest, gc_object_size(chunk));
     return largest;
 }
+
+void gc_free_list_visit(const struct gc_free_list *list,
+                        void (*visit)(struct gc_range chunk, void *context), void *context) {
+    for (unsigned class = 0; class < GC_SIZE_CLASSES; class ++)
+        for (gc_ref chunk = list->first[class]; chunk; chunk = *link_of(chunk))
+            visit((struct gc_range){gc_address(chunk), gc_address(chunk) + gc_object_size(chunk)},
+                  context);
+}

@@ -31,4 +31,7 @@ struct gc_range gc_free_list_take(struct gc_free_list *list, size_t size, size_t
 // The size of the largest chunk. With `bytes`, it measures fragmentation.
 size_t gc_free_list_largest(const struct gc_free_list *list);
 
+void gc_free_list_visit(const struct gc_free_list *list,
+                        void (*visit)(struct gc_range chunk, void *context), void *context);
+
 #endif

@@ -1,0 +1,224 @@
+#include "space.h"
+
+#include <gclab/free_list.h>
+#include <gclab/snapshot.h>
+#include <pthread.h>
+
+// A smaller hole costs more to fill than it is worth. It counts as used until its neighbours die.
+enum { MIN_HOLE = 48 };
+// Promotion looks for holes of these sizes first, so as to come back less often.
+enum { LARGE_HOLE = 4096, FAIR_HOLE = 256 };
+enum { SWEEP_STEP = 32 * 1024 };
+
+struct gc_space cms_old = {.name = "old", .role = GC_SPACE_OLD};
+
+// It is held only briefly, so a waiter spins a while before it sleeps.
+static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
+static struct gc_free_list holes;
+static struct gc_range unswept;
+// Taken since the snapshot.
+static size_t black_bytes;
+
+// The marks of the previous cycle. What they kept and this cycle frees had either died during that
+// cycle, and floated, or has died since.
+static uint64_t *previous_marks;
+
+static struct sweep {
+    size_t freed, floating, splinters, free, largest;
+    bool is_news;
+} sweep;
+
+bool cms_space_start(struct gc_error *error) {
+    if (!gc_generations_start_as(&cms_old, error))
+        return false;
+    previous_marks = gc_side_table_new(GC_CARD_SHIFT, sizeof *previous_marks);
+    return true;
+}
+
+// ---- Sweeping, with the lock
+
+static void add_hole(struct gc_range hole) {
+    size_t size = gc_range_size(hole);
+    if (gc_space_give_back(&gc_old, hole)) {
+        gc_poison(hole);
+    } else if (size >= MIN_HOLE) {
+        gc_free_list_add(&holes, hole);
+    } else {
+        gc_fill(hole);
+        cms_old.used += size;
+        sweep.splinters += size;
+    }
+}
+
+GC_TUNED static void retire_marks(struct gc_range range) {
+    size_t first = gc_ref_at(range.start), end = gc_ref_at(range.end), floating = 0;
+    for (size_t i = first / 64; i * 64 < end; i++) {
+        uint64_t within = ~0ULL << (i == first / 64 ? first % 64 : 0) &
+                          (i == end / 64 ? ~(~0ULL << end % 64) : ~0ULL);
+        floating += __builtin_popcountll(previous_marks[i] & ~gc_marks[i] & within);
+        previous_marks[i] = (previous_marks[i] & ~within) | (gc_marks[i] & within);
+        gc_marks[i] &= ~within;
+    }
+    sweep.floating += floating * GC_ALIGNMENT;
+}
+
+// A step ends with a whole hole, so that none is cut in two.
+static bool sweep_step(void) {
+    if (unswept.start == unswept.end)
+        return false;
+    char *start = unswept.start, *end = start + gc_min(SWEEP_STEP, gc_range_size(unswept));
+    while (unswept.start < end) {
+        char *hole = unswept.start = gc_next_unmarked((struct gc_range){unswept.start, end});
+        if (hole < end)
+            add_hole((struct gc_range){hole, unswept.start = gc_next_marked(unswept)});
+    }
+    retire_marks((struct gc_range){start, unswept.start});
+    return true;
+}
+
+// ---- Allocating
+
+static struct gc_range find_room(size_t size, size_t wanted) {
+    struct gc_range room = {0};
+    if (wanted >= LARGE_HOLE)
+        room = gc_free_list_take(&holes, gc_max(size, LARGE_HOLE), wanted);
+    if (!room.start)
+        room = gc_free_list_take(&holes, gc_clamp(FAIR_HOLE, size, wanted), wanted);
+    if (!room.start)
+        room = gc_space_take(&gc_old, size, wanted);
+    return room.start ? room : gc_free_list_take(&holes, size, wanted);
+}
+
+struct gc_range cms_take(size_t size, size_t wanted) {
+    struct gc_range room;
+    pthread_mutex_lock(&lock);
+    while (!(room = find_room(size, wanted)).start && sweep_step())
+        continue;
+    cms_old.used += gc_range_size(room);
+    if (gc_snapshot_is_marking) {
+        gc_marks_set(room);
+        black_bytes += gc_range_size(room);
+    }
+    pthread_mutex_unlock(&lock);
+    return room;
+}
+
+void cms_give_back(struct gc_range unused) {
+    if (gc_range_size(unused) < MIN_HOLE)
+        return;
+    pthread_mutex_lock(&lock);
+    cms_old.used -= gc_range_size(unused);
+    if (gc_snapshot_is_marking) {
+        gc_marks_clear(unused);
+        black_bytes -= gc_range_size(unused);
+    }
+    add_hole(unused);
+    pthread_mutex_unlock(&lock);
+}
+
+// ---- A sweep from start to end
+
+// The holes that there are have no marks, so the sweep finds them again, and joins them up.
+void cms_begin_sweep(void) {
+    unswept = gc_space_used(&gc_old);
+    size_t kept = gc_snapshot_live_bytes(unswept) + black_bytes;
+    gc_count("allocated_black_bytes", black_bytes);
+    sweep = (struct sweep){.freed = cms_old.used - kept};
+    holes = (struct gc_free_list){0};
+    cms_old.used = kept;
+    black_bytes = 0;
+}
+
+bool cms_sweep(void) {
+    pthread_mutex_lock(&lock);
+    bool more = sweep_step();
+    pthread_mutex_unlock(&lock);
+    return more;
+}
+
+bool cms_report_sweep(void) {
+    pthread_mutex_lock(&lock);
+    sweep.free = holes.bytes + gc_space_free(&gc_old);
+    sweep.largest = gc_max(gc_free_list_largest(&holes), gc_space_free(&gc_old));
+    sweep.freed -= gc_min(sweep.splinters, sweep.freed);
+    sweep.is_news = true;
+    pthread_mutex_unlock(&lock);
+    gc_note("Swept %zuK; the floating garbage of the previous cycle was at most %zuK",
+            sweep.freed >> 10, sweep.floating >> 10);
+    gc_note("Fragmentation: %zuK free, largest chunk %zuK, %zuK in holes too small to use",
+            sweep.free >> 10, sweep.largest >> 10, sweep.splinters >> 10);
+    return false;
+}
+
+void cms_count_sweep(void) {
+    if (!sweep.is_news)
+        return;
+    sweep.is_news = false;
+    gc_count("swept_bytes", sweep.freed);
+    gc_count("floating_garbage_bound_bytes", sweep.floating);
+    gc_count("largest_free_bytes", sweep.largest);
+    gc_count("fragmented_bytes", sweep.free - sweep.largest + sweep.splinters);
+}
+
+void cms_forget_holes(void) {
+    struct gc_range used = gc_space_used(&gc_old);
+    gc_marks_clear(used);
+    // With no marks left, this erases the previous ones.
+    retire_marks(used);
+    holes = (struct gc_free_list){0};
+    unswept = (struct gc_range){0};
+    black_bytes = 0;
+    sweep.is_news = false;
+}
+
+void cms_space_compacted(void) {
+    cms_old.used = gc_old.used;
+}
+
+// ---- Looking inside, with the world stopped
+
+bool cms_holds(gc_ref object) {
+    char *address = gc_address(object);
+    if (gc_range_has(unswept, address))
+        return gc_is_marked(object);
+    return gc_range_has(gc_space_used(&gc_old), address) ||
+           gc_range_has(gc_space_used(&gc_young.eden), address) ||
+           gc_range_has(gc_space_used(gc_young.from), address);
+}
+
+static void survey_contiguous(const struct gc_space *space, gc_survey_visitor *visit,
+                              void *context) {
+    struct gc_range used = gc_space_used(space);
+    visit(space, used, space->used, context);
+    visit(space, (struct gc_range){used.end, space->start + space->capacity}, 0, context);
+}
+
+static void count_hole(struct gc_range hole, void *free_by_grain) {
+    for (char *at = hole.start, *next; at < hole.end; at = next) {
+        size_t grain = (size_t)(at - gc_old.start) / GC_GRAIN;
+        next = gc_old.start + gc_min((grain + 1) * GC_GRAIN, hole.end - gc_old.start);
+        ((uint64_t *)free_by_grain)[grain] += next - at;
+    }
+}
+
+void cms_survey(gc_survey_visitor *visit, void *context) {
+    struct gc_stack free_by_grain = {0};
+    for (size_t offset = 0; offset < gc_old.capacity; offset += GC_GRAIN)
+        gc_stack_push(&free_by_grain, 0);
+    gc_free_list_visit(&holes, count_hole, free_by_grain.base);
+    for (struct gc_range rest = unswept; rest.start < rest.end;) {
+        char *hole = rest.start = gc_next_unmarked(rest);
+        count_hole((struct gc_range){hole, rest.start = gc_next_marked(rest)}, free_by_grain.base);
+    }
+    count_hole((struct gc_range){gc_space_used(&gc_old).end, gc_old.start + gc_old.capacity},
+               free_by_grain.base);
+    for (size_t grain = 0; grain < gc_stack_size(&free_by_grain); grain++) {
+        char *start = gc_old.start + grain * GC_GRAIN;
+        visit(&cms_old, (struct gc_range){start, start + GC_GRAIN},
+              GC_GRAIN - free_by_grain.base[grain], context);
+    }
+    gc_stack_free(&free_by_grain);
+    survey_contiguous(&gc_young.eden, visit, context);
+    survey_contiguous(gc_young.from, visit, context);
+    survey_contiguous(gc_young.to, visit, context);
+}

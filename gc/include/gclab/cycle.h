@@ -1,0 +1,55 @@
+// The thread that runs a concurrent collector's cycle, and the choice of when to start one.
+#ifndef GCLAB_CYCLE_H
+#define GCLAB_CYCLE_H
+
+#include "gc.h"
+
+// A table of these ends with a zeroed row. Each has one of the two functions.
+struct gc_cycle_phase {
+    const char *name;
+    // Does a little beside the mutators, and returns whether there is more. Pauses come in between.
+    bool (*step)(void);
+    // Runs as a pause. If it returns false, the cycle goes back to its first phase.
+    bool (*pause)(void);
+};
+
+// Starts the thread, which sleeps until a cycle begins.
+void gc_cycle_start(const char *thread_name, const struct gc_cycle_phase phases[]);
+
+// In a pause. Once a cycle is abandoned, none of its functions is called again.
+void gc_cycle_begin(void);
+void gc_cycle_abandon(void);
+
+bool gc_cycle_is_running(void);
+
+// ---- When to begin
+
+// Counts bytes that have been promoted to, or allocated in, old space.
+void gc_cycle_count_growth(size_t bytes);
+
+struct gc_occupancy {
+    // Of old space, and how much more it can take before the collector is in trouble.
+    size_t used, capacity, room;
+    // A cycle is due at this percentage. If `adaptive`, that holds for the first one only; later
+    // ones begin in time to end before the room is used up, going by the earlier ones.
+    unsigned percent;
+    bool adaptive;
+};
+
+// Never while one is running; always in the stress mode, and after gc_cycle_request.
+bool gc_cycle_is_due(const struct gc_occupancy *occupancy);
+// Has the next minor collection begin a cycle.
+void gc_cycle_request(void);
+
+// Holds up a mutator that is outrunning the cycle, until the next phase begins or the time is up,
+// and reports that as a stall. Safepoint.
+void gc_cycle_pace(struct gc_mutator *mutator, uint64_t most_ns);
+
+// ---- Breakpoints, for tests and experiments
+
+// From now on the thread stops short of the phase with this name; null lets it run freely.
+void gc_cycle_break_at(const char *phase);
+// Waits until it has stopped there, or no cycle is running. Safepoint.
+void gc_cycle_await(struct gc_mutator *mutator);
+
+#endif

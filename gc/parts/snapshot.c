@@ -1,0 +1,285 @@
+// One thread marks at a time: the collector's own, or the one that runs a pause.
+#include <gclab/collector.h>
+#include <gclab/snapshot.h>
+#include <pthread.h>
+#include <string.h>
+
+// A step ends after this many objects or slots, so that a pause waits some microseconds for it.
+enum { STEP = 1024 };
+// An object waits in a queue while its memory is fetched, as in marker.c.
+enum { QUEUE_SIZE = 16 };
+enum { GRAIN_WORDS = GC_GRAIN / GC_ALIGNMENT };
+
+bool gc_snapshot_is_marking;
+
+static struct gc_bounds snapshot;
+static bool clears_soft;
+static struct gc_stack tasks, discovered;
+// The references before this one have been precleaned.
+static size_t precleaned;
+// By grain.
+static uint32_t *live_words;
+
+// What mutators have logged, and the marker has not yet taken.
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct gc_stack logged;
+
+// GC_NULL counts as marked, which saves a branch.
+GC_INLINE bool is_white(struct gc_bounds bounds, gc_ref object) {
+    return !gc_is_marked(object & -(gc_ref)gc_bounds_have(bounds, object));
+}
+
+// ---- The barrier
+
+// Entries are tested here, in a batch, so that the reads of the bitmap overlap.
+void gc_snapshot_flush(struct gc_mutator *mutator) {
+    struct gc_snapshot_log *log = gc_mutator_state(mutator);
+    uint32_t white = 0;
+    for (uint32_t i = 0; i < log->count; i++)
+        white += is_white(snapshot, log->entries[white] = log->entries[i]);
+    log->count = 0;
+    if (white == 0)
+        return;
+    pthread_mutex_lock(&lock);
+    for (uint32_t i = 0; i < white; i++)
+        gc_stack_push(&logged, log->entries[i]);
+    pthread_mutex_unlock(&lock);
+}
+
+static inline void log_object(struct gc_mutator *mutator, gc_ref object) {
+    if (!gc_bounds_have(snapshot, object))
+        return;
+    struct gc_snapshot_log *log = gc_mutator_state(mutator);
+    log->entries[log->count++] = object;
+    if (log->count == sizeof log->entries / sizeof *log->entries)
+        gc_snapshot_flush(mutator);
+}
+
+void gc_snapshot_before_store(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot) {
+    (void)object;
+    if (gc_snapshot_is_marking)
+        log_object(mutator, gc_root_get(slot));
+}
+
+void gc_snapshot_before_copy(struct gc_mutator *mutator, struct gc_slot *first, size_t count) {
+    for (size_t i = 0; gc_snapshot_is_marking && i < count; i++)
+        log_object(mutator, gc_root_get(first + i));
+    gc_remembered_dirty(first, count);
+}
+
+gc_ref gc_snapshot_weak_load(struct gc_mutator *mutator, struct gc_slot *slot) {
+    gc_ref object = gc_root_get(slot);
+    if (gc_snapshot_is_marking)
+        log_object(mutator, object);
+    return object;
+}
+
+static void set_marking(bool marking) {
+    gc_snapshot_is_marking = marking;
+    gc_set_barriers(GC_BARRIER_WATCHED_STORES | (marking ? GC_BARRIER_WEAK_LOADS : 0));
+}
+
+// ---- Marking
+
+static void shade(gc_ref object) {
+    if (is_white(snapshot, object))
+        gc_stack_push(&tasks, object);
+}
+
+static void shade_slot(struct gc_slot *slot, void *context) {
+    (void)context;
+    if (slot)
+        shade(gc_root_get(slot));
+}
+
+// Pushes without a branch, which no processor could predict. The stack has room.
+GC_INLINE uint64_t *push_white(uint64_t *top, struct gc_bounds bounds, const struct gc_slot *slot) {
+    gc_ref object = gc_root_get(slot);
+    *top = object;
+    return top + is_white(bounds, object);
+}
+
+// Mutators that allocate in old space write to the bitmap too.
+GC_INLINE void mark(gc_ref object, size_t words) {
+    if (GC_LIKELY(object % 64 + words <= 64))
+        __atomic_fetch_or(&gc_marks[object / 64], ~0ULL >> (64 - words) << object % 64,
+                          __ATOMIC_RELAXED);
+    else
+        gc_marks_set((struct gc_range){gc_address(object), gc_address(object + words)});
+    live_words[object / GRAIN_WORDS] += words;
+}
+
+static void scan_special(gc_ref object) {
+    const struct gc_type_details *details = &gc_type_details[gc_type_of(object)];
+    for (uint32_t i = 0; i < details->distant_count; i++)
+        shade_slot(gc_slot_at(object, details->distant_offsets[i]), NULL);
+    shade_slot(gc_owner_slot(object), NULL);
+    struct gc_slot *referent = gc_referent_slot(object);
+    if (!referent || !is_white(snapshot, gc_root_get(referent)))
+        return;
+    if (gc_referent_is_weak(object, clears_soft))
+        gc_stack_push(&discovered, object);
+    else
+        shade_slot(referent, NULL);
+}
+
+// The loop keeps the top of the stack in a register, and puts it back around calls.
+#define WITH_STACK(call) (tasks.top = top, (call), top = tasks.top)
+
+GC_TUNED static void mark_some(void) {
+    struct gc_bounds bounds = snapshot;
+    uint64_t *top = tasks.top;
+    gc_ref queue[QUEUE_SIZE];
+    for (size_t head = 0, tail = 0, work = 0;;) {
+        if (GC_UNLIKELY(tasks.limit - top < GC_SPAN_SLOTS + 64))
+            WITH_STACK(gc_stack_grow(&tasks, GC_SPAN_SLOTS + 64));
+        struct gc_slot *elements = NULL;
+        size_t count = 0;
+        if (top > tasks.base && tail - head < QUEUE_SIZE && work < STEP) {
+            uint64_t task = *--top;
+            work++;
+            if (GC_LIKELY(!gc_task_is_span(task))) {
+                __builtin_prefetch(gc_address(task));
+                queue[tail++ % QUEUE_SIZE] = task;
+                continue;
+            }
+            WITH_STACK(count = gc_split_span(&tasks, task));
+            elements = gc_span_start(task);
+        } else if (head == tail) {
+            break;
+        } else {
+            gc_ref object = queue[head++ % QUEUE_SIZE];
+            if (gc_is_marked(object))
+                continue;
+            const struct gc_type_info *info = gc_info_of(object);
+            mark(object, gc_size_with(info, object) / GC_ALIGNMENT);
+            for (uint64_t map = info->ref_map; map; map &= map - 1)
+                top = push_white(top, bounds, gc_slot_at(object, 0) + __builtin_ctzll(map));
+            if (GC_UNLIKELY(info->special))
+                WITH_STACK(scan_special(object));
+            if (info->shape != GC_SHAPE_REF_ARRAY)
+                continue;
+            if (gc_array_length(object) > GC_SPAN_SLOTS || info->special) {
+                WITH_STACK(gc_push_elements(&tasks, object));
+                continue;
+            }
+            elements = gc_elements(object);
+            count = gc_array_length(object);
+        }
+        for (size_t i = 0; i < count; i++)
+            top = push_white(top, bounds, elements + i);
+        work += count / 4;
+    }
+    tasks.top = top;
+}
+
+static void take_logged(void) {
+    pthread_mutex_lock(&lock);
+    for (uint64_t object; gc_stack_pop(&logged, &object);)
+        shade(object);
+    pthread_mutex_unlock(&lock);
+}
+
+bool gc_snapshot_mark(void) {
+    take_logged();
+    if (gc_stack_size(&tasks) == 0)
+        return false;
+    mark_some();
+    return true;
+}
+
+bool gc_snapshot_preclean(void) {
+    for (size_t work = 0; work < STEP && precleaned < gc_stack_size(&discovered); work++) {
+        uint64_t *reference = &discovered.base[precleaned];
+        if (is_white(snapshot, gc_root_get(gc_referent_slot(*reference))))
+            precleaned++;
+        else
+            *reference = *--discovered.top;
+    }
+    return gc_snapshot_mark() || precleaned < gc_stack_size(&discovered);
+}
+
+// ---- The first pause
+
+void gc_snapshot_start(void) {
+    gc_marks_start();
+    live_words = gc_side_table_new(__builtin_ctz(GC_GRAIN), sizeof *live_words);
+    set_marking(false);
+}
+
+static size_t grain_of(const char *address) {
+    return (uintptr_t)address / GC_GRAIN;
+}
+
+void gc_snapshot_take(struct gc_range range, bool clear_soft) {
+    gc_phase("Snapshot Roots");
+    snapshot = gc_bounds_of(range);
+    clears_soft = clear_soft;
+    precleaned = 0;
+    memset(&live_words[grain_of(range.start)], 0,
+           (grain_of(range.end + GC_GRAIN - 1) - grain_of(range.start)) * sizeof *live_words);
+    gc_visit_roots(GC_ROOTS_STRONG, range, shade_slot, NULL);
+    set_marking(true);
+}
+
+// A young reference object is not judged by this marker, so its referent counts as strong.
+void gc_snapshot_add_survivors(struct gc_range survivors) {
+    for (char *at = survivors.start; at < survivors.end; at += gc_object_size(gc_ref_at(at))) {
+        gc_for_each_slot(gc_ref_at(at), shade_slot, NULL);
+        if (gc_info_of(gc_ref_at(at))->special)
+            shade_slot(gc_owner_slot(gc_ref_at(at)), NULL);
+    }
+}
+
+// ---- The last pause
+
+static gc_ref reach(struct gc_worker *worker, gc_ref object) {
+    (void)worker;
+    shade(object);
+    return object;
+}
+
+static gc_ref survivor(gc_ref object) {
+    return is_white(snapshot, object) ? GC_NULL : object;
+}
+
+static void remember(struct gc_worker *worker, struct gc_slot *slot, gc_ref value) {
+    (void)worker;
+    gc_remember(slot, value);
+}
+
+static void drain(struct gc_worker *worker) {
+    while (gc_snapshot_mark())
+        continue;
+    for (uint64_t reference; gc_stack_pop(&discovered, &reference);)
+        gc_stack_push(&worker->discovered, reference);
+}
+
+bool gc_snapshot_finish(uint64_t budget_ns) {
+    gc_phase("Finish Marking");
+    for (uint64_t deadline = gc_now() + budget_ns; gc_snapshot_mark();) {
+        if (gc_now() > deadline) {
+            gc_note("The barrier has logged more than this pause can mark; marking goes on");
+            return false;
+        }
+    }
+    gc_trace_finish(&(struct gc_tracer){
+        .reach = reach, .survivor = survivor, .remember = remember, .drain = drain});
+    gc_types_cycle_ended();
+    set_marking(false);
+    return true;
+}
+
+void gc_snapshot_abandon(void) {
+    tasks.top = tasks.base;
+    discovered.top = discovered.base;
+    logged.top = logged.base;
+    set_marking(false);
+}
+
+size_t gc_snapshot_live_bytes(struct gc_range grains) {
+    size_t words = 0;
+    for (size_t grain = grain_of(grains.start); grain * GC_GRAIN < (uintptr_t)grains.end; grain++)
+        words += live_words[grain];
+    return words * GC_ALIGNMENT;
+}

@@ -133,6 +133,16 @@ static void print_member(const struct inquiry *inquiry, uint16_t index) {
     fputc(')', inquiry->out);
 }
 
+// Counted from one; zero if the local variable is no parameter.
+static unsigned parameter_at(const struct vm_method *method, unsigned local) {
+    unsigned end = !(method->access & ACC_STATIC), number = 1;
+    for (const char *type = method->descriptor + 1; *type != ')';
+         type = descriptor_skip(type), number++)
+        if (local < (end += 1 + descriptor_kind_is_wide(descriptor_kind(type))))
+            return number;
+    return 0;
+}
+
 static void print_local(const struct inquiry *inquiry, const struct bytecode *load,
                         uint64_t written) {
     const struct vm_method *method = inquiry->method;
@@ -142,6 +152,8 @@ static void print_local(const struct inquiry *inquiry, const struct bytecode *lo
         fputs(name, inquiry->out);
     else if (is_unchanged && load->index == 0 && !(method->access & ACC_STATIC))
         fputs("this", inquiry->out);
+    else if (is_unchanged && parameter_at(method, load->index))
+        fprintf(inquiry->out, "<parameter%u>", parameter_at(method, load->index));
     else
         fprintf(inquiry->out, "<local%u>", load->index);
 }

@@ -2,13 +2,13 @@
 
 #include <dlfcn.h>
 #include <libgen.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "runtime/loader.h"
 #include "runtime/memory.h"
+#include "runtime/names.h"
 #include "runtime/size.h"
 #include "runtime/thread.h"
 
@@ -91,16 +91,6 @@ static struct {
 };
 
 // Options last as long as the process, so nothing here is ever freed.
-__attribute__((format(printf, 1, 2))) static char *formatted(const char *format, ...) {
-    char *text;
-    va_list arguments;
-    va_start(arguments, format);
-    if (vasprintf(&text, format, arguments) < 0)
-        vm_fatal("out of native memory");
-    va_end(arguments);
-    return text;
-}
-
 static void append(struct jdk_texts *texts, const char *item) {
     VM_APPEND(texts->items, texts->count) = item;
 }
@@ -141,7 +131,7 @@ static bool take_module_option(const char *option) {
         const char *value = after(option, module_options[index].prefix);
         if (value) {
             set_property(
-                formatted(module_options[index].is_numbered ? "jdk.module.%s.%u" : "jdk.module.%s",
+                vm_format(module_options[index].is_numbered ? "jdk.module.%s.%u" : "jdk.module.%s",
                           module_options[index].property, module_options[index].count++),
                 value);
             return true;
@@ -180,7 +170,7 @@ static bool parse_option(const char *option, struct gc_error *error) {
         set_property(strndup(value, end - value), *end ? end + 1 : end);
     } else if ((value = after(option, "-Xbootclasspath/a:"))) {
         const char *earlier = jdk_options.boot_append;
-        jdk_options.boot_append = earlier ? formatted("%s:%s", earlier, value) : value;
+        jdk_options.boot_append = earlier ? vm_format("%s:%s", earlier, value) : value;
         set_property("jdk.boot.class.path.append", jdk_options.boot_append);
     } else if ((value = after(option, "-XX:HeapDumpPath="))) {
         jdk_options.heap_dump_path = value;
@@ -216,7 +206,7 @@ static void set_default_properties(void) {
     set_property("jdk.debug", "release");
     set_property("java.class.path", "");
     set_property("java.library.path",
-                 formatted("%s%s/usr/java/packages/lib:/usr/lib/" MULTIARCH "/jni:/lib/" MULTIARCH
+                 vm_format("%s%s/usr/java/packages/lib:/usr/lib/" MULTIARCH "/jni:/lib/" MULTIARCH
                            ":/usr/lib/" MULTIARCH ":/usr/lib/jni:/lib:/usr/lib",
                            libraries ? libraries : "", libraries ? ":" : ""));
 }
@@ -242,10 +232,10 @@ bool jdk_parse_options(const JavaVMInitArgs *arguments, struct gc_error *error) 
         return FAIL(error, "name the home of a JDK 17 with -Djava.home=");
     set_property("java.home", jdk_options.java_home);
     if (!jdk_property("sun.boot.library.path"))
-        set_property("sun.boot.library.path", formatted("%s/lib", jdk_options.java_home));
+        set_property("sun.boot.library.path", vm_format("%s/lib", jdk_options.java_home));
     if (jdk_options.max_direct_memory)
         set_property("sun.nio.MaxDirectMemorySize",
-                     formatted("%zu", jdk_options.max_direct_memory));
+                     vm_format("%zu", jdk_options.max_direct_memory));
     if (!jdk_options.max_trace_depth)
         jdk_options.max_trace_depth = INT32_MAX;
     return true;

@@ -53,16 +53,16 @@ VM_BUILTIN(take_pending, REFERENCE, "getAndClearReferencePendingList", NULL) {
     return VM_REF(gc_take_pending_references(thread->mutator));
 }
 
-VM_BUILTIN(get, REFERENCE, "get", NULL) {
+VM_INTRINSIC(get, REFERENCE, "get", NULL) {
     return VM_REF(gc_referent_get(thread->mutator, arguments[0].ref));
 }
 
-VM_BUILTIN(refers_to, REFERENCE, "refersTo0", NULL) {
+VM_INTRINSIC(refers_to, REFERENCE, "refersTo0", NULL) {
     return VM_INT(gc_referent_is(thread->mutator, arguments[0].ref, arguments[1].ref));
 }
-VM_REGISTER_BUILTIN("java/lang/ref/PhantomReference", "refersTo0", NULL, refers_to);
+VM_REGISTER_INTRINSIC("java/lang/ref/PhantomReference", "refersTo0", NULL, refers_to);
 
-VM_BUILTIN(clear, REFERENCE, "clear0", NULL) {
+VM_INTRINSIC(clear, REFERENCE, "clear0", NULL) {
     gc_referent_clear(thread->mutator, arguments[0].ref);
     return VM_VOID;
 }

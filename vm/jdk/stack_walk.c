@@ -198,9 +198,13 @@ VM_BUILTIN(get_stack_context, CONTROLLER, "getStackAccessControlContext", NULL) 
     return VM_REF(context);
 }
 
+VM_BUILTIN(get_domain, CONTROLLER, "getProtectionDomain", NULL) {
+    return VM_REF(jdk_protection_domain(thread, vm_class_of_mirror(arguments[0].ref)));
+}
+
 VM_BUILTIN(get_inherited_context, CONTROLLER, "getInheritedAccessControlContext", NULL) {
     return VM_REF(vm_get_ref(thread, thread->object,
                              JDK_OFFSET("java/lang/Thread", "inheritedAccessControlContext")));
 }
 
-VM_REGISTER_BUILTIN(CONTROLLER, "ensureMaterializedForStackWalk", NULL, jdk_do_nothing);
+VM_REGISTER_INTRINSIC(CONTROLLER, "ensureMaterializedForStackWalk", NULL, jdk_do_nothing);

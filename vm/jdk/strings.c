@@ -181,6 +181,6 @@ gc_ref vm_string_literal(struct vm_thread *thread, const char *text) {
     return string ? vm_string_intern(thread, string) : GC_NULL;
 }
 
-VM_BUILTIN(intern, "java/lang/String", "intern", NULL) {
+VM_INTRINSIC(intern, "java/lang/String", "intern", NULL) {
     return VM_REF(vm_string_intern(thread, arguments[0].ref));
 }

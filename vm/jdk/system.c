@@ -113,11 +113,11 @@ int64_t jdk_epoch_ms(void) {
     return now.tv_sec * 1000 + now.tv_nsec / VM_MILLISECOND;
 }
 
-VM_BUILTIN(current_time, "java/lang/System", "currentTimeMillis", NULL) {
+VM_INTRINSIC(current_time, "java/lang/System", "currentTimeMillis", NULL) {
     return VM_LONG(jdk_epoch_ms());
 }
 
-VM_BUILTIN(nano_time, "java/lang/System", "nanoTime", NULL) {
+VM_INTRINSIC(nano_time, "java/lang/System", "nanoTime", NULL) {
     return VM_LONG(vm_now());
 }
 

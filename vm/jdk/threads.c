@@ -308,7 +308,7 @@ static void give_permit(struct vm_thread *target) {
     }
 }
 
-VM_BUILTIN(unpark, "jdk/internal/misc/Unsafe", "unpark", NULL) {
+VM_INTRINSIC(unpark, "jdk/internal/misc/Unsafe", "unpark", NULL) {
     if (arguments[1].ref)
         give_permit(thread_of(arguments[1].ref));
     return VM_VOID;

@@ -15,7 +15,8 @@
 
 #define UNSAFE "jdk/internal/misc/Unsafe"
 #define UNSAFE_BUILTIN(function, name) VM_BUILTIN(function, UNSAFE, name, NULL)
-#define ALSO(name, function) VM_REGISTER_BUILTIN(UNSAFE, name, NULL, function)
+#define UNSAFE_INTRINSIC(function, name) VM_INTRINSIC(function, UNSAFE, name, NULL)
+#define ALSO(name, function) VM_REGISTER_INTRINSIC(UNSAFE, name, NULL, function)
 #define UNSAFE_INTRINSIC(function, name) VM_INTRINSIC(function, UNSAFE, name, NULL)
 #define ALSO_INTRINSIC(name, function) VM_REGISTER_INTRINSIC(UNSAFE, name, NULL, function)
 
@@ -140,30 +141,30 @@ UNSAFE_INTRINSIC(full_fence, "fullFence") {
 
 // ---- Blocks of memory
 
-UNSAFE_BUILTIN(allocate_memory, "allocateMemory0") {
+UNSAFE_INTRINSIC(allocate_memory, "allocateMemory0") {
     return VM_LONG((intptr_t)malloc(arguments[1].j));
 }
 
-UNSAFE_BUILTIN(reallocate_memory, "reallocateMemory0") {
+UNSAFE_INTRINSIC(reallocate_memory, "reallocateMemory0") {
     return VM_LONG((intptr_t)realloc((void *)arguments[1].j, arguments[2].j));
 }
 
-UNSAFE_BUILTIN(free_memory, "freeMemory0") {
+UNSAFE_INTRINSIC(free_memory, "freeMemory0") {
     free((void *)arguments[1].j);
     return VM_VOID;
 }
 
-UNSAFE_BUILTIN(set_memory, "setMemory0") {
+UNSAFE_INTRINSIC(set_memory, "setMemory0") {
     memset(place(arguments + 1), arguments[4].i, arguments[3].j);
     return VM_VOID;
 }
 
-UNSAFE_BUILTIN(copy_memory, "copyMemory0") {
+UNSAFE_INTRINSIC(copy_memory, "copyMemory0") {
     memmove(place(arguments + 3), place(arguments + 1), arguments[5].j);
     return VM_VOID;
 }
 
-UNSAFE_BUILTIN(copy_swapped_memory, "copySwapMemory0") {
+UNSAFE_INTRINSIC(copy_swapped_memory, "copySwapMemory0") {
     copy_memory(thread, arguments);
     size_t size = arguments[6].j;
     for (char *element = place(arguments + 3), *end = element + arguments[5].j; element < end;
@@ -182,7 +183,7 @@ UNSAFE_BUILTIN(copy_swapped_memory, "copySwapMemory0") {
 UNSAFE_BUILTIN(reflected_offset, "objectFieldOffset0") {
     return VM_LONG(jdk_reflected_field(thread, arguments[1].ref)->offset);
 }
-ALSO("staticFieldOffset0", reflected_offset);
+VM_REGISTER_BUILTIN(UNSAFE, "staticFieldOffset0", NULL, reflected_offset);
 
 UNSAFE_BUILTIN(named_offset, "objectFieldOffset1") {
     const struct vm_class *class = vm_class_of_mirror(arguments[1].ref);
@@ -231,9 +232,8 @@ UNSAFE_BUILTIN(define_class, "defineClass0") {
         vm_throw(thread, "java/lang/ArrayIndexOutOfBoundsException", NULL);
         return VM_VOID;
     }
-    VM_TEXT name = arguments[1].ref ? vm_string_text(thread, arguments[1].ref) : NULL;
-    for (char *dot = name; dot && (dot = strchr(dot, '.'));)
-        *dot = '/';
+    VM_TEXT given = arguments[1].ref ? vm_string_text(thread, arguments[1].ref) : NULL;
+    VM_TEXT name = given ? vm_replace(given, '.', '/') : NULL;
     VM_TEXT bytes = malloc((size_t)length + 1);
     if (!bytes)
         vm_fatal("out of native memory");

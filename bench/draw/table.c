@@ -134,28 +134,28 @@ void table_write_html(const struct table *table, GString *out) {
     g_string_append(out, "</table></div>\n");
 }
 
-static void write_latex_cell(struct table_cell cell, GString *out) {
+static void write_latex_cell(struct table_cell cell, bool is_heading, GString *out) {
     g_string_append(out, cell.marked ? "\\textbf{" : "");
     quote_latex(out, cell.text);
     g_string_append(out, cell.marked ? "}" : "");
     if (cell.detail) {
-        g_string_append(out, " {\\tiny ");
+        g_string_append(out, is_heading ? " (" : " {\\tiny ");
         quote_latex(out, cell.detail);
-        g_string_append_c(out, '}');
+        g_string_append_c(out, is_heading ? ')' : '}');
     }
 }
 
 void table_write_latex(const struct table *table, const char *caption, GString *out) {
     g_string_append(out, "\\begin{table*}\n\\centering\\footnotesize\n\\caption{");
     quote_latex(out, caption);
-    g_string_append(out, "}\n\\begin{tabular}{");
+    g_string_append(out, "}\n\\smallskip\\setlength{\\tabcolsep}{4pt}\n\\begin{tabular}{");
     for (guint column = 0; column < column_count(table); column++)
         g_string_append_c(out, column < table->text_columns ? 'l' : 'r');
     g_string_append(out, "}\n\\hline\n");
     for (guint row = 0; row < table->rows->len; row++) {
         for (guint column = 0; column < column_count(table); column++) {
             g_string_append(out, column ? " & " : "");
-            write_latex_cell(cell_at(table, row, column), out);
+            write_latex_cell(cell_at(table, row, column), row == 0, out);
         }
         g_string_append(out, row ? " \\\\\n" : " \\\\\n\\hline\n");
     }

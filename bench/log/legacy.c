@@ -119,7 +119,7 @@ static void classify(struct bracket *bracket, struct text text) {
     const char *pause = pause_name(text);
     if (pause) {
         bracket->kind = BRACKET_PAUSE;
-        bracket->span.name = timeline_name(pause, strlen(pause));
+        bracket->span.name = timeline_word(pause);
         bracket->span.cause = cause_in(title);
         return;
     }
@@ -148,7 +148,7 @@ static void add_other_generation(struct reader *reader, const struct span *pause
     for (size_t i = 0; i < 2 * G_N_ELEMENTS(generations); i++)
         if (g_str_equal(given.name, generations[i / 2][i % 2])) {
             const char *other = generations[i / 2][1 - i % 2];
-            reader_add_space(reader, timeline_name(other, strlen(other)),
+            reader_add_space(reader, timeline_word(other),
                              MAX(0, pause->used_before - given.before),
                              MAX(0, pause->used_after - given.after));
             return;
@@ -183,12 +183,12 @@ static void read_times(struct legacy *legacy, struct reader *reader, struct text
 // Before JDK 7u40 a pause gave no cause, and only its inner brackets tell its kind.
 static void refine_pause(struct bracket *pause, const struct bracket *inner, struct text text) {
     if (text_starts(text, "YG occupancy") || text_starts(text, "1 CMS-remark"))
-        pause->span.name = g_intern_static_string("Remark");
+        pause->span.name = timeline_word("Remark");
     else if (text_starts(text, "1 CMS-initial-mark"))
-        pause->span.name = g_intern_static_string("Initial Mark");
+        pause->span.name = timeline_word("Initial Mark");
     else if (inner->kind == BRACKET_SPACE &&
              (text_starts(text, "Tenured") || text_starts(text, "CMS")))
-        pause->span.name = g_intern_static_string("Full");
+        pause->span.name = timeline_word("Full");
 }
 
 static void open_bracket(struct legacy *legacy, struct reader *reader, struct text before,
@@ -277,10 +277,10 @@ static void read_g1_sizes(struct reader *reader, struct text text, struct span *
         !scan_find_change((struct text){survivors_at, text.end}, &survivors) ||
         !scan_find_change((struct text){heap_at, text.end}, pause))
         return;
-    reader_add_space(reader, g_intern_static_string("Eden"), eden.used_before, eden.used_after);
-    reader_add_space(reader, g_intern_static_string("Survivor"), survivors.used_before,
+    reader_add_space(reader, timeline_word("Eden"), eden.used_before, eden.used_after);
+    reader_add_space(reader, timeline_word("Survivor"), survivors.used_before,
                      survivors.used_after);
-    reader_add_space(reader, g_intern_static_string("Old"),
+    reader_add_space(reader, timeline_word("Old"),
                      fmax(0, pause->used_before - eden.used_before - survivors.used_before),
                      fmax(0, pause->used_after - eden.used_after - survivors.used_after));
 }

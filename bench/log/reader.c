@@ -134,5 +134,5 @@ void reader_infer_collector(struct reader *reader, struct text word) {
     // A collector shows itself in its first pauses or never.
     for (size_t i = 0; !run->collector && run->pauses->len < 100 && i < G_N_ELEMENTS(signs); i++)
         if (text_starts(word, signs[i][0]))
-            run->collector = g_intern_static_string(signs[i][1]);
+            run->collector = timeline_word(signs[i][1]);
 }

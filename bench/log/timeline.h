@@ -113,5 +113,6 @@ double timeline_total(const GArray *spans);
 
 // Interns at most the first 120 bytes of a name.
 const char *timeline_name(const char *text, size_t length);
+const char *timeline_word(const char *word);
 
 #endif

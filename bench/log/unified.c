@@ -171,7 +171,7 @@ static void read_pause(struct unified *unified, struct reader *reader, const str
     else if (holds_last_pause(unified, reader, line, &pause))
         full = reader_drop_nested(reader, unified->before_last);
     if (full)
-        pause.name = g_intern_static_string("Full");
+        pause.name = timeline_word("Full");
     open->name = NULL;
     unified->last_id = line->id;
     unified->before_last = reader_mark(reader);

@@ -14,7 +14,7 @@ struct gc_cycle_phase {
 };
 
 // Starts the thread, which sleeps until a cycle begins.
-void gc_cycle_start(const char *thread_name, const struct gc_cycle_phase phases[]);
+void gc_cycle_start(const char *thread_name, const struct gc_cycle_phase table[]);
 
 // In a pause. Once a cycle is abandoned, none of its functions is called again.
 void gc_cycle_begin(void);

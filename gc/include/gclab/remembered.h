@@ -65,9 +65,10 @@ size_t gc_remembered_dirty_groups(void);
 
 size_t gc_remembered_set_size(const void *region);
 
-// Forgets the slots that lie in these regions; the second, their own sets and their flags too.
-void gc_remembered_forget_slots(struct gc_range regions);
-void gc_remembered_forget(struct gc_range regions);
+// Forgets the slots that lie in a range of whole regions; the second, their own sets and their
+// flags too.
+void gc_remembered_forget_slots(struct gc_range range);
+void gc_remembered_forget(struct gc_range range);
 // Cleans the dirty slots of unmarked objects.
 void gc_remembered_forget_unmarked(struct gc_range range);
 

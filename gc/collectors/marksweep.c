@@ -78,25 +78,28 @@ static gc_ref cut_into_cells(struct gc_free_list *list, struct gc_range room, si
     return next;
 }
 
+// Returns the bytes in the cells.
+static size_t stock_cells(struct gc_mutator *mutator, struct gc_free_list *list, size_t size) {
+    size_t before = list->bytes;
+    gc_ref cells = GC_NULL;
+    for (struct gc_range room; before - list->bytes < BATCH / 2;) {
+        if (!(room = gc_free_list_take(list, size, BATCH)).start)
+            break;
+        cells = cut_into_cells(list, room, size, cells);
+    }
+    gc_supply_cells(mutator, size, cells, (before - list->bytes) / size);
+    return before - list->bytes;
+}
+
 static struct gc_range allocate(struct gc_mutator *mutator, const struct gc_allocation *request) {
     struct gc_free_list *list = gc_mutator_state(mutator);
-    size_t size = request->size, before = 0;
+    size_t size = request->size;
     struct gc_range object =
         size < LARGE_SIZE ? find_room(list, size, size) : gc_blocks_take(size, 0);
-    if (!object.start)
-        return object;
-    if (size <= GC_MAX_CELL_SIZE) {
-        gc_ref cells = gc_supply_cells(mutator, size, GC_NULL);
-        before = list->bytes;
-        for (struct gc_range room; before - list->bytes < BATCH / 2;) {
-            if (!(room = gc_free_list_take(list, size, BATCH)).start)
-                break;
-            cells = cut_into_cells(list, room, size, cells);
-        }
-        gc_supply_cells(mutator, size, cells);
-        size += before - list->bytes;
-    }
-    atomic_fetch_add_explicit(&gc_blocks_space.used, size, memory_order_relaxed);
+    size_t taken = gc_range_size(object);
+    if (object.start && size <= GC_MAX_CELL_SIZE)
+        taken += stock_cells(mutator, list, size);
+    atomic_fetch_add_explicit(&gc_blocks_space.used, taken, memory_order_relaxed);
     return object;
 }
 

@@ -71,10 +71,10 @@ static ptrdiff_t count_cells(gc_ref cell) {
     return count;
 }
 
-gc_ref gc_supply_cells(struct gc_mutator *mutator, size_t size, gc_ref first) {
+gc_ref gc_supply_cells(struct gc_mutator *mutator, size_t size, gc_ref first, size_t count) {
     gc_ref *cells = cells_of(mutator_of(mutator), size), previous = *cells;
     if (first || previous)
-        count_allocated((count_cells(first) - count_cells(previous)) * (ptrdiff_t)size);
+        count_allocated(((ptrdiff_t)count - count_cells(previous)) * (ptrdiff_t)size);
     *cells = first;
     return previous;
 }
@@ -88,7 +88,7 @@ void core_flush_mutator(struct gc_mutator *mutator, void *context) {
         core_collector->flush(mutator);
     if (core_collector->allocation == GC_ALLOCATE_CELLS)
         for (size_t size = GC_ALIGNMENT; size <= GC_MAX_CELL_SIZE; size += GC_ALIGNMENT)
-            gc_supply_cells(mutator, size, GC_NULL);
+            gc_supply_cells(mutator, size, GC_NULL, 0);
 }
 
 // ---- Finding room

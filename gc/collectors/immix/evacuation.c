@@ -55,12 +55,14 @@ GC_INLINE gc_ref copy(struct copier *copier, gc_ref object) {
     if (GC_LIKELY(size <= gc_range_size(*buffer)))
         room.end = buffer->start += size;
     else if (copier->is_full || size > BLOCK_SIZE / 4 * 3 ||
-             (copier->is_full = !(room = lines_allocate_overflow(&copier->allocator, size, reserve)).start))
+             (copier->is_full =
+                  !(room = lines_allocate_overflow(&copier->allocator, size, reserve)).start))
         return GC_NULL;
     gc_unpoison(room);
     // Other workers may be trying to claim the header.
     memcpy(room.start + GC_HEADER_SIZE, gc_header_of(object) + 1, size - GC_HEADER_SIZE);
-    atomic_init(&((struct gc_header *)room.start)->identity_word, gc_header_of(object)->identity_word);
+    atomic_init(&((struct gc_header *)room.start)->identity_word,
+                gc_header_of(object)->identity_word);
     copier->bytes += size;
     return gc_ref_at(room.start);
 }

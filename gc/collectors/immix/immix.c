@@ -12,8 +12,9 @@
 #include "evacuation.h"
 #include "lines.h"
 
-// After a young collection has left its survivors scattered, this many move theirs.
-enum { MOVING_SPELL = 16 };
+// After a young collection has left its survivors scattered, this many move theirs. Then leaving
+// them in place is tried again, on a part of the free memory.
+enum { MOVING_SPELL = 16, TRIAL_PART = 8 };
 
 static unsigned headroom_percent = 2;
 static bool sticky_marks = true;
@@ -65,9 +66,10 @@ static void flush(struct gc_mutator *mutator) {
 
 // Since the last full collection began: the bytes traced, and the bytes of room that this made.
 static double cycle_work, cycle_room;
-static bool wants_full;
+static bool wants_full, is_trial;
 static unsigned moving_spell;
 static double survival_rate;
+static size_t live_bytes;
 
 static size_t room_in(const struct lines_census *counts) {
     return counts->in_free_lines + counts->in_free_blocks;
@@ -78,16 +80,29 @@ static bool is_fragmented(void) {
     return room_in(&census) < (gc_blocks_space.capacity - census.marked) / 4 * 3;
 }
 
-// Young collections go on until one does more work for each byte than the cycle has on average.
-static void plan_next(size_t traced, bool was_full) {
-    size_t room = room_in(&census) - gc_min(room_in(&census), headroom());
-    cycle_work = (was_full ? 0 : cycle_work) + (double)traced;
-    cycle_room = (was_full ? 0 : cycle_room) + (double)room;
-    wants_full = room < gc_blocks_space.capacity / 16 ||
-                 (!was_full && (double)traced / (double)room > cycle_work / cycle_room);
+static size_t mutators_room(void) {
+    return room_in(&census) - gc_min(room_in(&census), headroom());
+}
+
+static void plan_reserve(void) {
+    size_t room = mutators_room();
     double survivors = moving_spell ? (double)room * survival_rate / (1 + survival_rate) : 0;
     size_t for_candidates = wants_full && is_fragmented() ? room / 8 : 0;
     copy_reserve = gc_min((size_t)(survivors * 1.125) + for_candidates, room / 2);
+    if (is_trial && !wants_full)
+        copy_reserve = room - room / TRIAL_PART;
+}
+
+// Young collections go on until one does more work for each byte than the cycle has on average,
+// or little room is left.
+static void plan_next(size_t traced, bool was_full) {
+    size_t room = mutators_room();
+    live_bytes = was_full ? traced : live_bytes;
+    cycle_work = (was_full ? 0 : cycle_work) + (double)traced;
+    cycle_room = (was_full ? 0 : cycle_room) + (double)room;
+    wants_full = room < (gc_blocks_space.capacity - live_bytes) / 4 ||
+                 (live_bytes > 0 && (double)traced / (double)room > cycle_work / cycle_room);
+    plan_reserve();
 }
 
 static bool lacks_blocks_for(size_t size) {
@@ -132,6 +147,7 @@ static void collect_young(void) {
     size_t promoted = census.marked - before.marked, lost = room_in(&before) - room_in(&census);
     gc_count("promoted_bytes", promoted);
     survival_rate = (double)promoted / (double)(allocated + 1);
+    is_trial = moving_spell == 1;
     if (moving_spell > 0)
         moving_spell--;
     else if (lost > promoted + promoted / 2 + BLOCK_SIZE && lost <= room_in(&before))
@@ -166,8 +182,9 @@ static void collect_all(const struct gc_request *request) {
     gc_blocks_resize(request->size + headroom() + BLOCK_SIZE);
     census.in_free_blocks = gc_blocks_free_bytes();
     bool needed = is_fragmented() && !has_candidates;
-    while ((needed || request->effort == GC_EFFORT_LAST_RESORT || lacks_blocks_for(request->size)) &&
-           defragment(request->clear_soft))
+    while (
+        (needed || request->effort == GC_EFFORT_LAST_RESORT || lacks_blocks_for(request->size)) &&
+        defragment(request->clear_soft))
         needed = false;
     plan_next(census.marked, true);
 }
@@ -191,6 +208,8 @@ static bool start(struct gc_error *error) {
     if (!lines_start(error))
         return false;
     census = lines_sweep();
+    is_trial = sticky_marks;
+    plan_reserve();
     gc_slot_log_start();
     gc_set_barriers(sticky_marks ? GC_BARRIER_WATCHED_STORES : 0);
     return true;

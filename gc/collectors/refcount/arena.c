@@ -59,7 +59,7 @@ bool arena_start(struct gc_error *error) {
 }
 
 // A cache of the larger sizes would hold much of a small heap.
-static int flags_for(size_t size) {
+GC_INLINE int flags_for(size_t size) {
     return MALLOCX_ARENA(arena) |
            (size <= GC_MAX_CELL_SIZE ? MALLOCX_TCACHE(cache) : MALLOCX_TCACHE_NONE);
 }

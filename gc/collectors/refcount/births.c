@@ -29,7 +29,7 @@ static void poison(gc_ref object, size_t size) {
     (void)object, (void)size;
 }
 
-static void keep(struct cells *cells, gc_ref cell) {
+GC_INLINE void keep(struct cells *cells, gc_ref cell) {
     if (GC_UNLIKELY(cells->count == cells->capacity)) {
         size_t more = cells->capacity / 2 + BATCH;
         if (!(cells->all = reallocarray(cells->all, cells->capacity += more, sizeof cell)))
@@ -73,11 +73,13 @@ static size_t take_cells(size_t size, gc_ref batch[]) {
         }
     size_t count = gc_min(wanted, cells->count - cells->given);
     for (size_t i = 0; i < count; i++)
-        batch[i] = cells->all[cells->given++];
+        __builtin_prefetch(gc_address(batch[i] = cells->all[cells->given + i]), 1);
+    cells->given += count;
     return count;
 }
 
-static gc_ref zero_and_link(const gc_ref batch[], size_t count, size_t size, gc_ref next) {
+static gc_ref zero_and_link(const gc_ref batch[], size_t count, size_t size) {
+    gc_ref next = GC_NULL;
     while (count-- > 0) {
         char *cell = gc_address(batch[count]);
 #ifdef __SANITIZE_ADDRESS__
@@ -105,10 +107,8 @@ gc_ref births_allocate(struct gc_mutator *mutator, size_t size) {
     }
     pthread_mutex_unlock(&lock);
     bytes += count * size;
-    if (count > 1) {
-        gc_ref unused = gc_supply_cells(mutator, size, GC_NULL);
-        gc_supply_cells(mutator, size, zero_and_link(batch + 1, count - 1, size, unused));
-    }
+    if (count > 1)
+        gc_supply_cells(mutator, size, zero_and_link(batch + 1, count - 1, size), count - 1);
     return count > 0 ? batch[0] : GC_NULL;
 }
 
@@ -116,7 +116,7 @@ gc_ref births_allocate(struct gc_mutator *mutator, size_t size) {
 void births_flush(struct gc_mutator *mutator) {
     size_t unused = 0;
     for (size_t size = GC_ALIGNMENT; size <= GC_MAX_CELL_SIZE; size += GC_ALIGNMENT)
-        for (gc_ref cell = gc_supply_cells(mutator, size, GC_NULL); cell; unused += size)
+        for (gc_ref cell = gc_supply_cells(mutator, size, GC_NULL, 0); cell; unused += size)
             cell = atomic_load_explicit(&gc_header_of(cell)->identity_word, memory_order_relaxed);
     bytes -= unused;
 }

@@ -51,33 +51,36 @@ static struct gc_stack held, dying, references;
 static size_t resident_bytes;
 static bool clears_soft;
 
-struct fields {
-    gc_ref object;
-    struct gc_stack *stack;
-};
-
 GC_INLINE void push_value(struct gc_slot *slot, void *stack) {
     gc_ref value = gc_slot_get(slot);
-    if (value) {
-        __builtin_prefetch(gc_address(value), 1);
+    if (value)
         gc_stack_push(stack, value);
-    }
 }
 
-static void push_value_if_counted(struct gc_slot *slot, void *context) {
-    const struct fields *fields = context;
-    if (is_counted(fields->object, slot))
-        push_value(slot, fields->stack);
+// Visits the slots whose references count.
+GC_INLINE void for_each_child(gc_ref object, gc_slot_visitor *visit, void *context) {
+    const struct gc_type_details *details = &gc_type_details[gc_type_of(object)];
+    if (GC_LIKELY(!gc_info_of(object)->special) || details->layout.strength == GC_STRONG)
+        gc_for_each_strong_slot(object, visit, context);
+    else
+        for (uint32_t i = 0; i < details->layout.ref_count; i++)
+            if (is_counted(object, gc_slot_at(object, details->layout.ref_offsets[i])))
+                visit(gc_slot_at(object, details->layout.ref_offsets[i]), context);
+    if (GC_UNLIKELY(gc_info_of(object)->special) && gc_owner_slot(object))
+        visit(gc_owner_slot(object), context);
 }
 
-GC_INLINE void push_children(gc_ref object, struct gc_stack *stack) {
-    if (GC_LIKELY(!gc_info_of(object)->special)) {
-        gc_for_each_strong_slot(object, push_value, stack);
-        return;
+// Applies `step` to each object on the stack, and to those that it pushes. Each first waits in a
+// short queue, while its header is fetched.
+GC_INLINE void drain(struct gc_stack *stack, void (*step)(gc_ref object)) {
+    enum { QUEUE_SIZE = 16 };
+    gc_ref queue[QUEUE_SIZE];
+    for (size_t head = 0, tail = 0;; step(queue[head++ % QUEUE_SIZE])) {
+        for (uint64_t object; tail - head < QUEUE_SIZE && gc_stack_pop(stack, &object);)
+            __builtin_prefetch(gc_address(queue[tail++ % QUEUE_SIZE] = object), 1);
+        if (head == tail)
+            return;
     }
-    gc_for_each_strong_slot(object, push_value_if_counted, &(struct fields){object, stack});
-    if (gc_owner_slot(object))
-        push_value(gc_owner_slot(object), stack);
 }
 
 static void hold(struct gc_slot *slot, void *context) {
@@ -96,29 +99,30 @@ static void hold_fields(gc_ref reference) {
         hold(gc_referent_slot(reference), NULL);
 }
 
-static void apply_increments(void) {
-    for (uint64_t object; gc_stack_pop(&increments, &object);) {
-        if (!counts_increment(object))
-            continue;
-        if (!counts_is_resident(object)) {
-            counts_toggle_resident(object);
-            resident_bytes += gc_object_size(object);
-        }
-        push_children(object, &increments);
-        if (GC_UNLIKELY(gc_referent_slot(object))) {
-            gc_stack_push(&references, object);
-            hold_fields(object);
-        }
+GC_INLINE void increment(gc_ref object) {
+    if (!counts_increment(object))
+        return;
+    if (!counts_is_resident(object)) {
+        counts_toggle_resident(object);
+        resident_bytes += gc_object_size(object);
+    }
+    for_each_child(object, push_value, &increments);
+    if (GC_UNLIKELY(gc_referent_slot(object))) {
+        gc_stack_push(&references, object);
+        hold_fields(object);
     }
 }
 
 // Nothing is freed yet: a finalizer may need what has fallen to zero.
-static void apply_decrements(void) {
-    for (uint64_t object; gc_stack_pop(&decrements, &object);)
-        if (counts_decrement(object)) {
-            gc_stack_push(&dying, object);
-            push_children(object, &decrements);
-        }
+GC_INLINE void decrement(gc_ref object) {
+    if (!counts_decrement(object))
+        return;
+    gc_stack_push(&dying, object);
+    for_each_child(object, push_value, &decrements);
+}
+
+static void apply_increments(void) {
+    drain(&increments, increment);
 }
 
 static void retain(struct gc_stack *objects, bool (*is_live)(gc_ref object)) {
@@ -147,7 +151,7 @@ static void settle_counts(void) {
     apply_increments();
 
     gc_phase("Decrements");
-    apply_decrements();
+    drain(&decrements, decrement);
     retain(&references, counts_is_positive);
 }
 
@@ -208,6 +212,13 @@ static void mark(void) {
     apply_increments();
 }
 
+GC_INLINE void uncount_if_live(struct gc_slot *slot, void *context) {
+    (void)context;
+    gc_ref child = gc_slot_get(slot);
+    if (gc_is_marked(child) && child)
+        counts_decrement(child);
+}
+
 // Whatever has a count but no mark is in a dead cycle, or hangs from one.
 static size_t free_cycles(void) {
     gc_phase("Free Cycles");
@@ -216,10 +227,8 @@ static size_t free_cycles(void) {
     for (size_t word = gc_ref_at(heap.start) / 64; gc_address(word * 64) < heap.end; word++)
         for (uint64_t dead = counts_residents[word] & ~gc_marks[word]; dead; dead &= dead - 1) {
             gc_ref object = word * 64 + __builtin_ctzll(dead);
-            push_children(object, &decrements);
-            for (uint64_t child; gc_stack_pop(&decrements, &child);)
-                if (gc_is_marked(child))
-                    counts_decrement(child);
+            __builtin_prefetch(gc_address(object) + 2 * GC_CARD_SIZE);
+            for_each_child(object, uncount_if_live, NULL);
             counts_forget(object);
             freed += free_resident(object);
         }

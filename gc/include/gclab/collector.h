@@ -139,8 +139,9 @@ void *gc_mutator_state(struct gc_mutator *mutator);
 void gc_set_barriers(unsigned barriers);
 
 // Replaces the mutator's free list for objects of exactly `size` bytes, at most GC_MAX_CELL_SIZE,
-// and returns the old one. Cells are zeroed, but for `identity_word`, which links them.
-gc_ref gc_supply_cells(struct gc_mutator *mutator, size_t size, gc_ref first);
+// with one of `count` cells, and returns the old one. Cells are zeroed, but for `identity_word`,
+// which links them.
+gc_ref gc_supply_cells(struct gc_mutator *mutator, size_t size, gc_ref first, size_t count);
 
 // Only while the world is stopped.
 void gc_for_each_mutator(void (*visit)(struct gc_mutator *mutator, void *context), void *context);

@@ -34,6 +34,7 @@ ORACLE_RUN = ORACLE_BUILD=$(BUILD) ORACLE_JDK=$(JDK) ORACLE_ONLY=$(ONLY) ORACLE_
 .PHONY: oracle-programs check-oracle check-full
 oracle-programs: $(ORACLE)/oracle_test $(ORACLE_PROGRAMS) $(ORACLE_LIBRARY)
 
+CHECKS += check-oracle
 check-oracle: all oracle-programs
 	@$(ORACLE_RUN)
 

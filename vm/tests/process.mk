@@ -1,0 +1,22 @@
+# Tests of the VM as a process: its command line, embedding, crashes, and the JDK's tools on it.
+
+PROCESS := $(BUILD)/tests/process
+HEAP_READER := /usr/share/visualvm/visualvm/modules/org-graalvm-visualvm-lib-jfluid-heap.jar
+$(call flags_for,vm/tests/process/,$(call library_flags,glib-2.0))
+
+$(PROCESS)/test: $(call objects,$(addprefix vm/tests/process/,run.c launcher.c tools.c))
+	@mkdir -p $(@D)
+	@$(LINK) $^ -lcriterion -lglib-2.0 -o $@
+
+$(PROCESS)/embedder: $(call objects,vm/tests/process/embedder.c) $(VM_LIBRARY)
+	@mkdir -p $(@D)
+	@$(LINK) $< -L$(dir $(VM_LIBRARY)) -Wl,-rpath,'$$ORIGIN/../../lib/gclab/vm' \
+	    -Wl,--no-as-needed -ljvm -ljemalloc -o $@
+
+$(PROCESS)/Subject.class: $(wildcard vm/tests/process/*.java)
+	@$(JDK)/bin/javac -nowarn -XDignore.symbol.file -cp $(HEAP_READER) -d $(@D) $^
+
+CHECKS += check-process
+.PHONY: check-process
+check-process: vm $(addprefix $(PROCESS)/,test embedder Subject.class)
+	@BUILD='$(abspath $(BUILD))' JDK='$(JDK)' HEAP_READER=$(HEAP_READER) $(PROCESS)/test $(TEST_FLAGS)

@@ -13,7 +13,7 @@ check-gc-load: $(BUILD)/tests/gc-load
 
 # The conformance suite under the sanitizers, on all the collectors or on COLLECTORS='a b'.
 define check_sanitized
-@$(MAKE) BUILD=$(BUILD)/$(1) SANITIZE=$(2) $(BUILD)/$(1)/libexec/gclab/gc-tool
++@$(MAKE) BUILD=$(BUILD)/$(1) SANITIZE=$(2) $(BUILD)/$(1)/libexec/gclab/gc-tool
 @set -e; tool=$(BUILD)/$(1)/libexec/gclab/gc-tool; \
 for name in $(or $(COLLECTORS),$$($$tool collectors | cut -d' ' -f1)); do \
     TSAN_OPTIONS=halt_on_error=1 $$tool check $$name --timeout 900 -XX:ParallelGCThreads=4 $(3); \

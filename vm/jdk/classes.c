@@ -15,17 +15,18 @@
 #define CLASS "java/lang/Class"
 #define POOL "jdk/internal/reflect/ConstantPool"
 
-// A builtin whose first argument is a mirror; the body sees its class as `class`.
-#define CLASS_BUILTIN_OF(owner, name)                                                              \
+// A builtin or an intrinsic whose first argument is a mirror; the body sees its class as `class`.
+#define ON_CLASS(DEFINE, owner, name)                                                              \
     static union vm_value of_class_##name(struct vm_thread *, struct vm_class *,                   \
                                           union vm_value *);                                       \
-    VM_BUILTIN(builtin_##name, owner, #name, NULL) {                                               \
+    DEFINE(native_##name, owner, #name, NULL) {                                                    \
         return of_class_##name(thread, vm_class_of_mirror(arguments[0].ref), arguments);           \
     }                                                                                              \
     static union vm_value of_class_##name(__attribute__((unused)) struct vm_thread *thread,        \
                                           struct vm_class *class,                                  \
                                           __attribute__((unused)) union vm_value *arguments)
-#define CLASS_BUILTIN(name) CLASS_BUILTIN_OF(CLASS, name)
+#define CLASS_BUILTIN(name) ON_CLASS(VM_BUILTIN, CLASS, name)
+#define CLASS_INTRINSIC(name) ON_CLASS(VM_INTRINSIC, CLASS, name)
 
 static union vm_value mirror_or_null(struct vm_thread *thread, const struct vm_class *class) {
     return VM_REF(class ? vm_mirror_of(thread, class) : GC_NULL);
@@ -45,19 +46,19 @@ static const uint8_t *attribute_of(const struct vm_class *class, enum attribute_
     return attribute_find(&class->file, class->file.attributes, kind);
 }
 
-CLASS_BUILTIN(isInterface) {
+CLASS_INTRINSIC(isInterface) {
     return VM_INT((class->access & ACC_INTERFACE) != 0);
 }
 
-CLASS_BUILTIN(isArray) {
+CLASS_INTRINSIC(isArray) {
     return VM_INT(class->component != NULL);
 }
 
-CLASS_BUILTIN(isPrimitive) {
+CLASS_INTRINSIC(isPrimitive) {
     return VM_INT(class->kind != 'L');
 }
 
-CLASS_BUILTIN(isHidden) {
+CLASS_INTRINSIC(isHidden) {
     return VM_INT(class->is_hidden);
 }
 
@@ -65,18 +66,27 @@ CLASS_BUILTIN(isRecord0) {
     return VM_INT(attribute_of(class, ATTRIBUTE_RECORD) != NULL);
 }
 
-CLASS_BUILTIN(isInstance) {
+CLASS_INTRINSIC(isInstance) {
     return VM_INT(arguments[1].ref && vm_is_subtype(vm_class_of(arguments[1].ref), class));
 }
 
-CLASS_BUILTIN(isAssignableFrom) {
+static union vm_value is_assignable_from(struct vm_thread *thread, union vm_value *arguments) {
+    if (!arguments[1].ref)
+        return vm_decline(thread);
+    return VM_INT(
+        vm_is_subtype(vm_class_of_mirror(arguments[1].ref), vm_class_of_mirror(arguments[0].ref)));
+}
+
+static union vm_value check_assignable_from(struct vm_thread *thread, union vm_value *arguments) {
     if (arguments[1].ref)
-        return VM_INT(vm_is_subtype(vm_class_of_mirror(arguments[1].ref), class));
+        return is_assignable_from(thread, arguments);
     vm_throw(thread, "java/lang/NullPointerException", NULL);
     return VM_VOID;
 }
 
-CLASS_BUILTIN(getSuperclass) {
+VM_REGISTER(CLASS, "isAssignableFrom", NULL, check_assignable_from, is_assignable_from);
+
+CLASS_INTRINSIC(getSuperclass) {
     return mirror_or_null(thread, class->access & ACC_INTERFACE ? NULL : class->super);
 }
 
@@ -156,11 +166,11 @@ static unsigned modifiers_of(const struct vm_class *class) {
     return access & ~(ACC_SUPER | ACC_MODULE);
 }
 
-CLASS_BUILTIN(getModifiers) {
+CLASS_INTRINSIC(getModifiers) {
     return VM_INT(modifiers_of(class));
 }
 
-CLASS_BUILTIN_OF("jdk/internal/reflect/Reflection", getClassAccessFlags) {
+ON_CLASS(VM_INTRINSIC, "jdk/internal/reflect/Reflection", getClassAccessFlags) {
     return VM_INT(class->access);
 }
 
@@ -249,7 +259,7 @@ CLASS_BUILTIN(getNestMembers0) {
     return mirrors_from(thread, first);
 }
 
-CLASS_BUILTIN_OF("jdk/internal/reflect/Reflection", areNestMates) {
+ON_CLASS(VM_BUILTIN, "jdk/internal/reflect/Reflection", areNestMates) {
     const struct vm_class *host = vm_nest_host(thread, class);
     return VM_INT(host && host == vm_nest_host(thread, vm_class_of_mirror(arguments[1].ref)));
 }

@@ -81,6 +81,9 @@ struct call {
     gc_type interface_type;
 };
 
+// An inlined getter has one argument, and uses the places of the others for these.
+enum { GETTER_OFFSET = 1, GETTER_CALL_OP };
+
 _Static_assert(sizeof(struct call) == 2 * sizeof(struct cell) &&
                    offsetof(struct call, result) == sizeof(struct cell) + offsetof(struct cell, d),
                "a return finds its register in the second cell");

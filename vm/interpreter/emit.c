@@ -107,10 +107,26 @@ static enum op choose_op(const struct ir_op *op) {
     return op->opcode == IR_BRANCH ? choose_branch(op) : ops[op->opcode];
 }
 
+// Spells an op in the commonest way, so that fewer pairs of handlers cover more code.
+static struct ir_op normalize(struct ir_op op, uint16_t accumulator) {
+    if (op.opcode == BC_ISUB && op.has_constant) {
+        op.opcode = BC_IADD;
+        op.constant = VM_INT(-op.constant.i);
+    } else if (op.b == accumulator && accumulator != IR_NONE &&
+               (op.opcode == IR_BRANCH || ir_is_commutative(op.opcode))) {
+        op.b = op.a;
+        op.a = accumulator;
+        op.condition = (op.condition & (IR_EQUAL | IR_UNORDERED)) |
+                       (op.condition & IR_LESS ? IR_GREATER : 0) |
+                       (op.condition & IR_GREATER ? IR_LESS : 0);
+    }
+    return op;
+}
+
 static enum op_form choose_form(const struct ir_op *op, uint16_t accumulator) {
     if (op->opcode == IR_CONSTANT)
         return FORM_RR;
-    if (op->opcode == BC_RETURN && op->a == IR_NONE)
+    if (op->opcode == BC_RETURN && op->a == IR_NONE && !op->has_constant)
         return FORM_AR;
     bool has_left = accumulator != IR_NONE && op->a == accumulator;
     if (op->has_constant)
@@ -213,10 +229,11 @@ static struct vm_code *emit(struct emitter *emitter) {
         handlers[i].label = emitter->labels[handlers[i].label].position;
 
     for (const struct ir_op *op = NULL; (op = utarray_next(&ir->ops, op));) {
+        struct ir_op normal = normalize(*op, emitter->accumulator);
         if (op->opcode == IR_LABEL)
             pass_label(emitter, &emitter->labels[op->label]);
         else
-            emit_op(emitter, op);
+            emit_op(emitter, &normal);
     }
     for (uint32_t at = 0; at < count; at += site_cell_count(&code->sites[at]))
         atomic_init(&code->cells[at].handler, code_handler_at(code, at));

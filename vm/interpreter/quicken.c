@@ -150,6 +150,36 @@ static void resolve_polymorphic(struct draft *draft, const struct vm_method *met
     }
 }
 
+// The field that a method returns, if it does nothing else and that loads no class.
+static const struct vm_field *field_of_getter(const struct vm_method *method) {
+    const uint8_t *bytes = method->bytecode.bytes;
+    if (method->argument_count != 1 || method->access & (ACC_STATIC | ACC_SYNCHRONIZED) ||
+        method->bytecode.length != 5 || bytes[0] != BC_ALOAD_0 || bytes[1] != BC_GETFIELD ||
+        bytes[4] < BC_IRETURN || bytes[4] > BC_ARETURN || vm_find_builtin(method))
+        return NULL;
+    const struct vm_class *holder = method->holder;
+    uint16_t index = classfile_u2(bytes + 2);
+    int position = classfile_find_member(&holder->file.fields, constant_name(&holder->pool, index),
+                                         constant_descriptor(&holder->pool, index));
+    if (position < 0 || constant_class_name(&holder->pool, index) != holder->name)
+        return NULL;
+    const struct vm_field *field = &holder->fields[position];
+    return field->access & ACC_STATIC || field->kind != method->result_kind ? NULL : field;
+}
+
+static void inline_getter(struct draft *draft) {
+    static const uint8_t getters[OP_COUNT] = {[OP_GET_BYTE] = OP_CALL_GETTER_BYTE,
+                                              [OP_GET_INT] = OP_CALL_GETTER_INT,
+                                              [OP_GET_LONG] = OP_CALL_GETTER_LONG,
+                                              [OP_GET_REF] = OP_CALL_GETTER_REF};
+    const struct vm_field *field = field_of_getter(draft->call.code->method);
+    if (field && field->offset <= UINT16_MAX && getters[field_op(field->kind, false)]) {
+        draft->call.registers[GETTER_OFFSET] = field->offset;
+        draft->call.registers[GETTER_CALL_OP] = draft->site.op;
+        draft->site.op = getters[field_op(field->kind, false)];
+    }
+}
+
 static void call_directly(struct draft *draft, struct vm_method *method) {
     const struct vm_builtin *builtin = vm_find_builtin(method);
     draft->call.code = code_of(method);
@@ -157,6 +187,7 @@ static void call_directly(struct draft *draft, struct vm_method *method) {
     draft->site.op = draft->call.intrinsic      ? OP_CALL_INTRINSIC
                      : draft->call.has_receiver ? OP_CALL_DIRECT
                                                 : OP_CALL_STATIC;
+    inline_getter(draft);
 }
 
 // The first receiver's class is the best guess at the later ones, if its type cannot be reused.
@@ -171,6 +202,7 @@ static void call_by_receiver(struct draft *draft, struct vm_method *method,
         (!interface || vm_itable_find(class, interface))) {
         draft->call.cached_type = class->type;
         draft->call.code = code_of(vm_select_method(class, method));
+        inline_getter(draft);
     }
 }
 
@@ -259,8 +291,8 @@ op_handler *quicken(struct vm_thread *thread, struct vm_frame *frame) {
             site->form = draft.site.form;
             uint32_t position = cell - code->cells;
             choose_handler(code, position);
-            if (position > 0 && site_cell_count(site - 1) == 1)
-                choose_handler(code, position - 1);
+            if (position > 0)
+                choose_handler(code, position - site_cell_count(site - 1));
         }
     }
     op_handler *handler = site_handler(site->op == OP_RESOLVE ? &draft.site : site);

@@ -2,7 +2,7 @@
 #ifndef VM_INTERPRETER_STEPS_CONTROL_H
 #define VM_INTERPRETER_STEPS_CONTROL_H
 
-#include "interpreter/step.h"
+#include "interpreter/steps_object.h"
 
 STEP(RESOLVE) {
     return slow_resolve(HANDLER_ARGUMENTS);
@@ -146,6 +146,23 @@ STEP(CALL_INTERFACE) {
     return call_selected(HANDLER_ARGUMENTS, form, true);
 }
 
+// A call whose target only reads a field does that in place, for receivers of the cached type; a
+// direct call caches none. Any other receiver gets the call that the op was made from.
+#define INLINED_GETTER(name, read)                                                                 \
+    STEP(CALL_GETTER_##name) {                                                                     \
+        const gc_ref object = frame->registers[CALL->registers[0]].ref;                            \
+        const size_t offset = CALL->registers[GETTER_OFFSET];                                      \
+        if (GC_UNLIKELY(!object || (gc_type_of(object) != CALL->cached_type && CALL->cached_type))) \
+            return op_handlers[CALL->registers[GETTER_CALL_OP]][FORM_1](HANDLER_ARGUMENTS);        \
+        pc++;                                                                                      \
+        return read;                                                                               \
+    }
+
+INLINED_GETTER(BYTE, PRODUCE(VM_INT(VM_FIELD(_Atomic int8_t, object, offset))))
+INLINED_GETTER(INT, PRODUCE(VM_INT(VM_FIELD(_Atomic int32_t, object, offset))))
+INLINED_GETTER(LONG, PRODUCE(VM_LONG(VM_FIELD(_Atomic int64_t, object, offset))))
+INLINED_GETTER(REF, load_reference(HANDLER_ARGUMENTS, next, object, offset))
+
 STEP(CALL_INTRINSIC) {
     const union vm_value first = first_argument(HANDLER_ARGUMENTS, form);
     REQUIRE(first.ref || !CALL->has_receiver);
@@ -188,7 +205,7 @@ STEP(CALL_LINKER) {
 }
 
 STEP(RETURN) {
-    const union vm_value result = LEFT;
+    const union vm_value result = form == FORM_RI ? pc->immediate : LEFT;
     frame = frame->caller;
     pc = frame->pc;
     return produce(HANDLER_ARGUMENTS, dispatch, result);

@@ -6,22 +6,11 @@ static unsigned width_of(char kind) {
     return 1 + descriptor_kind_is_wide(kind);
 }
 
-static bool is_commutative(unsigned opcode) {
-    switch (opcode) {
-    case BC_IADD ... BC_DADD:
-    case BC_IMUL ... BC_DMUL:
-    case BC_IAND ... BC_LXOR:
-        return true;
-    default:
-        return false;
-    }
-}
-
 struct ir_op *instruction_add(struct operands *operands, unsigned opcode, const char *effect) {
     unsigned count = strchr(effect, ':') - effect, slots[3], bottom = operands->depth;
     for (unsigned i = count; i-- > 0;)
         slots[i] = bottom -= width_of(effect[i]);
-    if (count == 2 && is_commutative(opcode) && operands->stack[bottom].place == OPERAND_CONSTANT) {
+    if (count == 2 && ir_is_commutative(opcode) && operands->stack[bottom].place == OPERAND_CONSTANT) {
         slots[0] = slots[1];
         slots[1] = bottom;
     }

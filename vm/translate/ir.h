@@ -31,7 +31,7 @@ enum { IR_NONE = UINT16_MAX, IR_MAX_REGISTERS = UINT16_MAX - 4 };
 
 struct ir_op {
     uint16_t opcode;
-    // Registers, or IR_NONE. With `has_constant`, `constant` takes the place of `b`.
+    // Registers, or IR_NONE. With `has_constant`, `constant` takes the place of the last operand.
     uint16_t a, b, c, d;
     bool has_constant;
     char kind;
@@ -66,6 +66,11 @@ struct ir_method {
 static inline bool ir_has_arguments(unsigned opcode) {
     return (opcode >= BC_INVOKEVIRTUAL && opcode <= BC_INVOKEDYNAMIC) ||
            opcode == BC_MULTIANEWARRAY;
+}
+
+static inline bool ir_is_commutative(unsigned opcode) {
+    return (opcode >= BC_IADD && opcode <= BC_DADD) || (opcode >= BC_IMUL && opcode <= BC_DMUL) ||
+           (opcode >= BC_IAND && opcode <= BC_LXOR);
 }
 
 static inline uint32_t ir_map_words(uint32_t register_count) {

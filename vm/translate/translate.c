@@ -146,7 +146,15 @@ static void add_return(struct translator *translator) {
     char kind = translator->method->result_kind;
     if (translator->ir->monitor_register != IR_NONE)
         add_on_register(translator, BC_MONITOREXIT, translator->ir->monitor_register);
-    instruction_add(&translator->operands, BC_RETURN, kind == 'V' ? ":" : (char[3]){kind, ':'});
+    struct operands *operands = &translator->operands;
+    const struct operand *result =
+        kind == 'V' ? NULL : &operands->stack[operands->depth - 1 - descriptor_kind_is_wide(kind)];
+    struct ir_op *op = operands_add_op(operands, BC_RETURN);
+    if (result) {
+        op->a = result->number;
+        op->has_constant = result->place == OPERAND_CONSTANT;
+        op->constant = result->constant;
+    }
 }
 
 static bool keeps_receiver(const struct vm_method *method) {

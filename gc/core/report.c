@@ -73,7 +73,7 @@ void core_pause_close(void) {
 }
 
 void core_pause_time(struct gc_pause_event *pause) {
-    pause->cpu_ns = pause_cpu_ns() - cpu_start_ns;
+    pause->cpu_ns = gc_pause_cpu_time();
     pause->duration_ns = gc_pause_elapsed();
     core_phase = NULL;
     current = NULL;
@@ -99,6 +99,10 @@ void gc_pause_cause(const char *cause) {
 
 uint64_t gc_pause_elapsed(void) {
     return gc_now() - current->start_ns;
+}
+
+uint64_t gc_pause_cpu_time(void) {
+    return pause_cpu_ns() - cpu_start_ns;
 }
 
 static void add_figure(struct gc_figure figures[], unsigned *count, unsigned max, const char *name,

@@ -20,7 +20,8 @@ enum { MIN_EDEN = 128 * 1024, MAX_EDEN_PERCENT = 60 };
 // being marked, Eden gets this part of the room.
 enum { MIXED_YOUNG_PART = 3, MARKING_EDEN_PART = 3 };
 
-static unsigned initiating_percent = 45, reserve_percent = 10, waste_percent = 5, live_percent = 85;
+static unsigned initiating_percent = 45, reserve_percent = 10;
+static unsigned waste_percent = 5, live_percent = 85, mixed_percent = 10;
 static bool adaptive = true;
 
 const struct gc_option g1_policy_options[] = {
@@ -34,6 +35,8 @@ const struct gc_option g1_policy_options[] = {
      .help = "the percentage of the heap that mixed collections may leave as garbage (5)"},
     {"G1MixedGCLiveThresholdPercent", .number = &live_percent, .max = 100,
      .help = "old regions with more live data than this are not evacuated (85)"},
+    {"G1OldCSetRegionThresholdPercent", .number = &mixed_percent, .max = 100,
+     .help = "the percentage of the heap that one mixed collection may take at most (10)"},
     {0},
 };
 
@@ -88,8 +91,10 @@ static void follow_peak(double *peak, double sample, double fading) {
 
 void g1_learn(const struct g1_plan *plan, size_t copied_bytes) {
     double work = (double)(copied_bytes + plan->root_work);
-    double took_ns = (double)(gc_now() - plan->start_ns), predicted_ns = fixed_ns + work * work_ns;
-    gc_count("predicted_ns", (uint64_t)predicted_ns);
+    // Time in which no worker had a processor would be no shorter with less work.
+    double took_ns =
+        (double)gc_min(gc_now() - plan->start_ns, gc_pause_cpu_time() - plan->start_cpu_ns);
+    gc_count("predicted_ns", (uint64_t)(fixed_ns + work * work_ns));
     if (work < TELLING_WORK)
         follow_peak(&fixed_ns, took_ns, 0.25);
     else
@@ -241,8 +246,10 @@ static void add_old_regions(struct g1_plan *plan) {
     for (uint64_t *top = candidates.top; top > candidates.base; candidates.top = --top) {
         const struct g1_region *region = (const struct g1_region *)top[-1];
         size_t bytes = plan->young_bytes + plan->old_live_bytes + region->live_bytes;
-        if (plan->old_count > 0 && (bytes + plan->root_work + set_work(region) > work_budget() ||
-                                    copied + region->live_bytes + 2 * g1_region_size > free))
+        bool fits = bytes + plan->root_work + set_work(region) <= work_budget() &&
+                    copied + region->live_bytes + 2 * g1_region_size <= free &&
+                    plan->old_count * g1_region_size < percent_of_heap(mixed_percent);
+        if (plan->old_count > 0 && !fits)
             break;
         copied += region->live_bytes;
         plan->old_live_bytes += region->live_bytes;
@@ -258,7 +265,8 @@ struct g1_plan g1_plan_evacuation(void) {
     struct g1_plan plan = {.survivor_limit = gc_max(gc_survivor_size_for(young), GC_GRAIN),
                            .young_bytes = young_bytes(),
                            .root_work = dirty_work(),
-                           .start_ns = gc_now()};
+                           .start_ns = gc_now(),
+                           .start_cpu_ns = gc_pause_cpu_time()};
     if (candidates_are_ready)
         add_old_regions(&plan);
     gc_note("Collection set: %zuK young, and %zu old regions with %zuK live; %zu candidates left",

@@ -37,7 +37,7 @@ struct g1_plan {
     size_t old_count, old_live_bytes;
     // For the cost model.
     size_t young_bytes, root_work;
-    uint64_t start_ns;
+    uint64_t start_ns, start_cpu_ns;
 };
 
 struct g1_plan g1_plan_evacuation(void);

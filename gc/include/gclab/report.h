@@ -17,6 +17,8 @@ void gc_pause_name(enum gc_pause_scope scope, const char *kind);
 void gc_pause_cause(const char *cause);
 // How long ago the world was asked to stop.
 uint64_t gc_pause_elapsed(void);
+// The processor time that it has taken so far, with that of workers that have finished a job.
+uint64_t gc_pause_cpu_time(void);
 // Ends the current phase and starts the next. Phases of one name add up.
 void gc_phase(const char *name);
 // Adds to one of this pause's counters, such as "promoted_bytes".

@@ -14,7 +14,8 @@ enum { STRESS_COMPLETE = 8 };
 // Buffers and cells count when they are handed out, less what comes back unused.
 _Atomic uint64_t core_allocated_bytes;
 
-static void count_allocated(ptrdiff_t bytes) {
+static void count_allocated(struct mutator *self, ptrdiff_t bytes) {
+    self->allocated_bytes += bytes;
     atomic_fetch_add_explicit(&core_allocated_bytes, bytes, memory_order_relaxed);
 }
 
@@ -39,7 +40,7 @@ static void retire_buffer(struct mutator *self) {
     set_buffer(self, (struct gc_range){0});
     if (gc_range_size(unused) == 0)
         return;
-    count_allocated(-gc_range_size(unused));
+    count_allocated(self, -gc_range_size(unused));
     if (core_collector->retire_buffer)
         core_collector->retire_buffer(&self->fast, unused);
 }
@@ -74,7 +75,7 @@ static ptrdiff_t count_cells(gc_ref cell) {
 gc_ref gc_supply_cells(struct gc_mutator *mutator, size_t size, gc_ref first, size_t count) {
     gc_ref *cells = cells_of(mutator_of(mutator), size), previous = *cells;
     if (first || previous)
-        count_allocated(((ptrdiff_t)count - count_cells(previous)) * (ptrdiff_t)size);
+        count_allocated(mutator_of(mutator), ((ptrdiff_t)count - count_cells(previous)) * (ptrdiff_t)size);
     *cells = first;
     return previous;
 }
@@ -89,6 +90,14 @@ void core_flush_mutator(struct gc_mutator *mutator, void *context) {
     if (core_collector->allocation == GC_ALLOCATE_CELLS)
         for (size_t size = GC_ALIGNMENT; size <= GC_MAX_CELL_SIZE; size += GC_ALIGNMENT)
             gc_supply_cells(mutator, size, GC_NULL, 0);
+}
+
+uint64_t gc_bytes_allocated_by(struct gc_mutator *mutator) {
+    struct mutator *self = mutator_of(mutator);
+    uint64_t unused = gc_range_size(buffer_of(self));
+    for (size_t size = GC_ALIGNMENT; size <= GC_MAX_CELL_SIZE; size += GC_ALIGNMENT)
+        unused += count_cells(*cells_of(self, size)) * size;
+    return self->allocated_bytes - unused;
 }
 
 // ---- Finding room
@@ -133,7 +142,7 @@ static gc_ref take_new(struct mutator *self, gc_type type, size_t size) {
         memory.end = memory.start + size;
     gc_unpoison(memory);
     memset(memory.start, 0, gc_range_size(memory));
-    count_allocated((ptrdiff_t)gc_range_size(memory));
+    count_allocated(self, (ptrdiff_t)gc_range_size(memory));
     if (gc_range_size(memory) > size) {
         retire_buffer(self);
         set_buffer(self, (struct gc_range){memory.start + size, memory.end});

@@ -21,6 +21,7 @@ struct mutator {
     char *buffer_end;
     gc_ref hidden_cells[GC_MAX_CELL_SIZE / GC_ALIGNMENT + 1];
     size_t buffer_size;
+    uint64_t allocated_bytes;
 
     uint32_t hash_state;
     _Alignas(64) char collector_state[];

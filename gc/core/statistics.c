@@ -15,6 +15,10 @@ void core_count_pause(const struct gc_pause_event *pause) {
     }
 }
 
+void gc_reset_peak(unsigned space) {
+    history[space].peak = 0;
+}
+
 static struct gc_pause_totals totals_of(enum gc_pause_scope scope) {
     return (struct gc_pause_totals){totals[scope].count, totals[scope].nanoseconds};
 }

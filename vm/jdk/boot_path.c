@@ -1,10 +1,12 @@
-// Where the bootstrap loader finds class files: the JDK's image, then -Xbootclasspath/a:.
+// Where the bootstrap loader finds class files: --patch-module, the JDK's image,
+// -Xbootclasspath/a:.
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
+#include "jdk/options.h"
 #include "runtime/library.h"
 #include "runtime/names.h"
 #include "runtime/thread.h"
@@ -17,7 +19,8 @@ static void *(*find_zip_entry)(void *zip, const char *name, int32_t *size, int32
 static uint8_t (*read_zip_entry)(void *zip, void *entry, uint8_t *buffer, char *name);
 
 static struct appended {
-    const char *path;
+    // The module that it patches, or null.
+    const char *module, *path;
     // Null for a folder.
     void *zip;
     struct appended *next;
@@ -31,14 +34,16 @@ static void *library_function(const char *java_home, const char *library, const 
     return function;
 }
 
-static void open_appended(const char *java_home, char *paths) {
+static void open_appended(const char *java_home, const char *module, char *paths) {
     void *(*open_zip)(const char *, char **) = library_function(java_home, "libzip.so", "ZIP_Open");
     find_zip_entry = library_function(java_home, "libzip.so", "ZIP_FindEntry");
     read_zip_entry = library_function(java_home, "libzip.so", "ZIP_ReadEntry");
     struct appended **last = &appended;
+    while (*last)
+        last = &(*last)->next;
     for (char *path, *message; (path = strsep(&paths, ":")); last = &(*last)->next) {
         *last = vm_metaspace_allocate(sizeof **last);
-        **last = (struct appended){path, open_zip(path, &message), NULL};
+        **last = (struct appended){module, path, open_zip(path, &message), NULL};
     }
 }
 
@@ -52,7 +57,11 @@ void vm_open_boot_path(const char *java_home, const char *boot_append) {
     if (!(image = open_image(path, &error)))
         vm_fatal("cannot open %s", path);
     if (boot_append)
-        open_appended(java_home, vm_format("%s", boot_append));
+        open_appended(java_home, NULL, vm_format("%s", boot_append));
+    for (size_t i = 0; i < jdk_options.patches.count; i++) {
+        char *paths = vm_format("%s", jdk_options.patches.items[i]), *module = strsep(&paths, "=");
+        open_appended(java_home, module, paths);
+    }
 }
 
 static uint8_t *make_room(struct vm_definition *definition, size_t length) {
@@ -89,14 +98,15 @@ bool vm_read_boot_class(const char *module, const char *name, struct vm_definiti
     if (!module && !appended)
         return false;
     VM_TEXT file_name = vm_format("%s.class", name);
+    for (const struct appended *place = appended; place; place = place->next)
+        if (strcmp(place->module ?: "", module ?: "") == 0 &&
+            read_appended(place, file_name, definition))
+            return true;
     if (module) {
         int64_t size, location = find_resource(image, module, "9.0", file_name, &size);
         definition->source = module;
         definition->is_trusted = true;
         return location && get_resource(image, location, make_room(definition, size), size);
     }
-    for (const struct appended *place = appended; place; place = place->next)
-        if (read_appended(place, file_name, definition))
-            return true;
     return false;
 }

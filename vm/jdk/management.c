@@ -13,6 +13,7 @@
 #include "runtime/java_string.h"
 #include "runtime/loader.h"
 #include "runtime/memory.h"
+#include "runtime/metadata.h"
 #include "runtime/names.h"
 #include "runtime/object.h"
 
@@ -45,7 +46,7 @@ JVM_FUNCTION(const void *, JVM_GetManagement, jint version) {
 VM_BUILTIN(declare_support, MANAGEMENT, "initOptionalSupportFields", NULL) {
     static const char *const supported[] = {
         "currentThreadCpuTimeSupport", "otherThreadCpuTimeSupport", "objectMonitorUsageSupport",
-        "synchronizerUsageSupport"};
+        "synchronizerUsageSupport", "threadAllocatedMemorySupport"};
     for (size_t index = 0; index < VM_COUNT(supported); index++)
         jdk_set_static(thread, MANAGEMENT, supported[index], VM_INT(true));
     return VM_VOID;
@@ -71,13 +72,24 @@ static bool was_given(const char *prefix) {
 
 FIGURE(getTotalClassCount, classes().loaded)
 FIGURE(getUnloadedClassCount, classes().unloaded)
-FIGURE(getVerboseClass, was_given("-verbose:class"))
+FIGURE(getVerboseClass, vm_class_options.logs_loading)
 FIGURE(getVerboseGC, was_given("-verbose:gc") || was_given("-Xlog:gc"))
 FIGURE(getProcessId, getpid())
 FIGURE(getStartupTime, jdk_boot_times.start_epoch_ms)
 FIGURE(getUptime0, (vm_now() - jdk_boot_times.start) / VM_MILLISECOND)
 FIGURE(isThreadContentionMonitoringEnabled, false)
-FIGURE(isThreadAllocatedMemoryEnabled, false)
+
+VM_BUILTIN(set_verbose_class, "sun/management/ClassLoadingImpl", "setVerboseClass", NULL) {
+    vm_class_options.logs_loading = vm_class_options.logs_unloading = arguments[0].i;
+    return VM_VOID;
+}
+
+VM_BUILTIN(set_verbose_gc, MEMORY, "setVerboseGC", NULL) {
+    if (arguments[1].i != getVerboseGC(thread, arguments).i)
+        vm_throw(thread, "java/lang/UnsupportedOperationException",
+                 "only -Xlog:gc sets the GC log");
+    return VM_VOID;
+}
 
 // ---- Pools: the collector's spaces, then the metaspace. Managers: one for each kind of pause,
 // then that of the metaspace. The library keeps the beans; we know each by its name.
@@ -136,6 +148,15 @@ static bool find_space(struct vm_thread *thread, gc_ref pool, struct gc_space_us
 POOL_USAGE(getUsage0, used, metaspace_usage(thread, false))
 POOL_USAGE(getPeakUsage0, peak, metaspace_usage(thread, true))
 POOL_USAGE(getCollectionUsage0, used_after_collection, GC_NULL)
+
+VM_BUILTIN(reset_peak, POOL, "resetPeakUsage0", NULL) {
+    VM_TEXT name = name_of(thread, arguments[0].ref);
+    struct gc_statistics heap = jdk_heap();
+    for (unsigned index = 0; index < heap.space_count; index++)
+        if (strcmp(heap.spaces[index].name, name) == 0)
+            gc_reset_peak(index);
+    return VM_VOID;
+}
 
 static void hold_pool(struct vm_thread *thread, const char *name) {
     struct vm_method *constructor = JDK_METHOD(POOL, "<init>", "(Ljava/lang/String;ZJJ)V");
@@ -216,12 +237,13 @@ VM_BUILTIN(collection_time, COLLECTOR, "getCollectionTime", NULL) {
 }
 
 // Single collections are described in the logs; these beans say that they have no such details.
-VM_REGISTER_BUILTIN(INTERNAL "GcInfoBuilder", "getNumGcExtAttributes", NULL, jdk_do_nothing);
-VM_REGISTER_BUILTIN(INTERNAL "GcInfoBuilder", "getLastGcInfo0", NULL, jdk_do_nothing);
+VM_REGISTER_BUILTIN(INTERNAL "GarbageCollectorExtImpl", "getLastGcInfo", NULL, jdk_do_nothing);
 VM_REGISTER_BUILTIN(INTERNAL "GarbageCollectorExtImpl", "setNotificationEnabled", NULL,
                     jdk_do_nothing);
 
 // ---- HotSpot's flags, as far as libraries read them to learn the layout of objects and the limits
+
+#define ORIGIN "com/sun/management/VMOption$Origin"
 
 enum { FLAG_COUNT = 5 };
 
@@ -229,21 +251,29 @@ VM_BUILTIN(flag_count, INTERNAL "Flag", "getInternalFlagCount", NULL) {
     return VM_INT(FLAG_COUNT);
 }
 
-VM_BUILTIN(get_flags, INTERNAL "Flag", "getFlags", NULL) {
+static gc_ref origin_of(struct vm_thread *thread, const char *option) {
+    const struct vm_field *field =
+        jdk_field(ORIGIN, option && was_given(option) ? "VM_CREATION" : "DEFAULT");
+    return vm_get_ref(thread, vm_mirror_of(thread, field->holder), field->offset);
+}
+
+VM_BUILTIN(get_flags, INTERNAL "Flag", "getFlags", "([Ljava/lang/String;[L" INTERNAL "Flag;I)I") {
     const struct {
         const char *name;
         char kind;
         int64_t value;
+        const char *option;
     } flags[FLAG_COUNT] = {
-        {"UseCompressedOops", 'Z', true},
-        {"ObjectAlignmentInBytes", 'J', GC_ALIGNMENT},
-        {"InitialHeapSize", 'J', jdk_heap().initial},
-        {"MaxHeapSize", 'J', jdk_heap().max},
-        {"MaxDirectMemorySize", 'J', jdk_options.max_direct_memory},
+        {"UseCompressedOops", 'Z', true, NULL},
+        {"ObjectAlignmentInBytes", 'J', GC_ALIGNMENT, NULL},
+        {"InitialHeapSize", 'J', jdk_heap().initial, "-Xms"},
+        {"MaxHeapSize", 'J', jdk_heap().max, "-Xmx"},
+        {"MaxDirectMemorySize", 'J', jdk_options.max_direct_memory, "-XX:MaxDirectMemorySize"},
     };
     struct vm_method *constructor =
         JDK_METHOD(INTERNAL "Flag", "<init>",
                    "(Ljava/lang/String;Ljava/lang/Object;ZZLcom/sun/management/VMOption$Origin;)V");
+    vm_initialize_class(thread, JDK_CLASS(ORIGIN));
     // The library asks for one flag or for all.
     gc_ref names = arguments[0].ref;
     VM_TEXT wanted = names ? vm_string_text(thread, vm_get_element(thread, names, 0)) : NULL;
@@ -254,7 +284,7 @@ VM_BUILTIN(get_flags, INTERNAL "Flag", "getFlags", NULL) {
         vm_handle name = vm_handle_new(thread, vm_string_new(thread, flags[index].name));
         gc_ref value = jdk_box(thread, VM_LONG(flags[index].value), flags[index].kind);
         gc_ref flag = JDK_NEW(thread, constructor, VM_REF(*name), VM_REF(value), VM_INT(false),
-                              VM_INT(true), VM_REF(GC_NULL));
+                              VM_INT(true), VM_REF(origin_of(thread, flags[index].option)));
         vm_set_element(thread, arguments[1].ref, count++, flag);
     }
     return VM_INT(count);

@@ -165,6 +165,8 @@ static bool parse_option(const char *option, struct gc_error *error) {
                FAIL(error, "%s: expected a number from %zu to %zu, which may end in k, m or g",
                     option, sizes[index].min, sizes[index].max);
     }
+    if ((value = after(option, "--patch-module=")))
+        append(&jdk_options.patches, value);
     if ((value = after(option, "-D"))) {
         const char *end = strchrnul(value, '=');
         set_property(strndup(value, end - value), *end ? end + 1 : end);

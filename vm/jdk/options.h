@@ -18,6 +18,8 @@ extern struct jdk_options {
     // The VM's options as the user gave them; those that are left to the collector; and the system
     // properties, each name followed by its value.
     struct jdk_texts given, for_collector, properties;
+    // What --patch-module gave: MODULE=PATH.
+    struct jdk_texts patches;
 } jdk_options;
 
 bool jdk_parse_options(const JavaVMInitArgs *arguments, struct gc_error *error);

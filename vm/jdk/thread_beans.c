@@ -33,52 +33,76 @@ VM_BUILTIN(reset_peak, THREADS, "resetPeakThreadCount0", NULL) {
     return VM_VOID;
 }
 
-// ---- CPU time
+// ---- CPU time and allocation. Both are always measured; the switches only hide them.
 
-static atomic_bool measures_cpu_time = true;
-
-VM_BUILTIN(is_cpu_time_enabled, MANAGEMENT, "isThreadCpuTimeEnabled", NULL) {
-    return VM_INT(measures_cpu_time);
-}
-
-VM_BUILTIN(enable_cpu_time, THREADS, "setThreadCpuTimeEnabled0", NULL) {
-    measures_cpu_time = arguments[0].i;
-    return VM_VOID;
-}
-
-struct time_query {
-    int64_t id, time;
-    bool user_only;
-};
-
-static void answer_query(struct vm_thread *thread, void *context) {
-    struct time_query *query = context;
-    if (jdk_thread_id(thread) == query->id)
-        query->time = jdk_thread_cpu_time(thread, query->user_only);
-}
-
-// An id of zero means the caller.
-static int64_t cpu_time(struct vm_thread *thread, int64_t id, bool user_only) {
-    struct time_query query = {id, id ? -1 : jdk_thread_cpu_time(thread, user_only), user_only};
-    if (id)
-        vm_for_each_thread(answer_query, &query);
-    return query.time;
-}
-
-#define CPU_TIMES(Kind, user_only)                                                                 \
-    VM_BUILTIN(one_time_##Kind, THREADS, "getThread" #Kind "CpuTime0", NULL) {                     \
-        return VM_LONG(cpu_time(thread, arguments[0].j, user_only));                               \
+#define SWITCH(Figure)                                                                             \
+    static atomic_bool shows_##Figure = true;                                                      \
+    VM_BUILTIN(is_shown_##Figure, MANAGEMENT, "isThread" #Figure "Enabled", NULL) {                \
+        return VM_INT(shows_##Figure);                                                             \
     }                                                                                              \
-    VM_BUILTIN(many_times_##Kind, THREADS, "getThread" #Kind "CpuTime1", NULL) {                   \
-        const int64_t *ids = VM_ELEMENTS(int64_t, arguments[0].ref);                               \
-        int64_t *times = VM_ELEMENTS(int64_t, arguments[1].ref);                                   \
-        for (uint32_t index = 0; index < gc_array_length(arguments[0].ref); index++)               \
-            times[index] = cpu_time(thread, ids[index], user_only);                                \
+    VM_BUILTIN(show_##Figure, THREADS, "setThread" #Figure "Enabled0", NULL) {                     \
+        shows_##Figure = arguments[0].i;                                                           \
         return VM_VOID;                                                                            \
     }
 
-CPU_TIMES(Total, false)
-CPU_TIMES(User, true)
+SWITCH(CpuTime)
+SWITCH(AllocatedMemory)
+
+enum figure { TotalCpuTime, UserCpuTime, AllocatedMemory };
+
+struct query {
+    int64_t id, answer;
+    enum figure figure;
+};
+
+static int64_t measure(const struct vm_thread *thread, enum figure figure) {
+    if (figure != AllocatedMemory)
+        return jdk_thread_cpu_time(thread, figure == UserCpuTime);
+    return thread->object ? (int64_t)gc_bytes_allocated_by(thread->mutator) : 0;
+}
+
+static void answer_query(struct vm_thread *thread, void *context) {
+    struct query *query = context;
+    if (jdk_thread_id(thread) == query->id)
+        query->answer = measure(thread, query->figure);
+}
+
+static void ask_threads(void *query) {
+    vm_for_each_thread(answer_query, query);
+}
+
+// An id of zero means the caller. Safepoint.
+static int64_t figure_of(struct vm_thread *thread, int64_t id, enum figure figure) {
+    if (!id || id == jdk_thread_id(thread))
+        return measure(thread, figure);
+    struct query query = {id, -1, figure};
+    if (figure == AllocatedMemory)
+        gc_with_world_stopped(thread->mutator, ask_threads, &query);
+    else
+        ask_threads(&query);
+    return query.answer;
+}
+
+#define THREAD_FIGURE(Figure)                                                                      \
+    VM_BUILTIN(one_##Figure, THREADS, "getThread" #Figure "0", NULL) {                             \
+        return VM_LONG(figure_of(thread, arguments[0].j, Figure));                                 \
+    }                                                                                              \
+    VM_BUILTIN(many_##Figure, THREADS, "getThread" #Figure "1", NULL) {                            \
+        for (uint32_t index = 0; index < gc_array_length(arguments[0].ref); index++) {             \
+            int64_t answer =                                                                       \
+                figure_of(thread, VM_ELEMENTS(int64_t, arguments[0].ref)[index], Figure);          \
+            VM_ELEMENTS(int64_t, arguments[1].ref)[index] = answer;                                \
+        }                                                                                          \
+        return VM_VOID;                                                                            \
+    }
+
+THREAD_FIGURE(TotalCpuTime)
+THREAD_FIGURE(UserCpuTime)
+THREAD_FIGURE(AllocatedMemory)
+
+VM_BUILTIN(total_allocated, THREADS, "getTotalThreadAllocatedMemory", NULL) {
+    return VM_LONG(jdk_heap().allocated_bytes);
+}
 
 // ---- Stacks and locks
 

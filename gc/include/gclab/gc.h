@@ -186,6 +186,10 @@ struct gc_statistics {
 
 // Any thread may ask at any time, also in after_collection. It does not wait for a pause to end.
 void gc_read_statistics(struct gc_statistics *statistics);
+// Starts a space's peak afresh.
+void gc_reset_peak(unsigned space);
+// For the caller's own mutator, or for any inside gc_with_world_stopped.
+uint64_t gc_bytes_allocated_by(struct gc_mutator *mutator);
 
 #include "fast.h"
 

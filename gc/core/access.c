@@ -143,10 +143,10 @@ static void clone_slot(struct gc_slot *slot, void *context) {
 gc_ref gc_clone(struct gc_mutator *mutator, const gc_ref *original) {
     gc_type type = gc_type_of(*original);
     const struct gc_type_info *info = &gc_types[type];
-    gc_ref copy = info->shape == GC_SHAPE_RECORD
-                      ? gc_allocate(mutator, type, info->size)
-                      : gc_allocate_array(mutator, type, 1U << info->element_shift,
-                                          gc_array_length(*original));
+    gc_ref copy =
+        info->shape == GC_SHAPE_RECORD
+            ? gc_allocate(mutator, type, info->size)
+            : gc_allocate_array(mutator, type, info->element_size, gc_array_length(*original));
     if (!copy)
         return GC_NULL;
     if (info->shape == GC_SHAPE_REF_ARRAY) {

@@ -184,6 +184,5 @@ gc_ref gc_allocate_slow(struct gc_mutator *mutator, gc_type type) {
 }
 
 gc_ref gc_allocate_array_slow(struct gc_mutator *mutator, gc_type type, uint32_t length) {
-    return allocate(mutator, type, gc_array_size(1U << gc_types[type].element_shift, length),
-                    length);
+    return allocate(mutator, type, gc_array_size(gc_types[type].element_size, length), length);
 }

@@ -19,8 +19,9 @@ __attribute__((constructor)) static void describe_fillers(void) {
     gc_types[GC_FILLER_WORD] = (struct gc_type_info){.size = GC_HEADER_SIZE};
     gc_type_details[GC_FILLER_WORD].layout =
         (struct gc_layout){.name = "filler", .size = GC_HEADER_SIZE};
-    gc_types[GC_FILLER_ARRAY] = (struct gc_type_info){
-        .size = gc_elements_offset(GC_ALIGNMENT), .shape = GC_SHAPE_DATA_ARRAY, .element_shift = 3};
+    gc_types[GC_FILLER_ARRAY] = (struct gc_type_info){.size = gc_elements_offset(GC_ALIGNMENT),
+                                                      .shape = GC_SHAPE_DATA_ARRAY,
+                                                      .element_size = GC_ALIGNMENT};
     gc_type_details[GC_FILLER_ARRAY].layout =
         (struct gc_layout){.name = "filler[]", .shape = GC_SHAPE_DATA_ARRAY, .size = GC_ALIGNMENT};
 }
@@ -42,9 +43,8 @@ static void describe_array(gc_type type, const struct gc_layout *layout) {
     uint32_t element = layout->shape == GC_SHAPE_REF_ARRAY ? sizeof(gc_ref) : layout->size;
     if (element > 8 || __builtin_popcount(element) != 1)
         gc_fatal("type %s has elements of %u bytes", layout->name, element);
-    gc_types[type] = (struct gc_type_info){.size = gc_elements_offset(element),
-                                           .shape = layout->shape,
-                                           .element_shift = __builtin_ctz(element)};
+    gc_types[type] = (struct gc_type_info){
+        .size = gc_elements_offset(element), .shape = layout->shape, .element_size = element};
 }
 
 // One block holds all the offsets, and then the distant ones again.

@@ -1,9 +1,8 @@
-// The evacuator's tasks are slots. It goes depth first, which keeps an object near its children.
-//
 // One loop is compiled for each of several modes, so that none pays for what another needs. Workers
 // that race for an object each copy it, and the one whose forwarding pointer goes in has won.
 #include <gclab/collector.h>
-#include <string.h>
+
+#include "batches.h"
 
 enum mode {
     TOGETHER = 1 << 0,
@@ -14,7 +13,7 @@ enum mode {
 
 enum { SURVIVORS, OLD };
 // Small objects are copied in whole vectors, so a buffer's last bytes are left to the slow path.
-enum { VECTOR = 16, OVERRUN = 2 * VECTOR };
+enum { OVERRUN = GC_HEADER_SIZE + GROUP_BYTES };
 // An object larger than a part of a buffer gets room of its own.
 enum { BUFFER_SIZE = 32 * 1024, BUFFERS_IN_SPACE = 32, BUFFER_PART = 8 };
 
@@ -28,6 +27,7 @@ static struct copier {
     // By the age that the copy has; promoted bytes are under zero.
     size_t bytes[GC_MAX_AGE + 1];
     struct gc_stack kept;
+    struct gc_worker *worker;
 } copiers[GC_MAX_WORKERS];
 
 static struct gc_evacuation job;
@@ -146,59 +146,15 @@ GC_INLINE void finish_copy(struct copier *self, gc_ref copy, header seen, size_t
 
 // Copies all but the header, and may overrun both objects.
 GC_INLINE void copy_body(char *to, const char *from, size_t size) {
-#if !defined __SANITIZE_ADDRESS__ && !defined __SANITIZE_THREAD__
-    if (GC_LIKELY(size <= 16 * VECTOR)) {
-        size_t offset = GC_HEADER_SIZE;
-        do
-            memcpy(to + offset, from + offset, OVERRUN);
-        while ((offset += OVERRUN) < size);
+    if (!MAY_OVERRUN) {
+        memcpy(to + GC_HEADER_SIZE, from + GC_HEADER_SIZE, size - GC_HEADER_SIZE);
         return;
     }
-#endif
-    memcpy(to + GC_HEADER_SIZE, from + GC_HEADER_SIZE, size - GC_HEADER_SIZE);
-}
-
-// Pushes without a branch, which no processor could predict. The stack has room.
-GC_INLINE uint64_t *push_slot(uint64_t *top, struct gc_slot *slot, struct gc_bounds bounds,
-                              enum mode mode) {
-    gc_ref object = gc_slot_get(slot);
-    bool wanted = is_condemned(bounds, object, mode);
-    if (mode & REGIONS && GC_UNLIKELY(is_remembered_only(object)))
-        gc_remember(slot, object);
-    __builtin_prefetch(gc_address(object & -(gc_ref)wanted), 1);
-    *top = gc_span(slot, 0);
-    return top + wanted;
-}
-
-GC_INLINE uint64_t *push_slots(uint64_t *top, struct gc_slot *first, size_t count,
-                               struct gc_bounds bounds, enum mode mode) {
-    while (count-- > 0)
-        top = push_slot(top, first + count, bounds, mode);
-    return top;
-}
-
-// The loop keeps the top of the stack in a register, and puts it back around calls.
-#define WITH_STACK(call) (worker->tasks.top = top, (call), top = worker->tasks.top)
-enum { STACK_ROOM = GC_SPAN_SLOTS + 64 };
-
-// What is special about an object waits in a task of its own, as tracing it at once would recurse.
-// The task is a span longer than any.
-enum { SPECIAL = INT32_MAX };
-
-GC_INLINE uint64_t *push_fields(struct gc_worker *worker, uint64_t *top, gc_ref object,
-                                const struct gc_type_info *info, struct gc_bounds bounds,
-                                enum mode mode) {
-    if (GC_UNLIKELY(info->special))
-        *top++ = gc_span(gc_slot_at(object, 0), SPECIAL);
-    for (uint64_t map = info->ref_map; map; map &= map - 1)
-        top = push_slot(top, gc_slot_at(object, 0) + __builtin_ctzll(map), bounds, mode);
-    if (info->shape == GC_SHAPE_REF_ARRAY) {
-        if (gc_array_length(object) <= GC_SPAN_SLOTS)
-            top = push_slots(top, gc_elements(object), gc_array_length(object), bounds, mode);
-        else
-            WITH_STACK(gc_push_elements(&worker->tasks, object));
-    }
-    return top;
+    memcpy(to + GC_HEADER_SIZE, from + GC_HEADER_SIZE, GROUP_BYTES);
+    if (GC_LIKELY(size <= OVERRUN))
+        return;
+    for (size_t offset = OVERRUN; offset < size; offset += GROUP_BYTES)
+        memcpy(to + offset, from + offset, GROUP_BYTES);
 }
 
 // The general case: any size, a buffer that is used up, a destination that is full.
@@ -226,8 +182,8 @@ static gc_ref evacuate_slowly(struct gc_worker *worker, gc_ref object, header se
     } else {
         gc_stack_push(&self->kept, object);
     }
-    gc_stack_grow(&worker->tasks, STACK_ROOM);
-    worker->tasks.top = push_fields(worker, worker->tasks.top, copy, info, condemned, mode);
+    gc_stack_grow(&worker->tasks, OBJECT_TASKS);
+    worker->tasks.top = batch_push_fields(worker->tasks.top, copy, object, info, condemned);
     return copy;
 }
 
@@ -241,61 +197,71 @@ GC_INLINE void remember(struct gc_slot *slot, gc_ref value, struct gc_bounds bou
         gc_card_dirty(slot);
 }
 
-GC_INLINE uint64_t *evacuate_slot(struct gc_worker *worker, struct copier *self, uint64_t *top,
-                                  struct gc_slot *slot, struct gc_bounds bounds, enum mode mode) {
-    gc_ref object = gc_slot_get(slot), copy;
-    if (mode & REGIONS && !is_condemned(bounds, object, mode))
-        return top;
-    header seen = __atomic_load_n(header_of(object), __ATOMIC_RELAXED);
-    if (is_settled(seen)) {
-        copy = settled_at(object, seen);
-    } else {
-        const struct gc_type_info *info = &gc_types[(uint32_t)seen >> GC_TYPE_SHIFT];
-        size_t size = gc_size_with(info, object);
-        bool ages = mode & (GENERATIONS | REGIONS);
-        unsigned which = ages && age_of(seen) < self->tenuring_threshold ? SURVIVORS : OLD;
-        struct gc_range *buffer = &self->buffers[which];
-        char *room = buffer->start;
-        copy = gc_ref_at(room);
-        if (GC_UNLIKELY(size + OVERRUN > gc_range_size(*buffer))) {
-            WITH_STACK(copy = evacuate_slowly(worker, object, seen));
-        } else if (settle(object, &seen, forwarding(seen, copy), mode)) {
-            buffer->start = room + size;
-            copy_body(room, gc_address(object), size);
-            finish_copy(self, copy, seen, size, which, mode);
-            top = push_fields(worker, top, copy, info, bounds, mode);
-        } else {
-            copy = settled_at(object, seen);
-        }
-    }
+// What the loop keeps at hand.
+struct loop {
+    struct copier *self;
+    struct gc_bounds bounds;
+    enum mode mode;
+};
+
+// With regions, the bounds are no more than a first sieve.
+GC_INLINE bool admits(struct batch_item item, void *context) {
+    if (!(((const struct loop *)context)->mode & REGIONS))
+        return true;
+    if (GC_UNLIKELY(is_remembered_only(item.object)))
+        gc_remember(item.slot, item.object);
+    return gc_region_flags(gc_address(item.object)) & GC_REGION_CONDEMNED;
+}
+
+GC_INLINE uint64_t *redirect(const struct loop *loop, struct gc_slot *slot, gc_ref copy,
+                             uint64_t *top) {
     gc_slot_set(slot, copy);
-    remember(slot, copy, bounds, mode);
+    remember(slot, copy, loop->bounds, loop->mode);
     return top;
 }
 
-GC_INLINE void drain_with(struct gc_worker *worker, enum mode mode) {
-    struct copier *self = &copiers[worker->index];
-    struct gc_stack *tasks = &worker->tasks;
-    struct gc_bounds bounds = condemned;
-    uint64_t *top = tasks->top;
-    while (top > tasks->base) {
-        if (GC_UNLIKELY(tasks->limit - top < STACK_ROOM))
-            WITH_STACK(gc_stack_grow(tasks, STACK_ROOM));
-        if (mode & TOGETHER &&
-            GC_UNLIKELY(atomic_load_explicit(&gc_workers_hungry, memory_order_relaxed)))
-            WITH_STACK(gc_worker_offer(worker));
-        uint64_t task = *--top;
-        if (GC_LIKELY(!gc_task_is_span(task))) {
-            top = evacuate_slot(worker, self, top, gc_span_start(task), bounds, mode);
-        } else if (task >> GC_SPAN_SHIFT == SPECIAL) {
-            WITH_STACK(gc_trace_special(worker, gc_ref_at(gc_span_start(task))));
-        } else {
-            size_t count;
-            WITH_STACK(count = gc_split_span(tasks, task));
-            top = push_slots(top, gc_span_start(task), count, bounds, mode);
-        }
+GC_INLINE uint64_t *copy_to(unsigned which, const struct loop *loop, struct batch_item item,
+                            header seen, uint64_t *top) {
+    const struct gc_type_info *info = &gc_types[(uint32_t)seen >> GC_TYPE_SHIFT];
+    size_t size = batch_object_size(item.object, info);
+    struct gc_range *buffer = &loop->self->buffers[which];
+    char *room = buffer->start;
+    size_t copy = (uintptr_t)room / GC_ALIGNMENT;
+    if (GC_UNLIKELY((uintptr_t)room + size + OVERRUN > (uintptr_t)buffer->end)) {
+        struct gc_worker *worker = loop->self->worker;
+        worker->tasks.top = top;
+        copy = evacuate_slowly(worker, item.object, seen);
+        return redirect(loop, item.slot, copy, worker->tasks.top);
     }
-    tasks->top = top;
+    if (GC_UNLIKELY(!settle(item.object, &seen, forwarding(seen, copy), loop->mode)))
+        return redirect(loop, item.slot, settled_at(item.object, seen), top);
+    buffer->start = room + size;
+    top = batch_push_fields(top, copy, item.object, info, loop->bounds);
+    copy_body(room, gc_address(item.object), size);
+    finish_copy(loop->self, copy, seen, size, which, loop->mode);
+    gc_slot_set(item.slot, copy);
+    if (loop->mode & REGIONS)
+        gc_remember(item.slot, copy);
+    else if (which == SURVIVORS)
+        gc_card_dirty(item.slot);
+    return top;
+}
+
+GC_INLINE uint64_t *evacuate_item(struct batch_item item, uint64_t *top, void *context) {
+    const struct loop *loop = context;
+    if (item.object > UINT32_MAX)
+        __builtin_unreachable();
+    header seen = __atomic_load_n(header_of(item.object), __ATOMIC_RELAXED);
+    if (is_settled(seen))
+        return redirect(loop, item.slot, settled_at(item.object, seen), top);
+    if (loop->mode & (GENERATIONS | REGIONS) && age_of(seen) < loop->self->tenuring_threshold)
+        return copy_to(SURVIVORS, loop, item, seen, top);
+    return copy_to(OLD, loop, item, seen, top);
+}
+
+GC_INLINE void drain_with(struct gc_worker *worker, enum mode mode) {
+    struct loop loop = {&copiers[worker->index], condemned, mode};
+    batch_drain(worker, loop.bounds, admits, evacuate_item, &loop);
 }
 
 #define DRAIN(name, mode)                                                                          \
@@ -370,7 +336,8 @@ struct gc_evacuated gc_evacuate(const struct gc_evacuation *evacuation) {
     job_mode = gc_regions ? REGIONS : gc_cards ? GENERATIONS : 0;
     condemned = gc_bounds_of(job.condemned);
     for (unsigned i = 0; i < job.workers; i++)
-        copiers[i] = (struct copier){.tenuring_threshold =
+        copiers[i] = (struct copier){.worker = gc_worker_at(i),
+                                     .tenuring_threshold =
                                          job_mode ? gc_min(job.tenuring_threshold, GC_MAX_AGE) : 0};
 
     gc_trace(&(struct gc_tracer){.reach = reach,

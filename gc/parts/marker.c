@@ -1,12 +1,10 @@
 // The marker. An object is marked when it is scanned, not when it is found, so that it is touched
-// once; and it waits in a short queue first, while its memory is fetched (Garner, Blackburn and
+// once; and it waits in a batch first, while its memory is fetched (Garner, Blackburn and
 // Frampton, "Effective Prefetch for Mark-Sweep Garbage Collection", ISMM 2007).
 #include <gclab/collector.h>
-#include <string.h>
 
+#include "batches.h"
 #include "bitmap.h"
-
-enum { QUEUE_SIZE = 16 };
 
 static _Atomic size_t marked_bytes;
 static uint32_t header_bits;
@@ -49,72 +47,36 @@ bool gc_mark_object(gc_ref object, bool alone) {
            mark(gc_marks, object, gc_object_size(object) / GC_ALIGNMENT, alone);
 }
 
-// Pushes without a branch, which no processor could predict. The stack has room.
-GC_INLINE uint64_t *push_unmarked(const uint64_t *marks, uint64_t *top,
-                                  const struct gc_slot *slot) {
-    gc_ref object = gc_slot_get(slot);
-    *top = object;
-    return top + (~__atomic_load_n(&marks[object / 64], __ATOMIC_RELAXED) >> object % 64 & 1);
+// What the loop keeps at hand.
+struct loop {
+    uint64_t *marks;
+    size_t bytes;
+    bool alone;
+};
+
+static const struct gc_bounds not_null = {1, UINT32_MAX};
+
+GC_INLINE bool is_unmarked(struct batch_item item, void *context) {
+    const uint64_t *word = &((const struct loop *)context)->marks[item.object / 64];
+    return !(__atomic_load_n(word, __ATOMIC_RELAXED) >> item.object % 64 & 1);
 }
 
-GC_INLINE uint64_t *push_slots(const uint64_t *marks, uint64_t *top, const struct gc_slot *first,
-                               size_t count) {
-    while (count-- > 0)
-        top = push_unmarked(marks, top, first + count);
-    return top;
+GC_INLINE uint64_t *mark_item(struct batch_item item, uint64_t *top, void *context) {
+    struct loop *loop = context;
+    if (item.object > UINT32_MAX)
+        __builtin_unreachable();
+    const struct gc_type_info *info = gc_info_of(item.object);
+    size_t size = batch_object_size(item.object, info);
+    if (GC_UNLIKELY(!mark(loop->marks, item.object, size / GC_ALIGNMENT, loop->alone)))
+        return top;
+    loop->bytes += size;
+    return batch_push_fields(top, item.object, item.object, info, not_null);
 }
-
-// The loop keeps the top of the stack in a register, and puts it back around calls.
-#define WITH_STACK(call) (tasks->top = top, (call), top = tasks->top)
 
 GC_INLINE void drain_with(struct gc_worker *worker, bool alone) {
-    struct gc_stack *tasks = &worker->tasks;
-    uint64_t *marks = gc_marks, *top = tasks->top;
-    gc_ref queue[QUEUE_SIZE];
-    size_t head = 0, tail = 0, bytes = 0;
-    uint32_t bits = header_bits;
-    for (;;) {
-        if (GC_UNLIKELY(tasks->limit - top < GC_SPAN_SLOTS + 64))
-            WITH_STACK(gc_stack_grow(tasks, GC_SPAN_SLOTS + 64));
-        if (!alone && GC_UNLIKELY(atomic_load_explicit(&gc_workers_hungry, memory_order_relaxed)))
-            WITH_STACK(gc_worker_offer(worker));
-        if (top > tasks->base && tail - head < QUEUE_SIZE) {
-            uint64_t task = *--top;
-            if (GC_UNLIKELY(gc_task_is_span(task))) {
-                size_t count;
-                WITH_STACK(count = gc_split_span(tasks, task));
-                top = push_slots(marks, top, gc_span_start(task), count);
-                continue;
-            }
-            __builtin_prefetch(gc_address(task));
-            queue[tail++ % QUEUE_SIZE] = task;
-            if (tail - head < QUEUE_SIZE && top > tasks->base)
-                continue;
-        } else if (head == tail) {
-            break;
-        }
-
-        gc_ref object = queue[head++ % QUEUE_SIZE];
-        const struct gc_type_info *info = gc_info_of(object);
-        size_t size = gc_size_with(info, object);
-        if (!mark(marks, object, size / GC_ALIGNMENT, alone))
-            continue;
-        bytes += size;
-        if (bits & ~gc_type_word(object))
-            gc_set_type_word(object, gc_type_word(object) | bits);
-        for (uint64_t map = info->ref_map; map; map &= map - 1)
-            top = push_unmarked(marks, top, gc_slot_at(object, 0) + __builtin_ctzll(map));
-        if (info->shape == GC_SHAPE_REF_ARRAY) {
-            if (gc_array_length(object) <= GC_SPAN_SLOTS)
-                top = push_slots(marks, top, gc_elements(object), gc_array_length(object));
-            else
-                WITH_STACK(gc_push_elements(tasks, object));
-        }
-        if (GC_UNLIKELY(info->special))
-            WITH_STACK(gc_trace_special(worker, object));
-    }
-    tasks->top = top;
-    atomic_fetch_add_explicit(&marked_bytes, bytes, memory_order_relaxed);
+    struct loop loop = {gc_marks, .alone = alone};
+    batch_drain(worker, not_null, is_unmarked, mark_item, &loop);
+    atomic_fetch_add_explicit(&marked_bytes, loop.bytes, memory_order_relaxed);
 }
 
 GC_TUNED static void drain_alone(struct gc_worker *worker) {
@@ -134,7 +96,7 @@ static void drain(struct gc_worker *worker) {
 
 static gc_ref reach(struct gc_worker *worker, gc_ref object) {
     if (!gc_is_marked(object))
-        gc_trace_push(worker, object);
+        gc_stack_push(&worker->tasks, gc_span(gc_slot_at(object, 0), THE_OBJECT));
     return object;
 }
 

@@ -32,7 +32,8 @@ enum { GC_FILLER_WORD = 1, GC_FILLER_ARRAY = 2 };
 struct gc_type_info {
     // A record's size; for an array, the offset of its elements.
     uint32_t size;
-    uint8_t shape, element_shift, strength;
+    // `element_size` is zero for a record.
+    uint8_t shape, element_size, strength;
     // `ref_map` is not the whole story: the type has an owner, a referent or distant fields.
     bool special;
     // Bit i is set if a record has a reference at offset 4 * i. The referent is left out.
@@ -95,7 +96,7 @@ GC_INLINE const struct gc_type_info *gc_info_of(gc_ref object) {
 GC_INLINE size_t gc_size_with(const struct gc_type_info *info, gc_ref object) {
     if (GC_LIKELY(info->shape == GC_SHAPE_RECORD))
         return info->size;
-    return gc_align(info->size + ((size_t)gc_array_length(object) << info->element_shift));
+    return gc_align(info->size + (size_t)gc_array_length(object) * info->element_size);
 }
 
 GC_INLINE size_t gc_object_size(gc_ref object) {

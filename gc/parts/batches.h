@@ -1,0 +1,145 @@
+// The loop that the marker and the evacuator share. Their tasks are slots.
+//
+// A trace waits on two things: memory, and branches that no processor could predict. So slots come
+// off the stack in batches, and the objects of one batch are fetched while those of the one before
+// are worked on; and an object's fields are sifted and pushed by vector instructions, unbranched.
+#ifndef GCLAB_BATCHES_H
+#define GCLAB_BATCHES_H
+
+#include <gclab/trace.h>
+#include <string.h>
+
+// Reading a little past an object is harmless, except to the sanitizers.
+#if defined __SSE2__ && !defined __SANITIZE_ADDRESS__ && !defined __SANITIZE_THREAD__
+#define MAY_OVERRUN 1
+#include <emmintrin.h>
+#else
+#define MAY_OVERRUN 0
+#endif
+
+enum { BATCH_SIZE = 16, GROUP = 8, GROUP_BYTES = GROUP * sizeof(gc_ref) };
+enum { HEADER_SLOTS = GC_HEADER_SIZE / sizeof(gc_ref), WORD_SLOTS = GC_ALIGNMENT / sizeof(gc_ref) };
+// An object pushes no more than this, and the last group that it writes may be partly unused.
+enum { OBJECT_TASKS = 64 + GROUP };
+// Spans longer than any stand for an object: for what its map leaves out, and for the whole of it.
+enum { THE_REST = INT32_MAX, THE_OBJECT = INT32_MAX - 1 };
+
+// For each set of a group's slots, their indexes in order.
+typedef uint64_t __attribute__((vector_size(32))) four_tasks;
+extern __attribute__((visibility("hidden"))) four_tasks batch_indexes[1 << GROUP][2];
+
+GC_INLINE size_t batch_object_size(gc_ref object, const struct gc_type_info *info) {
+    if (!MAY_OVERRUN)
+        return gc_size_with(info, object);
+    return gc_align(info->size + (size_t)gc_array_length(object) * info->element_size);
+}
+
+// Of a group of slots, those that `map` has and that point within the bounds.
+GC_INLINE unsigned batch_sift(const struct gc_slot *slots, uint64_t map, struct gc_bounds bounds) {
+#if MAY_OVERRUN
+    // The comparison is signed, so both sides are shifted by half the range.
+    __m128i first = _mm_set1_epi32((int)(bounds.first ^ INT32_MIN));
+    __m128i words = _mm_set1_epi32((int)(bounds.words ^ INT32_MIN));
+    const __m128i_u *values = (const __m128i_u *)slots;
+    __m128i within = _mm_packs_epi32(_mm_cmpgt_epi32(words, _mm_sub_epi32(values[0], first)),
+                                     _mm_cmpgt_epi32(words, _mm_sub_epi32(values[1], first)));
+    return (uint8_t)(map & _mm_movemask_epi8(_mm_packs_epi16(within, within)));
+#else
+    unsigned found = 0;
+    for (unsigned i = 0; i < GROUP; i++)
+        found |= (map >> i & 1 && gc_bounds_have(bounds, gc_slot_get(slots + i))) << i;
+    return found;
+#endif
+}
+
+// Pushes those of a group of slots, from the task `first` on, that `map` has and that point within
+// the bounds. It reads them from `values`, which holds the same. The stack has room.
+GC_INLINE uint64_t *batch_push_group(uint64_t *top, uint64_t first, const struct gc_slot *values,
+                                     uint64_t map, struct gc_bounds bounds) {
+    typedef uint64_t __attribute__((vector_size(32), aligned(8))) unaligned_tasks;
+    size_t chosen = batch_sift(values, map, bounds);
+    ((unaligned_tasks *)top)[0] = batch_indexes[chosen][0] + first;
+    ((unaligned_tasks *)top)[1] = batch_indexes[chosen][1] + first;
+    return top + __builtin_popcountll(chosen);
+}
+
+__attribute__((visibility("hidden"))) uint64_t *
+batch_push_any_fields(uint64_t *top, size_t object, size_t original,
+                      const struct gc_type_info *info, struct gc_bounds bounds);
+
+// The same for the fields of `object`, which is `original` or its copy.
+GC_INLINE uint64_t *batch_push_fields(uint64_t *top, size_t object, size_t original,
+                                      const struct gc_type_info *info, struct gc_bounds bounds) {
+    uint64_t map = info->ref_map >> HEADER_SLOTS;
+    if (GC_UNLIKELY(map >> GROUP || info->shape == GC_SHAPE_REF_ARRAY || info->special))
+        return batch_push_any_fields(top, object, original, info, bounds);
+    return batch_push_group(top, object * WORD_SLOTS + HEADER_SLOTS,
+                            gc_slot_at(original, GC_HEADER_SIZE), map, bounds);
+}
+
+// Replaces a span, or THE_REST of an object, with smaller tasks.
+__attribute__((visibility("hidden"))) void batch_expand(struct gc_worker *worker, uint64_t span,
+                                                        struct gc_bounds bounds);
+
+struct batch_item {
+    struct gc_slot *slot;
+    size_t object;
+};
+
+// Whether the item is worth a place in the batch. It should not branch.
+typedef bool batch_filter(struct batch_item item, void *context);
+// Works on an item and pushes what follows from it. It returns the new top of the worker's stack,
+// which the loop keeps in a register.
+typedef uint64_t *batch_step(struct batch_item item, uint64_t *top, void *context);
+
+GC_INLINE struct batch_item *batch_gather(struct gc_worker *worker, struct batch_item *items,
+                                          struct gc_bounds bounds, batch_filter *admits,
+                                          void *context) {
+    struct gc_stack *tasks = &worker->tasks;
+    uint64_t *top = tasks->top, *end = top - gc_min(gc_stack_size(tasks), BATCH_SIZE);
+    while (top > end) {
+        uint64_t task = *--top;
+        struct batch_item item;
+        if (GC_LIKELY(!gc_task_is_span(task))) {
+            item.slot = (struct gc_slot *)(task * sizeof(gc_ref));
+            item.object = gc_slot_get(item.slot);
+        } else if (task >> GC_SPAN_SHIFT == THE_OBJECT) {
+            item = (struct batch_item){.object = gc_ref_at(gc_span_start(task))};
+        } else {
+            size_t left = top - end;
+            tasks->top = top;
+            batch_expand(worker, task, bounds);
+            top = tasks->top;
+            end = top - left;
+            continue;
+        }
+        __builtin_prefetch((char *)(item.object * GC_ALIGNMENT));
+        __builtin_prefetch((char *)(item.object * GC_ALIGNMENT) + GROUP_BYTES);
+        *items = item;
+        items += admits(item, context);
+    }
+    tasks->top = top;
+    return items;
+}
+
+// Empties the worker's stack. Only slots that point within the bounds are pushed.
+GC_INLINE void batch_drain(struct gc_worker *worker, struct gc_bounds bounds, batch_filter *admits,
+                           batch_step *step, void *context) {
+    struct gc_stack *tasks = &worker->tasks;
+    struct batch_item batches[2][BATCH_SIZE];
+    struct batch_item *item = batches[0], *end = item;
+    for (unsigned turn = 1; item < end || gc_stack_size(tasks) > 0; turn ^= 1) {
+        gc_worker_offer(worker);
+        struct batch_item *next_end = batch_gather(worker, batches[turn], bounds, admits, context);
+        if (GC_UNLIKELY(tasks->limit - tasks->top < BATCH_SIZE * OBJECT_TASKS))
+            gc_stack_grow(tasks, BATCH_SIZE * OBJECT_TASKS);
+        uint64_t *top = tasks->top;
+        for (; item < end; item++)
+            top = step(*item, top, context);
+        tasks->top = top;
+        item = batches[turn];
+        end = next_end;
+    }
+}
+
+#endif

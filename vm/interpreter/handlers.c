@@ -13,7 +13,3 @@ ALL_OPS(DEFINE_OP)
 #define LIST_FORM(op, form) [OP_##op][FORM_##form] = op##_##form,
 #define LIST_OP(op, forms) FORMS_##forms(LIST_FORM, op)
 op_handler *const op_handlers[OP_COUNT][FORM_COUNT] = {ALL_OPS(LIST_OP)};
-
-op_handler *code_handler_at(const struct vm_code *code, uint32_t position) {
-    return site_handler(&code->sites[position]);
-}

@@ -152,7 +152,8 @@ STEP(CALL_INTERFACE) {
     STEP(CALL_GETTER_##name) {                                                                     \
         const gc_ref object = frame->registers[CALL->registers[0]].ref;                            \
         const size_t offset = CALL->registers[GETTER_OFFSET];                                      \
-        if (GC_UNLIKELY(!object || (gc_type_of(object) != CALL->cached_type && CALL->cached_type))) \
+        if (GC_UNLIKELY(!object ||                                                                 \
+                        (gc_type_of(object) != CALL->cached_type && CALL->cached_type)))           \
             return op_handlers[CALL->registers[GETTER_CALL_OP]][FORM_1](HANDLER_ARGUMENTS);        \
         pc++;                                                                                      \
         return read;                                                                               \

@@ -10,7 +10,8 @@ struct ir_op *instruction_add(struct operands *operands, unsigned opcode, const 
     unsigned count = strchr(effect, ':') - effect, slots[3], bottom = operands->depth;
     for (unsigned i = count; i-- > 0;)
         slots[i] = bottom -= width_of(effect[i]);
-    if (count == 2 && ir_is_commutative(opcode) && operands->stack[bottom].place == OPERAND_CONSTANT) {
+    if (count == 2 && ir_is_commutative(opcode) &&
+        operands->stack[bottom].place == OPERAND_CONSTANT) {
         slots[0] = slots[1];
         slots[1] = bottom;
     }

@@ -4,8 +4,6 @@
 
 #include "core.h"
 
-enum { MAPPED_BYTES = 64 * sizeof(gc_ref) };
-
 struct gc_type_info gc_types[GC_MAX_TYPES];
 struct gc_type_details gc_type_details[GC_MAX_TYPES];
 
@@ -62,7 +60,7 @@ static void describe_record(gc_type type, struct gc_type_details *details) {
             gc_fatal("type %s has a reference at offset %u", layout->name, offset);
         if (layout->strength != GC_STRONG && offset == layout->referent_offset)
             continue;
-        if (offset < MAPPED_BYTES)
+        if (offset < GC_MAPPED_BYTES)
             info.ref_map |= 1ULL << offset / sizeof(gc_ref);
         else
             distant[details->distant_count++] = offset;

@@ -1,8 +1,5 @@
 #include "batches.h"
 
-// An array's elements start at its fourth slot, so a map of 64 has room for this many.
-enum { MAPPED_ELEMENTS = 60 };
-
 four_tasks batch_indexes[1 << GROUP][2];
 
 __attribute__((constructor)) static void tabulate(void) {
@@ -11,22 +8,15 @@ __attribute__((constructor)) static void tabulate(void) {
             batch_indexes[set][count / 4][count % 4] = __builtin_ctz(bits);
 }
 
-GC_INLINE uint64_t *push_groups(uint64_t *top, uint64_t first, const struct gc_slot *values,
-                                uint64_t map, struct gc_bounds bounds) {
-    for (; map; map >>= GROUP, first += GROUP, values += GROUP)
-        top = batch_push_group(top, first, values, map, bounds);
-    return top;
-}
-
 GC_TUNED static uint64_t *push_any_fields(uint64_t *top, size_t object, size_t original,
                                           const struct gc_type_info *info,
                                           struct gc_bounds bounds) {
-    uint32_t length = info->shape == GC_SHAPE_REF_ARRAY ? gc_array_length(original) : 0;
-    uint64_t map = info->ref_map | (length <= MAPPED_ELEMENTS ? (8ULL << length) - 8 : 0);
-    if (length > MAPPED_ELEMENTS || info->special)
+    bool is_array = info->shape == GC_SHAPE_REF_ARRAY;
+    bool is_long = is_array && gc_array_length(original) > MAPPED_ELEMENTS;
+    if (is_long || info->special)
         *top++ = gc_span(gc_slot_at(object, 0), THE_REST);
-    return push_groups(top, object * WORD_SLOTS + HEADER_SLOTS,
-                       gc_slot_at(original, GC_HEADER_SIZE), map >> HEADER_SLOTS, bounds);
+    uint64_t map = is_array && !is_long ? batch_elements_map(original) : info->ref_map;
+    return batch_push_groups(top, object, original, map, bounds);
 }
 
 uint64_t *batch_push_any_fields(uint64_t *top, size_t object, size_t original,
@@ -39,9 +29,9 @@ GC_TUNED static void expand_elements(struct gc_stack *tasks, uint64_t span,
     struct gc_slot *slots = gc_span_start(span);
     size_t count = gc_split_span(tasks, span);
     gc_stack_grow(tasks, GC_SPAN_SLOTS + GROUP);
-    for (size_t i = 0; i < count; i += 64)
-        tasks->top = push_groups(tasks->top, gc_span(slots + i, 0), slots + i,
-                                 ~0ULL >> (64 - gc_min(count - i, 64)), bounds);
+    for (size_t i = 0; i < count; i += GROUP)
+        tasks->top = batch_push_group(tasks->top, gc_span(slots + i, 0), slots + i,
+                                      (1U << gc_min(count - i, GROUP)) - 1, bounds);
 }
 
 void batch_expand(struct gc_worker *worker, uint64_t span, struct gc_bounds bounds) {

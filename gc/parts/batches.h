@@ -21,6 +21,8 @@ enum { BATCH_SIZE = 16, GROUP = 8, GROUP_BYTES = GROUP * sizeof(gc_ref) };
 enum { HEADER_SLOTS = GC_HEADER_SIZE / sizeof(gc_ref), WORD_SLOTS = GC_ALIGNMENT / sizeof(gc_ref) };
 // An object pushes no more than this, and the last group that it writes may be partly unused.
 enum { OBJECT_TASKS = 64 + GROUP };
+// An array's elements start at its fourth slot, so a map has room for this many.
+enum { MAPPED_ELEMENTS = 60 };
 // Spans longer than any stand for an object: for what its map leaves out, and for the whole of it.
 enum { THE_REST = INT32_MAX, THE_OBJECT = INT32_MAX - 1 };
 
@@ -63,11 +65,27 @@ GC_INLINE uint64_t *batch_push_group(uint64_t *top, uint64_t first, const struct
     return top + __builtin_popcountll(chosen);
 }
 
+// The same for all that `map` has of `object`, which is `original` or its copy.
+GC_INLINE uint64_t *batch_push_groups(uint64_t *top, size_t object, size_t original, uint64_t map,
+                                      struct gc_bounds bounds) {
+    size_t slot = HEADER_SLOTS;
+    for (map >>= HEADER_SLOTS;; slot += GROUP) {
+        top = batch_push_group(top, object * WORD_SLOTS + slot, gc_slot_at(original, 0) + slot, map,
+                               bounds);
+        if (GC_LIKELY(!(map >>= GROUP)))
+            return top;
+    }
+}
+
+GC_INLINE uint64_t batch_elements_map(gc_ref short_array) {
+    return ((1ULL << gc_array_length(short_array)) - 1) << gc_element_offset(0) / sizeof(gc_ref);
+}
+
 __attribute__((visibility("hidden"))) uint64_t *
 batch_push_any_fields(uint64_t *top, size_t object, size_t original,
                       const struct gc_type_info *info, struct gc_bounds bounds);
 
-// The same for the fields of `object`, which is `original` or its copy.
+// Pushes the fields of any object. Most need only one group.
 GC_INLINE uint64_t *batch_push_fields(uint64_t *top, size_t object, size_t original,
                                       const struct gc_type_info *info, struct gc_bounds bounds) {
     uint64_t map = info->ref_map >> HEADER_SLOTS;

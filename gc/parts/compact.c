@@ -2,8 +2,8 @@
 // where they are, and then slides them down once whatever lay there has been moved away.
 #include <gclab/collector.h>
 #include <sched.h>
-#include <string.h>
 
+#include "batches.h"
 #include "bitmap.h"
 
 struct piece {
@@ -71,45 +71,112 @@ GC_TUNED static gc_ref plan_range(struct gc_range range, gc_ref to) {
 
 // ---- Updating and moving
 
-// The tables are read for any reference, null too, because that is cheaper than a branch.
-GC_INLINE void update_slot(struct gc_slot *slot, void *context) {
-    gc_ref object = gc_slot_get(slot), prefix = *(const gc_ref *)context;
-    gc_ref moves = -(gc_ref)(object >= prefix);
-    gc_slot_set(slot, (destination_of(object & moves) & moves) | (object & ~moves));
+static void update_slot(struct gc_slot *slot, void *context) {
+    (void)context;
+    if (gc_slot_get(slot) >= prefix_end)
+        gc_slot_set(slot, destination_of(gc_slot_get(slot)));
 }
 
-static void update_root(struct gc_slot *root, void *context) {
-    update_slot(root, context);
-}
+// Slots are collected first and then updated many at a time, so that the lookups overlap.
+enum { COLLECTED_SLOTS = 512, LOOK_AHEAD = 1024 };
 
-GC_INLINE void update_run(gc_ref object, gc_ref end, gc_ref prefix) {
-    gc_ref distance = object < prefix ? 0 : object - destination_of(object);
-    while (object < end) {
-        size_t size = gc_object_size(object);
-        gc_for_each_slot(object, update_slot, &prefix);
-        if (gc_starts)
-            gc_record_start(object - distance, size);
-        else if (gc_regions)
-            gc_set_type_word(object, gc_type_word(object) | GC_OLD_BITS);
-        object += size / GC_ALIGNMENT;
+GC_INLINE void update_slots(const uint64_t *task, const uint64_t *end) {
+    for (; task < end; task++) {
+        struct gc_slot *slot = (struct gc_slot *)(*task * sizeof(gc_ref));
+        gc_slot_set(slot, destination_of(gc_slot_get(slot)));
     }
 }
 
+// Updates what the map of a special type or of an array leaves out.
+GC_TUNED static void update_rest(gc_ref object, struct gc_bounds moving) {
+    const struct gc_type_details *details = &gc_type_details[gc_type_of(object)];
+    for (uint32_t i = 0; i < details->distant_count; i++)
+        update_slot(gc_slot_at(object, details->distant_offsets[i]), NULL);
+    if (details->layout.shape != GC_SHAPE_REF_ARRAY)
+        return;
+    for (size_t first = 0, length = gc_array_length(object); first < length; first += 64) {
+        struct gc_slot *slots = gc_elements(object) + first;
+        uint64_t found =
+            gc_slots_within(slots, moving) & ~0ULL >> (64 - gc_min(length - first, 64));
+        for (; found; found &= found - 1) {
+            struct gc_slot *slot = slots + __builtin_ctzll(found);
+            gc_slot_set(slot, destination_of(gc_slot_get(slot)));
+        }
+    }
+}
+
+GC_INLINE uint64_t *collect_slots(uint64_t *top, size_t object, const struct gc_type_info *info,
+                                  struct gc_bounds moving) {
+    uint64_t map = info->ref_map;
+    if (GC_UNLIKELY(info->shape == GC_SHAPE_REF_ARRAY)) {
+        if (gc_array_length(object) <= MAPPED_ELEMENTS)
+            map = batch_elements_map(object);
+        else
+            update_rest(object, moving);
+    } else if (GC_UNLIKELY(info->special)) {
+        if (info->strength != GC_STRONG)
+            update_slot(gc_referent_slot(object), NULL);
+        if (info->size > GC_MAPPED_BYTES)
+            update_rest(object, moving);
+    }
+    return batch_push_groups(top, object, object, map, moving);
+}
+
 static void fill_gap(gc_ref start, gc_ref end) {
+    if (start == end)
+        return;
     gc_fill((struct gc_range){gc_address(start), gc_address(end)});
     if (gc_starts)
         gc_record_start(start, (size_t)(end - start) * GC_ALIGNMENT);
 }
 
-GC_TUNED static void update_piece(const struct piece *piece) {
-    gc_ref end = piece->end, prefix = prefix_end;
-    for (gc_ref gap = piece->start, run; gap < end;) {
-        run = marks_find(gap, end, true);
-        if (gap < prefix && run > gap)
-            fill_gap(gap, run);
-        gap = marks_find(run, end, false);
-        update_run(run, gap, prefix);
+// Marked words with no gap between them. A list of runs is written as one of edges.
+struct run {
+    gc_ref start, end;
+};
+
+// Lists the runs of a piece, from where the bitmap changes. Only the last can be longer than a
+// grain.
+GC_INLINE size_t list_runs(const struct piece *piece, struct run runs[]) {
+    gc_ref *edge = (gc_ref *)runs;
+    size_t last = gc_min(piece->end - 1, piece->start | (GRAIN_WORDS - 1));
+    uint64_t carry = 0, bits = gc_marks[piece->start / 64] & ~0ULL << piece->start % 64;
+    for (size_t index = piece->start / 64;; bits = gc_marks[++index]) {
+        if (index == last / 64)
+            bits &= ~0ULL >> (63 - last % 64);
+        for (uint64_t edges = bits ^ (bits << 1 | carry); edges; edges &= edges - 1)
+            *edge++ = index * 64 + __builtin_ctzll(edges);
+        carry = bits >> 63;
+        if (index == last / 64)
+            break;
     }
+    *edge = marks_find(last + 1, piece->end, false);
+    return (edge + carry - (gc_ref *)runs) / 2;
+}
+
+GC_INLINE void update_runs(const struct run *run, const struct run *end) {
+    struct gc_bounds moving = gc_bounds_of((struct gc_range){gc_address(prefix_end), gc_heap.end});
+    uint64_t slots[COLLECTED_SLOTS + OBJECT_TASKS], *top = slots;
+    bool records_starts = gc_starts, makes_old = gc_regions;
+    for (; run < end; run++) {
+        size_t distance = run->start < moving.first ? 0 : run->start - destination_of(run->start);
+        for (size_t object = run->start, run_end = run->end, size; object < run_end;
+             object += size / GC_ALIGNMENT) {
+            __builtin_prefetch(gc_address(object) + LOOK_AHEAD);
+            const struct gc_type_info *info = gc_info_of(object);
+            size = gc_size_with(info, object);
+            top = collect_slots(top, object, info, moving);
+            if (records_starts)
+                gc_record_start(object - distance, size);
+            else if (makes_old)
+                gc_set_type_word(object, gc_type_word(object) | GC_OLD_BITS);
+            if (GC_UNLIKELY(top >= slots + COLLECTED_SLOTS)) {
+                update_slots(slots, top);
+                top = slots;
+            }
+        }
+    }
+    update_slots(slots, top);
 }
 
 // Returns the first piece that is not known to be done.
@@ -120,18 +187,24 @@ static size_t await_room(size_t unsure, size_t index, gc_ref end) {
     return unsure;
 }
 
-GC_TUNED static size_t move_piece(size_t index, size_t unsure) {
-    gc_ref end = pieces[index].end;
-    gc_ref run = marks_find(gc_max(pieces[index].start, prefix_end), end, true);
+GC_TUNED static size_t compact_piece(size_t index, size_t unsure) {
+    struct run runs[GRAIN_WORDS / 2 + 1];
+    const struct piece *piece = &pieces[index];
+    const struct run *run = runs, *end = runs + list_runs(piece, runs);
+    update_runs(runs, end);
+
+    for (gc_ref gap = piece->start; gap < gc_min(prefix_end, piece->end); gap = run++->end) {
+        fill_gap(gap, run < end ? run->start : piece->end);
+        if (run == end)
+            break;
+    }
     if (run == end)
         return unsure;
-    gc_ref to = destination_of(run);
-    unsure = await_room(unsure, index, destination_of(end - 1) + 1);
-    for (gc_ref gap; run < end; run = marks_find(gap, end, true)) {
-        gap = marks_find(run, end, false);
-        memmove(gc_address(to), gc_address(run), (size_t)(gap - run) * GC_ALIGNMENT);
-        to += gap - run;
-    }
+    gc_ref to = destination_of(run->start);
+    unsure = await_room(unsure, index, destination_of(end[-1].end - 1) + 1);
+    for (; run < end; to += run->end - run->start, run++)
+        memmove(gc_address(to), gc_address(run->start),
+                (size_t)(run->end - run->start) * GC_ALIGNMENT);
     return unsure;
 }
 
@@ -139,10 +212,9 @@ static void compact_pieces(struct gc_worker *worker, void *context) {
     (void)context;
     if (worker->index == 0)
         gc_visit_roots(GC_ROOTS_ALL, (struct gc_range){gc_address(prefix_end), gc_heap.end},
-                       update_root, &prefix_end);
+                       update_slot, NULL);
     for (size_t index, unsure = 0; gc_claim(&next_piece, piece_count, &index);) {
-        update_piece(&pieces[index]);
-        unsure = move_piece(index, unsure);
+        unsure = compact_piece(index, unsure);
         atomic_store_explicit(&pieces[index].done, true, memory_order_release);
     }
 }

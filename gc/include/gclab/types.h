@@ -28,6 +28,8 @@ enum {
 // Dead space that looks like an object: one word, and an array of words.
 enum { GC_FILLER_WORD = 1, GC_FILLER_ARRAY = 2 };
 
+enum { GC_MAPPED_BYTES = 64 * sizeof(gc_ref) };
+
 // What tracing needs to know of a type, four to a cache line.
 struct gc_type_info {
     // A record's size; for an array, the offset of its elements.

@@ -1,0 +1,29 @@
+// The Markdown that `make bench` prints. A row is the geometric mean of some ratios.
+#ifndef BENCH_SPEED_SCORES_H
+#define BENCH_SPEED_SCORES_H
+
+#include "stats/interval.h"
+
+#include <glib.h>
+
+struct scores_ratio {
+    const char *name; // With "held-out" in it, the ratio is reported apart.
+    struct estimate top, bottom;
+    const char *excuse; // Why there is no ratio, or NULL.
+};
+
+struct scores {
+    GString *rows, *notes, *details;
+};
+
+struct scores scores_new(void);
+void scores_clear(struct scores *table);
+
+// Over the ratios that have no excuse and are, or are not, held out.
+struct estimate scores_geomean(const GArray *ratios, bool held_out);
+
+// `target` bounds the mean and `worst_target` each ratio; 0 sets no bound.
+void scores_add_row(struct scores *table, const char *title, double target, double worst_target,
+                    const GArray *ratios);
+
+#endif

@@ -26,6 +26,8 @@ static const struct choice {
     {"ConcGCThreads", 1, 4, false},
     {"CMSInitiatingOccupancyFraction", 1, 95, false},
     {"InitiatingHeapOccupancyPercent", 1, 95, false},
+    {"StickyMarks", .common = false},
+    {"ImmixHeadroomPercent", 0, 30, false},
     {"CountingInterval", 64 << 10, 4 << 20, false},
 };
 

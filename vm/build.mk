@@ -3,8 +3,9 @@ VM_OBJECTS := $(call objects,$(VM_SOURCES))
 VM_LIBRARY := $(BUILD)/lib/gclab/vm/libjvm.so
 VM_LAUNCHER := $(BUILD)/libexec/gclab/java
 VM_LINK = -L$(BUILD)/lib -lgclab $(shell pkg-config --libs libffi) -ldl -lm
-$(call flags_for,vm/,-Ivm -Igc/include -isystem $(JDK)/include -isystem $(JDK)/include/linux \
-    -fvisibility=hidden -fno-strict-aliasing -fwrapv)
+VM_FLAGS := -Ivm -Igc/include -isystem $(JDK)/include -isystem $(JDK)/include/linux \
+    -fvisibility=hidden -fno-strict-aliasing -fwrapv
+$(call flags_for,vm/,$(VM_FLAGS))
 $(call flags_for,vm/jdk/,-DMULTIARCH='"$(shell $(CC) -print-multiarch)"')
 $(call flags_for,vm/launcher/,-DBUILD_JDK='"$(JDK)"')
 

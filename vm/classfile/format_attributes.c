@@ -109,6 +109,7 @@ static void check_inner_class(struct reader *reader) {
     READER_CHECK(reader, classfile_u2(entry) != classfile_u2(entry + 2),
                  "Class is both outer and inner class");
     unsigned access = reader_u2(reader);
+    reader_refuse_module(reader, access);
     if (access & ACC_INTERFACE && reader->file->major_version < 50)
         access |= ACC_ABSTRACT;
     format_check_class_access(reader, access);

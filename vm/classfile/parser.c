@@ -77,12 +77,16 @@ static void keep_rest(struct reader *reader) {
     reader->end = reader->at + length;
 }
 
+void reader_refuse_module(struct reader *reader, unsigned access) {
+    if (access & ACC_MODULE && reader->file->major_version >= 53)
+        reader_throw(reader, "java/lang/NoClassDefFoundError",
+                     "%s is not a class because access_flag ACC_MODULE is set", reader->name);
+}
+
 static void read_access(struct reader *reader) {
     struct classfile *file = reader->file;
     unsigned access = reader_u2(reader);
-    if (access & ACC_MODULE && file->major_version >= 53)
-        reader_throw(reader, "java/lang/NoClassDefFoundError",
-                     "%s is not a class because access_flag ACC_MODULE is set", reader->name);
+    reader_refuse_module(reader, access);
     if (access & ACC_INTERFACE && file->major_version < 50)
         access |= ACC_ABSTRACT;
     file->access = access & CLASS_ACCESS;

@@ -49,6 +49,7 @@ static inline uint8_t reader_tag(const struct reader *reader, unsigned index) {
 // Reads the index of a constant with this tag, and returns its text. `what` starts the message.
 vm_symbol reader_text(struct reader *reader, enum constant_tag tag, const char *what);
 
+void reader_refuse_module(struct reader *reader, unsigned access);
 void reader_read_pool(struct reader *reader);
 
 // ---- The format checks, which trusted files skip

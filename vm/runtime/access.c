@@ -72,7 +72,8 @@ struct vm_class *vm_nest_host(struct vm_thread *thread, struct vm_class *class) 
             &host->file, attribute_find(&host->file, host->file.attributes, ATTRIBUTE_NEST_MEMBERS),
             class->name))
         host = class;
-    return class->nest_host = host;
+    class->nest_host = host;
+    return host;
 }
 
 bool vm_may_access_member(struct vm_thread *thread, struct vm_class *from,

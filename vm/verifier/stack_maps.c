@@ -24,10 +24,14 @@ struct checker {
     uint32_t *accepted;
 };
 
-static unsigned take(struct checker *checker, unsigned bytes) {
+static void require(const struct checker *checker, bool is_readable, const char *fault) {
     struct verifier *verifier = checker->verifier;
-    VERIFY_FORMAT(checker->end - checker->at >= bytes,
-                  BAD_TABLE "access beyond the end of attribute");
+    verifier->has_unreadable_map = !is_readable;
+    VERIFY_FORMAT(is_readable, BAD_TABLE "%s", fault);
+}
+
+static unsigned take(struct checker *checker, unsigned bytes) {
+    require(checker, checker->end - checker->at >= bytes, "access beyond the end of attribute");
     checker->at += bytes;
     return bytes == 1 ? checker->at[-1] : classfile_u2(checker->at - 2);
 }
@@ -36,7 +40,7 @@ static verifier_type read_type(struct checker *checker) {
     struct verifier *verifier = checker->verifier;
     const struct constant_pool *pool = &verifier->class->pool;
     unsigned tag = take(checker, 1);
-    VERIFY_FORMAT(tag <= ITEM_UNINITIALIZED, BAD_TABLE "bad verification type");
+    require(checker, tag <= ITEM_UNINITIALIZED, "bad verification type");
     if (tag < ITEM_OBJECT)
         return TYPE_OF(SORT_SIMPLE, tag);
     unsigned operand = take(checker, 2);
@@ -45,8 +49,8 @@ static verifier_type read_type(struct checker *checker) {
                       BAD_TABLE "bad offset for Uninitialized");
         return TYPE_OF(SORT_UNINITIALIZED, operand);
     }
-    VERIFY_FORMAT(operand < pool->count && pool->tags[operand] == CONSTANT_CLASS,
-                  BAD_TABLE "bad class index");
+    require(checker, operand < pool->count && pool->tags[operand] == CONSTANT_CLASS,
+            "bad class index");
     return (verifier_type)pool->entries[operand].text;
 }
 
@@ -70,8 +74,7 @@ static void append_types(struct checker *checker, verifier_type **slots, uint32_
 static unsigned read_frame(struct checker *checker, struct verifier_frame *frame) {
     struct verifier *verifier = checker->verifier;
     unsigned tag = take(checker, 1);
-    VERIFY_FORMAT(tag < RESERVED || tag >= SAME_WITH_ITEM_EXTENDED,
-                  BAD_TABLE "reserved frame type");
+    require(checker, tag < RESERVED || tag >= SAME_WITH_ITEM_EXTENDED, "reserved frame type");
     unsigned distance = 1 + (tag < RESERVED ? tag % SAME_WITH_ITEM : take(checker, 2));
     unsigned items = tag >= SAME_WITH_ITEM && tag <= SAME_WITH_ITEM_EXTENDED;
     if (tag == FULL)
@@ -116,7 +119,7 @@ static void read_frames(struct checker *checker, uint32_t argument_slots) {
         frames[i] = frame;
         checker->frames[bci] = &frames[i];
     }
-    VERIFY_FORMAT(checker->at == checker->end, BAD_TABLE "wrong attribute size");
+    require(checker, checker->at == checker->end, "wrong attribute size");
 }
 
 static void match_slots(struct verifier *verifier, const verifier_type *from,
@@ -166,6 +169,7 @@ void verifier_check_stack_maps(struct verifier *verifier, uint32_t argument_slot
                                                   code->handler_count * sizeof *checker.accepted)};
     checker.accepted = (uint32_t *)(checker.frames + code->length);
     read_frames(&checker, argument_slots);
+    verifier_check_operands(verifier);
     verifier->locals_version = 1;
     const char *at_branch = "Inconsistent stackmap frames at branch target";
     struct bytecode *instruction = &verifier->instruction;

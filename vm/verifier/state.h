@@ -84,6 +84,7 @@ struct verifier {
     // Null if the failure is an exception that is pending already.
     const char *error_class;
     char *message;
+    bool has_unreadable_map;
     jmp_buf failed;
 };
 
@@ -95,6 +96,16 @@ enum {
     MARK_CALLS = 8,
     MARK_REENTERS = 16,
 };
+
+enum { MAX_ARGUMENTS = 255, FIRST_ARRAY_TYPE = 4 };
+
+static inline const struct constant_pool *pool_of(const struct verifier *verifier) {
+    return &verifier->class->pool;
+}
+
+static inline vm_symbol named_class(const struct verifier *verifier) {
+    return pool_of(verifier)->entries[verifier->instruction.index].text;
+}
 
 // ---- verifier.c
 
@@ -133,10 +144,13 @@ bool verifier_is_assignable(struct verifier *verifier, verifier_type from, verif
 verifier_type verifier_merge(struct verifier *verifier, verifier_type first, verifier_type second);
 const char *verifier_type_name(verifier_type type);
 
+// ---- operands.c
+
+// The checks that need no types, on all instructions. It marks the targets of jumps.
+void verifier_check_operands(struct verifier *verifier);
+
 // ---- instructions.c
 
-// The checks that need no types.
-void verifier_check_operands(struct verifier *verifier);
 void verifier_push(struct verifier *verifier, verifier_type type);
 // Applies the instruction in hand to the frame, but leaves jsr and ret to the driver.
 void verifier_execute(struct verifier *verifier);

@@ -56,26 +56,13 @@ struct verifier_frame verifier_handler_frame(const struct verifier *verifier,
     return frame;
 }
 
-static void mark_target(struct verifier *verifier, int64_t target) {
-    VERIFY(target >= 0 && target < verifier->code->length, "Illegal target of jump or branch");
-    verifier->marks[target] |= MARK_TARGET;
-}
-
-static void check_instructions(struct verifier *verifier) {
+static void mark_instructions(struct verifier *verifier) {
     struct bytecode *instruction = &verifier->instruction;
     for (uint32_t bci = 0; bci < verifier->code->length; bci = instruction->next) {
         instruction->bci = bci;
         VERIFY(bytecode_decode(verifier->code, bci, instruction), "Bad instruction");
-        verifier->marks[bci] |= MARK_INSTRUCTION | (instruction->opcode == BC_NEW ? MARK_NEW : 0);
-        verifier_check_operands(verifier);
-        if (bytecode_jumps(instruction->opcode))
-            mark_target(verifier, instruction->target);
-        for (uint32_t i = 0; i < instruction->case_count; i++)
-            mark_target(verifier, bytecode_case_at(instruction, i).target);
+        verifier->marks[bci] = MARK_INSTRUCTION | (instruction->opcode == BC_NEW ? MARK_NEW : 0);
     }
-    for (instruction->bci = 0; instruction->bci < verifier->code->length; instruction->bci++)
-        VERIFY(verifier->marks[instruction->bci] != MARK_TARGET,
-               "Illegal target of jump or branch");
     instruction->bci = 0;
 }
 
@@ -122,7 +109,9 @@ static void verify_method(struct verifier *verifier, const struct vm_method *met
     verifier->code = &method->bytecode;
     verifier->spent_bytes = verifier->spent_steps = 0;
     verifier->marks = verifier_allocate(verifier, verifier->code->length);
-    check_instructions(verifier);
+    mark_instructions(verifier);
+    if (verifier->infers)
+        verifier_check_operands(verifier);
     for (unsigned i = 0; i < verifier->code->handler_count; i++)
         check_handler(verifier, &verifier->code->handlers[i]);
     uint32_t argument_slots = start_frame(verifier);
@@ -164,8 +153,9 @@ bool vm_verify_class(struct vm_thread *thread, struct vm_class *class) {
     struct verifier verifier = {
         .thread = thread, .class = class, .infers = class->major_version < FIRST_STACK_MAP_VERSION};
     bool is_valid = verify_methods(&verifier);
-    // In their first version, stack maps may be missing or wrong.
-    if (verifier.error_class && class->major_version == FIRST_STACK_MAP_VERSION) {
+    // In their first version, stack maps may be missing or wrong, as long as they can be read.
+    if (class->major_version == FIRST_STACK_MAP_VERSION && verifier.error_class &&
+        !verifier.has_unreadable_map) {
         free(verifier.message);
         verifier.error_class = verifier.message = NULL;
         verifier.infers = true;

@@ -11,8 +11,9 @@ static JNIEnv *start_vm(void) {
     JavaVMOption options[] = {{.optionString = "-Xmx64m"},
                               {.optionString = "-Xrs"},
                               {.optionString = "-Djava.home=" BUILD_JDK}};
-    JavaVMInitArgs arguments = {
-        .version = JNI_VERSION_10, .nOptions = sizeof options / sizeof *options, .options = options};
+    JavaVMInitArgs arguments = {.version = JNI_VERSION_10,
+                                .nOptions = sizeof options / sizeof *options,
+                                .options = options};
     JavaVM *vm;
     JNIEnv *env;
     if (JNI_CreateJavaVM(&vm, (void **)&env, &arguments) != JNI_OK)
@@ -42,7 +43,8 @@ static void reflect_on(JNIEnv *env, jclass mirror) {
     jclass class = (*env)->GetObjectClass(env, mirror);
     for (size_t i = 0; i < sizeof questions / sizeof *questions; i++) {
         (*env)->ExceptionClear(env);
-        (*env)->CallObjectMethod(env, mirror, (*env)->GetMethodID(env, class, questions[i][0], questions[i][1]));
+        (*env)->CallObjectMethod(env, mirror,
+                                 (*env)->GetMethodID(env, class, questions[i][0], questions[i][1]));
     }
 }
 
@@ -52,7 +54,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
         env = start_vm();
     (*env)->PushLocalFrame(env, 32);
     jclass class = (*env)->FindClass(env, "java/security/SecureClassLoader");
-    jobject loader = (*env)->NewObject(env, class, (*env)->GetMethodID(env, class, "<init>", "()V"));
+    jobject loader =
+        (*env)->NewObject(env, class, (*env)->GetMethodID(env, class, "<init>", "()V"));
     jclass mirror = (*env)->DefineClass(env, NULL, loader, (const jbyte *)bytes, (jsize)length);
     if (mirror) {
         link_and_translate(env, mirror);

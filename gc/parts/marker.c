@@ -51,6 +51,7 @@ bool gc_mark_object(gc_ref object, bool alone) {
 struct loop {
     uint64_t *marks;
     size_t bytes;
+    uint32_t header_bits;
     bool alone;
 };
 
@@ -70,11 +71,13 @@ GC_INLINE uint64_t *mark_item(struct batch_item item, uint64_t *top, void *conte
     if (GC_UNLIKELY(!mark(loop->marks, item.object, size / GC_ALIGNMENT, loop->alone)))
         return top;
     loop->bytes += size;
+    if (loop->header_bits & ~gc_type_word(item.object))
+        gc_set_type_word(item.object, gc_type_word(item.object) | loop->header_bits);
     return batch_push_fields(top, item.object, item.object, info, not_null);
 }
 
 GC_INLINE void drain_with(struct gc_worker *worker, bool alone) {
-    struct loop loop = {gc_marks, .alone = alone};
+    struct loop loop = {gc_marks, .header_bits = header_bits, .alone = alone};
     batch_drain(worker, not_null, is_unmarked, mark_item, &loop);
     atomic_fetch_add_explicit(&marked_bytes, loop.bytes, memory_order_relaxed);
 }

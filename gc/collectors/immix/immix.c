@@ -69,25 +69,27 @@ static double cycle_work, cycle_room;
 static bool wants_full, is_trial;
 static unsigned moving_spell;
 static double survival_rate;
-static size_t live_bytes;
+// What the last full trace marked, and the free lines that were last too short for the mutators.
+static size_t live_bytes, passed_over;
 
 static size_t room_in(const struct lines_census *counts) {
     return counts->in_free_lines + counts->in_free_blocks;
 }
 
-// Over a quarter of the unmarked memory shares its lines with live objects.
-static bool is_fragmented(void) {
-    return room_in(&census) < (gc_blocks_space.capacity - census.marked) / 4 * 3;
+static size_t mutators_room(void) {
+    return room_in(&census) -
+           gc_min(room_in(&census), headroom() + gc_min(passed_over, census.in_free_lines));
 }
 
-static size_t mutators_room(void) {
-    return room_in(&census) - gc_min(room_in(&census), headroom());
+// Mutators cannot use over a quarter of the unmarked memory.
+static bool is_fragmented(void) {
+    return mutators_room() + headroom() < (gc_blocks_space.capacity - census.marked) / 4 * 3;
 }
 
 static void plan_reserve(void) {
     size_t room = mutators_room();
     double survivors = moving_spell ? (double)room * survival_rate / (1 + survival_rate) : 0;
-    size_t for_candidates = wants_full && is_fragmented() ? room / 8 : 0;
+    size_t for_candidates = is_fragmented() ? room / 4 : 0;
     copy_reserve = gc_min((size_t)(survivors * 1.125) + for_candidates, room / 2);
     if (is_trial && !wants_full)
         copy_reserve = room - room / TRIAL_PART;
@@ -103,6 +105,12 @@ static void plan_next(size_t traced, bool was_full) {
     wants_full = room < (gc_blocks_space.capacity - live_bytes) / 4 ||
                  (live_bytes > 0 && (double)traced / (double)room > cycle_work / cycle_room);
     plan_reserve();
+}
+
+// For when the mutators have run out of room.
+static void measure_passed_over(void) {
+    size_t offered = room_in(&census) - gc_min(room_in(&census), gc_blocks_free_bytes());
+    passed_over = offered - gc_min(offered, gc_blocks_space.used - census.marked);
 }
 
 static bool lacks_blocks_for(size_t size) {
@@ -190,6 +198,8 @@ static void collect_all(const struct gc_request *request) {
 }
 
 static enum gc_effort collect(const struct gc_request *request) {
+    if (request->size > 0 && request->size < BLOCK_SIZE && gc_blocks_space.used > census.marked)
+        measure_passed_over();
     bool full = request->effort > GC_EFFORT_ORDINARY || wants_full || !sticky_marks;
     if (full)
         collect_all(request);

@@ -51,7 +51,8 @@ static void access_field(struct vm_thread *thread, struct vm_frame *frame) {
         frame->registers[frame->pc->d] = vm_get_value(thread, object, field->offset, field->kind);
     } else {
         vm_set_value(thread, object, field->offset, field->kind, right_operand(frame));
-        atomic_thread_fence(memory_order_seq_cst);
+        if (field->access & ACC_VOLATILE)
+            atomic_thread_fence(memory_order_seq_cst);
     }
 }
 

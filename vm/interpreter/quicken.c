@@ -76,10 +76,11 @@ static void resolve_field(struct draft *draft) {
     if (is_static) {
         site->form = FORM_STATIC;
         draft->cell.root = field->holder->mirror;
+        draft->cell.a = !field->holder->is_permanent;
     }
-    if ((is_static && !field->holder->is_permanent) || (is_store && field->access & ACC_VOLATILE)) {
-        site->op = is_store ? OP_PUT_ANY : OP_GET_ANY;
-        *(is_store ? &draft->cell.d : &draft->cell.b) = field->kind;
+    if (is_store && field->access & ACC_VOLATILE) {
+        site->op = OP_PUT_VOLATILE;
+        draft->cell.d = field->kind;
     }
 }
 

@@ -33,9 +33,10 @@ STEP_INLINE uint64_t store_reference(HANDLER_PARAMETERS, op_handler *next, gc_re
 
 // ---- Fields. Any of them may be read as if it were volatile, which costs nothing on x86-64.
 
+// A static field's op has `a` set if its root is weak, and so may need a barrier.
 #define FIND_HOLDER(object)                                                                        \
     const gc_ref object = form == FORM_STATIC ? gc_root_get(pc->root) : LEFT.ref;                  \
-    REQUIRE(form == FORM_STATIC || (object))
+    REQUIRE(form == FORM_STATIC ? !(pc->a & mutator->weak_loads_call_out) : (object))
 
 #define GET(op, type, wrap)                                                                        \
     STEP(op) {                                                                                     \
@@ -72,17 +73,9 @@ STEP(PUT_REF) {
     return store_reference(HANDLER_ARGUMENTS, next, object, pc->c, RIGHT.ref);
 }
 
-// These two serve volatile stores, and the static fields of classes that can be unloaded. The
-// field's kind takes the place of the register that the op does not use.
-STEP(GET_ANY) {
-    gc_ref object = form == FORM_STATIC ? gc_weak_root_get(mutator, pc->root) : LEFT.ref;
-    REQUIRE(object);
-    return PRODUCE(vm_get_value(thread, object, pc->c, (char)pc->b));
-}
-
-STEP(PUT_ANY) {
-    gc_ref object = form == FORM_STATIC ? gc_weak_root_get(mutator, pc->root) : LEFT.ref;
-    REQUIRE(object);
+// The field's kind takes the place of the result.
+STEP(PUT_VOLATILE) {
+    FIND_HOLDER(object);
     vm_set_value(thread, object, pc->c, (char)pc->d, RIGHT);
     atomic_thread_fence(memory_order_seq_cst);
     return PROCEED();

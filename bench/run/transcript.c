@@ -14,6 +14,7 @@ struct transcript {
     GPtrArray *last_lines;
     bool heap_ran_out;
     bool thread_died_of_it;
+    bool in_crash_report;
 };
 
 struct transcript *transcript_new(void) {
@@ -76,8 +77,10 @@ void transcript_add_line(const char *line, void *context) {
         transcript->thread_died_of_it |=
             strstr(line, "Exception in thread") || strstr(line, "UncaughtExceptionHandler");
     }
-    // Indented lines are stack frames, which would crowd out the cause.
-    if (*line && !g_ascii_isspace(*line)) {
+    // Indented lines are stack frames, and so is most of a crash report. They would crowd out the
+    // cause.
+    if (*line && !g_ascii_isspace(*line) && !transcript->in_crash_report) {
+        transcript->in_crash_report = strstr(line, "A fatal error has");
         if (transcript->last_lines->len == QUOTED_LINES)
             g_ptr_array_remove_index(transcript->last_lines, 0);
         words_add(transcript->last_lines, "%.*s", QUOTED_WIDTH, line);

@@ -3,7 +3,6 @@
 #include "draw/phrase.h"
 
 #include <math.h>
-#include <stdint.h>
 
 #define SERIAL "hotspot:serial"
 #define COMPILED "hotspot-jit:serial"
@@ -90,8 +89,7 @@ static GArray *ratios_of(const struct analysis *study, const struct figure *figu
             (figure->heap && !g_str_equal(figure->heap, scenario->heap->label)) ||
             !store_can_run(peer, scenario->workload))
             continue;
-        struct scores_ratio ratio = {scenario->workload->name,
-                                     .bottom = {.value = 1, .count = SIZE_MAX}};
+        struct scores_ratio ratio = {scenario->workload->name, .bottom = SCORES_ONE};
         const struct scenario *below =
             figure->bottom_workload ? scenario_named(study, figure->bottom_workload) : scenario;
         ratio.excuse = take(study, scenario, top, figure->metric, &ratio.top);

@@ -5,7 +5,6 @@
 #include "support/paths.h"
 #include "support/tool.h"
 
-#include <stdint.h>
 #include <unistd.h>
 
 enum { PAUSES = 1000 * 1000, LOG_ROUNDS = 5, REPORT_ROUNDS = 3 };
@@ -47,7 +46,7 @@ bool reporting_measure(struct scores *table, const struct analysis *study, const
                        error))
             return false;
     add_row(table, phrase("`gclab report` on %zu runs (s)", study->experiment->run_count), 0,
-            estimate_mean(report, REPORT_ROUNDS), (struct estimate){.value = 1, .count = SIZE_MAX});
+            estimate_mean(report, REPORT_ROUNDS), SCORES_ONE);
 
     g_autofree char *log = g_build_filename(scratch, "million.log", NULL);
     g_autofree char *plots = g_build_filename(scratch, "million", NULL);

@@ -5,6 +5,10 @@
 #include "stats/interval.h"
 
 #include <glib.h>
+#include <stdint.h>
+
+// The bottom of a figure that is no ratio.
+#define SCORES_ONE ((struct estimate){.value = 1, .freedom = 1, .count = SIZE_MAX})
 
 struct scores_ratio {
     const char *name; // With "held-out" in it, the ratio is reported apart.

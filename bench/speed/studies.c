@@ -26,7 +26,7 @@ static const struct study {
     {"native", "c.*",
      "markcompact, marksweep, copying, refcount, generational, parallel, immix, bdwgc, malloc",
      .heaps = "2x, 3x"},
-    {"scale", "scale.*", .collectors = "generational, copying"},
+    {"scale", "scale.*", "generational, copying", .options = HOTSPOT_PRE_TOUCH},
     {"rest", "rest.*", "generational, hotspot:serial", .heaps = "128m", .invocations = "4"},
     {"start-up", "hello", "generational, hotspot:serial, hotspot:serial -Xshare:off",
      .heaps = "16m", .invocations = "20"},

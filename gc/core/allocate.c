@@ -3,9 +3,11 @@
 
 #include "core.h"
 
-// A buffer is zeroed just before it is used, so the largest still fits the first-level cache.
 // A thread's buffers start small, so that many threads do not use up a small heap.
-enum { MIN_BUFFER = 2 * 1024, MAX_BUFFER = 32 * 1024, BUFFERS_IN_HEAP = 256 };
+enum { MIN_BUFFER = 2 * 1024, MAX_BUFFER = 64 * 1024, BUFFERS_IN_HEAP = 256 };
+// A buffer is zeroed a step at a time, and the next step is fetched while the mutator fills this
+// one.
+enum { ZEROING_STEP = 1024, CACHE_LINE = 64 };
 // A buffer is given up once less than this part of it is left.
 enum { BUFFER_WASTE = 32 };
 // Of the stress mode's collections, one in this many is complete.
@@ -26,13 +28,28 @@ static bool is_observed(void) {
 // ---- Buffers
 
 static void set_buffer(struct mutator *self, struct gc_range buffer) {
-    self->fast.cursor = buffer.start;
-    self->fast.limit = is_observed() ? buffer.start : buffer.end;
+    self->fast.cursor = self->fast.limit = buffer.start;
     self->buffer_end = buffer.end;
 }
 
 static struct gc_range buffer_of(const struct mutator *self) {
     return (struct gc_range){self->fast.cursor, self->buffer_end};
+}
+
+// The buffer has room. The fast path's `limit` is where its zeroed part ends.
+static gc_ref take_from_buffer(struct mutator *self, size_t size) {
+    char *object = self->fast.cursor, *zeroed = self->fast.limit;
+    size_t step = is_observed() ? 0 : ZEROING_STEP;
+    char *limit = object + gc_min(size + step, gc_range_size(buffer_of(self)));
+    if (limit > zeroed) {
+        memset(zeroed, 0, limit - zeroed);
+        self->fast.limit = limit;
+#pragma GCC unroll 16
+        for (size_t offset = 0; offset < ZEROING_STEP; offset += CACHE_LINE)
+            __builtin_prefetch(limit + offset, 1);
+    }
+    self->fast.cursor = object + size;
+    return gc_ref_at(object);
 }
 
 static void retire_buffer(struct mutator *self) {
@@ -75,7 +92,8 @@ static ptrdiff_t count_cells(gc_ref cell) {
 gc_ref gc_supply_cells(struct gc_mutator *mutator, size_t size, gc_ref first, size_t count) {
     gc_ref *cells = cells_of(mutator_of(mutator), size), previous = *cells;
     if (first || previous)
-        count_allocated(mutator_of(mutator), ((ptrdiff_t)count - count_cells(previous)) * (ptrdiff_t)size);
+        count_allocated(mutator_of(mutator),
+                        ((ptrdiff_t)count - count_cells(previous)) * (ptrdiff_t)size);
     *cells = first;
     return previous;
 }
@@ -104,11 +122,8 @@ uint64_t gc_bytes_allocated_by(struct gc_mutator *mutator) {
 
 // What the fast path would have done, had it been allowed.
 static gc_ref take_local(struct mutator *self, size_t size) {
-    struct gc_range buffer = buffer_of(self);
-    if (size <= gc_range_size(buffer)) {
-        set_buffer(self, (struct gc_range){buffer.start + size, buffer.end});
-        return gc_ref_at(buffer.start);
-    }
+    if (size <= gc_range_size(buffer_of(self)))
+        return take_from_buffer(self, size);
     gc_ref cell = size <= GC_MAX_CELL_SIZE ? *cells_of(self, size) : GC_NULL;
     if (cell) {
         *cells_of(self, size) = next_cell(cell);
@@ -141,7 +156,7 @@ static gc_ref take_new(struct mutator *self, gc_type type, size_t size) {
     if (core_collector->allocation != GC_ALLOCATE_BUFFERS)
         memory.end = memory.start + size;
     gc_unpoison(memory);
-    memset(memory.start, 0, gc_range_size(memory));
+    memset(memory.start, 0, size);
     count_allocated(self, (ptrdiff_t)gc_range_size(memory));
     if (gc_range_size(memory) > size) {
         retire_buffer(self);

@@ -92,7 +92,7 @@ struct gc_collector {
 
     // The collector's bits for the object at the start of a range that `allocate` has returned.
     uint32_t (*initial_bits)(gc_ref object);
-    // Takes back the unused end of a buffer. It is not formatted: see gc_fill.
+    // Takes back the unused end of a buffer. It is not zeroed or formatted: see gc_fill.
     void (*retire_buffer)(struct gc_mutator *mutator, struct gc_range unused);
     // Runs for each mutator as a pause begins, and when it detaches. Its buffer is retired by
     // then. Cells that this does not take back with gc_supply_cells are forgotten.

@@ -30,13 +30,14 @@ FROM_LIBM(cos)
 FROM_LIBM(tan)
 FROM_LIBM(exp)
 FROM_LIBM(log)
-FROM_LIBM(log10)
 FROM_LIBM(sqrt)
 FROM_LIBM(floor)
 FROM_LIBM(ceil)
 FROM_LIBM(rint)
 VM_REGISTER_INTRINSIC("java/lang/StrictMath", "sqrt", NULL, math_sqrt);
 
+// The plain function rounds the other way from HotSpot for one argument in ten.
+COMPUTE(math_log10, MATH, "log10", NULL, d, (double)log10l(a.d))
 // Unlike C, Java gives NaN for one to a power that is not finite.
 COMPUTE(power, MATH, "pow", NULL, d, fabs(a.d) == 1 && !isfinite(b.d) ? NAN : pow(a.d, b.d))
 COMPUTE(fused, MATH, "fma", "(DDD)D", d, fma(a.d, b.d, arguments[2].d))

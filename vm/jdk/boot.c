@@ -174,5 +174,7 @@ void jdk_exit(int status) {
     static pthread_mutex_t exiting = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&exiting);
     jdk_finish();
+    if (jdk_options.exit_hook)
+        jdk_options.exit_hook(status);
     exit(status);
 }

@@ -8,6 +8,7 @@
 
 #include "jdk/options.h"
 #include "runtime/library.h"
+#include "runtime/memory.h"
 #include "runtime/names.h"
 #include "runtime/thread.h"
 
@@ -65,9 +66,7 @@ void vm_open_boot_path(const char *java_home, const char *boot_append) {
 }
 
 static uint8_t *make_room(struct vm_definition *definition, size_t length) {
-    uint8_t *bytes = malloc(length + 1);
-    if (!bytes)
-        vm_fatal("out of native memory");
+    uint8_t *bytes = vm_checked(malloc(length + 1));
     definition->bytes = bytes;
     definition->length = length;
     return bytes;

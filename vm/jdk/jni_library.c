@@ -203,8 +203,7 @@ static jobject to_reflected_field(JNIEnv *env, jclass class, jfieldID id, jboole
 static jobject get_module(JNIEnv *env, jclass class) {
     JNI_ENTER(env);
     if (class)
-        return jni_local(thread, vm_get_ref(thread, jni_ref(thread, class),
-                                            JDK_OFFSET("java/lang/Class", "module")));
+        return jni_local(thread, JDK_GET(jni_ref(thread, class), "java/lang/Class", "module"));
     vm_throw(thread, "java/lang/NullPointerException", "class is null");
     return NULL;
 }

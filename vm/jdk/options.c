@@ -35,6 +35,7 @@ static const struct {
     {"UnlockDiagnosticVMOptions", NULL},
     {"OmitStackTraceInFastThrow", NULL},
     {"TieredCompilation", NULL},
+    {"UseBiasedLocking", NULL},
 };
 
 static const struct {
@@ -49,15 +50,13 @@ static const struct {
 };
 
 // They ask for what the VM does anyway, or tune a compiler that it does not have.
-static const char *const without_effect[] = {"-Xint",
-                                             "-Xmixed",
-                                             "-Xbatch",
-                                             "-Xshare:off",
-                                             "-Xshare:auto",
-                                             "-XX:TieredStopAtLevel=",
-                                             "-XX:ReservedCodeCacheSize=",
-                                             "-XX:+UseCompressedOops",
-                                             "--illegal-access="};
+// clang-format off
+static const char *const without_effect[] = {
+    "-Xint", "-Xmixed", "-Xbatch", "-Xshare:off", "-Xshare:auto", "--illegal-access=",
+    "-XX:TieredStopAtLevel=", "-XX:ReservedCodeCacheSize=", "-XX:CICompilerCount=",
+    "-XX:CompileThreshold=", "-XX:CompileCommand=", "-XX:CompressedClassSpaceSize=",
+    "-XX:+UseCompressedOops", "-XX:+UseCompressedClassPointers", "-XX:-UseContainerSupport"};
+// clang-format on
 
 static const struct {
     const char *prefix, *feature;
@@ -176,6 +175,8 @@ static bool parse_option(const char *option, struct gc_error *error) {
         set_property("jdk.boot.class.path.append", jdk_options.boot_append);
     } else if ((value = after(option, "-XX:HeapDumpPath="))) {
         jdk_options.heap_dump_path = value;
+    } else if (strcmp(option, "-XX:+PerfDisableSharedMem") == 0) {
+        jdk_options.use_perf_data = false;
     } else if (strcmp(option, "-Xrs") == 0) {
         jdk_options.reduce_signals = true;
     } else if (!take_flag(option) && !take_module_option(option) && !has_no_effect(option) &&
@@ -227,9 +228,13 @@ bool jdk_parse_options(const JavaVMInitArgs *arguments, struct gc_error *error) 
     set_default_properties();
     if (!parse_variable("JAVA_TOOL_OPTIONS", error))
         return false;
-    for (jint index = 0; index < arguments->nOptions; index++)
-        if (!parse_option(strdup(arguments->options[index].optionString), error))
+    for (jint index = 0; index < arguments->nOptions; index++) {
+        JavaVMOption option = arguments->options[index];
+        if (strcmp(option.optionString, "exit") == 0)
+            jdk_options.exit_hook = (void (*)(jint))option.extraInfo;
+        else if (!parse_option(strdup(option.optionString), error))
             return false;
+    }
     if (!(jdk_options.java_home = find_java_home()))
         return FAIL(error, "name the home of a JDK 17 with -Djava.home=");
     set_property("java.home", jdk_options.java_home);

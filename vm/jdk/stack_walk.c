@@ -70,18 +70,17 @@ static bool fill_frame_info(struct vm_thread *thread, gc_ref info, struct jdk_fr
     VM_HANDLE_SCOPE(thread);
     const struct vm_method *method = jdk_frame_method(frame);
     VM_FIELD(int32_t, info, JDK_OFFSET(FRAME_INFO, "bci")) = frame.bci;
-    vm_handle member =
-        vm_handle_new(thread, vm_get_ref(thread, info, JDK_OFFSET(FRAME_INFO, "memberName")));
+    vm_handle member = vm_handle_new(thread, JDK_GET(info, FRAME_INFO, "memberName"));
     vm_handle name = vm_handle_new(thread, vm_string_literal(thread, method->name));
     vm_handle type = vm_handle_new(thread, *name ? vm_string_new(thread, method->descriptor) : 0);
     gc_ref place = *type ? vm_new_array(thread, vm_primitive_array_class('J'), 1) : GC_NULL;
     if (!place)
         return false;
     *VM_ELEMENTS(struct jdk_frame, place) = frame;
-    vm_set_ref(thread, *member, JDK_OFFSET(MEMBER, "resolution"), place);
-    vm_set_ref(thread, *member, JDK_OFFSET(MEMBER, "name"), *name);
-    vm_set_ref(thread, *member, JDK_OFFSET(MEMBER, "type"), *type);
-    vm_set_ref(thread, *member, JDK_OFFSET(MEMBER, "clazz"), vm_mirror_of(thread, method->holder));
+    JDK_SET(*member, MEMBER, "resolution", place);
+    JDK_SET(*member, MEMBER, "name", *name);
+    JDK_SET(*member, MEMBER, "type", *type);
+    JDK_SET(*member, MEMBER, "clazz", vm_mirror_of(thread, method->holder));
     int32_t kind = method->access & ACC_STATIC ? REFERENCE_INVOKE_STATIC : REFERENCE_INVOKE_SPECIAL;
     VM_FIELD(int32_t, *member, JDK_OFFSET(MEMBER, "flags")) =
         method->access | kind << MEMBER_KIND_SHIFT |
@@ -90,8 +89,8 @@ static bool fill_frame_info(struct vm_thread *thread, gc_ref info, struct jdk_fr
 }
 
 VM_BUILTIN(init_element, "java/lang/StackTraceElement", "initStackTraceElement", NULL) {
-    gc_ref member = vm_get_ref(thread, arguments[1].ref, JDK_OFFSET(FRAME_INFO, "memberName"));
-    gc_ref place = vm_get_ref(thread, member, JDK_OFFSET(MEMBER, "resolution"));
+    gc_ref member = JDK_GET(arguments[1].ref, FRAME_INFO, "memberName");
+    gc_ref place = JDK_GET(member, MEMBER, "resolution");
     jdk_fill_trace_element(thread, &arguments[0].ref, *VM_ELEMENTS(struct jdk_frame, place));
     return VM_VOID;
 }
@@ -190,8 +189,8 @@ VM_BUILTIN(get_stack_context, CONTROLLER, "getStackAccessControlContext", NULL) 
     vm_handle domains = vm_handle_new(thread, array);
     gc_ref context = thread->exception ? GC_NULL : vm_instantiate(thread, JDK_CLASS(CONTEXT));
     if (context) {
-        vm_set_ref(thread, context, JDK_OFFSET(CONTEXT, "context"), *domains);
-        vm_set_ref(thread, context, JDK_OFFSET(CONTEXT, "privilegedContext"), *privilege.context);
+        JDK_SET(context, CONTEXT, "context", *domains);
+        JDK_SET(context, CONTEXT, "privilegedContext", *privilege.context);
         VM_FIELD(uint8_t, context, JDK_OFFSET(CONTEXT, "isPrivileged")) = is_privileged;
         VM_FIELD(uint8_t, context, JDK_OFFSET(CONTEXT, "isAuthorized")) = true;
     }
@@ -203,8 +202,7 @@ VM_BUILTIN(get_domain, CONTROLLER, "getProtectionDomain", NULL) {
 }
 
 VM_BUILTIN(get_inherited_context, CONTROLLER, "getInheritedAccessControlContext", NULL) {
-    return VM_REF(vm_get_ref(thread, thread->object,
-                             JDK_OFFSET("java/lang/Thread", "inheritedAccessControlContext")));
+    return VM_REF(JDK_GET(thread->object, "java/lang/Thread", "inheritedAccessControlContext"));
 }
 
 VM_REGISTER_INTRINSIC(CONTROLLER, "ensureMaterializedForStackWalk", NULL, jdk_do_nothing);

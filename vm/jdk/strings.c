@@ -7,6 +7,7 @@
 #include "jdk/members.h"
 #include "runtime/builtin.h"
 #include "runtime/loader.h"
+#include "runtime/memory.h"
 #include "runtime/object.h"
 #include "runtime/utf8.h"
 
@@ -92,9 +93,7 @@ void jdk_string_write_utf8(struct jdk_string_view view, uint32_t start, uint32_t
 
 char *vm_string_text(struct vm_thread *thread, gc_ref string) {
     struct jdk_string_view view = jdk_string_view(thread, string);
-    char *text = malloc(jdk_string_utf8_length(view) + 1);
-    if (!text)
-        vm_fatal("out of native memory");
+    char *text = vm_checked(malloc(jdk_string_utf8_length(view) + 1));
     jdk_string_write_utf8(view, 0, view.length, text);
     return text;
 }
@@ -118,9 +117,7 @@ static void rebuild_table(void) {
         live += table.entries[index].root && !gc_weak_root_is_cleared(table.entries[index].root);
     while (capacity < 3 * live)
         capacity *= 2;
-    struct interned *entries = calloc(capacity, sizeof *entries);
-    if (!entries)
-        vm_fatal("out of native memory");
+    struct interned *entries = vm_checked(calloc(capacity, sizeof *entries));
     table.count = 0;
     for (size_t index = 0; index < table.capacity; index++) {
         struct interned entry = table.entries[index];

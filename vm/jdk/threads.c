@@ -43,7 +43,7 @@ bool vm_thread_is_interrupted(struct vm_thread *thread, bool clear) {
 }
 
 char *jdk_thread_name(struct vm_thread *thread, gc_ref object) {
-    gc_ref name = vm_get_ref(thread, object, JDK_OFFSET(THREAD, "name"));
+    gc_ref name = JDK_GET(object, THREAD, "name");
     return name ? vm_string_text(thread, name) : calloc(1, 1);
 }
 

@@ -11,6 +11,7 @@
 #include "runtime/call.h"
 #include "runtime/exception.h"
 #include "runtime/java_string.h"
+#include "runtime/library.h"
 #include "runtime/loader.h"
 #include "runtime/names.h"
 #include "runtime/object.h"
@@ -119,7 +120,7 @@ static void set_backtrace(struct vm_thread *thread, gc_ref throwable, gc_ref bac
                        holds_mirrors(backtrace) ? backtrace : GC_NULL)
                     .frames;
     }
-    vm_set_ref(thread, throwable, JDK_OFFSET(THROWABLE, "backtrace"), backtrace);
+    JDK_SET(throwable, THROWABLE, "backtrace", backtrace);
     VM_FIELD(int32_t, throwable, JDK_OFFSET(THROWABLE, "depth")) = depth;
 }
 
@@ -142,7 +143,7 @@ static int32_t depth_of(gc_ref throwable) {
 }
 
 static struct jdk_frame frame_of(struct vm_thread *thread, gc_ref throwable, int32_t index) {
-    gc_ref backtrace = vm_get_ref(thread, throwable, JDK_OFFSET(THROWABLE, "backtrace"));
+    gc_ref backtrace = JDK_GET(throwable, THROWABLE, "backtrace");
     return VM_ELEMENTS(struct jdk_frame, frames_in(thread, backtrace))[index];
 }
 
@@ -153,8 +154,7 @@ static bool set_text(struct vm_thread *thread, vm_handle object, uint32_t offset
     return !thread->exception;
 }
 
-#define FOLLOW(object, class_name, name)                                                           \
-    ((object) ? vm_get_ref(thread, object, JDK_OFFSET(class_name, name)) : GC_NULL)
+#define FOLLOW(object, class_name, name) ((object) ? JDK_GET(object, class_name, name) : GC_NULL)
 
 bool jdk_fill_trace_element(struct vm_thread *thread, vm_handle element, struct jdk_frame frame) {
     const struct vm_method *method = jdk_frame_method(frame);
@@ -168,13 +168,11 @@ bool jdk_fill_trace_element(struct vm_thread *thread, vm_handle element, struct 
     gc_ref module = FOLLOW(mirror, "java/lang/Class", "module");
     gc_ref descriptor = FOLLOW(module, "java/lang/Module", "descriptor");
     gc_ref version = FOLLOW(descriptor, "java/lang/module/ModuleDescriptor", "version");
-    vm_set_ref(thread, *element, JDK_OFFSET(ELEMENT, "declaringClassObject"), mirror);
-    vm_set_ref(thread, *element, JDK_OFFSET(ELEMENT, "classLoaderName"),
-               FOLLOW(loader, "java/lang/ClassLoader", "name"));
-    vm_set_ref(thread, *element, JDK_OFFSET(ELEMENT, "moduleName"),
-               FOLLOW(module, "java/lang/Module", "name"));
-    vm_set_ref(thread, *element, JDK_OFFSET(ELEMENT, "moduleVersion"),
-               FOLLOW(version, "java/lang/module/ModuleDescriptor$Version", "version"));
+    JDK_SET(*element, ELEMENT, "declaringClassObject", mirror);
+    JDK_SET(*element, ELEMENT, "classLoaderName", FOLLOW(loader, "java/lang/ClassLoader", "name"));
+    JDK_SET(*element, ELEMENT, "moduleName", FOLLOW(module, "java/lang/Module", "name"));
+    JDK_SET(*element, ELEMENT, "moduleVersion",
+            FOLLOW(version, "java/lang/module/ModuleDescriptor$Version", "version"));
     VM_FIELD(int32_t, *element, JDK_OFFSET(ELEMENT, "lineNumber")) = jdk_frame_line(frame);
     return true;
 }
@@ -219,8 +217,7 @@ VM_BUILTIN(describe_null_pointer, "java/lang/NullPointerException", "getExtended
 
 void jdk_print_throwable(struct vm_thread *thread, FILE *out, gc_ref throwable) {
     VM_TEXT class = vm_class_name(vm_class_of(throwable));
-    gc_ref message = FOLLOW(throwable, THROWABLE, "detailMessage");
-    VM_TEXT text = message ? vm_string_text(thread, message) : NULL;
+    VM_TEXT text = vm_throwable_message(thread, throwable);
     fprintf(out, "%s%s%s\n", class, text ? ": " : "", text ? text : "");
     for (int32_t index = 0; index < depth_of(throwable); index++) {
         fputs("\tat ", out);
@@ -237,7 +234,7 @@ void jdk_print_throwable(struct vm_thread *thread, FILE *out, gc_ref throwable) 
 // ---- Throwing without Java code
 
 void vm_set_cause(struct vm_thread *thread, gc_ref throwable, gc_ref cause) {
-    vm_set_ref(thread, throwable, JDK_OFFSET(THROWABLE, "cause"), cause);
+    JDK_SET(throwable, THROWABLE, "cause", cause);
 }
 
 // As on HotSpot, the first few errors for a full heap have a trace, and the rest are one object.

@@ -10,6 +10,7 @@
 #include "runtime/exception.h"
 #include "runtime/java_string.h"
 #include "runtime/loader.h"
+#include "runtime/memory.h"
 #include "runtime/names.h"
 #include "runtime/object.h"
 
@@ -234,9 +235,7 @@ UNSAFE_BUILTIN(define_class, "defineClass0") {
     }
     VM_TEXT given = arguments[1].ref ? vm_string_text(thread, arguments[1].ref) : NULL;
     VM_TEXT name = given ? vm_replace(given, '.', '/') : NULL;
-    VM_TEXT bytes = malloc((size_t)length + 1);
-    if (!bytes)
-        vm_fatal("out of native memory");
+    VM_TEXT bytes = vm_checked(malloc((size_t)length + 1));
     memcpy(bytes, VM_ELEMENTS(char, arguments[2].ref) + start, length);
     struct vm_loader *loader = vm_loader_of(thread, arguments[5].ref);
     struct vm_class *class =

@@ -19,6 +19,9 @@ void jni_add_library_functions(jni_table *table);
 struct vm_loader *jni_calling_loader(struct vm_thread *thread);
 void *jni_find_symbol(struct vm_thread *thread, struct vm_loader *loader, const char *name);
 
+// Frees the current frame of local references.
+void jni_drop_locals(struct vm_thread *thread, gc_ref *outer_frame);
+
 // Gives a thread its JNIEnv.
 void jni_attach(struct vm_thread *thread);
 

@@ -195,8 +195,9 @@ union vm_value vm_call_native(struct vm_thread *thread, struct vm_method *method
                                 : call_with_libffi(binding, function, values);
     gc_leave_native(thread->mutator);
     result = convert_result(thread, result, method->result_kind);
-    thread->local_frame = frame;
-    thread->local_top = top;
+    // This also ends any frames that the method pushed and did not pop.
+    thread->local_frame = top;
+    jni_drop_locals(thread, frame);
     thread->local_limit = limit;
     return result;
 }

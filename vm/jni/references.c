@@ -1,35 +1,47 @@
 // Local, global and weak references.
 #include "jni/interface.h"
 
-// A deleted local reference leaves a hole. Holes at the top are popped and the last other one is
-// reused, so the usual loops that make and delete references need no more room as they go.
+// Deleted local references form a list of holes, newest first, so those of the current frame lead
+// it. A hole holds null for the collector's sake, and its link lies in a parallel array.
+static uint32_t *link_of(gc_ref *hole) {
+    return hole - VM_MAX_LOCALS;
+}
+
+static gc_ref *take_hole(struct vm_thread *thread) {
+    gc_ref *hole = thread->local_hole;
+    thread->local_hole = hole + (int32_t)*link_of(hole);
+    return hole;
+}
+
 jobject jni_local(struct vm_thread *thread, gc_ref object) {
     if (!object)
         return NULL;
-    gc_ref *slot = thread->local_hole;
-    thread->local_hole = NULL;
-    if (slot < thread->local_frame || slot >= thread->local_top || *slot) {
-        if (GC_UNLIKELY(thread->local_top == thread->local_limit))
-            vm_fatal("a native method has made too many JNI local references");
-        slot = thread->local_top++;
-    }
+    bool has_hole = thread->local_hole >= thread->local_frame;
+    if (GC_UNLIKELY(!has_hole && thread->local_top == thread->local_limit))
+        vm_fatal("a native method holds more than %d JNI local references", VM_MAX_LOCALS);
+    gc_ref *slot = has_hole ? take_hole(thread) : thread->local_top++;
     *slot = object;
     return (jobject)slot;
 }
 
-static bool is_local(const struct vm_thread *thread, jobject object) {
-    return (gc_ref *)object >= thread->locals && (gc_ref *)object < thread->local_limit;
+void jni_drop_locals(struct vm_thread *thread, gc_ref *outer_frame) {
+    while (thread->local_hole >= thread->local_frame)
+        take_hole(thread);
+    thread->local_top = thread->local_frame;
+    thread->local_frame = outer_frame;
 }
 
 static void delete_local(JNIEnv *env, jobject object) {
     JNI_ENTER(env);
     // The arguments of a native method are left alone, since its frame still needs them.
-    if (!is_local(thread, object))
+    gc_ref *slot = (gc_ref *)object;
+    if (slot < thread->locals || slot >= thread->local_top || !*slot)
         return;
-    thread->local_hole = (gc_ref *)object;
-    *thread->local_hole = GC_NULL;
-    while (thread->local_top > thread->local_frame && !thread->local_top[-1])
-        thread->local_top--;
+    *slot = GC_NULL;
+    if (slot >= thread->local_frame) {
+        *link_of(slot) = (uint32_t)(thread->local_hole - slot);
+        thread->local_hole = slot;
+    }
 }
 
 static jobject new_local(JNIEnv *env, jobject object) {
@@ -55,10 +67,8 @@ static jint push_local_frame(JNIEnv *env, jint capacity) {
 static jobject pop_local_frame(JNIEnv *env, jobject result) {
     JNI_ENTER(env);
     gc_ref object = jni_ref(thread, result);
-    if (thread->local_limit < thread->handles) {
-        thread->local_top = thread->local_frame;
-        thread->local_frame = thread->locals + *thread->local_limit++;
-    }
+    if (thread->local_limit < thread->handles)
+        jni_drop_locals(thread, thread->locals + *thread->local_limit++);
     return jni_local(thread, object);
 }
 

@@ -17,7 +17,8 @@ enum {
     // With frames of its own kind, compiled code goes deeper in the same -Xss than we would.
     JAVA_STACK_FACTOR = 2,
     HANDLE_BYTES = 4 << 20,
-    LOCAL_BYTES = 16 << 20,
+    // The references, and before them a link for each.
+    LOCAL_BYTES = 2 * VM_MAX_LOCALS * sizeof(gc_ref),
     SIGNAL_STACK_BYTES = 64 << 10,
     // What the VM and the JDK's native code may use of the C stack between two calls into Java.
     C_STACK_RESERVE = 128 << 10,
@@ -62,8 +63,8 @@ struct vm_thread *vm_thread_new(size_t stack_size) {
     }
     // An empty entry lies under the lock stack, so that its top can always be read.
     struct vm_lock_entry *locks = (struct vm_lock_entry *)(memory + frame_bytes) + 1;
-    gc_ref *locals = (gc_ref *)(memory + 2 * frame_bytes);
-    gc_ref *handles = locals + LOCAL_BYTES / sizeof(gc_ref);
+    gc_ref *locals = (gc_ref *)(memory + 2 * frame_bytes) + VM_MAX_LOCALS;
+    gc_ref *handles = locals + VM_MAX_LOCALS;
     *thread = (struct vm_thread){
         .stack_base = memory,
         .stack_limit = memory + java_bytes,
@@ -74,6 +75,7 @@ struct vm_thread *vm_thread_new(size_t stack_size) {
         .local_frame = locals,
         .local_top = locals,
         .local_limit = handles,
+        .local_hole = locals - 1,
         .handles = handles,
         .handle_top = handles,
         .state = VM_THREAD_RUNNABLE,

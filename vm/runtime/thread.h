@@ -7,7 +7,7 @@
 #include "runtime/value.h"
 
 // Spare bytes past `stack_limit`: room for the largest frame, twice, and for throwing the error.
-enum { VM_STACK_SLACK = 2 << 20 };
+enum { VM_STACK_SLACK = 2 << 20, VM_MAX_LOCALS = 1 << 22 };
 
 // The values are those of java.lang.Thread's status field.
 enum vm_thread_state {

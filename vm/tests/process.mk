@@ -16,6 +16,11 @@ $(PROCESS)/embedder: $(call objects,vm/tests/process/embedder.c) $(VM_LIBRARY)
 $(PROCESS)/Subject.class: $(wildcard vm/tests/process/*.java)
 	@$(JDK)/bin/javac -nowarn -XDignore.symbol.file -cp $(HEAP_READER) -d $(@D) $^
 
+# Both kinds of test with the VM under AddressSanitizer and UBSan.
+.PHONY: check-vm-addresses
+check-vm-addresses:
+	+@$(MAKE) BUILD=$(BUILD)/asan SANITIZE=address,undefined check-process check-oracle
+
 CHECKS += check-process
 .PHONY: check-process
 check-process: vm $(addprefix $(PROCESS)/,test embedder Subject.class)

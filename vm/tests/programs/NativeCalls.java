@@ -19,6 +19,7 @@ public class NativeCalls {
     static native void remember(Object strong, Object weak);
     static native Object recall(boolean weak);
     static native void forget();
+    static native boolean recycleLocals(Object object, int rounds);
     static native void scale(int[] array, boolean critical);
     static native String shout(String text);
     static native NativeCalls build(Object value);
@@ -35,6 +36,7 @@ public class NativeCalls {
         System.loadLibrary("oracle");
         show(spill((byte) -1, 2, 1L << 40, 4, '\uffff', (short) -6, true, args, 9, 10, 11, 12, 13, 14, 15, 16, 17));
         show(narrow(0x1ff), narrow("é€\0"), registered(), throughLocals(1000)[999]);
+        show(recycleLocals(args, 4_500_000));
         attempt("unbound", NativeCalls::unbound);
         attempt("no library", () -> System.loadLibrary("missing"));
         Object kept = new int[] {1};

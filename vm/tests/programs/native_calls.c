@@ -53,6 +53,19 @@ NATIVE(jint, narrow__Ljava_lang_String_2, CLASS, jstring text) {
     return (*env)->GetStringUTFLength(env, text);
 }
 
+// Deleting the older pair after making the newer one leaves holes, which must be reused.
+NATIVE(jboolean, recycleLocals, CLASS, jobject object, jint rounds) {
+    jobject first = NULL, second = NULL;
+    for (jint i = 0; i < rounds; i++) {
+        jobject next_first = (*env)->NewLocalRef(env, object);
+        jobject next_second = (*env)->NewLocalRef(env, object);
+        (*env)->DeleteLocalRef(env, first);
+        (*env)->DeleteLocalRef(env, second);
+        first = next_first, second = next_second;
+    }
+    return first != second && (*env)->IsSameObject(env, first, object);
+}
+
 NATIVE(jobjectArray, throughLocals, CLASS, jint count) {
     jobject locals[count];
     (*env)->PushLocalFrame(env, count + 2);

@@ -120,7 +120,8 @@ static void append_number(GString *out, double value) {
     if (value == floor(value) && fabs(value) < 1e9)
         g_snprintf(text, sizeof text, "%d", (int)value);
     else if (isfinite(value))
-        g_snprintf(text, sizeof text, "%.8g", value);
+        g_snprintf(text, sizeof text, "%.*g", fabs(value) < 1e3 ? 8 : 13,
+                   value); // Late times too keep their milliseconds.
     g_string_append(out, text);
 }
 
@@ -176,7 +177,7 @@ static void write_array(GString *out, const char *name, GArray *records, size_t 
         else if (kind == FIELD_INTEGER)
             g_string_append_printf(out, "%d", *(const int *)field);
         else // With a point in it, or gnuplot would divide it as an integer.
-            g_string_append_printf(out, "%#.8g",
+            g_string_append_printf(out, "%#.13g",
                                    isfinite(*(const double *)field) ? *(const double *)field : 0);
     }
     g_string_append(out, "]\n");

@@ -19,7 +19,7 @@ step(span, parts) = rounded(span / parts, 10.0 ** floor(log10(span / parts)))
 or_one(value) = value > 0 ? value : 1.0
 plain(value) = sprintf(value >= 100 ? '%.0f' : '%.3g', value)
 colour_of(layer) = colour[series[layer]]
-pale(rgb) = '#60' . rgb[2:7]
+pale(rgb) = '#88' . rgb[2:7]
 floored(y) = y < y_low ? y_low : y
 
 panels = |subject|

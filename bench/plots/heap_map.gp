@@ -3,11 +3,13 @@
 load 'defaults.gp'
 has_legend = 0
 columns = 2
-panel_height = panels == 2 ? 260 : 130
-gap_above = 22; gap_below = 20
-picture_columns = 200; picture_rows = 128
+panel_height = panels == 2 ? 260 : panels > 12 ? 100 : 130
+gap_above = 25; gap_below = 20
 load 'begin.gp'
 unset grid
+# The pictures' columns and rows.
+set x2range [-0.5:199.5]
+set y2range [-0.5:127.5]
 set border 15 front
 do for [p = 1:panels] {
     load 'panel.gp'
@@ -30,8 +32,6 @@ do for [p = 1:panels] {
         evaluate "set palette defined (0 'white', 1 '" . colour_of(from_layer) . "')"
         set cbrange [0:100]
     }
-    plot data index (to_layer - 1) matrix \
-        using (x_low + ($1 + 0.5) * (x_high - x_low) / picture_columns):(($2 + 0.5) * y_high / picture_rows):3 \
-        with image
+    plot data index (to_layer - 1) matrix axes x2y2 with image
 }
 load 'end.gp'

@@ -132,21 +132,36 @@ static void estimate_cells(struct analysis *analysis) {
         estimate_cell(analysis, cell, runs);
 }
 
-// The baseline is the least distilled cost of any configuration at any heap.
-static void estimate_overhead(struct analysis *analysis, size_t workload, enum metric overhead,
-                              enum metric total, enum metric distilled) {
-    const struct scenario *scenarios = analysis_scenarios_of(analysis, workload);
-    size_t heaps = scenarios->workload->heap_count, count = analysis->configurations;
+// Another VM runs the same program at another speed, which is no cost of collection.
+static bool share_mutator(const struct store_configuration *a, const struct store_configuration *b) {
+    return (a->engine == STORE_HOTSPOT) == (b->engine == STORE_HOTSPOT) && g_str_equal(a->launcher, b->launcher);
+}
+
+// The least distilled cost, at any heap, of any configuration on the same VM.
+static const struct estimate *baseline_for(const struct analysis *analysis, const struct scenario *scenarios, size_t configuration, enum metric distilled) {
+    const struct store_configuration *all = analysis->experiment->configurations;
     const struct estimate *baseline = &unknown[distilled];
-    for (size_t i = 0; i < heaps * count; i++) {
-        const struct estimate *cost = &scenarios[i / count].cells[i % count].figures[distilled];
-        if (cost->value > 0 && !(cost->value >= baseline->value))
-            baseline = cost;
+    for (size_t c = 0; c < analysis->configurations; c++) {
+        if (!share_mutator(&all[c], &all[configuration]))
+            continue;
+        for (size_t h = 0; h < scenarios->workload->heap_count; h++) {
+            const struct estimate *cost = &scenarios[h].cells[c].figures[distilled];
+            if (cost->value > 0 && !(cost->value >= baseline->value))
+                baseline = cost;
+        }
     }
-    for (size_t i = 0; i < heaps * count; i++) {
-        struct estimate *figures = (struct estimate *)scenarios[i / count].cells[i % count].figures;
-        if (figures != unknown)
-            figures[overhead] = estimate_ratio(&figures[total], baseline);
+    return baseline;
+}
+
+static void estimate_overhead(struct analysis *analysis, size_t workload, enum metric overhead, enum metric total, enum metric distilled) {
+    const struct scenario *scenarios = analysis_scenarios_of(analysis, workload);
+    for (size_t c = 0; c < analysis->configurations; c++) {
+        const struct estimate *baseline = baseline_for(analysis, scenarios, c, distilled);
+        for (size_t h = 0; h < scenarios->workload->heap_count; h++) {
+            struct estimate *figures = (struct estimate *)scenarios[h].cells[c].figures;
+            if (figures != unknown)
+                figures[overhead] = estimate_ratio(&figures[total], baseline);
+        }
     }
 }
 

@@ -19,7 +19,7 @@ if (output_format eq 'svg') {
     dot = 0.72
 }
 if (output_format eq 'pdf') {
-    set terminal pdfcairo size width / 96.0, height / 96.0 noenhanced linewidth 1.3 \
+    set terminal pdfcairo size width / 96.0, height / 96.0 noenhanced linewidth 1.3 dashlength 1.8 \
         font sprintf('sans-serif,%g', font_size) fontscale 0.5625
     dot = 0.68
 }

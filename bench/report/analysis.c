@@ -133,12 +133,16 @@ static void estimate_cells(struct analysis *analysis) {
 }
 
 // Another VM runs the same program at another speed, which is no cost of collection.
-static bool share_mutator(const struct store_configuration *a, const struct store_configuration *b) {
-    return (a->engine == STORE_HOTSPOT) == (b->engine == STORE_HOTSPOT) && g_str_equal(a->launcher, b->launcher);
+static bool share_mutator(const struct store_configuration *a,
+                          const struct store_configuration *b) {
+    return (a->engine == STORE_HOTSPOT) == (b->engine == STORE_HOTSPOT) &&
+           g_str_equal(a->launcher, b->launcher);
 }
 
 // The least distilled cost, at any heap, of any configuration on the same VM.
-static const struct estimate *baseline_for(const struct analysis *analysis, const struct scenario *scenarios, size_t configuration, enum metric distilled) {
+static const struct estimate *baseline_for(const struct analysis *analysis,
+                                           const struct scenario *scenarios, size_t configuration,
+                                           enum metric distilled) {
     const struct store_configuration *all = analysis->experiment->configurations;
     const struct estimate *baseline = &unknown[distilled];
     for (size_t c = 0; c < analysis->configurations; c++) {
@@ -153,7 +157,8 @@ static const struct estimate *baseline_for(const struct analysis *analysis, cons
     return baseline;
 }
 
-static void estimate_overhead(struct analysis *analysis, size_t workload, enum metric overhead, enum metric total, enum metric distilled) {
+static void estimate_overhead(struct analysis *analysis, size_t workload, enum metric overhead,
+                              enum metric total, enum metric distilled) {
     const struct scenario *scenarios = analysis_scenarios_of(analysis, workload);
     for (size_t c = 0; c < analysis->configurations; c++) {
         const struct estimate *baseline = baseline_for(analysis, scenarios, c, distilled);

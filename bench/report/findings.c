@@ -154,15 +154,18 @@ static const char *describe_stalls(const struct analysis *analysis) {
 
 static const char *describe_peers(const struct store_experiment *experiment) {
     g_autoptr(GPtrArray) peers = g_ptr_array_new();
-bool has_ours = false;
+    bool has_ours = false;
     for (size_t c = 0; c < experiment->configuration_count; c++) {
         const struct store_configuration *configuration = &experiment->configurations[c];
         has_ours |= configuration->engine == STORE_GCLAB;
-if (configuration->engine == STORE_HOTSPOT &&
+        if (configuration->engine == STORE_HOTSPOT &&
             !g_ptr_array_find_with_equal_func(peers, configuration->description, g_str_equal, NULL))
             g_ptr_array_add(peers, configuration->description);
     }
-    return peers->len ? phrase("The hotspot: collectors ran on %s.%s", phrase_list(peers, 3), has_ours ? " Times compare the two VMs as well as their collectors; LBO and pauses do not." : "") : "";
+    return peers->len
+               ? phrase("The hotspot: collectors ran on %s.%s", phrase_list(peers, 3),
+                        has_ours ? " Times compare the two VMs as well as their collectors." : "")
+               : "";
 }
 
 GArray *findings_of(const struct analysis *analysis) {

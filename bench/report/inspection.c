@@ -155,16 +155,22 @@ static int most_survived_first(const void *left, const void *right) {
     return (a < b) - (a > b);
 }
 
-// Adds the few that allocate most, then the few of the rest that survive most.
+// Adds the few that allocate most, then the few of the rest that survive most, unless their bars
+// would be too short to see.
 static void add_leaders(GArray *leaders, GArray *all, const char *prefix) {
     enum { BY_ALLOCATION = 5, BY_SURVIVAL = 3 };
     g_autoptr(GArray) rest = g_array_copy(all);
+    struct allocator sum = {0};
+    ARRAY_EACH(const struct allocator, allocator, all) {
+        sum.allocated += allocator->allocated;
+        sum.survived += allocator->survived;
+    }
     for (guint place = 0; place < BY_ALLOCATION + BY_SURVIVAL && rest->len > 0; place++) {
         if (place == 0 || place == BY_ALLOCATION)
             g_array_sort(rest, place ? most_survived_first : most_allocated_first);
         struct allocator leader = g_array_index(rest, struct allocator, 0);
         leader.name = phrase("%s%s", prefix, leader.name);
-        if (place < BY_ALLOCATION || leader.survived > 0)
+        if (leader.allocated > sum.allocated / 200 || leader.survived > sum.survived / 200)
             g_array_append_val(leaders, leader);
         g_array_remove_index(rest, 0);
     }

@@ -77,8 +77,10 @@ static void add_time(const struct report *report) {
         comparisons_bars(analysis, report->typical, METRIC_THROUGHPUT, "throughput",
                          "Longer is better. A program that reports no iterations counts as one."));
     page_section(report->page, "Overhead");
-    add_metric(report, METRIC_LBO_WALL, "lbo-wall",
-               "Lower-bound overhead (LBO): wall time over the least time outside pauses of any collector and heap on the same VM. Collection costs at least as much as this exceeds 1.");
+    add_metric(
+        report, METRIC_LBO_WALL, "lbo-wall",
+        "Lower-bound overhead (LBO): wall time over the least time outside pauses of any collector "
+        "and heap on the same VM. Collection costs at least as much as this exceeds 1.");
     add_metric(report, METRIC_LBO_CPU, "lbo-cpu",
                "The LBO of all threads' CPU time, which shows work that parallel and concurrent "
                "collectors move to other cores.");

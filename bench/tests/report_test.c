@@ -85,11 +85,15 @@ Test(report, gives_figures_of_the_timed_iterations) {
 Test(report, gives_each_vm_its_own_lower_bound) {
     run_experiment("e", "", "[ $gc = a ] && finish 100 20; finish 220 20");
     struct analysis *analysis = load("e");
-    cr_expect_float_eq(analysis_scenarios_of(analysis, 0)->cells[1].figures[METRIC_LBO_WALL].value, 220 / 80.0, 1e-9);
+    cr_expect_float_eq(analysis_scenarios_of(analysis, 0)->cells[1].figures[METRIC_LBO_WALL].value,
+                       220 / 80.0, 1e-9);
     analysis_free(analysis);
-    sandbox_expect("sed -i '/\"label\": \"b.so\"/,$ s/\"launcher\": \"\"/\"launcher\": \"java\"/' e/experiment.json", 0, "");
+    sandbox_expect("sed -i '/\"label\": \"b.so\"/,$ s/\"launcher\": \"\"/\"launcher\": \"java\"/' "
+                   "e/experiment.json",
+                   0, "");
     analysis = load("e");
-    cr_expect_float_eq(analysis_scenarios_of(analysis, 0)->cells[1].figures[METRIC_LBO_WALL].value, 220 / 200.0, 1e-9);
+    cr_expect_float_eq(analysis_scenarios_of(analysis, 0)->cells[1].figures[METRIC_LBO_WALL].value,
+                       220 / 200.0, 1e-9);
     analysis_free(analysis);
 }
 

@@ -16,10 +16,12 @@ $(PROCESS)/embedder: $(call objects,vm/tests/process/embedder.c) $(VM_LIBRARY)
 $(PROCESS)/Subject.class: $(wildcard vm/tests/process/*.java)
 	@$(JDK)/bin/javac -nowarn -XDignore.symbol.file -cp $(HEAP_READER) -d $(@D) $^
 
-# Both kinds of test with the VM under AddressSanitizer and UBSan.
+# Both kinds of test with the VM under AddressSanitizer and UBSan. Leaks are not looked for,
+# since the JDK's launcher has some.
 .PHONY: check-vm-addresses
 check-vm-addresses:
-	+@$(MAKE) BUILD=$(BUILD)/asan SANITIZE=address,undefined check-process check-oracle
+	+@ASAN_OPTIONS=detect_leaks=0 $(MAKE) BUILD=$(BUILD)/asan SANITIZE=address,undefined \
+	    check-process check-oracle
 
 CHECKS += check-process
 .PHONY: check-process

@@ -12,6 +12,15 @@
 
 #include "scenarios.h"
 
+#ifdef __SANITIZE_THREAD__
+// jemalloc locks its mutexes before a fork and makes them anew in the child, which the sanitizer
+// takes for locking them twice.
+const char *__tsan_default_suppressions(void);
+const char *__tsan_default_suppressions(void) {
+    return "called_from_lib:libjemalloc.so\n";
+}
+#endif
+
 static _Noreturn void run_in_child(const struct check_plan *plan,
                                    const struct check_scenario *scenario, bool reclaims) {
     char selection[4200];

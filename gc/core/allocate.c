@@ -179,6 +179,8 @@ static gc_ref allocate(struct gc_mutator *mutator, gc_type type, size_t size, ui
     gc_poll(mutator);
     if (gc_settings.stress_interval)
         stress(self);
+    if (core_observes_allocations && self->holds < CRITICAL)
+        TELL_LISTENERS(before_allocation, mutator);
     gc_ref object = take_local(self, size);
     uint32_t word = type << GC_TYPE_SHIFT;
     if (!object) {

@@ -1,9 +1,9 @@
 // -XX:+LifetimeProfile: what a program allocates, and how long that lives.
 //
 // Time is bytes allocated. One byte in each SAMPLE_BYTES is chosen at random, and a weak root
-// follows its object. After a pause, a walk of the heap finds which samples are still reachable.
-// Each is then an observation of survival at its present age, whichever objects the collector
-// itself has looked at.
+// follows its object. Now and then a walk of the heap finds which samples are still reachable. Each
+// is then an observation of survival at its present age. The collector has no part in this, so all
+// of them give one program the same profile.
 #include <inttypes.h>
 #include <pthread.h>
 #include <search.h>
@@ -15,7 +15,7 @@
 #include "walk.h"
 
 // Sizes and ages are counted by the power of two that they do not exceed.
-enum { SAMPLE_BYTES = 4096, BUCKETS = 64, FIRST_AGE_BUCKET = 16 };
+enum { SAMPLE_BYTES = 4096, BUCKETS = 64, FIRST_AGE_BUCKET = 16, WALK_INTERVAL = 1 << 20 };
 
 struct tally {
     const char *name;
@@ -36,12 +36,12 @@ struct sample {
 };
 
 static bool enabled;
-static _Atomic uint64_t now, stores, sizes[BUCKETS];
+static _Atomic uint64_t now, next_walk = WALK_INTERVAL, stores, sizes[BUCKETS];
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static SLIST_HEAD(samples, sample) samples;
 static struct tallies types, sites;
-static uint64_t observed[BUCKETS], alive[BUCKETS], survived_bytes, last_walk, next_walk;
+static uint64_t observed[BUCKETS], alive[BUCKETS], survived_bytes, last_walk;
 
 static unsigned bucket_of(uint64_t value) {
     return 64 - __builtin_clzll((value - 1) | 1);
@@ -116,8 +116,8 @@ static void count_survivor(const struct sample *sample) {
         sample->site->survived_bytes += sample->weight;
 }
 
-static void observe(const struct gc_pause_event *pause) {
-    (void)pause;
+static void observe(void *context) {
+    (void)context;
     if (now <= next_walk)
         return;
     struct gc_walk walk = {0};
@@ -137,9 +137,14 @@ static void observe(const struct gc_pause_event *pause) {
     }
     last_walk = now;
     // This keeps the cost of walking in proportion to allocation.
-    next_walk = now + walk.bytes / 2;
+    next_walk = now + WALK_INTERVAL + walk.bytes / 2;
     pthread_mutex_unlock(&lock);
     gc_walk_free(&walk);
+}
+
+static void observe_if_due(struct gc_mutator *mutator) {
+    if (now > next_walk)
+        gc_with_world_stopped(mutator, observe, NULL);
 }
 
 // ---- Writing
@@ -221,7 +226,7 @@ static const struct gc_listener profile_listener = {
                                     .help = "record what is allocated and how long it lives"},
                                    {0}},
     .start = start_profile,
-    .after_pause = observe,
+    .before_allocation = observe_if_due,
     .allocated = note_allocation,
     .stored = note_stores,
 };

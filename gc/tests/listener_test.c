@@ -64,7 +64,7 @@ static void expect_maps(const char *name, const json_t *maps, const json_t *paus
     cr_assert_eq(count, json_array_size(maps));
 }
 
-static void expect_profile(const char *name, const json_t *profile, bool has_survival) {
+static void expect_profile(const char *name, const json_t *profile) {
     cr_assert_eq(number(profile, "objects"), NODES, "%s", name);
     cr_assert_eq(number(profile, "bytes"), NODES * NODE_SIZE);
     cr_assert_eq(number(profile, "reference_stores"), NODES);
@@ -74,11 +74,11 @@ static void expect_profile(const char *name, const json_t *profile, bool has_sur
 
     size_t index;
     json_t *point, *survival = json_object_get(profile, "survival");
-    cr_assert_eq(json_array_size(survival) > 0, has_survival, "%s", name);
+    cr_assert_gt(json_array_size(survival), 8, "%s", name);
     json_array_foreach(survival, index, point) {
         double fraction = json_number_value(json_object_get(point, "fraction"));
         if (index == 0)
-            cr_assert_gt(fraction, 0.3, "%s", name);
+            cr_assert_gt(fraction, 0.85, "%s", name);
         if (number(point, "age_bytes") / 2 > LIST_BYTES)
             cr_assert_eq(fraction, 0, "%s: an object has outlived its list", name);
     }
@@ -98,7 +98,7 @@ Test(listeners, agree_on_every_collector) {
         cr_assert_eq(json_array_size(pauses) >= 3, collector->collect != NULL);
         expect_logged_once(outcome, pauses);
         expect_maps(collector->name, maps, pauses);
-        expect_profile(collector->name, json_array_get(profiles, 0), collector->collect);
+        expect_profile(collector->name, json_array_get(profiles, 0));
         cr_assert_eq(number(json_array_get(ends, 0), "allocated_bytes"), NODES * NODE_SIZE, "%s",
                      collector->name);
         json_decref(pauses), json_decref(maps), json_decref(profiles), json_decref(ends);

@@ -69,6 +69,8 @@ struct gc_listener {
     void (*end)(const struct gc_end_event *event);
 
     // These come from running mutators, at once. Wanting them turns the fast paths off.
+    // The first needs the second, and may reach a safepoint.
+    void (*before_allocation)(struct gc_mutator *mutator);
     void (*allocated)(struct gc_mutator *mutator, gc_ref object, size_t size);
     void (*stored)(struct gc_mutator *mutator, size_t slot_count);
 };

@@ -90,22 +90,32 @@ bool gc_generations_start(struct gc_error *error) {
 
 // ---- Allocating
 
+static struct gc_range allocate_old(size_t size, size_t wanted) {
+    struct gc_range memory = gc_space_take(&gc_old, size, wanted);
+    if (memory.start)
+        gc_record_start(gc_ref_at(memory.start), gc_range_size(memory));
+    return memory;
+}
+
+static bool minor_is_likely_to_succeed(void) {
+    return gc_young.eden.capacity > 0 && gc_promotion_is_likely_to_fit(gc_space_free(&gc_old));
+}
+
 struct gc_range gc_generations_allocate(struct gc_mutator *mutator,
                                         const struct gc_allocation *allocation) {
     (void)mutator;
     size_t size = allocation->size;
-    if (!gc_is_pretenured(size)) {
-        struct gc_range memory = gc_young_allocate(allocation);
-        // An object that would take most of Eden is not worth a collection.
-        if (memory.start || size <= gc_young.eden.capacity / 2)
-            return memory;
-    }
-    // In a heap so full that there is no Eden, buffers come from here too.
-    struct gc_range memory =
-        gc_space_take(&gc_old, size, gc_young.eden.capacity > 0 ? size : allocation->wanted);
+    bool is_young = !gc_is_pretenured(size);
+    struct gc_range memory = is_young ? gc_young_allocate(allocation) : (struct gc_range){0};
     if (memory.start)
-        gc_record_start(gc_ref_at(memory.start), gc_range_size(memory));
-    return memory;
+        return memory;
+    // If the next collection will be a full one anyway, it can wait until all the room is used.
+    if (!minor_is_likely_to_succeed() && (is_young || gc_young.eden.capacity == 0)) {
+        memory = allocate_old(size, allocation->wanted);
+        return memory.start || !is_young ? memory : gc_young_allocate_in_survivor(allocation);
+    }
+    // An object that would take most of Eden is not worth a collection.
+    return !is_young || size > gc_young.eden.capacity / 2 ? allocate_old(size, size) : memory;
 }
 
 void gc_generations_retire_buffer(struct gc_mutator *mutator, struct gc_range unused) {
@@ -119,9 +129,8 @@ void gc_generations_retire_buffer(struct gc_mutator *mutator, struct gc_range un
 // ---- Collecting
 
 bool gc_minor_will_do(const struct gc_request *request) {
-    return request->effort == GC_EFFORT_ORDINARY && gc_young.eden.capacity > 0 &&
-           !gc_is_pretenured(request->size) &&
-           gc_promotion_is_likely_to_fit(gc_space_free(&gc_old));
+    return request->effort == GC_EFFORT_ORDINARY && !gc_is_pretenured(request->size) &&
+           minor_is_likely_to_succeed();
 }
 
 static void scan_dirty_cards(struct gc_worker *worker) {

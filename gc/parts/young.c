@@ -14,7 +14,8 @@ struct gc_young gc_young = {
 
 static unsigned new_ratio = 2, survivor_ratio = 8;
 static size_t max_size = SIZE_MAX, pretenure_size;
-// A running average of the bytes that a minor collection promotes, and of its error.
+// A running average of the bytes that a minor collection promotes, and of how far that was
+// exceeded.
 static double promoted_mean, promoted_deviation;
 
 static bool parse_young_size(const char *option, struct gc_error *error) {
@@ -100,12 +101,20 @@ bool gc_is_pretenured(size_t size) {
     return (pretenure_size && size > pretenure_size) || size > gc_young.eden.capacity;
 }
 
-struct gc_range gc_young_allocate(const struct gc_allocation *allocation) {
+static struct gc_range allocate_in(struct gc_space *space, const struct gc_allocation *allocation) {
     // No buffer may have room for an object that is to be pretenured.
     size_t size = allocation->size, spare = allocation->wanted - size;
     if (pretenure_size)
         spare = gc_min(spare, gc_round_down(pretenure_size, GC_ALIGNMENT));
-    return gc_space_take(&gc_young.eden, size, size + spare);
+    return gc_space_take(space, size, size + spare);
+}
+
+struct gc_range gc_young_allocate(const struct gc_allocation *allocation) {
+    return allocate_in(&gc_young.eden, allocation);
+}
+
+struct gc_range gc_young_allocate_in_survivor(const struct gc_allocation *allocation) {
+    return allocate_in(gc_young.from, allocation);
 }
 
 // ---- Collecting
@@ -113,7 +122,7 @@ struct gc_range gc_young_allocate(const struct gc_allocation *allocation) {
 static void sample_promotion(size_t bytes) {
     double error = (double)bytes - promoted_mean;
     promoted_mean += error / 3;
-    promoted_deviation += (__builtin_fabs(error) - promoted_deviation) / 3;
+    promoted_deviation += ((error > 0 ? error : 0) - promoted_deviation) / 3;
 }
 
 bool gc_promotion_is_likely_to_fit(size_t free_bytes) {

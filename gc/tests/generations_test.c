@@ -166,6 +166,23 @@ static void failed_promotion_turns_full(struct check_thread *self) {
 }
 RULE(failed_promotion_turns_full, "")
 
+// A minor collection leaves the old space less room than it has promoted.
+static void full_collection_waits_for_a_full_heap(struct check_thread *self) {
+    self->roots[1] = check_new_bytes(self, 9 * MB, 0);
+    self->roots[2] = check_new_bytes(self, 7 * MB, 0);
+    collect_young(self);
+    self->roots[1] = self->roots[2] = GC_NULL;
+    size_t room = gc_young.eden.capacity + gc_space_free(&gc_old);
+    check_churn(self, room - MB / 4);
+    cr_assert_eq(check_pause_count(), 1);
+    check_push(self, &self->roots[0], 0);
+    cr_assert(lies_in(&gc_old, self->roots[0]));
+    check_churn(self, 2 * MB);
+    cr_assert_eq(check_statistics().full.count, 1);
+    check_list_is(self, self->roots[0], 1, "root 0");
+}
+RULE(full_collection_waits_for_a_full_heap, "")
+
 // ---- Cards
 
 static void data_is_not_taken_for_references(struct check_thread *self) {

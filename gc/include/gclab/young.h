@@ -39,6 +39,8 @@ void gc_young_resize(size_t young_size, size_t survivor_size);
 bool gc_is_pretenured(size_t size);
 // Room in Eden, or an empty range.
 struct gc_range gc_young_allocate(const struct gc_allocation *allocation);
+// Room in `from`, for when all else is full.
+struct gc_range gc_young_allocate_in_survivor(const struct gc_allocation *allocation);
 
 // Whether the old space, with this much free, can be expected to take what is promoted next.
 bool gc_promotion_is_likely_to_fit(size_t free_bytes);

@@ -28,7 +28,11 @@ public class Linkage {
     }
 
     static void run(String label, Assembler test, String code) {
-        attempt(label, () -> test.main("V", code + "; return").run(library()));
+        try {
+            show(label, test.main("V", code + "; return").run(library()));
+        } catch (Throwable failure) {
+            show(label, failure.toString().replaceAll("@\\p{XDigit}+|@0x\\p{XDigit}+", ""), failure.getCause());
+        }
     }
 
     public static void main(String[] args) throws Throwable {
@@ -39,13 +43,20 @@ public class Linkage {
                 "invokestatic p/Other missing ()V", "invokestatic p/Other last ()V",
                 "invokestatic p/Other unbound ()V", "aconst_null; invokevirtual p/Other local ()I",
                 "aconst_null; invokevirtual Bare m ()V", "aconst_null; invokeinterface p/Other last ()V",
+                "invokestatic jdk/internal/misc/VM isBooted ()Z", "invokestatic Left m ()V",
+                "new p/Other; invokespecial p/Other <init> ()V; aconst_null; invokevirtual p/Other unbound ()V",
+                "new p/Other; iconst_0; invokespecial p/Other <init> (I)V", "aconst_null; getfield p/Other fixed I",
                 MAKE + "invokeinterface Bare m ()V"})
             run(code, test(OBJECT), code);
-        for (String parent : new String[] {"Missing", "Loop", "Bare", "p/Hidden", "java/lang/String"})
+        for (String parent : new String[] {"Missing", "Loop", "Bare", "p/Hidden", "java/lang/String",
+                "jdk/internal/misc/VM", "jdk/internal/reflect/MagicAccessorImpl"})
             run("extends " + parent, test(parent), "nop");
         run("implements a class", test(OBJECT, "p/Other"), "nop");
         run("overrides final", test("p/Other").method(PUBLIC, "last", "()V", "return"), "nop");
         run("abstract", test(OBJECT, "Bare"), MAKE + "invokeinterface Bare m ()V");
+        run("abstract in a class", test("java/io/InputStream"), MAKE + "invokevirtual java/io/InputStream read ()I");
+        run("abstract super", test("java/io/InputStream"), MAKE + "invokespecial java/io/InputStream read ()I");
+        run("sealed", test(OBJECT, "java/lang/constant/ConstantDesc"), "nop");
         run("one default", test(OBJECT, "Bare", "Left"), MAKE + "invokeinterface Bare m ()V");
         run("two defaults", test(OBJECT, "Left", "Right"), MAKE + "invokevirtual Test m ()V");
         run("not public", test(OBJECT, "Bare").method(0, "m", "()V", "return"), MAKE + "invokeinterface Bare m ()V");

@@ -225,6 +225,11 @@ static union vm_value new_array(struct vm_thread *thread, gc_ref component, uint
                                 const int32_t *lengths) {
     if (!is_present(thread, component))
         return VM_VOID;
+    for (uint32_t i = 0; i < dimensions; i++)
+        if (lengths[i] < 0) {
+            vm_throw(thread, "java/lang/NegativeArraySizeException", "%d", lengths[i]);
+            return VM_VOID;
+        }
     struct vm_class *class = vm_class_of_mirror(component);
     if (class->kind == 'V' ||
         (class->component && strspn(class->name, "[") + dimensions > MAX_DIMENSIONS))
@@ -244,7 +249,7 @@ VM_BUILTIN(new_multi_array, ARRAY, "multiNewArray", NULL) {
     int32_t lengths[MAX_DIMENSIONS];
     uint32_t dimensions = gc_array_length(arguments[1].ref);
     if (dimensions == 0 || dimensions > MAX_DIMENSIONS)
-        return VM_INT(refuse(thread, "Wrong number of dimensions"));
+        return VM_INT(refuse(thread, NULL));
     memcpy(lengths, VM_ELEMENTS(int32_t, arguments[1].ref), dimensions * sizeof *lengths);
     return new_array(thread, arguments[0].ref, dimensions, lengths);
 }

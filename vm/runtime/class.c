@@ -16,17 +16,27 @@ bool vm_is_subtype_slow(const struct vm_class *class, const struct vm_class *sup
     return class;
 }
 
+static bool has_interface_field(const struct vm_class *class, vm_symbol name,
+                                vm_symbol descriptor) {
+    VM_FOR_EACH_INTERFACE(entry, class) {
+        if (classfile_find_member(&entry->interface->file.fields, name, descriptor) >= 0)
+            return true;
+    }
+    return false;
+}
+
+// Depth first, interfaces before the superclass (JVMS 5.4.3.2), but with no need to turn back.
 struct vm_field *vm_lookup_field(const struct vm_class *class, vm_symbol name,
                                  vm_symbol descriptor) {
-    for (; class; class = class->super) {
+    while (class) {
         int position = classfile_find_member(&class->file.fields, name, descriptor);
         if (position >= 0)
             return &class->fields[position];
-        for (unsigned i = 0; i < class->interface_count; i++) {
-            struct vm_field *field = vm_lookup_field(class->interfaces[i], name, descriptor);
-            if (field)
-                return field;
-        }
+        unsigned i = 0;
+        while (i < class->interface_count &&
+               !has_interface_field(class->interfaces[i], name, descriptor))
+            i++;
+        class = i < class->interface_count ? class->interfaces[i] : class->super;
     }
     return NULL;
 }

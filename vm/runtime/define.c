@@ -63,10 +63,8 @@ static bool load_supertypes(struct vm_thread *thread, struct vm_class *class) {
             vm_throw(thread, "java/lang/ClassCircularityError", "%s", class->name);
             return false;
         }
-    if ((char *)__builtin_frame_address(0) < thread->c_stack_limit) {
-        vm_throw_stack_overflow(thread);
+    if (!vm_has_stack_for(thread, class))
         return false;
-    }
     const struct classfile *file = &class->file;
     const struct pending self = {class, pending};
     pending = &self;
@@ -192,10 +190,24 @@ static bool check_hierarchy(struct vm_thread *thread, const struct vm_class *cla
     return true;
 }
 
+static void throw_duplicate(struct vm_thread *thread, const struct vm_class *class) {
+    VM_TEXT name = vm_class_name(class);
+    VM_TEXT origin = vm_class_origin(class);
+    vm_throw(thread, VM_LINKAGE_ERROR, "loader %s attempted duplicate %s definition for %s. (%s)",
+             vm_loader_or_boot(class->loader)->description, vm_class_sort(class), name, origin);
+}
+
 static bool derive(struct vm_thread *thread, struct vm_class *class,
                    const struct vm_definition *definition) {
     if (!parse(thread, class, definition) || !load_supertypes(thread, class))
         return false;
+    // Only a race gets past this, so that few permanent classes are made in vain.
+    const struct vm_class *earlier =
+        definition->may_race ? NULL : vm_find_loaded_class(class->loader, class->name);
+    if (earlier) {
+        throw_duplicate(thread, earlier);
+        return false;
+    }
     read_fields(class);
     read_methods(class);
     vm_recognize_class(thread, class, definition->is_trusted);
@@ -205,13 +217,6 @@ static bool derive(struct vm_thread *thread, struct vm_class *class,
         return false;
     vm_index_supertypes(class);
     return true;
-}
-
-static void throw_duplicate(struct vm_thread *thread, const struct vm_class *class) {
-    VM_TEXT name = vm_class_name(class);
-    VM_TEXT origin = vm_class_origin(class);
-    vm_throw(thread, VM_LINKAGE_ERROR, "loader %s attempted duplicate %s definition for %s. (%s)",
-             vm_loader_or_boot(class->loader)->description, vm_class_sort(class), name, origin);
 }
 
 // Gives a class that has its mirror a place in the world.

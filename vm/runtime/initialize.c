@@ -53,18 +53,24 @@ static bool set_constants(struct vm_thread *thread, const struct vm_class *class
     return true;
 }
 
-static bool has_default_methods(const struct vm_class *interface) {
-    for (unsigned i = 0; i < interface->method_count; i++)
+static bool initializes_with_classes(const struct vm_class *interface) {
+    for (unsigned i = 0; !vm_class_is_initialized(interface) && i < interface->method_count; i++)
         if (!(interface->methods[i].access & (ACC_ABSTRACT | ACC_STATIC)))
             return true;
     return false;
 }
 
 static bool initialize_interfaces(struct vm_thread *thread, const struct vm_class *class) {
-    for (unsigned i = 0; i < class->interface_count; i++) {
+    // The paths through a hierarchy can be far more than its interfaces, so look before walking.
+    bool has_work = false;
+    VM_FOR_EACH_INTERFACE(entry, class) {
+        has_work =
+            has_work || (entry->interface != class && initializes_with_classes(entry->interface));
+    }
+    for (unsigned i = 0; has_work && i < class->interface_count; i++) {
         struct vm_class *interface = class->interfaces[i];
-        if (!initialize_interfaces(thread, interface) ||
-            (has_default_methods(interface) && !vm_initialize_class(thread, interface)))
+        if (!vm_has_stack_for(thread, interface) || !initialize_interfaces(thread, interface) ||
+            (initializes_with_classes(interface) && !vm_initialize_class(thread, interface)))
             return false;
     }
     return true;
@@ -97,7 +103,7 @@ bool vm_initialize_class(struct vm_thread *thread, struct vm_class *class) {
         return true;
     VM_HANDLE_SCOPE(thread);
     vm_handle_new(thread, vm_mirror_of(thread, class));
-    if (!vm_link_class(thread, class))
+    if (!vm_has_stack_for(thread, class) || !vm_link_class(thread, class))
         return false;
     enum vm_class_state state = claim(thread, class);
     if (state == VM_CLASS_FAILED) {

@@ -176,7 +176,7 @@ static bool constrain_overriders(struct vm_thread *thread, const struct vm_class
 bool vm_link_class(struct vm_thread *thread, struct vm_class *class) {
     if (atomic_load_explicit(&class->state, memory_order_acquire) != VM_CLASS_LOADED)
         return true;
-    if (class->super && !vm_link_class(thread, class->super))
+    if (!vm_has_stack_for(thread, class) || (class->super && !vm_link_class(thread, class->super)))
         return false;
     for (unsigned i = 0; i < class->interface_count; i++)
         if (!vm_link_class(thread, class->interfaces[i]))

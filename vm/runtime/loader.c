@@ -164,7 +164,7 @@ struct vm_class *vm_try_load_class(struct vm_thread *thread, struct vm_loader *l
     VM_HANDLE_SCOPE(thread);
     vm_handle_new(thread, vm_loader_object(thread, loader));
     class = vm_ask_loader(thread, loader, name);
-    if (!class || !class->file_size || strcmp(class->name, name) != 0)
+    if (!class || !class->file_size || class->is_hidden || strcmp(class->name, name) != 0)
         return NULL;
     return class->loader == loader ? class : vm_record_class(thread, loader, class);
 }

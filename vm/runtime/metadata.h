@@ -14,6 +14,15 @@ static inline bool vm_is_interface(const struct vm_class *class) {
     return class->access & ACC_INTERFACE;
 }
 
+// For the walks that recurse through supertypes. The JDK's own hierarchies are shallow, and the VM
+// needs them however little stack is left.
+static inline bool vm_has_stack_for(struct vm_thread *thread, const struct vm_class *class) {
+    if (!class->loader || (char *)__builtin_frame_address(0) >= thread->c_stack_limit)
+        return true;
+    vm_throw_stack_overflow(thread);
+    return false;
+}
+
 // Every interface that a class is or implements.
 #define VM_FOR_EACH_INTERFACE(entry, class)                                                        \
     for (struct vm_itable_entry *entry = (class)->itable;                                          \

@@ -31,7 +31,7 @@ public class Linkage {
         try {
             show(label, test.main("V", code + "; return").run(library()));
         } catch (Throwable failure) {
-            show(label, failure.toString().replaceAll("@\\p{XDigit}+|@0x\\p{XDigit}+", ""), failure.getCause());
+            show(label, failure.toString().replaceAll("@(0x)?\\p{XDigit}+", ""), failure.getCause());
         }
     }
 
@@ -48,9 +48,9 @@ public class Linkage {
                 "new p/Other; iconst_0; invokespecial p/Other <init> (I)V", "aconst_null; getfield p/Other fixed I",
                 MAKE + "invokeinterface Bare m ()V"})
             run(code, test(OBJECT), code);
-        for (String parent : new String[] {"Missing", "Loop", "Bare", "p/Hidden", "java/lang/String",
-                "jdk/internal/misc/VM", "jdk/internal/reflect/MagicAccessorImpl"})
+        for (String parent : new String[] {"Missing", "Loop", "Bare", "p/Hidden", "java/lang/String", "jdk/internal/misc/VM"})
             run("extends " + parent, test(parent), "nop");
+        attempt("privileges", () -> test("jdk/internal/reflect/MagicAccessorImpl").main("V", "return").run());
         run("implements a class", test(OBJECT, "p/Other"), "nop");
         run("overrides final", test("p/Other").method(PUBLIC, "last", "()V", "return"), "nop");
         run("abstract", test(OBJECT, "Bare"), MAKE + "invokeinterface Bare m ()V");

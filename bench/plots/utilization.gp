@@ -2,7 +2,7 @@
 load 'defaults.gp'
 load 'begin.gp'
 place(window) = window
-stride = 4
+stride = all_x_max > 1000 * all_x_min ? 4 : 2
 x_base = 10
 x_tic(ms) = ms < 999 ? plain(ms) . 'ms' : plain(ms / 1000) . 's'
 y_low = -2; y_high = 102

@@ -110,6 +110,12 @@ Test(log, with_a_full_collection_inside_a_young_one) {
                1, 2, 11);
 }
 
+Test(log, with_stalls_of_two_threads_at_once) {
+    expect_log("[1.008s][info][gc] GC(5) Pause Stall (Sweep) 9M->9M(38M) 3.0ms\n"
+               "[1.010s][info][gc] GC(4) Pause Stall (Sweep) 9M->9M(38M) 10.0ms\n",
+               1, 2, 13);
+}
+
 Test(log, with_a_concurrent_phase_that_cuts_into_a_pause) {
     expect_log(
         "8.0: [GC (Allocation Failure) 8.000: [ParNew: 90K->90K(90K), 0.0001 secs]8.000: "

@@ -93,16 +93,16 @@ vm_symbol vm_intern(const char *text) {
     return vm_intern_bytes(text, strlen(text));
 }
 
-void vm_symbol_release(vm_symbol text) {
-    struct symbol *symbol = (struct symbol *)(text - offsetof(struct symbol, text));
+void vm_symbol_release(vm_symbol symbol) {
+    struct symbol *entry = (struct symbol *)(symbol - offsetof(struct symbol, text));
     pthread_mutex_lock(&lock);
-    if (symbol->holders != UINT32_MAX && --symbol->holders == 0) {
-        struct symbol **link = bucket_of(symbol->hash);
-        while (*link != symbol)
+    if (entry->holders != UINT32_MAX && --entry->holders == 0) {
+        struct symbol **link = bucket_of(entry->hash);
+        while (*link != entry)
             link = &(*link)->next;
-        *link = symbol->next;
+        *link = entry->next;
         symbol_count--;
-        vm_metaspace_free(symbol, symbol_size(symbol->length));
+        vm_metaspace_free(entry, symbol_size(entry->length));
     }
     pthread_mutex_unlock(&lock);
 }

@@ -101,7 +101,7 @@ struct vm_method *vm_find_method(const struct vm_class *class, const char *name,
 
 // The code may have several tables of one kind.
 #define FOR_EACH_TABLE(table, method, kind)                                                        \
-    for (const uint8_t *table =                                                                    \
+    for (const uint8_t *(table) =                                                                  \
              attribute_find(&(method)->holder->file, (method)->bytecode.attributes, kind);         \
          (table); (table) = attribute_find_next(&(method)->holder->file,                           \
                                                 (method)->bytecode.attributes, kind, table))

@@ -25,7 +25,7 @@ static inline bool vm_has_stack_for(struct vm_thread *thread, const struct vm_cl
 
 // Every interface that a class is or implements.
 #define VM_FOR_EACH_INTERFACE(entry, class)                                                        \
-    for (struct vm_itable_entry *entry = (class)->itable;                                          \
+    for (struct vm_itable_entry * (entry) = (class)->itable;                                       \
          (entry) <= (class)->itable + (class)->itable_mask; (entry)++)                             \
         if ((entry)->interface)
 

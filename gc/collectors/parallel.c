@@ -65,9 +65,9 @@ static void resize_after_minor(const struct gc_request *request, struct gc_evacu
     average_in(&surviving_bytes, (double)(evacuated.survived + evacuated.promoted));
     const char *reason = adapt_young_scale();
     struct gc_generation_sizes sizes = sizes_for(gc_capacity_after_minor());
-    gc_note("Adaptive sizing: %s (pauses %u us, %u per mille of the time): young %zuK, "
-            "survivor %zuK",
-            reason, (unsigned)(pause_ms * 1000), (unsigned)(gc_time_share() * 1000),
+    // No floats, because the program may have set a locale with decimal commas.
+    gc_note("Adaptive sizing: %s (average pause %uus, %u%% of the time): young %zuK, survivor %zuK",
+            reason, (unsigned)(pause_ms * 1000), (unsigned)(gc_time_share() * 100 + 0.5),
             sizes.young >> 10, sizes.survivor >> 10);
     gc_generations_resize(sizes, request);
 }

@@ -168,7 +168,7 @@ static gc_ref take_new(struct mutator *self, gc_type type, size_t size) {
 static void stress(struct mutator *self) {
     static _Atomic uint64_t allocations;
     uint64_t count = ++allocations, interval = gc_settings.stress_interval;
-    if (count % interval == 0 && self->holds < CRITICAL)
+    if (count % interval == 0)
         gc_collect_with_effort(
             &self->fast,
             count / interval % STRESS_COMPLETE ? GC_EFFORT_ORDINARY : GC_EFFORT_COMPLETE, "Stress");
@@ -179,7 +179,7 @@ static gc_ref allocate(struct gc_mutator *mutator, gc_type type, size_t size, ui
     gc_poll(mutator);
     if (gc_settings.stress_interval)
         stress(self);
-    if (core_observes_allocations && self->holds < CRITICAL)
+    if (core_observes_allocations)
         TELL_LISTENERS(before_allocation, mutator);
     gc_ref object = take_local(self, size);
     uint32_t word = type << GC_TYPE_SHIFT;

@@ -102,7 +102,8 @@ bool core_collect_for(struct mutator *self, struct gc_allocation *allocation,
 }
 
 void gc_collect_with_effort(struct gc_mutator *self, enum gc_effort effort, const char *cause) {
-    if (!core_collector->collect)
+    // Nothing may move under a critical region, and the caller cannot wait for its own to end.
+    if (!core_collector->collect || mutator_of(self)->holds >= CRITICAL)
         return;
     struct gc_pause_event pause;
     core_stop_world(mutator_of(self));

@@ -1,6 +1,10 @@
 // The registered spaces, and allocation in contiguous ones.
 #include "core.h"
 
+// What one cache line of cards covers. Large buffers end on a multiple of it, so that two threads
+// do not write to the same line.
+enum { CARD_LINE = 64 * GC_CARD_SIZE };
+
 static struct gc_space *_Atomic spaces[GC_MAX_SPACES + 1];
 static size_t space_count;
 
@@ -34,7 +38,9 @@ struct gc_range gc_space_take(struct gc_space *space, size_t size, size_t wanted
         size_t capacity = space->capacity;
         if (used > capacity || size > capacity - used)
             return (struct gc_range){0};
-        taken = gc_min(wanted, capacity - used);
+        size_t excess =
+            wanted - size >= CARD_LINE ? (uintptr_t)(space->start + used + wanted) % CARD_LINE : 0;
+        taken = gc_min(wanted - excess, capacity - used);
     } while (!atomic_compare_exchange_weak(&space->used, &used, used + taken));
     struct gc_range range = {space->start + used, space->start + used + taken};
     gc_unpoison(range);

@@ -2,14 +2,16 @@
 
 // Workers claim the old space's cards in stripes.
 enum { STRIPE = 256 * 1024 };
-// When the old objects outgrow their space, it takes this part of the free room beyond them.
-enum { OLD_HEADROOM = 4 };
+// When the old objects outgrow their space, it gets beyond them a part of their size or of the free
+// room, whichever is less.
+enum { HEADROOM_PART_OF_OLD = 8, HEADROOM_PART_OF_FREE = 4 };
 // A routine compaction may leave dead objects in this part of what the old space would have free.
 enum { WASTE_PART = 16 };
 
 struct gc_space gc_old = {.name = "old", .role = GC_SPACE_OLD};
 
 static size_t capacity;
+static bool is_compact;
 // The old objects that a minor collection began with.
 static struct gc_range scanned;
 static _Atomic size_t next_stripe;
@@ -33,10 +35,11 @@ static void outside(struct gc_range range, struct gc_range other, void (*action)
 
 static void lay_out(struct gc_generation_sizes sizes, size_t old_needs) {
     size_t room = gc_round_down(sizes.heap - old_needs, GC_GRAIN);
-    size_t most = room - gc_round_down(room / OLD_HEADROOM, GC_GRAIN);
-    // A minor collection is no reason to take from the young generation what it has.
-    if (gc_young.from->used > 0 || gc_old.used == 0)
-        most = gc_max(most, gc_min(room, gc_old.used ? gc_range_size(gc_young.range) : room));
+    size_t headroom = gc_min(old_needs / HEADROOM_PART_OF_OLD, room / HEADROOM_PART_OF_FREE);
+    size_t most = room - gc_round_down(headroom, GC_GRAIN);
+    // Unless it has just been compacted, a full old space is a reason to do that, not to grow it.
+    if (!is_compact)
+        most = gc_clamp(gc_range_size(gc_young.range), most, room);
     if (sizes.young > most) {
         sizes.survivor = gc_survivor_size_for(most);
         sizes.young = most;
@@ -53,6 +56,7 @@ void gc_generations_resize(struct gc_generation_sizes sizes, const struct gc_req
     if (gc_is_pretenured(request->size) && request->size > gc_space_free(&gc_old) &&
         gc_young.from->used == 0 && gc_old.used + request->size <= capacity)
         lay_out(sizes, gc_old.used + request->size);
+    is_compact = false;
     outside(was_unused, unused_range(), gc_heap_commit);
     outside(unused_range(), was_unused, gc_heap_release);
     if (old_capacity > 0 &&
@@ -161,6 +165,7 @@ enum gc_effort gc_collect_major(const struct gc_request *request, unsigned worke
     size_t spare = gc_old.capacity - gc_min(live + request->size, gc_old.capacity);
     size_t waste = request->effort == GC_EFFORT_ORDINARY ? spare / WASTE_PART : 0;
     gc_old.used = gc_compact(&(struct gc_compaction){ranges, 4, waste, .workers = workers});
+    is_compact = true;
     gc_young_emptied(young_live);
     if (gc_cards)
         gc_cards_clean(gc_space_used(&gc_old));

@@ -58,9 +58,9 @@ RULE(given_ratios, " -XX:NewRatio=4 -XX:SurvivorRatio=4")
 static void given_young_size(struct check_thread *self) {
     push_bytes(self, &self->roots[0], MB);
     check_collect(self);
-    expect_sizes(16 * MB, 2 * MB, 10 * MB);
+    expect_sizes(20 * MB, 5 * MB / 2, 5 * MB);
 }
-RULE(given_young_size, " -Xmn20m")
+RULE(given_young_size, " -Xmn25m")
 
 static void live_objects_can_fill_the_heap(struct check_thread *self) {
     push_bytes(self, &self->roots[0], 29 * MB + MB / 2);

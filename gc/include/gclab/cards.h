@@ -23,8 +23,11 @@ GC_INLINE void gc_record_start(gc_ref object, size_t size) {
     while (GC_UNLIKELY(++card * GC_CARD_SIZE < (uintptr_t)gc_address(object) + size));
 }
 
+// It writes only if it must, or workers would fight over the table's cache lines.
 GC_INLINE void gc_card_dirty(const struct gc_slot *slot) {
-    atomic_store_explicit(&gc_cards[gc_card_of(slot)], GC_CARD_DIRTY, memory_order_relaxed);
+    _Atomic uint8_t *card = &gc_cards[gc_card_of(slot)];
+    if (GC_UNLIKELY(atomic_load_explicit(card, memory_order_relaxed) != GC_CARD_DIRTY))
+        atomic_store_explicit(card, GC_CARD_DIRTY, memory_order_relaxed);
 }
 
 // Cleans each card that the range touches.

@@ -8,6 +8,11 @@
 enum { SAFETY_FACTOR = 2 };
 // A cycle is not worth repeating until this part of the room has been used.
 enum { REPEAT_PART = 8 };
+// Mutators may use this much of the room at the start of a cycle, and this much by its end. What
+// they promote meanwhile outlives the cycle, so the rest is the room of the next one.
+enum { FIRST_PERCENT = 25, LAST_PERCENT = 65 };
+// Each stall, of this length at most, lets the thread allocate this much.
+enum { STALL_NS = 2000000, CREDIT = 256 * 1024, MAX_WAITS = 8, SECOND = 1000000000 };
 
 static const struct gc_cycle_phase *phases;
 
@@ -25,6 +30,14 @@ static atomic_bool requested;
 // Since the latest cycle began; and a slowly fading maximum over whole cycles.
 static _Atomic size_t growth, peak_growth;
 static atomic_bool has_history;
+
+static atomic_bool is_pacing;
+static _Atomic size_t room_at_start;
+// The steps that pace: of this cycle so far, and of the previous one.
+static _Atomic uint64_t steps, usual_steps;
+static _Atomic clockid_t thread_clock = CLOCK_MONOTONIC;
+static _Thread_local size_t credit, last_coming;
+static _Thread_local bool must_wait;
 
 // ---- The thread
 
@@ -65,8 +78,10 @@ static void run_pause(void *context) {
 
 static void run_steps(struct gc_mutator *self, struct turn *turn) {
     struct gc_timer timer = gc_concurrent_begin(turn->phase->name);
-    while (running == turn->cycle && turn->phase->step())
+    while (running == turn->cycle && turn->phase->step()) {
+        atomic_fetch_add_explicit(&steps, turn->phase->paces, memory_order_relaxed);
         gc_poll(self);
+    }
     gc_concurrent_end(&timer);
     turn->done = true;
 }
@@ -74,10 +89,15 @@ static void run_steps(struct gc_mutator *self, struct turn *turn) {
 static void end_cycle(void) {
     peak_growth = gc_max(growth, peak_growth - peak_growth / 4);
     has_history = true;
+    usual_steps = gc_max(steps, usual_steps / 2);
     running = 0;
+    is_pacing = false;
 }
 
 static void run_cycles(struct gc_mutator *self) {
+    clockid_t clock;
+    pthread_getcpuclockid(pthread_self(), &clock);
+    thread_clock = clock;
     for (;;) {
         await(self, has_work, true);
         pthread_mutex_lock(&lock);
@@ -93,6 +113,7 @@ static void run_cycles(struct gc_mutator *self) {
         pthread_mutex_lock(&lock);
         if (running == turn.cycle) {
             current = turn.done ? current + 1 : phases;
+            is_pacing = current->paces;
             if (!current->name)
                 end_cycle();
         }
@@ -105,12 +126,15 @@ void gc_cycle_start(const char *thread_name, const struct gc_cycle_phase table[]
     gc_start_thread(thread_name, run_cycles);
 }
 
-void gc_cycle_begin(void) {
+void gc_cycle_begin(size_t room) {
     requested = false;
     growth = 0;
+    steps = 0;
+    room_at_start = room;
     pthread_mutex_lock(&lock);
     running = ++begun_count;
     current = phases;
+    is_pacing = current->paces;
     unlock_and_tell();
 }
 
@@ -148,22 +172,58 @@ void gc_cycle_request(void) {
     requested = true;
 }
 
-void gc_cycle_pace(struct gc_mutator *mutator, uint64_t most_ns) {
-    uint64_t start_ns = gc_now();
-    struct timespec deadline;
-    clock_gettime(CLOCK_MONOTONIC, &deadline);
-    most_ns += deadline.tv_nsec;
-    deadline.tv_sec += (time_t)(most_ns / 1000000000);
-    deadline.tv_nsec = (long)(most_ns % 1000000000);
+// ---- Pacing
 
-    gc_enter_native(mutator);
+// A cycle's room is let out as it gets on. Some is kept back, as it may prove longer than the last.
+static bool is_behind(size_t coming) {
+    uint64_t done = atomic_load_explicit(&steps, memory_order_relaxed), usual = usual_steps;
+    uint64_t progress = usual > 0 ? gc_min(100 * done / usual, 100) : 100;
+    size_t percent = FIRST_PERCENT + (LAST_PERCENT - FIRST_PERCENT) * progress / 100;
+    return is_pacing && growth + coming > room_at_start / 100 * percent;
+}
+
+bool gc_cycle_holds_back(size_t size, size_t coming) {
+    if (!is_pacing)
+        return false;
+    if (credit < size)
+        return must_wait = is_behind(last_coming = coming);
+    credit -= size;
+    return false;
+}
+
+static uint64_t read_clock(clockid_t clock) {
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * SECOND + now.tv_nsec;
+}
+
+// The wait is measured in the thread's processor time, or on a busy machine it would buy nothing.
+static void wait_for_work(uint64_t amount_ns) {
+    uint64_t goal = read_clock(thread_clock) + amount_ns;
     pthread_mutex_lock(&lock);
-    for (const struct gc_cycle_phase *phase = current; running && current == phase;)
-        if (pthread_cond_clockwait(&changed, &lock, CLOCK_MONOTONIC, &deadline))
+    for (unsigned waits = 0; waits < MAX_WAITS && has_work() && is_behind(last_coming); waits++) {
+        uint64_t worked = read_clock(thread_clock);
+        if (worked + amount_ns / 4 >= goal)
             break;
+        uint64_t end = read_clock(CLOCK_MONOTONIC) + goal - worked;
+        pthread_cond_clockwait(&changed, &lock, CLOCK_MONOTONIC,
+                               &(struct timespec){(time_t)(end / SECOND), (long)(end % SECOND)});
+    }
     pthread_mutex_unlock(&lock);
+}
+
+bool gc_cycle_pace(struct gc_mutator *mutator, size_t size) {
+    (void)size;
+    if (!must_wait)
+        return false;
+    must_wait = false;
+    credit += CREDIT;
+    uint64_t start_ns = gc_now(), goal_ns = gc_settings.pause_goal_ms * 1000000ULL;
+    gc_enter_native(mutator);
+    wait_for_work(goal_ns > 0 ? gc_min(goal_ns / 4, STALL_NS) : STALL_NS);
     gc_mutator_worked(start_ns, "Allocation Pacing");
     gc_leave_native(mutator);
+    return true;
 }
 
 // ---- Breakpoints

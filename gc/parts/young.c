@@ -10,9 +10,10 @@ struct gc_young gc_young = {
     .to = &gc_young.survivors[1],
     .max_tenuring_threshold = GC_MAX_AGE,
     .target_survivor_percent = 50,
+    .new_ratio = 2,
 };
 
-static unsigned new_ratio = 2, survivor_ratio = 8;
+static unsigned survivor_ratio = 8;
 static size_t max_size = SIZE_MAX, pretenure_size;
 // A running average of the bytes that a minor collection promotes, and of how far that was
 // exceeded.
@@ -30,7 +31,7 @@ const struct gc_option gc_young_options[] = {
     {"-Xmn", .parse = parse_young_size, .help = "the size of the young generation"},
     {"NewSize", .size = &gc_young.min_size, .help = "its least size"},
     {"MaxNewSize", .size = &max_size, .help = "its greatest size"},
-    {"NewRatio", .number = &new_ratio, .min = 1, .help = "old over young (2)"},
+    {"NewRatio", .number = &gc_young.new_ratio, .min = 1, .help = "old over young (2)"},
     {"SurvivorRatio", .number = &survivor_ratio, .min = 1, .help = "Eden over one survivor (8)"},
     {"MaxTenuringThreshold", .number = &gc_young.max_tenuring_threshold, .max = GC_MAX_AGE,
      .help = "objects of this age are promoted (15)"},
@@ -44,7 +45,8 @@ const struct gc_option gc_young_options[] = {
 // ---- Sizes
 
 size_t gc_young_size_for(size_t heap_capacity) {
-    size_t size = gc_clamp(heap_capacity / (new_ratio + 1ULL), gc_young.min_size, max_size);
+    size_t size =
+        gc_clamp(heap_capacity / (gc_young.new_ratio + 1ULL), gc_young.min_size, max_size);
     return gc_clamp(gc_round_down(size, GC_GRAIN), GC_GRAIN, heap_capacity - GC_GRAIN);
 }
 

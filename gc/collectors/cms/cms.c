@@ -14,7 +14,9 @@
 
 #include "space.h"
 
-enum { REMARK_BUDGET_NS = 2000000, PACING_NS = 2000000 };
+enum { REMARK_BUDGET_NS = 2000000 };
+// Minor collections are its longest pauses, so the young generation is small unless told otherwise.
+enum { NEW_RATIO = 9 };
 // Without statistics to go by, the first cycle begins at this occupancy.
 enum { BOOTSTRAP_PERCENT = 50 };
 
@@ -24,21 +26,25 @@ static bool occupancy_only, measures_floating_garbage;
 // What the latest cycle or compaction left, and whether the heap has been sized for that.
 static size_t live_bytes;
 static bool is_sized = true;
-// The most that a recent minor collection has promoted, and how many there have been.
+// The most that a recent minor collection has promoted.
 static size_t promotion_peak;
-static uint64_t collection_count;
 
 static size_t young_size(void) {
     return gc_range_size(gc_young.range);
 }
 
+// What the old space can take, and still have room for a minor collection.
+static size_t room(size_t waiting) {
+    size_t free = gc_space_free(&cms_old);
+    return free - gc_min(waiting + promotion_peak, free);
+}
+
 static bool cycle_is_due(size_t waiting) {
     bool adaptive = !occupancy_only && !gc_option_given(&initiating_percent);
-    size_t free = gc_space_free(&cms_old);
     return gc_cycle_is_due(
         &(struct gc_occupancy){.used = cms_old.used + waiting,
                                .capacity = cms_old.capacity,
-                               .room = free - gc_min(waiting + 2 * promotion_peak, free),
+                               .room = room(waiting),
                                .percent = adaptive ? BOOTSTRAP_PERCENT : initiating_percent,
                                .adaptive = adaptive});
 }
@@ -50,7 +56,7 @@ static void initial_mark(void) {
     bool memory_is_short = live_bytes > cms_old.max / 4 * 3;
     gc_snapshot_take(gc_space_used(&gc_old), memory_is_short);
     gc_snapshot_add_survivors(gc_space_used(gc_young.from));
-    gc_cycle_begin();
+    gc_cycle_begin(room(0) + cms_old.max - gc_min(cms_old.capacity, cms_old.max));
 }
 
 static void count_if_old(gc_ref object, size_t size, void *bytes) {
@@ -78,9 +84,9 @@ static bool remark(void) {
 }
 
 static const struct gc_cycle_phase cycle[] = {
-    {"Concurrent Mark", .step = gc_snapshot_mark},
-    {"Concurrent Preclean", .step = gc_snapshot_preclean},
-    {"Remark", .pause = remark},
+    {"Concurrent Mark", .step = gc_snapshot_mark, .paces = true},
+    {"Concurrent Preclean", .step = gc_snapshot_preclean, .paces = true},
+    {"Remark", .pause = remark, .paces = true},
     {"Concurrent Sweep", .step = cms_sweep},
     {"Concurrent Reset", .step = cms_report_sweep},
     {0},
@@ -149,7 +155,7 @@ static enum gc_effort compact(const struct gc_request *request) {
 }
 
 static enum gc_effort collect(const struct gc_request *request) {
-    collection_count++;
+
     cms_count_sweep();
     if (request->effort > GC_EFFORT_ORDINARY || gc_young.eden.capacity == 0 ||
         !gc_promotion_is_likely_to_fit(gc_space_free(&cms_old)))
@@ -171,6 +177,9 @@ static struct gc_range allocate(struct gc_mutator *mutator,
                                 const struct gc_allocation *allocation) {
     (void)mutator;
     size_t size = allocation->size;
+    size_t coming = gc_min(gc_young.eden.used, promotion_peak) + size;
+    if (!allocation->after && gc_cycle_holds_back(allocation->wanted, coming))
+        return (struct gc_range){0};
     if (!gc_is_pretenured(size)) {
         struct gc_range memory = gc_young_allocate(allocation);
         if (memory.start || !allocation->after)
@@ -191,15 +200,9 @@ static uint32_t initial_bits(gc_ref object) {
     return gc_range_has(gc_young.range, gc_address(object)) ? 0 : GC_OLD_BITS;
 }
 
-// With room left for only a few more minor collections, the marker gets a little time to catch up.
-static bool await_memory(struct gc_mutator *mutator, size_t size) {
-    uint64_t before = collection_count;
-    if (gc_snapshot_is_marking && gc_space_free(&cms_old) < size + 4 * promotion_peak)
-        gc_cycle_pace(mutator, PACING_NS);
-    return collection_count != before;
-}
-
 static bool start(struct gc_error *error) {
+    if (!gc_option_given(&gc_young.new_ratio))
+        gc_young.new_ratio = NEW_RATIO;
     if (!cms_space_start(error))
         return false;
     gc_regions_start(GC_GRAIN);
@@ -233,7 +236,7 @@ static const struct gc_collector cms = {
     .initial_bits = initial_bits,
     .retire_buffer = gc_generations_retire_buffer,
     .flush = gc_snapshot_flush,
-    .await_memory = await_memory,
+    .await_memory = gc_cycle_pace,
     .before_store = gc_snapshot_before_store,
     .after_store = gc_remembered_after_store,
     .before_copy = gc_snapshot_before_copy,

@@ -18,7 +18,6 @@
 
 // What the latest cycle or compaction left.
 static size_t live_bytes;
-static uint64_t collection_count;
 
 static size_t held_bytes(void) {
     return g1_capacity() - g1_free_bytes();
@@ -30,7 +29,7 @@ static void concurrent_start(void) {
     gc_pause_name(GC_PAUSE_YOUNG, "Young (Concurrent Start)");
     bool memory_is_short = live_bytes > gc_settings.max_heap / 4 * 3;
     g1_take_snapshot(memory_is_short);
-    gc_cycle_begin();
+    gc_cycle_begin(g1_old_room() + gc_settings.max_heap - g1_capacity());
 }
 
 static bool remark(void) {
@@ -52,10 +51,10 @@ static bool cleanup(void) {
 }
 
 static const struct gc_cycle_phase cycle[] = {
-    {"Concurrent Mark", .step = gc_snapshot_mark},
-    {"Concurrent Preclean", .step = gc_snapshot_preclean},
-    {"Remark", .pause = remark},
-    {"Concurrent Rebuild Remembered Sets", .step = g1_rebuild_remembered_sets},
+    {"Concurrent Mark", .step = gc_snapshot_mark, .paces = true},
+    {"Concurrent Preclean", .step = gc_snapshot_preclean, .paces = true},
+    {"Remark", .pause = remark, .paces = true},
+    {"Concurrent Rebuild Remembered Sets", .step = g1_rebuild_remembered_sets, .paces = true},
     {"Cleanup", .pause = cleanup},
     {"Concurrent Clear Marks", .step = g1_clear_marks},
     {0},
@@ -93,7 +92,7 @@ static void collect_fully(const struct gc_request *request, size_t waiting) {
 }
 
 static enum gc_effort collect(const struct gc_request *request) {
-    collection_count++;
+
     size_t waiting = gc_round_up(request->size, g1_region_size);
     if (request->effort == GC_EFFORT_ORDINARY)
         collect_partially(waiting, g1_is_humongous(request->size));
@@ -110,6 +109,9 @@ static struct gc_range allocate(struct gc_mutator *mutator,
     (void)mutator;
     size_t size = allocation->size;
     struct gc_range memory = {0};
+    if (!allocation->after &&
+        gc_cycle_holds_back(allocation->wanted, g1_expected_promotion() + size))
+        return memory;
     if (!g1_is_humongous(size)) {
         if (allocation->after || g1_eden_may_grow())
             memory = g1_take(G1_EDEN, size, allocation->wanted, false);
@@ -127,14 +129,6 @@ static uint32_t initial_bits(gc_ref object) {
 static void retire_buffer(struct gc_mutator *mutator, struct gc_range unused) {
     (void)mutator;
     g1_give_back(unused);
-}
-
-// Short stalls, while the cycle catches up, are better than a full collection.
-static bool await_memory(struct gc_mutator *mutator, size_t size) {
-    uint64_t before = collection_count;
-    if (g1_is_outrunning_cycle(size))
-        gc_cycle_pace(mutator, g1_pause_budget_ns() / 2);
-    return collection_count != before;
 }
 
 static bool start(struct gc_error *error) {
@@ -169,7 +163,7 @@ static const struct gc_collector g1 = {
     .initial_bits = initial_bits,
     .retire_buffer = retire_buffer,
     .flush = gc_snapshot_flush,
-    .await_memory = await_memory,
+    .await_memory = gc_cycle_pace,
     .before_store = gc_snapshot_before_store,
     .after_store = gc_remembered_after_store,
     .before_copy = gc_snapshot_before_copy,

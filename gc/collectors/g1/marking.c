@@ -3,8 +3,8 @@
 
 #include "steps.h"
 
-// A step ends after this many objects or slots.
-enum { STEP = 2048 };
+// The bytes that one step scans.
+enum { STEP = 16 * 1024 };
 
 // How far the concurrent phase has come: the regions left, the next object in the first of them,
 // and what is left of an array.
@@ -66,36 +66,63 @@ void g1_begin_rebuilding(bool needed) {
     element = elements_end = NULL;
 }
 
+// The table's address is a copy that the compiler can keep in a register.
+struct filter {
+    const _Atomic uint8_t *flags;
+    unsigned shift;
+    size_t own_region;
+};
+
 GC_INLINE void remember_slot(struct gc_slot *slot, void *context) {
-    (void)context;
+    const struct filter *filter = context;
     gc_ref value = gc_root_get(slot);
-    bool leaves_region = ((uintptr_t)slot ^ (uintptr_t)gc_address(value)) >> gc_region_shift;
-    if (gc_region_flags(gc_address(value)) & (leaves_region ? GC_REGION_TRACKED : 0))
+    size_t target = (uintptr_t)gc_address(value) >> filter->shift;
+    unsigned flags = atomic_load_explicit(&filter->flags[target], memory_order_relaxed);
+    if (GC_UNLIKELY(flags & GC_REGION_TRACKED & -(unsigned)(target != filter->own_region)))
         gc_remembered_add(slot, value);
 }
 
-bool g1_rebuild_remembered_sets(void) {
-    for (size_t work = 0; work < STEP && next < end; work++) {
-        if (element < elements_end) {
-            remember_slot(element++, NULL);
-            continue;
-        }
-        if (cursor < next->marked_top && !gc_is_marked(gc_ref_at(cursor)))
-            cursor = gc_next_marked((struct gc_range){cursor, next->marked_top});
-        if (cursor >= next->marked_top) {
-            cursor = ++next < end ? next->start : NULL;
-            continue;
-        }
-        gc_ref object = gc_ref_at(cursor);
-        __builtin_prefetch(cursor + GC_CARD_SIZE);
-        cursor += gc_object_size(object);
-        if (gc_info_of(object)->shape == GC_SHAPE_REF_ARRAY) {
+// Scans the objects that start in a run of marks. A long array stops it, and is left for later.
+GC_INLINE char *scan_run(struct gc_range run, struct filter *filter) {
+    for (char *at = run.start;;) {
+        gc_ref object = gc_ref_at(at);
+        __builtin_prefetch(at + GC_CARD_SIZE);
+        size_t size = gc_object_size(object);
+        at += size;
+        if (size > STEP && gc_info_of(object)->shape == GC_SHAPE_REF_ARRAY) {
             element = gc_elements(object);
             elements_end = element + gc_array_length(object);
-        } else {
-            gc_for_each_slot(object, remember_slot, NULL);
+            return at;
         }
+        gc_for_each_slot(object, remember_slot, filter);
+        if (at >= run.end)
+            return at;
     }
+}
+
+GC_TUNED static void rebuild_some(void) {
+    struct filter filter = {gc_regions, gc_region_shift, (uintptr_t)next->start >> gc_region_shift};
+    if (element < elements_end) {
+        struct gc_slot *stop = element + gc_min(STEP / sizeof *element, elements_end - element);
+        for (struct gc_slot *slot = element; slot < stop; slot++)
+            remember_slot(slot, &filter);
+        element = stop;
+    } else if (cursor < next->marked_top) {
+        struct gc_range rest = {cursor, cursor + gc_min(STEP, next->marked_top - cursor)};
+        while (element == elements_end && (rest.start = gc_next_marked(rest)) < rest.end) {
+            rest.start = scan_run((struct gc_range){rest.start, gc_next_unmarked(rest)}, &filter);
+            if (rest.start >= rest.end)
+                break;
+        }
+        cursor = rest.start;
+    } else {
+        cursor = ++next < end ? next->start : NULL;
+    }
+}
+
+bool g1_rebuild_remembered_sets(void) {
+    if (next < end)
+        rebuild_some();
     return next < end;
 }
 

@@ -115,8 +115,7 @@ static size_t percent_of_heap(unsigned percent) {
 
 // What Eden, its survivors and the growth of old space have to share.
 static size_t room(void) {
-    size_t free = g1_free_bytes() + g1_held_bytes(G1_EDEN);
-    return gc_max(free - gc_min(percent_of_heap(reserve_percent), free), free / 3);
+    return gc_max(g1_old_room(), (g1_free_bytes() + g1_held_bytes(G1_EDEN)) / 3);
 }
 
 static size_t young_work_budget(void) {
@@ -145,14 +144,18 @@ bool g1_eden_may_grow(void) {
 
 // ---- Marking
 
+size_t g1_old_room(void) {
+    size_t free = g1_free_bytes() + g1_held_bytes(G1_EDEN);
+    return free - gc_min(percent_of_heap(reserve_percent), free);
+}
+
 bool g1_cycle_is_due(size_t waiting) {
     if (gc_stack_size(&candidates) > 0)
         return false;
-    size_t free = g1_free_bytes() + g1_held_bytes(G1_EDEN);
     return gc_cycle_is_due(&(struct gc_occupancy){
         .used = g1_held_bytes(G1_OLD) + g1_held_bytes(G1_HUMONGOUS) + waiting,
         .capacity = g1_capacity(),
-        .room = free - gc_min(waiting + percent_of_heap(reserve_percent), free),
+        .room = g1_old_room() - gc_min(waiting, g1_old_room()),
         .percent = initiating_percent,
         .adaptive = adaptive});
 }
@@ -162,10 +165,8 @@ bool g1_humongous_may_skip_pause(size_t size) {
     return needed + 2 * g1_region_size <= g1_free_bytes() && !g1_cycle_is_due(size);
 }
 
-bool g1_is_outrunning_cycle(size_t waiting) {
-    return gc_cycle_is_running() && !candidates_are_ready &&
-           g1_free_bytes() <
-               waiting + percent_of_heap(reserve_percent) + expected_survivors(young_bytes());
+size_t g1_expected_promotion(void) {
+    return expected_survivors(g1_spaces[G1_EDEN].used);
 }
 
 // ---- Candidates

@@ -1,4 +1,5 @@
-// The thread that runs a concurrent collector's cycle, and the choice of when to start one.
+// The thread that runs a concurrent collector's cycle, when to begin one, and how to end it in
+// time.
 #ifndef GCLAB_CYCLE_H
 #define GCLAB_CYCLE_H
 
@@ -11,13 +12,16 @@ struct gc_cycle_phase {
     bool (*step)(void);
     // Runs as a pause. If it returns false, the cycle goes back to its first phase.
     bool (*pause)(void);
+    // The room that the cycle will free has to wait for this phase, so mutators are paced in it.
+    bool paces;
 };
 
 // Starts the thread, which sleeps until a cycle begins.
 void gc_cycle_start(const char *thread_name, const struct gc_cycle_phase table[]);
 
-// In a pause. Once a cycle is abandoned, none of its functions is called again.
-void gc_cycle_begin(void);
+// In a pause. Old space can take `room` more bytes. Once a cycle is abandoned, none of its
+// functions is called again.
+void gc_cycle_begin(size_t room);
 void gc_cycle_abandon(void);
 
 bool gc_cycle_is_running(void);
@@ -41,9 +45,13 @@ bool gc_cycle_is_due(const struct gc_occupancy *occupancy);
 // Has the next minor collection begin a cycle.
 void gc_cycle_request(void);
 
-// Holds up a mutator that is outrunning the cycle, until the next phase begins or the time is up,
-// and reports that as a stall. Safepoint.
-void gc_cycle_pace(struct gc_mutator *mutator, uint64_t most_ns);
+// ---- Pacing: short stalls, while the cycle catches up, are better than a full collection
+
+// Whether this thread is to wait before it allocates `size` bytes, because old space is filling
+// faster than the cycle is getting on. `coming` bytes are not counted yet, but are expected there.
+// If so, `allocate` fails, and the second function, which is an `await_memory`, does the waiting.
+bool gc_cycle_holds_back(size_t size, size_t coming);
+bool gc_cycle_pace(struct gc_mutator *mutator, size_t size);
 
 // ---- Breakpoints, for tests and experiments
 

@@ -15,6 +15,8 @@ extern struct gc_young {
     unsigned tenuring_threshold;
     // -XX:MaxTenuringThreshold and -XX:TargetSurvivorRatio.
     unsigned max_tenuring_threshold, target_survivor_percent;
+    // -XX:NewRatio.
+    unsigned new_ratio;
     // -Xmn or -XX:NewSize, or zero.
     size_t min_size;
 } gc_young;

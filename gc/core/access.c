@@ -25,7 +25,7 @@ void gc_set_barriers(unsigned new_barriers) {
 // ---- One slot
 
 // Returns whether the collector was told, and so is to hear of the end too.
-static bool begin_store(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot) {
+GC_INLINE bool begin_store(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot) {
     if (GC_UNLIKELY(core_observes_stores))
         TELL_LISTENERS(stored, mutator, 1);
     bool told = barriers & GC_BARRIER_STORES ||
@@ -44,8 +44,8 @@ static void dirty_cards(struct gc_mutator *mutator, const void *start, size_t si
         atomic_store_explicit(&mutator->cards[card], GC_CARD_DIRTY, memory_order_release);
 }
 
-static void end_store(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot, gc_ref value,
-                      bool told) {
+GC_INLINE void end_store(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot,
+                         gc_ref value, bool told) {
     dirty_cards(mutator, slot, sizeof *slot);
     if (told && core_collector->after_store)
         core_collector->after_store(mutator, object, slot, value);

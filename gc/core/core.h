@@ -24,8 +24,9 @@ struct mutator {
     uint64_t allocated_bytes;
 
     uint32_t hash_state;
-    _Alignas(64) char collector_state[];
 };
+
+_Static_assert(sizeof(struct mutator) <= GC_MUTATOR_STATE_OFFSET, "the collector's state follows");
 
 enum { RUNNING = 1, CRITICAL = 2 };
 

@@ -135,7 +135,7 @@ void gc_for_each_mutator(void (*visit)(struct gc_mutator *mutator, void *context
 // ---- Coming and going
 
 static struct gc_mutator *attach(void *data, bool has_roots) {
-    size_t size = gc_round_up(sizeof(struct mutator) + core_collector->mutator_state_size, 64);
+    size_t size = gc_round_up(GC_MUTATOR_STATE_OFFSET + core_collector->mutator_state_size, 64);
     struct mutator *self = aligned_alloc(64, size);
     if (!self)
         gc_fatal("no memory for a mutator");
@@ -169,10 +169,6 @@ void gc_mutator_detach(struct gc_mutator *mutator) {
     TAILQ_REMOVE(&mutators, self, link);
     pthread_mutex_unlock(&lock);
     free(self);
-}
-
-void *gc_mutator_state(struct gc_mutator *mutator) {
-    return mutator_of(mutator)->collector_state;
 }
 
 void gc_describe_site(struct gc_mutator *mutator, char *text, size_t size) {

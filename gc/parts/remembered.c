@@ -63,11 +63,24 @@ static inline void dirty_slot(const struct gc_slot *slot) {
     set_dirty((uintptr_t)slot >> GROUP_SHIFT, 1ULL << (uintptr_t)slot / sizeof *slot % 64);
 }
 
+__attribute__((noinline)) void gc_remembered_flush(struct gc_mutator *mutator) {
+    struct gc_remembered_log *log = gc_mutator_state(mutator);
+    for (size_t i = 0; i < log->count; i++)
+        __builtin_prefetch(&dirty[(uintptr_t)log->slots[i] >> GROUP_SHIFT], 1);
+    for (size_t i = 0; i < log->count; i++)
+        dirty_slot(log->slots[i]);
+    log->count = 0;
+}
+
+// It logs without a branch, which no processor could predict.
 void gc_remembered_after_store(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot,
                                gc_ref value) {
-    (void)mutator, (void)object;
-    if (gc_region_flags(gc_address(value)))
-        dirty_slot(slot);
+    (void)object;
+    struct gc_remembered_log *log = gc_mutator_state(mutator);
+    log->slots[log->count] = slot;
+    log->count += gc_region_flags(gc_address(value)) != 0;
+    if (GC_UNLIKELY(log->count == sizeof log->slots / sizeof *log->slots))
+        gc_remembered_flush(mutator);
 }
 
 void gc_remembered_dirty(struct gc_slot *first, size_t count) {

@@ -32,8 +32,7 @@ GC_INLINE bool is_white(struct gc_bounds bounds, gc_ref object) {
 // ---- The barrier
 
 // Entries are tested here, in a batch, so that the reads of the bitmap overlap.
-void gc_snapshot_flush(struct gc_mutator *mutator) {
-    struct gc_snapshot_log *log = gc_mutator_state(mutator);
+static __attribute__((noinline)) void hand_over(struct gc_snapshot_log *log) {
     uint32_t white = 0;
     for (uint32_t i = 0; i < log->count; i++)
         white += is_white(snapshot, log->entries[white] = log->entries[i]);
@@ -47,12 +46,16 @@ void gc_snapshot_flush(struct gc_mutator *mutator) {
 }
 
 static inline void log_object(struct gc_mutator *mutator, gc_ref object) {
-    if (!gc_bounds_have(snapshot, object))
-        return;
     struct gc_snapshot_log *log = gc_mutator_state(mutator);
-    log->entries[log->count++] = object;
+    log->entries[log->count] = object;
+    log->count += gc_bounds_have(snapshot, object);
     if (log->count == sizeof log->entries / sizeof *log->entries)
-        gc_snapshot_flush(mutator);
+        hand_over(log);
+}
+
+void gc_snapshot_flush(struct gc_mutator *mutator) {
+    hand_over(gc_mutator_state(mutator));
+    gc_remembered_flush(mutator);
 }
 
 void gc_snapshot_before_store(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot) {

@@ -118,6 +118,11 @@ static size_t room(void) {
     return gc_max(g1_old_room(), (g1_free_bytes() + g1_held_bytes(G1_EDEN)) / 3);
 }
 
+// A pause grows the heap rather than fail.
+static size_t free_up_to_max(void) {
+    return g1_free_bytes() + gc_settings.max_heap - g1_capacity();
+}
+
 static size_t young_work_budget(void) {
     return work_budget() / (candidates_are_ready ? MIXED_YOUNG_PART : 1);
 }
@@ -138,8 +143,12 @@ bool g1_eden_may_grow(void) {
     size_t used = g1_spaces[G1_EDEN].used;
     if (used >= g1_spaces[G1_EDEN].capacity)
         return false;
-    return used < MIN_EDEN || gc_young.min_size ||
-           young_bytes() + dirty_work() < young_work_budget();
+    if (used < MIN_EDEN)
+        return true;
+    // Humongous objects may have taken the room that Eden was sized for.
+    if (expected_survivors(young_bytes()) + g1_region_size > free_up_to_max())
+        return false;
+    return gc_young.min_size || young_bytes() + dirty_work() < young_work_budget();
 }
 
 // ---- Marking
@@ -243,7 +252,7 @@ void g1_drop_candidates(void) {
 static void add_old_regions(struct g1_plan *plan) {
     keep_candidates(is_tracked);
     size_t copied = expected_survivors(plan->young_bytes);
-    size_t free = g1_free_bytes() + gc_settings.max_heap - g1_capacity();
+    size_t free = free_up_to_max();
     for (uint64_t *top = candidates.top; top > candidates.base; candidates.top = --top) {
         const struct g1_region *region = (const struct g1_region *)top[-1];
         size_t bytes = plan->young_bytes + plan->old_live_bytes + region->live_bytes;

@@ -132,7 +132,12 @@ const struct gc_collector *gc_current_collector(void);
 
 // ---- Mutators
 
-void *gc_mutator_state(struct gc_mutator *mutator);
+// It lies at a fixed distance, so that a barrier finds it without a call.
+enum { GC_MUTATOR_STATE_OFFSET = 512 };
+
+static inline void *gc_mutator_state(struct gc_mutator *mutator) {
+    return (char *)mutator + GC_MUTATOR_STATE_OFFSET;
+}
 
 // Changes the barriers of all mutators. Only while the world is stopped, or in `start`. A
 // collector that will ever want cards names them in its descriptor.

@@ -39,9 +39,18 @@ GC_INLINE unsigned gc_region_flags(const void *address) {
 
 // ---- Remembering. All are thread-safe.
 
-// The barrier, as a descriptor's `after_store`; and for slots that are about to be written in bulk.
+// The barrier collects slots here, and dirties them in a batch, so that the cache misses overlap.
+// The mutator's state starts with one.
+struct gc_remembered_log {
+    size_t count;
+    struct gc_slot *slots[64];
+};
+
+// The barrier, as a descriptor's `after_store` and `flush`.
 void gc_remembered_after_store(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot,
                                gc_ref value);
+void gc_remembered_flush(struct gc_mutator *mutator);
+// For slots that are about to be written in bulk.
 void gc_remembered_dirty(struct gc_slot *first, size_t count);
 
 // Files an old slot whose value lies in a remembered region.

@@ -10,18 +10,20 @@
 #define GCLAB_SNAPSHOT_H
 
 #include "marks.h"
+#include "remembered.h"
 
 // ---- The barrier. A descriptor names these, GC_BARRIER_WATCHED_STORES, and this mutator state.
 
 struct gc_snapshot_log {
+    struct gc_remembered_log remembered;
     uint32_t count;
     gc_ref entries[255];
 };
 
 void gc_snapshot_before_store(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot);
-// It serves the remembered sets too.
-void gc_snapshot_before_copy(struct gc_mutator *mutator, struct gc_slot *first, size_t count);
 gc_ref gc_snapshot_weak_load(struct gc_mutator *mutator, struct gc_slot *slot);
+// These two serve the remembered sets too.
+void gc_snapshot_before_copy(struct gc_mutator *mutator, struct gc_slot *first, size_t count);
 void gc_snapshot_flush(struct gc_mutator *mutator);
 
 // Between gc_snapshot_take and the end of marking. It changes only in a pause.

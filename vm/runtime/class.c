@@ -59,10 +59,19 @@ static bool is_maximally_specific(const struct vm_class *class, const struct vm_
 
 struct vm_method *vm_lookup_in_interfaces(const struct vm_class *class, vm_symbol name,
                                           vm_symbol descriptor, struct vm_method **rival) {
-    struct vm_method *found = NULL;
+    // One quick pass finds a maximally specific method, which rules out most others at once.
+    struct vm_method *lowest = NULL, *found = NULL;
     VM_FOR_EACH_INTERFACE(entry, class) {
+        if (!lowest || vm_itable_find(entry->interface, lowest->holder))
+            lowest = inheritable_method(entry->interface, name, descriptor) ?: lowest;
+    }
+    if (!lowest)
+        return NULL;
+    VM_FOR_EACH_INTERFACE(entry, class) {
+        if (entry->interface != lowest->holder && vm_itable_find(lowest->holder, entry->interface))
+            continue;
         struct vm_method *method = inheritable_method(entry->interface, name, descriptor);
-        if (!method || !is_maximally_specific(class, method))
+        if (!method || (method != lowest && !is_maximally_specific(class, method)))
             continue;
         if (!found || found->access & ACC_ABSTRACT)
             found = method;

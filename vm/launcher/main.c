@@ -9,6 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+// Read by jemalloc. Class metadata and code in a few huge pages spare most of start-up's faults.
+__attribute__((visibility("default"))) const char *malloc_conf = "thp:always,narenas:1";
+
 // The JDK ships no header for libjli.
 struct argument_list {
     char **elements;

@@ -226,7 +226,7 @@ void check_churn_through(struct check_thread *self, unsigned count) {
 }
 
 void check_collect(struct check_thread *self) {
-    gc_collect(self->mutator, "System.gc()");
+    gc_collect(self->mutator, "Check");
 }
 
 // ---- Comparing

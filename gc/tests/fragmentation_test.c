@@ -52,6 +52,22 @@ Test(immix, marks_are_sticky) {
     pauses_run("-Xgc:immix -Xms8m -Xmx8m", old_objects_are_traced_once);
 }
 
+static void a_survivor_in_every_line(struct check_thread *self) {
+    enum { LENGTH = 200000 };
+    for (uint32_t i = 0; i < LENGTH; i++) {
+        check_push(self, &self->roots[0], i);
+        check_new_bytes(self, 100, i);
+    }
+    check_list_is(self, self->roots[0], LENGTH, "thread root 0");
+    // In place they would need a line each, which is more than the heap has.
+    cr_assert_eq(check_statistics().full.count, 0);
+    cr_assert_gt(pauses_total("evacuated_bytes"), LENGTH * NODE_SIZE / 2);
+}
+
+Test(immix, moves_scattered_young_survivors) {
+    pauses_run("-Xgc:immix -Xms16m -Xmx16m -XX:ParallelGCThreads=2", a_survivor_in_every_line);
+}
+
 static void no_two_free_pages_in_a_row(struct check_thread *self) {
     expect_room_for_half(self, 1012, 12);
 }

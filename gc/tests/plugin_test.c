@@ -91,6 +91,15 @@ Test(plugins, that_are_none_are_refused) {
     expect_refused("@/lib/libgclab.so", "libgclab\\.so");
 }
 
+Test(check, refuses_bad_arguments_by_name) {
+    expect_refused("", "name a collector");
+    expect_refused("copyng", "copyng");
+    expect_refused("copying --seed soon", "number: soon");
+    expect_refused("copying --only nothing", "no scenario 'nothing'");
+    expect_refused("copying --quickly", "--quickly");
+    expect_refused("copying -XX:+Nonsense", "Nonsense");
+}
+
 // The command that it prints has to fail in the same way.
 static struct outcome expect_caught(const char *bug, const char *invariant) {
     struct outcome outcome = command_run(CHECK "@/obj/gc/tests/plugins/planted.so -XX:Bug=%s", bug);

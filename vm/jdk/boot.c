@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "jdk/members.h"
@@ -17,6 +18,7 @@
 #include "runtime/crash.h"
 #include "runtime/java_string.h"
 #include "runtime/loader.h"
+#include "runtime/memory.h"
 #include "runtime/object.h"
 #include "tools/tools.h"
 
@@ -79,8 +81,8 @@ static const struct boot_step {
     {"java/lang/Module", NULL},
     {"jdk/internal/misc/UnsafeConstants", set_unsafe_constants},
     {"java/lang/reflect/Method", NULL},
-    {"java/lang/OutOfMemoryError", jdk_throwables_start},
     {"java/lang/StackOverflowError", NULL},
+    {"java/lang/OutOfMemoryError", jdk_throwables_start},
     {"java/lang/ref/Finalizer", NULL},
     {NULL, run_phase_1},
     {"java/lang/NullPointerException", NULL},
@@ -102,21 +104,26 @@ static void after_collection(void) {
     jdk_references_after_collection();
 }
 
+// Short, since it labels a bar in a plot: "HashMap.resize:702".
+static void print_site(FILE *out, const char *prefix, const struct vm_frame *frame) {
+    const struct vm_method *method = vm_frame_method(frame);
+    const char *slash = strrchr(method->holder->name, '/');
+    int32_t line = jdk_frame_line(jdk_frame_at(frame));
+    fprintf(out, line < 0 ? "%s%s.%s" : "%s%s.%s:%d", prefix,
+            slash ? slash + 1 : method->holder->name, method->name, line);
+}
+
 // The allocating method, and the first outside the class library that led to it.
 static void describe_site(void *thread, char *text, size_t size) {
     *text = '\0';
-    FILE *out = fmemopen(text, size, "w");
-    const struct vm_frame *frame = vm_frame_newest(thread);
-    if (frame) {
-        jdk_print_frame(out, jdk_frame_at(frame));
-        const struct vm_frame *user = frame;
-        while (user && !vm_frame_method(user)->holder->loader)
-            user = vm_frame_older(user);
-        if (user && user != frame) {
-            fputs(" from ", out);
-            jdk_print_frame(out, jdk_frame_at(user));
-        }
-    }
+    const struct vm_frame *frame = vm_frame_newest(thread), *user = frame;
+    while (user && !vm_frame_method(user)->holder->loader)
+        user = vm_frame_older(user);
+    FILE *out = vm_checked(fmemopen(text, size, "w"));
+    if (frame)
+        print_site(out, "", frame);
+    if (user && user != frame)
+        print_site(out, " from ", user);
     fclose(out);
 }
 

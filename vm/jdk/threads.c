@@ -165,7 +165,7 @@ static void *run_thread(void *argument) {
     vm_thread_attach(thread);
     thread->object = gc_root_get(thread->root);
     name_native_thread(thread);
-    if (vm_thread_obey_requests(thread))
+    if (!THREAD_FIELD(uint8_t, thread->object, "stillborn") && vm_thread_obey_requests(thread))
         thread->body(thread);
     jdk_end_thread(thread);
     return NULL;
@@ -351,12 +351,13 @@ VM_BUILTIN(holds_lock, THREAD, "holdsLock", NULL) {
 static void post_stop(void *context) {
     const union vm_value *arguments = context;
     struct vm_thread *target = thread_of(arguments[0].ref);
-    if (!target)
+    if (!target) {
+        THREAD_FIELD(uint8_t, arguments[0].ref, "stillborn") = true;
         return;
+    }
     struct gc_slot *earlier = atomic_exchange(&target->stop_request, gc_root_new(arguments[1].ref));
     if (earlier)
         gc_root_free(earlier);
-    THREAD_FIELD(uint8_t, arguments[0].ref, "interrupted") = true;
     give_permit(target);
 }
 

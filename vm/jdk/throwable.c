@@ -239,7 +239,8 @@ void vm_set_cause(struct vm_thread *thread, gc_ref throwable, gc_ref cause) {
 
 // As on HotSpot, the first few errors for a full heap have a trace, and the rest are one object.
 enum { SPARE_ERRORS = 4, SPARE_TRACE_DEPTH = 32 };
-static struct gc_slot *spare_errors[SPARE_ERRORS], *spare_traces[SPARE_ERRORS], *shared_error;
+static struct gc_slot *spare_errors[SPARE_ERRORS], *spare_traces[SPARE_ERRORS];
+static struct gc_slot *shared_error, *shared_overflow;
 static atomic_uint spares_taken;
 
 static gc_ref new_error(struct vm_thread *thread, struct vm_class *class, const char *message) {
@@ -268,6 +269,8 @@ void jdk_throwables_start(struct vm_thread *thread) {
             new_backtrace(thread, (struct trace_size){SPARE_TRACE_DEPTH, SPARE_TRACE_DEPTH}));
     }
     shared_error = gc_root_new(new_error(thread, class, "Java heap space"));
+    shared_overflow =
+        gc_root_new(new_error(thread, JDK_CLASS("java/lang/StackOverflowError"), NULL));
 }
 
 static void report_out_of_memory(struct vm_thread *thread, const char *message) {
@@ -305,4 +308,6 @@ void vm_throw_out_of_memory(struct vm_thread *thread, const char *message) {
 
 void vm_throw_stack_overflow(struct vm_thread *thread) {
     throw_error(thread, JDK_CLASS("java/lang/StackOverflowError"), NULL);
+    if (vm_class_of(thread->exception) != JDK_CLASS("java/lang/StackOverflowError"))
+        thread->exception = gc_root_get(shared_overflow);
 }

@@ -98,7 +98,22 @@ static void overrule_other_vms(struct argument_list *list, char *our_vm) {
             list->elements[index] = our_vm;
 }
 
+static const char usage[] =
+    "Usage: gclab java [OPTIONS] (CLASS | -jar FILE | -m MODULE/CLASS | FILE.java) [ARGUMENTS]\n\n"
+    "Runs a Java program as `java` does, on a collector of your choice.\n\n"
+    "  -Xgc:NAME        one of `gclab collectors` (default: generational), or FILE.so\n"
+    "  -Xmx64m -Xms64m  the largest and the first size of the heap\n"
+    "  -Xlog:gc         logs each pause; -Xlog:gc:file=FILE logs to a file\n"
+    "  -XX:+VerifyHeap  checks the heap at each pause\n"
+    "  -cp PATH         where the classes are\n\n"
+    "Other options have HotSpot's spelling. `gclab java -help` lists the launcher's; the manual\n"
+    "has those of the VM (java.md) and of the collectors (options.md).\n";
+
 int main(int argc, char **argv) {
+    if (argc == 1 || strcmp(argv[1], "--help") == 0) {
+        fputs(usage, argc == 1 ? stderr : stdout);
+        return argc == 1;
+    }
     static char version[VERSION_SIZE], self[PATH_MAX], our_vm[PATH_MAX + 64];
     load_jli(find_jdk(version));
     if (!realpath("/proc/self/exe", self)) {

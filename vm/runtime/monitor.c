@@ -279,8 +279,8 @@ static void make_entries_thin(struct vm_thread *thread, gc_ref object) {
 
 // Whether it was notified, rather than interrupted or out of time.
 static bool await_notification(struct vm_thread *thread, int64_t deadline) {
-    while (thread->queueing == VM_QUEUED_FOR_NOTIFY && !vm_thread_is_interrupted(thread, false) &&
-           vm_thread_block(thread, deadline)) {
+    while (thread->queueing == VM_QUEUED_FOR_NOTIFY && !thread->stop_request &&
+           !vm_thread_is_interrupted(thread, false) && vm_thread_block(thread, deadline)) {
     }
     struct bucket *bucket = lock_bucket(thread, thread->awaited);
     bool notified = thread->queueing != VM_QUEUED_FOR_NOTIFY;

@@ -22,6 +22,7 @@ public class Subject {
             }
             case "crash" -> crash();
             case "fill" -> fill();
+            case "chains", "cycles" -> drop(args[0].equals("cycles"));
             default -> deadlock();
         }
     }
@@ -34,6 +35,16 @@ public class Subject {
 
     static void fill() {
         for (Object[] chain = null; ; ) chain = new Object[] {chain, new byte[100_000]};
+    }
+
+    static void drop(boolean cyclic) {
+        Object[][] held = new Object[1000][];
+        for (int i = 0; i < 50_000; i++) {
+            if (i % held.length == 0) System.gc();
+            Object[] first = held[i % held.length] = new Object[250];
+            first[0] = new Object[] {cyclic ? first : null};
+        }
+        System.out.println("finished");
     }
 
     static void monitorThenLock() {

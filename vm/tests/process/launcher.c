@@ -40,6 +40,19 @@ Test(launcher, a_crash_names_the_collector_and_the_java_stack) {
           "Collector: copying, phase: not collecting", "Subject\\.crash");
 }
 
+Test(launcher, counts_alone_leak_cycles_and_nothing_else) {
+    CHECK("\"$JAVA\" -Xgc:refcount -Xmx16m -XX:-CollectCycles Subject chains", 0, "finished");
+    CHECK("\"$JAVA\" -Xgc:refcount -Xmx16m -XX:-CollectCycles Subject cycles", 1,
+          "OutOfMemoryError");
+    CHECK("\"$JAVA\" -Xgc:refcount -Xmx16m Subject cycles", 0, "finished");
+}
+
+Test(launcher, the_lifetime_profile_names_allocation_sites) {
+    CHECK("\"$JAVA\" -Xmx16m -XX:+LifetimeProfile -XX:EventFile=events Subject chains && tail -n 3 "
+          "events",
+          0, "Subject\\.drop:\\d+");
+}
+
 Test(launcher, a_c_program_embeds_the_vm) {
     CHECK("\"$BUILD/tests/process/embedder\" \"-Djava.home=$JDK\"", 0, "^ff$");
 }

@@ -7,7 +7,7 @@ PREFIX ?= /usr/local
 JDK ?= $(shell scripts/find-jdk.sh)
 JDK := $(JDK)
 
-MAKEFLAGS += --no-builtin-rules --no-print-directory -j$(shell nproc)
+MAKEFLAGS += --no-builtin-rules --no-print-directory $(if $(filter 0,$(MAKELEVEL)),-j$(shell nproc))
 .DELETE_ON_ERROR:
 .SECONDARY:
 

@@ -4,6 +4,7 @@ MANUAL := $(BUILD)/share/man/man1/gclab.1
 ARCHIVE := $(BUILD)/gclab-$(VERSION).tar.gz
 PAGES := $(patsubst docs/%,$(BUILD)/share/doc/gclab/%,$(filter-out docs/gclab.1,$(shell find docs -type f)))
 PRODUCTS += $(MANUAL) $(PAGES)
+CHECKS += check-installed
 
 $(MANUAL): docs/gclab.1 Makefile
 	@mkdir -p $(@D)

@@ -66,6 +66,11 @@ static int set_key(void *context, G_GNUC_UNUSED const char *section, const char 
         return error_set(error, "'%s' is set twice", key);
     if (!*value)
         return error_set(error, "'%s' has no value", key);
+    // In a command, quotes have the shell's meaning. Elsewhere they may enclose the whole value.
+    bool quoted = g_regex_match_simple("^(\"[^\"]+\"|'[^']+')$", value, G_REGEX_RAW, 0) &&
+                  !g_strv_contains((const char *[]){"java", "native", "options", NULL}, key);
+    g_autofree char *bare = quoted ? g_strndup(value + 1, strlen(value) - 2) : NULL;
+    value = bare ?: value;
     return parser->workload
                ? suite_set_in_workload(parser->suite, parser->workload, key, value, error)
                : suite_set(parser->suite, key, value, error);
@@ -92,8 +97,12 @@ static bool parse_text(struct suite *suite, const char *path, const char *text, 
         return error_set(error, "%s is larger than a suite file's limit of 1 MB", path);
     if (!g_utf8_validate_len(text, length, NULL))
         return error_set(error, "%s is not UTF-8 text, as a suite file must be", path);
-    g_autofree char *copy = g_strndup(text, length);
-    if (!parse_lines(suite, path, copy + (g_str_has_prefix(copy, "\xEF\xBB\xBF") ? 3 : 0), error))
+    // Editors add byte order marks, and text from a web page has no-break spaces.
+    g_autoptr(GString) copy = g_string_new_len(text, (gssize)length);
+    g_string_replace(copy, "\uFEFF", "", 1);
+    for (char *at = copy->str; (at = strstr(at, "\u00A0"));)
+        at[0] = at[1] = ' ';
+    if (!parse_lines(suite, path, copy->str, error))
         return false;
     for (guint i = 0; i < suite->workloads->len; i++) {
         const struct suite_workload *workload = suite->workloads->pdata[i];

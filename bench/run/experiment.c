@@ -113,8 +113,10 @@ bool experiment_run(const struct experiment_request *request, GError **error) {
                      : begin(experiment, request->suite->each_minimum, error)) &&
                 run_jobs(experiment, request, error);
     store_free(experiment);
-    if (lock >= 0)
+    if (lock >= 0) {
+        rmdir(request->directory); // Only if a refusal has left it empty.
         close(lock);
+    }
     return done;
 }
 

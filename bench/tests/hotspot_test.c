@@ -32,5 +32,5 @@ Test(hotspot, refuses_a_missing_class_or_an_unknown_option_before_storing_anythi
                    "Could not find or load main class Horde");
     sandbox_expect("gclab run --gc hotspot:g1 --sweep -XX:Nonsense=1,2 -o out -- -cp app Hoard", 1,
                    "Unrecognized VM option 'Nonsense=1'");
-    cr_assert_not(store_exists("out"));
+    cr_assert_not(g_file_test("out", G_FILE_TEST_EXISTS));
 }

@@ -10,8 +10,8 @@ static struct suite *parse(const char *text, GError **error) {
 
 Test(suite, reads_a_file_as_people_save_it) {
     g_autoptr(GError) error = NULL;
-    struct suite *suite = parse("\xEF\xBB\xBF[ Suite ]\r\n\r\n  GC = g1 ,copying,  ; two\r\n"
-                                "\tHeap: 1.50X, 64 MB, 1.5g # three\r\n"
+    struct suite *suite = parse("\xEF\xBB\xBF[ Suite ]\r\n\r\n  GC =\u00A0g1 ,copying,  ; two\r\n"
+                                "\tHeap: \"1.50X, 64 MB, 1.5g\" # three\r\n"
                                 "[workload a name that is longer than the fifty bytes inih keeps]\r"
                                 "java = -cp ${suite}/a.jar Main 'two words'",
                                 &error);

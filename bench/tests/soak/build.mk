@@ -1,6 +1,7 @@
 # make soak [SECONDS=600] [SEED=N] [SEEDS=N] [GC=LIST] [ROUNDS=N]
 SOAK := $(BUILD)/tests/soak
 SECONDS ?= 600
+CHECKS += check-soak
 
 $(SOAK): $(call objects,$(wildcard bench/tests/soak/*.c)) $(BENCH_OBJECTS) | $(SOAK).jar
 	@echo "LINK $@"

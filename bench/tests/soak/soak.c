@@ -61,7 +61,7 @@ static char **command_at(const struct trial *trial, char *const *start, int64_t 
 // The heap grows until the command runs in it, so running out of memory is tested on the way.
 static void try_near_minimum(const struct trial *trial, char *const *start, char *const *end,
                              const char *expected) {
-    int64_t heap = g_rand_int_range(trial->random, 2 << 20, 4 << 20);
+    int64_t heap = g_rand_int_range(trial->random, 2 << 20, 6 << 20);
     if (g_str_equal(trial->collector, "none"))
         heap = 4 * LARGEST_HEAP;
     for (bool too_small = true; too_small; heap += heap * 2 / 5) {
@@ -110,6 +110,8 @@ static void try_collector(guint32 seed, char *collector, char *const *program,
         words_add(options, "-XX:+VerifyHeap");
     if (g_rand_boolean(random))
         words_add(options, "-XX:StressInterval=%d", g_rand_int_range(random, 2000, 20000));
+    if (g_rand_int_range(random, 0, 4) == 0)
+        words_add(options, "-XX:+DisableExplicitGC");
     g_autofree char *selection = g_strconcat("-Xgc:", collector, NULL);
     try_near_minimum(&trial, (char *[]){gclab, "java", selection, NULL}, program, expected);
 }

@@ -17,7 +17,7 @@
 // takes for locking them twice.
 const char *__tsan_default_suppressions(void);
 const char *__tsan_default_suppressions(void) {
-    return "called_from_lib:libjemalloc.so\n";
+    return "mutex:libjemalloc.so\n";
 }
 #endif
 

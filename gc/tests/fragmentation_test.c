@@ -58,6 +58,7 @@ static void a_survivor_in_every_line(struct check_thread *self) {
         check_push(self, &self->roots[0], i);
         check_new_bytes(self, 100, i);
     }
+    check_churn_through(self, 1);
     check_list_is(self, self->roots[0], LENGTH, "thread root 0");
     // In place they would need a line each, which is more than the heap has.
     cr_assert_eq(check_statistics().full.count, 0);

@@ -41,6 +41,21 @@ Test(refcount, leaks_cycles_without_the_cycle_collector) {
     pauses_run(WITHOUT_CYCLES "-Xmx8m", cycle_leaks);
 }
 
+static void young_cycle_leaks(struct check_thread *self) {
+    check_push(self, &self->roots[0], 0);
+    self->roots[1] = self->roots[0];
+    check_push(self, &self->roots[0], 1);
+    gc_store(self->mutator, self->roots[1], NODE_NEXT, self->roots[0]);
+    self->roots[0] = self->roots[1] = GC_NULL;
+    check_churn_through(self, 2);
+    check_collect(self);
+    cr_assert_eq(check_statistics().used, 2 * NODE_SIZE);
+}
+
+Test(refcount, leaks_cycles_that_no_pause_has_seen) {
+    pauses_run(WITHOUT_CYCLES "-Xmx8m", young_cycle_leaks);
+}
+
 static void popular_object_dies(struct check_thread *self) {
     enum { REFERENCES = 100000 };
     self->roots[0] = check_new_refs(self, REFERENCES);

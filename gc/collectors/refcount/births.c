@@ -125,6 +125,16 @@ size_t births_bytes(void) {
     return bytes;
 }
 
+// A cell that no object took is still zeroed.
+void births_for_each(void (*visit)(gc_ref object)) {
+    for (const struct cells *cells = classes; cells < classes + CLASSES; cells++)
+        for (size_t i = 0; i < cells->given; i++)
+            if (gc_type_of(cells->all[i]) != GC_NO_TYPE)
+                visit(cells->all[i]);
+    for (size_t i = 1; i < gc_stack_size(&larger); i += 2)
+        visit(larger.base[i]);
+}
+
 static void settle_cells(size_t size) {
     struct cells *cells = &classes[size / GC_ALIGNMENT];
     gc_ref *all = cells->all;

@@ -17,6 +17,7 @@ size_t births_bytes(void);
 
 // The rest is for pauses.
 
+void births_for_each(void (*visit)(gc_ref object));
 // Frees the new objects that have not become residents, and forgets the others.
 void births_settle(void);
 // Frees an object that had become one.

@@ -139,6 +139,13 @@ static void count_change(struct gc_slot *slot, gc_ref old, void *context) {
     push_value(&(struct gc_slot){old}, &decrements);
 }
 
+// Passing over the new objects that nothing reaches would free their cycles too, as a trace does.
+// Where counts are to work alone, each gets a count for a moment, which has its fields counted.
+static void count_birth(gc_ref object) {
+    gc_stack_push(&increments, object);
+    gc_stack_push(&decrements, object);
+}
+
 // All the increments come first, so that no count touches zero on its way to being positive.
 static void settle_counts(void) {
     gc_phase("Increments");
@@ -148,6 +155,8 @@ static void settle_counts(void) {
         hold_fields(*reference);
     gc_visit_roots(GC_ROOTS_STRONG, gc_heap, hold, NULL);
     gc_slot_log_replay(count_change, NULL);
+    if (!collects_cycles)
+        births_for_each(count_birth);
     apply_increments();
 
     gc_phase("Decrements");

@@ -11,7 +11,7 @@ static bool adaptive = true;
 // The young generation's part of what the options allow it.
 static double young_scale = 1;
 // Running averages over minor collections.
-static double pause_ms, surviving_bytes;
+static double pause_ms, surviving_bytes, collected_bytes;
 
 #define MIN_YOUNG_SCALE (1.0 / 256)
 
@@ -37,11 +37,11 @@ static const char *adapt_young_scale(void) {
     return "goals met";
 }
 
-// Survivor spaces get twice what survives, which meets the default TargetSurvivorRatio. But where
-// so much survives that no survivor space could hold it, the room does more good in Eden.
+// Survivor spaces get twice what survives, which meets the default TargetSurvivorRatio. But if
+// over a third survives, none could hold it, and the room does more good in Eden.
 static size_t survivor_size(size_t young) {
     size_t usual = gc_survivor_size_for(young), wanted = (size_t)(2 * surviving_bytes);
-    if (surviving_bytes == 0 || wanted > young / 2)
+    if (surviving_bytes == 0 || surviving_bytes > collected_bytes / 3)
         return usual;
     return gc_round_up(gc_clamp(wanted, usual / 2, gc_max(usual, young / 5)), GC_GRAIN);
 }
@@ -75,6 +75,7 @@ static void resize_after_minor(const struct gc_request *request, struct gc_evacu
 static enum gc_effort collect(const struct gc_request *request) {
     unsigned workers = gc_settings.parallel_threads;
     if (gc_minor_will_do(request)) {
+        average_in(&collected_bytes, (double)(gc_young.eden.used + gc_young.from->used));
         struct gc_evacuated evacuated = gc_collect_minor(workers);
         if (evacuated.kept == 0) {
             resize_after_minor(request, evacuated);

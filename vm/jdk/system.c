@@ -105,6 +105,13 @@ VM_BUILTIN(supports_long_exchange, "java/util/concurrent/atomic/AtomicLong", "VM
     return VM_INT(true);
 }
 
+// With no compiler, the vector API runs its plain Java code, in lanes of the default size.
+VM_REGISTER_BUILTIN("jdk/internal/vm/vector/VectorSupport", "registerNatives", NULL,
+                    jdk_do_nothing);
+VM_BUILTIN(lane_count, "jdk/internal/vm/vector/VectorSupport", "getMaxLaneCount", NULL) {
+    return VM_INT(-1);
+}
+
 // ---- Time
 
 int64_t jdk_epoch_ms(void) {

@@ -147,7 +147,12 @@ static unsigned forbidden_access(const struct classfile *file, unsigned access, 
 
 void format_check_method_access(struct reader *reader, unsigned access, const char *name) {
     const struct classfile *file = reader->file;
-    bool is_legal = has_one_visibility(access) && !(access & forbidden_access(file, access, name));
+    // Old compilers were free with the flags of interface methods.
+    unsigned checked = file->access & ACC_INTERFACE && file->major_version < 49
+                           ? access & ~(ACC_PRIVATE | ACC_PROTECTED)
+                           : access;
+    bool is_legal =
+        has_one_visibility(checked) && !(checked & forbidden_access(file, access, name));
     if (file->access & ACC_INTERFACE)
         is_legal &= file->major_version >= 52 ? (access & VISIBILITY) != 0
                                               : access & ACC_PUBLIC && access & ACC_ABSTRACT;

@@ -98,6 +98,22 @@ static void link_constant(struct reader *reader, union constant *entries, unsign
     }
 }
 
+static void check_member(struct reader *reader, vm_symbol name, vm_symbol descriptor,
+                         bool is_method) {
+    if (is_method)
+        format_check_method(reader, name, descriptor);
+    else
+        format_check_field(reader, name, descriptor);
+}
+
+// Each name and type is checked as the sort that it looks like. If that is the wrong one, this
+// fails.
+static void check_sort(struct reader *reader, unsigned index, bool is_method) {
+    vm_symbol descriptor = constant_descriptor(&reader->file->pool, index);
+    if ((*descriptor == '(') != is_method)
+        check_member(reader, constant_name(&reader->file->pool, index), descriptor, is_method);
+}
+
 static void check_constant_text(struct reader *reader, unsigned index) {
     const struct constant_pool *pool = &reader->file->pool;
     union constant constant = pool->entries[index];
@@ -108,9 +124,14 @@ static void check_constant_text(struct reader *reader, unsigned index) {
     case CONSTANT_METHOD_TYPE:
         format_check_method(reader, NULL, constant.text);
         break;
+    case CONSTANT_NAME_AND_TYPE: {
+        vm_symbol descriptor = pool->entries[constant.second].text;
+        check_member(reader, pool->entries[constant.first].text, descriptor, *descriptor == '(');
+        break;
+    }
     case CONSTANT_FIELD:
     case CONSTANT_DYNAMIC:
-        format_check_field(reader, constant_name(pool, index), constant_descriptor(pool, index));
+        check_sort(reader, index, false);
         break;
     case CONSTANT_METHOD:
         READER_CHECK(reader, constant_name(pool, index) != VM_SYMBOL("<clinit>"),
@@ -119,7 +140,7 @@ static void check_constant_text(struct reader *reader, unsigned index) {
         // fall through
     case CONSTANT_INTERFACE_METHOD:
     case CONSTANT_INVOKE_DYNAMIC:
-        format_check_method(reader, constant_name(pool, index), constant_descriptor(pool, index));
+        check_sort(reader, index, true);
         break;
     case CONSTANT_METHOD_HANDLE: {
         bool constructs = constant.first == REFERENCE_NEW_INVOKE_SPECIAL;

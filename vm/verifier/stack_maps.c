@@ -161,6 +161,20 @@ static void match_handlers(const struct checker *checker) {
     }
 }
 
+static void check_local_variable_ranges(struct verifier *verifier) {
+    const uint8_t *table = attribute_find(&verifier->class->file, verifier->code->attributes,
+                                          ATTRIBUTE_LOCAL_VARIABLES);
+    for (unsigned i = 0; i < attribute_entry_count(table); i++) {
+        const uint8_t *entry = attribute_entry(table, 10, i);
+        unsigned start = classfile_u2(entry), end = start + classfile_u2(entry + 2);
+        VERIFY_FORMAT(verifier_is_marked(verifier, start, MARK_INSTRUCTION),
+                      "Illegal local variable table start_pc %u", start);
+        VERIFY_FORMAT(end == verifier->code->length ||
+                          verifier_is_marked(verifier, end, MARK_INSTRUCTION),
+                      "Illegal local variable table length %u", end - start);
+    }
+}
+
 void verifier_check_stack_maps(struct verifier *verifier, uint32_t argument_slots) {
     const struct classfile_code *code = verifier->code;
     struct checker checker = {
@@ -168,6 +182,7 @@ void verifier_check_stack_maps(struct verifier *verifier, uint32_t argument_slot
         .frames = verifier_allocate(verifier, code->length * sizeof *checker.frames +
                                                   code->handler_count * sizeof *checker.accepted)};
     checker.accepted = (uint32_t *)(checker.frames + code->length);
+    check_local_variable_ranges(verifier);
     read_frames(&checker, argument_slots);
     verifier_check_operands(verifier);
     verifier->locals_version = 1;

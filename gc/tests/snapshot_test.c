@@ -219,6 +219,25 @@ Test(snapshot, objects_promoted_or_allocated_during_marking_live) {
     expect_saved_by_barrier(promote_during_marking, without_remembering);
 }
 
+// Its memory will be used again, perhaps for data that looks like a reference.
+static void drop_holder_of_young(struct check_thread *self) {
+    self->roots[0] = check_new_refs(self, 1000);
+    self->roots[1] = check_new_refs(self, 1000);
+    check_collect(self);
+    check_put(self, &self->roots[0], 500, 0);
+    check_put(self, &self->roots[1], 500, 1);
+    self->roots[0] = GC_NULL;
+    cycles_run_whole(self);
+    CHECK(gc_remembered_dirty_groups() == 1, "the slots of dead objects are forgotten",
+          "%zu groups", gc_remembered_dirty_groups());
+    cycles_minor(self);
+    check_element_is(self, self->roots[1], 500, 1, "thread root 1");
+}
+
+Test(snapshot, slots_of_dead_objects_are_forgotten) {
+    expect_sound("", drop_holder_of_young);
+}
+
 // ---- References and unloading
 
 static void settle_references(struct check_thread *self) {

@@ -195,8 +195,10 @@ struct gc_range g1_take(enum g1_kind kind, size_t size, size_t wanted, bool may_
     struct gc_range room = {0};
     pthread_mutex_lock(&lock);
     if (room_in(current[kind]) < size) {
-        if (may_grow && counts[G1_FREE] == 0)
+        if (may_grow && counts[G1_FREE] == 0 && counts[G1_ABSENT] > 0) {
             g1_set_capacity(g1_capacity() + g1_region_size);
+            gc_note("Heap grows to %zuK: evacuation needs another region", g1_capacity() >> 10);
+        }
         struct g1_region *fresh = kind == G1_OLD ? lowest(G1_FREE) : highest(G1_FREE);
         if (fresh)
             g1_claim(fresh, kind, fresh->start);

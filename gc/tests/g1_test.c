@@ -32,7 +32,10 @@ static void fail_evacuation(struct check_thread *self, const char *phase) {
     // The list ends in the old node of root 0, which nothing else keeps.
     self->roots[1] = self->roots[0];
     self->roots[0] = GC_NULL;
-    for (uint32_t i = 1; i < 2 * NODES_IN_MB; i++)
+    check_push(self, &self->roots[1], 1);
+    // A root gets this node into a survivor region, while those that lead to it find no room.
+    self->roots[4] = self->roots[1];
+    for (uint32_t i = 2; i < 2 * NODES_IN_MB; i++)
         check_push(self, &self->roots[1], i);
     self->roots[2] = check_new_bytes(self, 16 * MB - 15 * REGION, 0);
     cycles_minor(self);
@@ -41,10 +44,12 @@ static void fail_evacuation(struct check_thread *self, const char *phase) {
 
     // The objects that stayed are old now: stores into them count, and cycles mark them.
     for (gc_ref node = self->roots[1]; node; node = gc_load(self->mutator, node, NODE_NEXT))
-        self->roots[*check_value(node) == 1 ? 3 : 0] = node;
+        self->roots[*check_value(node) == 100 ? 3 : 0] = node;
     cycles_run_to(self, NULL);
     cycles_run_whole(self);
-    gc_ref young = check_new_node(self, 0);
+    gc_ref young = check_new_node(self, 99),
+           replaced = gc_load(self->mutator, self->roots[3], NODE_NEXT);
+    gc_store(self->mutator, young, NODE_NEXT, gc_load(self->mutator, replaced, NODE_NEXT));
     gc_store(self->mutator, self->roots[3], NODE_NEXT, young);
     self->roots[3] = GC_NULL;
     check_churn_through(self, 3);

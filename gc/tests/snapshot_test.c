@@ -3,6 +3,7 @@
 #include <criterion/criterion.h>
 #include <gclab/collector.h>
 #include <gclab/cycle.h>
+#include <gclab/snapshot.h>
 #include <glib.h>
 #include <stdio.h>
 #include <sys/resource.h>
@@ -305,6 +306,29 @@ static void unload(struct check_thread *self) {
 
 Test(snapshot, unloading_during_a_cycle) {
     expect_saved_by_barrier(unload, without_store_barrier);
+}
+
+// The marker has work on its stack, and the barrier in its log, when everything moves.
+static void interrupt(struct check_thread *self) {
+    static const char *const phases[] = {"Concurrent Mark", "Remark"};
+    for (size_t i = 0; i < G_N_ELEMENTS(phases); i++) {
+        self->roots[0] = check_new_bytes(self, 1000, 0);
+        cycles_make_list(self, &self->roots[1], LENGTH);
+        check_collect(self);
+        cycles_begin(self, phases[i]);
+        gc_store(self->mutator, self->roots[1], NODE_NEXT,
+                 gc_load(self->mutator, self->roots[1], NODE_NEXT));
+        self->roots[0] = GC_NULL;
+        check_collect(self);
+        CHECK(!gc_cycle_is_running() && !gc_snapshot_is_marking, "a full collection ends the cycle",
+              "before %s", phases[i]);
+        cycles_run_whole(self);
+        check_list_is(self, self->roots[1], LENGTH, "thread root 1");
+    }
+}
+
+Test(snapshot, cycle_interrupted_by_a_full_collection) {
+    expect_sound("", interrupt);
 }
 
 // ---- Whatever interleavings come

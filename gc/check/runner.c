@@ -13,11 +13,11 @@
 #include "scenarios.h"
 
 #ifdef __SANITIZE_THREAD__
-// jemalloc locks its mutexes before a fork and makes them anew in the child, which the sanitizer
-// takes for locking them twice.
+// jemalloc locks its mutexes before a fork and makes them anew in the child, after which the
+// sanitizer no longer understands them.
 const char *__tsan_default_suppressions(void);
 const char *__tsan_default_suppressions(void) {
-    return "mutex:libjemalloc.so\n";
+    return "mutex:libjemalloc.so\nrace:libjemalloc.so\n";
 }
 #endif
 

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "jdk/members.h"
@@ -32,6 +33,14 @@ struct vm_loader *jdk_system_loader(void) {
 
 void *jdk_libjava_symbol(const char *name) {
     return dlsym(libjava, name);
+}
+
+// Programs count on HotSpot's doing this.
+static void raise_file_limit(struct vm_thread *thread) {
+    (void)thread;
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
 }
 
 static void start_classes(struct vm_thread *thread) {
@@ -71,6 +80,7 @@ static const struct boot_step {
     const char *class_name;
     void (*run)(struct vm_thread *thread);
 } boot_steps[] = {
+    {NULL, raise_file_limit},
     {NULL, start_classes},
     {NULL, vm_strings_start},
     {"java/lang/String", NULL},

@@ -46,6 +46,10 @@ static void dispatch(struct vm_thread *thread, int number) {
 
 // Between signals the thread keeps the counters that jstat reads up to date.
 static void dispatch_signals(struct vm_thread *thread) {
+    // The parent process may have left some blocked, as HotSpot does with SIGQUIT.
+    sigset_t none;
+    sigemptyset(&none);
+    pthread_sigmask(SIG_SETMASK, &none, NULL);
     dispatcher = thread;
     for (int64_t next_sample = tools_sample_time();;) {
         for (int number = 1; number < NSIG; number++)

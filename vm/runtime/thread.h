@@ -128,7 +128,7 @@ void vm_thread_reset_peak(void);
 // Blocks until all other live threads are daemons. The caller is native, or (null) not attached.
 void vm_await_last_user_thread(struct vm_thread *thread);
 
-void vm_thread_visit_roots(void *thread, gc_root_visitor *visit, void *context);
+void vm_thread_visit_roots(void *data, gc_root_visitor *visit, void *context);
 
 // ---- Blocking
 

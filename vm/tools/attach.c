@@ -119,6 +119,12 @@ void tools_on_quit_signal(struct vm_thread *thread) {
         if (!is_listening && open_socket()) {
             is_listening = true;
             jdk_start_service(thread, "Attach Listener", serve_clients);
+            // With no room for a thread, the tool should fail and not wait for an answer.
+            if (thread->exception) {
+                is_listening = false;
+                close(listener);
+                unlink(address.sun_path);
+            }
         }
         return;
     }

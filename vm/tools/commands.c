@@ -64,6 +64,14 @@ static bool print_flags(const struct command_line *line) {
     return true;
 }
 
+static bool print_command_line(const struct command_line *line) {
+    fputs("VM Arguments:\njvm_args: ", line->out);
+    print_flags(line);
+    fprintf(line->out, "java_command: %s\njava_class_path (initial): %s\n",
+            jdk_property("sun.java.command") ?: "", jdk_property("java.class.path"));
+    return true;
+}
+
 static bool print_properties(const struct command_line *line) {
     struct vm_thread *thread = line->thread;
     struct vm_method *serialize =
@@ -91,6 +99,7 @@ static const struct command {
     {"GC.heap_info", NULL, print_heap_info, NULL},
     {"GC.run", NULL, collect, NULL},
     {"Thread.print", "threaddump", print_threads, "-l"},
+    {"VM.command_line", NULL, print_command_line, NULL},
     {"VM.flags", NULL, print_flags, NULL},
     {"VM.system_properties", "properties", print_properties, NULL},
     {"VM.uptime", NULL, print_uptime, NULL},
@@ -105,7 +114,10 @@ static bool print_help(const struct command_line *line) {
     return true;
 }
 
-static bool take_word(const struct command *command, struct command_line *line, const char *word) {
+static bool take_word(const struct command *command, struct command_line *line, char *word) {
+    char *value = strrchr(word, '=');
+    if (*word == '-' && value && strcmp(value, "=true") == 0)
+        *value = '\0';
     // Only live objects are ever reported, and a dump has nothing to extend.
     static const char *const without_effect[] = {"", "-all", "-live", "-e"};
     for (size_t index = 0; index < VM_COUNT(without_effect); index++)
@@ -116,7 +128,7 @@ static bool take_word(const struct command *command, struct command_line *line, 
     } else if (command->run == dump_heap && *word != '-' && !line->path) {
         line->path = word;
     } else {
-        fprintf(line->out, "%s does not take the argument '%s'\n", command->name, word);
+        fprintf(line->out, "%s does not take '%s'; it takes %s\n", command->name, word, command->run == dump_heap ? "a file, which it does not compress, and -overwrite" : command->flag ?: "no argument");
         return false;
     }
     return true;

@@ -10,6 +10,7 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -107,7 +108,8 @@ static void write_identity(void) {
 }
 
 // jstat knows one shape of heap: Eden and two survivors, then an old space. A collector's spaces
-// are summed into those by their roles.
+// are summed into those by their roles. As on HotSpot no capacity is zero, since jstat divides by
+// it.
 static void write_heap(void) {
     enum { EDEN, FIRST_SURVIVOR, SECOND_SURVIVOR, OLD, COLUMN_COUNT };
     struct gc_statistics heap = jdk_heap();
@@ -121,15 +123,15 @@ static void write_heap(void) {
         for (size_t sum = 0; sum < VM_COUNT(sums); sum++) {
             sums[sum]->used += space->used;
             sums[sum]->capacity += space->capacity;
-            sums[sum]->max += space->max;
+            sums[sum]->max = MIN(sums[sum]->max + space->max, heap.max);
         }
     }
     for (int column = 0; column < COLUMN_COUNT; column++) {
         int generation = column == OLD, space = column % OLD;
         number(BYTES, columns[column].used, "sun.gc.generation.%d.space.%d.used", generation,
                space);
-        number(BYTES, columns[column].capacity, "sun.gc.generation.%d.space.%d.capacity",
-               generation, space);
+        number(BYTES, columns[column].capacity ?: GC_ALIGNMENT,
+               "sun.gc.generation.%d.space.%d.capacity", generation, space);
         number(BYTES, columns[column].max, "sun.gc.generation.%d.space.%d.maxCapacity", generation,
                space);
     }

@@ -38,10 +38,8 @@ public class Subject {
     }
 
     static void drop(boolean cyclic) {
-        Object[][] held = new Object[1000][];
         for (int i = 0; i < 50_000; i++) {
-            if (i % held.length == 0) System.gc();
-            Object[] first = held[i % held.length] = new Object[250];
+            Object[] first = new Object[250];
             first[0] = new Object[] {cyclic ? first : null};
         }
         System.out.println("finished");

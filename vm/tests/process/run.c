@@ -22,8 +22,8 @@ void check_command(const char *command, int status, const char *const patterns[]
     g_autofree char *script = g_strconcat("exec 2>&1; ulimit -c 0; ", command, NULL);
     g_autofree char *output = NULL;
     int result;
-    cr_assert(g_spawn_sync(NULL, (char *[]){"timeout", "-sKILL", "120", "sh", "-c", script, NULL}, NULL,
-                           G_SPAWN_SEARCH_PATH, NULL, NULL, &output, NULL, &result, NULL));
+    cr_assert(g_spawn_sync(NULL, (char *[]){"timeout", "-sKILL", "120", "sh", "-c", script, NULL},
+                           NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &output, NULL, &result, NULL));
     int actual = WIFEXITED(result) ? WEXITSTATUS(result) : 128 + WTERMSIG(result);
     cr_expect_eq(actual, status, "%s: status %d\n%.3000s", command, actual, output);
     for (; *patterns; patterns++)

@@ -39,6 +39,7 @@ Test(tools, counters) {
           "^( +\\d+[.,]\\d){12} +\\d+ +[\\d.,]+ +1 ");
     CHECK(TOOL("jstat") "-gcutil $PID", 0, "FGC", "^( +\\d+[.,]\\d\\d){5} ");
     CHECK(TOOL("jcmd") "$PID GC.heap_info", 0, "generational heap", "Metaspace +used [1-9]");
+    CHECK(TOOL("jinfo") "$PID", 0, "^java.vm.vendor=gclab$", "^java_command: Subject deadlock$");
     CHECK("stat -c %a /tmp/.java_pid$PID /tmp/hsperfdata_$(id -un)/$PID", 0, "\\A600\n600$");
     CHECK(TOOL("jcmd") "$PID JFR.start", 1, "JFR .* not supported");
     stop_subject(subject);
@@ -49,12 +50,12 @@ Test(tools, threads) {
     CHECK("kill -QUIT $PID; " AWAIT("grep -q Metaspace output") "cat output", 0, "^\"main\" #1 ",
           "Found 1 deadlock");
     CHECK(TOOL("jstack") "-l $PID", 0,
-          "BLOCKED \\(on object monitor\\)\n\tat Subject.lockThenMonitor\\(Subject.java:\\d+\\)\n"
-          "\t- waiting to lock <0x\\w+> \\(a Subject\\$Door\\)",
+          "BLOCKED \\(on object monitor\\)\n\tat Subject.lockThenMonitor\\(Subject.java:\\d+\\)",
+          "\\)\n\t- waiting to lock <0x\\w+> \\(a Subject\\$Door\\)",
           "at Subject.monitorThenLock.*\n\t- locked <0x\\w+> \\(a Subject\\$Door\\)",
           "synchronizers:\n\t- <0x\\w+> \\(a java.util.concurrent.locks.ReentrantLock",
           "\"first\":\n  waiting for ownable synchronizer .*\n  which is held by \"second\"");
-    CHECK(TOOL("jcmd") "$PID Thread.print", 0, "Found 1 deadlock");
+    CHECK(TOOL("jcmd") "$PID Thread.print -l=true", 0, "Found 1 deadlock", "ownable synchronizers");
     stop_subject(subject);
 }
 

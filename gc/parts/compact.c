@@ -88,7 +88,7 @@ GC_INLINE void update_slots(const uint64_t *task, const uint64_t *end) {
 }
 
 // Updates what the map of a special type or of an array leaves out.
-GC_TUNED static void update_rest(gc_ref object, struct gc_bounds moving) {
+GC_TUNED static void update_rest(gc_ref object, const struct sieve *moving) {
     const struct gc_type_details *details = &gc_type_details[gc_type_of(object)];
     for (uint32_t i = 0; i < details->distant_count; i++)
         update_slot(gc_slot_at(object, details->distant_offsets[i]), NULL);
@@ -97,7 +97,7 @@ GC_TUNED static void update_rest(gc_ref object, struct gc_bounds moving) {
     for (size_t first = 0, length = gc_array_length(object); first < length; first += 64) {
         struct gc_slot *slots = gc_elements(object) + first;
         uint64_t found =
-            gc_slots_within(slots, moving) & ~0ULL >> (64 - gc_min(length - first, 64));
+            gc_slots_within(slots, moving->bounds) & ~0ULL >> (64 - gc_min(length - first, 64));
         for (; found; found &= found - 1) {
             struct gc_slot *slot = slots + __builtin_ctzll(found);
             gc_slot_set(slot, destination_of(gc_slot_get(slot)));
@@ -106,7 +106,7 @@ GC_TUNED static void update_rest(gc_ref object, struct gc_bounds moving) {
 }
 
 GC_INLINE uint64_t *collect_slots(uint64_t *top, size_t object, const struct gc_type_info *info,
-                                  struct gc_bounds moving) {
+                                  const struct sieve *moving) {
     uint64_t map = info->ref_map;
     if (GC_UNLIKELY(info->shape == GC_SHAPE_REF_ARRAY)) {
         if (gc_array_length(object) <= MAPPED_ELEMENTS)
@@ -155,17 +155,18 @@ GC_INLINE size_t list_runs(const struct piece *piece, struct run runs[]) {
 }
 
 GC_INLINE void update_runs(const struct run *run, const struct run *end) {
-    struct gc_bounds moving = gc_bounds_of((struct gc_range){gc_address(prefix_end), gc_heap.end});
+    struct sieve moving =
+        batch_sieve(gc_bounds_of((struct gc_range){gc_address(prefix_end), gc_heap.end}));
     uint64_t slots[COLLECTED_SLOTS + OBJECT_TASKS], *top = slots;
     bool records_starts = gc_starts, makes_old = gc_regions;
     for (; run < end; run++) {
-        size_t distance = run->start < moving.first ? 0 : run->start - destination_of(run->start);
+        size_t distance = run->start < prefix_end ? 0 : run->start - destination_of(run->start);
         for (size_t object = run->start, run_end = run->end, size; object < run_end;
              object += size / GC_ALIGNMENT) {
             __builtin_prefetch(gc_address(object) + LOOK_AHEAD);
             const struct gc_type_info *info = gc_info_of(object);
             size = gc_size_with(info, object);
-            top = collect_slots(top, object, info, moving);
+            top = collect_slots(top, object, info, &moving);
             if (records_starts)
                 gc_record_start(object - distance, size);
             else if (makes_old)

@@ -31,7 +31,7 @@ static struct copier {
 } copiers[GC_MAX_WORKERS];
 
 static struct gc_evacuation job;
-static struct gc_bounds condemned;
+static struct sieve condemned;
 static enum mode job_mode;
 
 GC_INLINE header *header_of(gc_ref object) {
@@ -183,7 +183,7 @@ static gc_ref evacuate_slowly(struct gc_worker *worker, gc_ref object, header se
         gc_stack_push(&self->kept, object);
     }
     gc_stack_grow(&worker->tasks, OBJECT_TASKS);
-    worker->tasks.top = batch_push_fields(worker->tasks.top, copy, object, info, condemned);
+    worker->tasks.top = batch_push_fields(worker->tasks.top, copy, object, info, &condemned, false);
     return copy;
 }
 
@@ -200,7 +200,6 @@ GC_INLINE void remember(struct gc_slot *slot, gc_ref value, struct gc_bounds bou
 // What the loop keeps at hand.
 struct loop {
     struct copier *self;
-    struct gc_bounds bounds;
     enum mode mode;
 };
 
@@ -216,12 +215,12 @@ GC_INLINE bool admits(struct batch_item item, void *context) {
 GC_INLINE uint64_t *redirect(const struct loop *loop, struct gc_slot *slot, gc_ref copy,
                              uint64_t *top) {
     gc_slot_set(slot, copy);
-    remember(slot, copy, loop->bounds, loop->mode);
+    remember(slot, copy, condemned.bounds, loop->mode);
     return top;
 }
 
 GC_INLINE uint64_t *copy_to(unsigned which, const struct loop *loop, struct batch_item item,
-                            header seen, uint64_t *top) {
+                            header seen, uint64_t *top, bool narrow) {
     const struct gc_type_info *info = &gc_types[(uint32_t)seen >> GC_TYPE_SHIFT];
     size_t size = batch_object_size(item.object, info);
     struct gc_range *buffer = &loop->self->buffers[which];
@@ -236,7 +235,7 @@ GC_INLINE uint64_t *copy_to(unsigned which, const struct loop *loop, struct batc
     if (GC_UNLIKELY(!settle(item.object, &seen, forwarding(seen, copy), loop->mode)))
         return redirect(loop, item.slot, settled_at(item.object, seen), top);
     buffer->start = room + size;
-    top = batch_push_fields(top, copy, item.object, info, loop->bounds);
+    top = batch_push_fields(top, copy, item.object, info, &condemned, narrow);
     copy_body(room, gc_address(item.object), size);
     finish_copy(loop->self, copy, seen, size, which, loop->mode);
     gc_slot_set(item.slot, copy);
@@ -247,7 +246,8 @@ GC_INLINE uint64_t *copy_to(unsigned which, const struct loop *loop, struct batc
     return top;
 }
 
-GC_INLINE uint64_t *evacuate_item(struct batch_item item, uint64_t *top, void *context) {
+GC_INLINE uint64_t *evacuate_item(struct batch_item item, uint64_t *top, bool narrow,
+                                  void *context) {
     const struct loop *loop = context;
     if (item.object > UINT32_MAX)
         __builtin_unreachable();
@@ -255,13 +255,15 @@ GC_INLINE uint64_t *evacuate_item(struct batch_item item, uint64_t *top, void *c
     if (is_settled(seen))
         return redirect(loop, item.slot, settled_at(item.object, seen), top);
     if (loop->mode & (GENERATIONS | REGIONS) && age_of(seen) < loop->self->tenuring_threshold)
-        return copy_to(SURVIVORS, loop, item, seen, top);
-    return copy_to(OLD, loop, item, seen, top);
+        return copy_to(SURVIVORS, loop, item, seen, top, narrow);
+    return copy_to(OLD, loop, item, seen, top, narrow);
 }
 
 GC_INLINE void drain_with(struct gc_worker *worker, enum mode mode) {
-    struct loop loop = {&copiers[worker->index], condemned, mode};
-    batch_drain(worker, loop.bounds, admits, evacuate_item, &loop);
+    struct loop loop = {&copiers[worker->index], mode};
+    // Otherwise the compiler works the address out anew for each object.
+    __asm__("" : "+r"(loop.self));
+    batch_drain(worker, &condemned, admits, evacuate_item, &loop);
 }
 
 #define DRAIN(name, mode)                                                                          \
@@ -290,7 +292,7 @@ void gc_evacuate_pushed(struct gc_worker *worker) {
 // A destination may lie within the condemned range.
 static bool stays(gc_ref object) {
     const struct gc_space *space = job.survivors.space;
-    return !is_condemned(condemned, object, job_mode) ||
+    return !is_condemned(condemned.bounds, object, job_mode) ||
            (space && (uintptr_t)(gc_address(object) - space->start) < space->capacity);
 }
 
@@ -310,7 +312,7 @@ static gc_ref reach(struct gc_worker *worker, gc_ref object) {
 
 static void remember_field(struct gc_worker *worker, struct gc_slot *slot, gc_ref value) {
     (void)worker;
-    remember(slot, value, condemned, job_mode);
+    remember(slot, value, condemned.bounds, job_mode);
 }
 
 static void wind_up(struct copier *self, struct gc_evacuated *result) {
@@ -334,7 +336,7 @@ struct gc_evacuated gc_evacuate(const struct gc_evacuation *evacuation) {
     job = *evacuation;
     job.workers = gc_clamp(job.workers, 1, GC_MAX_WORKERS);
     job_mode = gc_regions ? REGIONS : gc_cards ? GENERATIONS : 0;
-    condemned = gc_bounds_of(job.condemned);
+    condemned = batch_sieve(gc_bounds_of(job.condemned));
     for (unsigned i = 0; i < job.workers; i++)
         copiers[i] = (struct copier){.worker = gc_worker_at(i),
                                      .tenuring_threshold =

@@ -50,19 +50,18 @@ bool gc_mark_object(gc_ref object, bool alone) {
 // What the loop keeps at hand.
 struct loop {
     uint64_t *marks;
+    const struct sieve *not_null;
     size_t bytes;
     uint32_t header_bits;
     bool alone;
 };
-
-static const struct gc_bounds not_null = {1, UINT32_MAX};
 
 GC_INLINE bool is_unmarked(struct batch_item item, void *context) {
     const uint64_t *word = &((const struct loop *)context)->marks[item.object / 64];
     return !(__atomic_load_n(word, __ATOMIC_RELAXED) >> item.object % 64 & 1);
 }
 
-GC_INLINE uint64_t *mark_item(struct batch_item item, uint64_t *top, void *context) {
+GC_INLINE uint64_t *mark_item(struct batch_item item, uint64_t *top, bool narrow, void *context) {
     struct loop *loop = context;
     if (item.object > UINT32_MAX)
         __builtin_unreachable();
@@ -73,12 +72,13 @@ GC_INLINE uint64_t *mark_item(struct batch_item item, uint64_t *top, void *conte
     loop->bytes += size;
     if (loop->header_bits & ~gc_type_word(item.object))
         gc_set_type_word(item.object, gc_type_word(item.object) | loop->header_bits);
-    return batch_push_fields(top, item.object, item.object, info, not_null);
+    return batch_push_fields(top, item.object, item.object, info, loop->not_null, narrow);
 }
 
 GC_INLINE void drain_with(struct gc_worker *worker, bool alone) {
-    struct loop loop = {gc_marks, .header_bits = header_bits, .alone = alone};
-    batch_drain(worker, not_null, is_unmarked, mark_item, &loop);
+    struct sieve not_null = batch_sieve((struct gc_bounds){1, UINT32_MAX});
+    struct loop loop = {gc_marks, &not_null, .header_bits = header_bits, .alone = alone};
+    batch_drain(worker, &not_null, is_unmarked, mark_item, &loop);
     atomic_fetch_add_explicit(&marked_bytes, loop.bytes, memory_order_relaxed);
 }
 

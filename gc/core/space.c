@@ -68,19 +68,20 @@ void gc_space_resize(struct gc_space *space, size_t capacity) {
     space->capacity = capacity;
 }
 
+void gc_space_survey(const struct gc_space *space, gc_survey_visitor *visit, void *context) {
+    struct gc_range used = gc_space_used(space);
+    visit(space, used, space->used, context);
+    visit(space, (struct gc_range){used.end, space->start + space->capacity}, 0, context);
+}
+
 void gc_survey_heap(gc_survey_visitor *visit, void *context) {
     if (core_collector->survey) {
         core_collector->survey(visit, context);
         return;
     }
-    for (size_t i = 0; spaces[i]; i++) {
-        const struct gc_space *space = spaces[i];
-        if (!space->start)
-            continue;
-        struct gc_range used = gc_space_used(space);
-        visit(space, used, space->used, context);
-        visit(space, (struct gc_range){used.end, space->start + space->capacity}, 0, context);
-    }
+    for (size_t i = 0; spaces[i]; i++)
+        if (spaces[i]->start)
+            gc_space_survey(spaces[i], visit, context);
 }
 
 bool gc_heap_holds(gc_ref object) {

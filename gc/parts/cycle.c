@@ -108,7 +108,7 @@ static void run_cycles(struct gc_mutator *self) {
         if (turn.phase->step)
             run_steps(self, &turn);
         else
-            gc_run_pause(self, "Concurrent Cycle", run_pause, &turn);
+            gc_run_pause(self, "", run_pause, &turn);
 
         pthread_mutex_lock(&lock);
         if (running == turn.cycle) {

@@ -78,12 +78,17 @@ static bool sweep_step(void) {
 
 // ---- Allocating
 
+// Any hole in the size class that starts here will do, so none is searched for.
+static size_t sure_fit(size_t size) {
+    return gc_round_up(size, gc_max((size_t)1 << (61 - __builtin_clzll(size)), GC_ALIGNMENT));
+}
+
 static struct gc_range find_room(size_t size, size_t wanted) {
     struct gc_range room = {0};
     if (wanted >= LARGE_HOLE)
-        room = gc_free_list_take(&holes, gc_max(size, LARGE_HOLE), wanted);
+        room = gc_free_list_take(&holes, sure_fit(gc_max(size, LARGE_HOLE)), wanted);
     if (!room.start)
-        room = gc_free_list_take(&holes, gc_clamp(FAIR_HOLE, size, wanted), wanted);
+        room = gc_free_list_take(&holes, sure_fit(gc_clamp(FAIR_HOLE, size, wanted)), wanted);
     if (!room.start)
         room = gc_space_take(&gc_old, size, wanted);
     return room.start ? room : gc_free_list_take(&holes, size, wanted);
@@ -186,13 +191,6 @@ bool cms_holds(gc_ref object) {
            gc_range_has(gc_space_used(gc_young.from), address);
 }
 
-static void survey_contiguous(const struct gc_space *space, gc_survey_visitor *visit,
-                              void *context) {
-    struct gc_range used = gc_space_used(space);
-    visit(space, used, space->used, context);
-    visit(space, (struct gc_range){used.end, space->start + space->capacity}, 0, context);
-}
-
 static void count_hole(struct gc_range hole, void *free_by_grain) {
     for (char *at = hole.start, *next; at < hole.end; at = next) {
         size_t grain = (size_t)(at - gc_old.start) / GC_GRAIN;
@@ -218,7 +216,7 @@ void cms_survey(gc_survey_visitor *visit, void *context) {
               GC_GRAIN - free_by_grain.base[grain], context);
     }
     gc_stack_free(&free_by_grain);
-    survey_contiguous(&gc_young.eden, visit, context);
-    survey_contiguous(gc_young.from, visit, context);
-    survey_contiguous(gc_young.to, visit, context);
+    gc_space_survey(&gc_young.eden, visit, context);
+    gc_space_survey(gc_young.from, visit, context);
+    gc_space_survey(gc_young.to, visit, context);
 }

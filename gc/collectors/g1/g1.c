@@ -29,7 +29,7 @@ static void concurrent_start(void) {
     gc_pause_name(GC_PAUSE_YOUNG, "Young (Concurrent Start)");
     bool memory_is_short = live_bytes > gc_settings.max_heap / 4 * 3;
     g1_take_snapshot(memory_is_short);
-    gc_cycle_begin(g1_old_room() + gc_settings.max_heap - g1_capacity());
+    gc_cycle_begin(g1_room() + gc_settings.max_heap - g1_capacity());
 }
 
 static bool remark(void) {

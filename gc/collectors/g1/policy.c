@@ -113,9 +113,9 @@ static size_t percent_of_heap(unsigned percent) {
     return g1_capacity() / 100 * percent;
 }
 
-// What Eden, its survivors and the growth of old space have to share.
-static size_t room(void) {
-    return gc_max(g1_old_room(), (g1_free_bytes() + g1_held_bytes(G1_EDEN)) / 3);
+size_t g1_room(void) {
+    size_t free = g1_free_bytes() + g1_held_bytes(G1_EDEN);
+    return gc_max(free - gc_min(percent_of_heap(reserve_percent), free), free / 3);
 }
 
 // A pause grows the heap rather than fail.
@@ -132,9 +132,9 @@ void g1_size_eden(void) {
     size_t young = gc_young.min_size
                        ? gc_young_size_for(g1_capacity())
                        : gc_min(young_work_budget(), percent_of_heap(MAX_EDEN_PERCENT));
-    size_t fits = (size_t)((double)room() / (1 + survival));
+    size_t fits = (size_t)((double)g1_room() / (1 + survival));
     if (gc_cycle_is_running() || candidates_are_ready)
-        fits = room() / MARKING_EDEN_PART;
+        fits = g1_room() / MARKING_EDEN_PART;
     size_t eden = gc_min(young - gc_min(survivors, young), fits);
     g1_set_eden_capacity(gc_round_up(gc_max(eden, gc_min(MIN_EDEN, g1_region_size)), GC_GRAIN));
 }
@@ -153,20 +153,15 @@ bool g1_eden_may_grow(void) {
 
 // ---- Marking
 
-size_t g1_old_room(void) {
-    size_t free = g1_free_bytes() + g1_held_bytes(G1_EDEN);
-    return free - gc_min(percent_of_heap(reserve_percent), free);
-}
-
 bool g1_cycle_is_due(size_t waiting) {
     if (gc_stack_size(&candidates) > 0)
         return false;
-    return gc_cycle_is_due(&(struct gc_occupancy){
-        .used = g1_held_bytes(G1_OLD) + g1_held_bytes(G1_HUMONGOUS) + waiting,
-        .capacity = g1_capacity(),
-        .room = g1_old_room() - gc_min(waiting, g1_old_room()),
-        .percent = initiating_percent,
-        .adaptive = adaptive});
+    return gc_cycle_is_due(&(struct gc_occupancy){.used = g1_held_bytes(G1_OLD) +
+                                                          g1_held_bytes(G1_HUMONGOUS) + waiting,
+                                                  .capacity = g1_capacity(),
+                                                  .room = g1_room() - gc_min(waiting, g1_room()),
+                                                  .percent = initiating_percent,
+                                                  .adaptive = adaptive});
 }
 
 bool g1_humongous_may_skip_pause(size_t size) {
@@ -214,7 +209,7 @@ static void keep_candidates(bool (*wanted)(const struct g1_region *region, size_
 
 // In a tight heap, even a little garbage is worth having.
 static bool is_past_waste(const struct g1_region *region, size_t *garbage) {
-    return (*garbage += garbage_in(region)) > gc_min(percent_of_heap(waste_percent), room() / 4);
+    return (*garbage += garbage_in(region)) > gc_min(percent_of_heap(waste_percent), g1_room() / 4);
 }
 
 static bool is_tracked(const struct g1_region *region, size_t *unused) {

@@ -18,8 +18,9 @@ bool g1_eden_may_grow(void);
 bool g1_humongous_may_skip_pause(size_t size);
 // `waiting` bytes of old space are about to be taken.
 bool g1_cycle_is_due(size_t waiting);
-// How much more old space can take without touching the reserve, and what the next pause will add.
-size_t g1_old_room(void);
+// What Eden, its survivors and the growth of old space have to share; and how much of that the next
+// pause is expected to make old.
+size_t g1_room(void);
 size_t g1_expected_promotion(void);
 
 // ---- Candidates: the old regions that mixed collections will take

@@ -117,6 +117,8 @@ bool gc_space_give_back(struct gc_space *space, struct gc_range unused);
 void gc_space_truncate(struct gc_space *space, size_t used);
 // Moves the end, committing or releasing the difference.
 void gc_space_resize(struct gc_space *space, size_t capacity);
+// For a collector's `survey`.
+void gc_space_survey(const struct gc_space *space, gc_survey_visitor *visit, void *context);
 
 // ---- Sizing
 

@@ -208,6 +208,17 @@ char *vm_throwable_message(struct vm_thread *thread, gc_ref throwable) {
     return message ? vm_string_text(thread, message) : NULL;
 }
 
+gc_ref vm_throwable_trace(struct vm_thread *thread, gc_ref throwable) {
+    struct vm_method *get =
+        JDK_METHOD("java/lang/Throwable", "getStackTrace", "()[Ljava/lang/StackTraceElement;");
+    return VM_CALL(thread, get, VM_REF(throwable)).ref;
+}
+
+void vm_set_throwable_trace(struct vm_thread *thread, gc_ref throwable, gc_ref trace) {
+    JDK_SET(throwable, "java/lang/Throwable", "stackTrace", trace);
+    JDK_SET(throwable, "java/lang/Throwable", "backtrace", GC_NULL);
+}
+
 char *vm_current_thread_name(struct vm_thread *thread) {
     return thread->object ? jdk_thread_name(thread, thread->object) : vm_format("main");
 }

@@ -153,6 +153,10 @@ void *vm_class_allocate(struct vm_class *class, size_t bytes) {
     return vm_arena_allocate(&class->file.arena, bytes);
 }
 
+const char *vm_class_keep_text(struct vm_class *class, const char *text) {
+    return text ? memcpy(vm_class_allocate(class, strlen(text) + 1), text, strlen(text)) : NULL;
+}
+
 bool vm_keep_alive(struct vm_thread *thread, gc_ref holder, gc_ref object) {
     VM_HANDLE_SCOPE(thread);
     vm_handle keeper = vm_handle_new(thread, holder), kept = vm_handle_new(thread, object);

@@ -107,7 +107,9 @@ struct vm_class {
     void *_Atomic *_Atomic resolved;
     struct vm_retained *_Atomic retained;
     struct vm_thread *initializer;
-    const struct vm_failure *initialization_failure;
+    // Why initialisation failed, and a root for where, which may be null.
+    const char *failure_message;
+    struct gc_slot *failure_trace;
     // Unused bytes within an instance: the offsets of a gap of one, of two and of four, or zero.
     uint32_t gaps[3];
     uint32_t vtable_length, file_size;

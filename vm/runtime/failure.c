@@ -4,23 +4,17 @@
 #include "runtime/metadata.h"
 #include "runtime/names.h"
 
-const struct vm_failure *vm_failure_new(struct vm_class *owner, struct vm_class *class,
-                                        const char *message, const struct vm_failure *cause) {
-    size_t bytes = message ? strlen(message) + 1 : 0;
-    struct vm_failure *failure = vm_class_allocate(owner, sizeof *failure + bytes);
+static const struct vm_failure *copy(struct vm_thread *thread, struct vm_class *owner,
+                                     gc_ref throwable, const struct vm_failure *cause) {
     // The nearest class that the VM can be sure to make again.
+    struct vm_class *class = vm_class_of(throwable);
     while (class->loader ||
            !vm_declared_method(class, VM_SYMBOL("<init>"), VM_SYMBOL("(Ljava/lang/String;)V")))
         class = class->super;
-    *failure =
-        (struct vm_failure){class, message ? memcpy(failure + 1, message, bytes) : NULL, cause};
-    return failure;
-}
-
-static const struct vm_failure *copy(struct vm_thread *thread, struct vm_class *owner,
-                                     gc_ref throwable, const struct vm_failure *cause) {
     VM_TEXT message = vm_throwable_message(thread, throwable);
-    return vm_failure_new(owner, vm_class_of(throwable), message, cause);
+    struct vm_failure *failure = vm_class_allocate(owner, sizeof *failure);
+    *failure = (struct vm_failure){class, vm_class_keep_text(owner, message), cause};
+    return failure;
 }
 
 const struct vm_failure *vm_failure_of(struct vm_thread *thread, struct vm_class *owner,

@@ -88,14 +88,29 @@ static bool run_initializers(struct vm_thread *thread, struct vm_class *class) {
     return !thread->exception;
 }
 
-// What later attempts give as their cause. It runs no Java code, since the stack may be full.
+// What later attempts give as their cause. The exception itself would keep classes loaded.
 static void remember_failure(struct vm_thread *thread, struct vm_class *class) {
     VM_TEXT name = vm_class_name(vm_class_of(thread->exception));
     VM_TEXT message = vm_throwable_message(thread, thread->exception);
     VM_TEXT thread_name = vm_current_thread_name(thread);
     VM_TEXT text = vm_format("Exception %s%s%s [in thread \"%s\"]", name, message ? ": " : "",
                              message ? message : "", thread_name);
-    class->initialization_failure = vm_failure_new(class, vm_known.throwable, text, NULL);
+    class->failure_message = vm_class_keep_text(class, text);
+    vm_handle exception = vm_handle_new(thread, thread->exception);
+    thread->exception = GC_NULL;
+    gc_ref trace = vm_throwable_trace(thread, *exception);
+    class->failure_trace = trace ? vm_class_retain(thread, class, trace) : NULL;
+    thread->exception = *exception;
+}
+
+static void throw_earlier_failure(struct vm_thread *thread, const struct vm_class *class) {
+    vm_throw(thread, "java/lang/ExceptionInInitializerError", "%s", class->failure_message);
+    if (class->failure_trace && vm_pending_is(thread, "java/lang/ExceptionInInitializerError"))
+        vm_set_throwable_trace(thread, thread->exception,
+                               gc_weak_root_get(thread->mutator, class->failure_trace));
+    VM_TEXT name = vm_class_name(class);
+    vm_throw_caused(thread, "java/lang/NoClassDefFoundError", "Could not initialize class %s",
+                    name);
 }
 
 bool vm_initialize_class(struct vm_thread *thread, struct vm_class *class) {
@@ -106,16 +121,10 @@ bool vm_initialize_class(struct vm_thread *thread, struct vm_class *class) {
     if (!vm_has_stack_for(thread, class) || !vm_link_class(thread, class))
         return false;
     enum vm_class_state state = claim(thread, class);
-    if (state == VM_CLASS_FAILED) {
-        VM_TEXT name = vm_class_name(class);
-        vm_throw(thread, "java/lang/ExceptionInInitializerError", "%s",
-                 class->initialization_failure->message);
-        vm_throw_caused(thread, "java/lang/NoClassDefFoundError", "Could not initialize class %s",
-                        name);
-        return false;
-    }
+    if (state == VM_CLASS_FAILED)
+        throw_earlier_failure(thread, class);
     if (state != VM_CLASS_LINKED)
-        return true;
+        return state != VM_CLASS_FAILED;
     bool succeeded = run_initializers(thread, class);
     if (!succeeded)
         remember_failure(thread, class);

@@ -24,7 +24,7 @@ void vm_recognize_class(struct vm_thread *thread, struct vm_class *class, bool i
 // Fills in the offsets of a reference object.
 void vm_describe_reference(struct gc_layout *layout);
 
-// None of the rest is a safepoint.
+// None of these is a safepoint.
 void vm_fill_mirror(struct vm_thread *thread, struct vm_class *class, gc_ref protection_domain,
                     gc_ref class_data);
 // The field of a mirror or of a loader that holds the list of what it keeps alive.
@@ -33,7 +33,12 @@ gc_ref vm_throwable_cause(struct vm_thread *thread, gc_ref throwable);
 // The caller frees these two; the first may be null.
 char *vm_throwable_message(struct vm_thread *thread, gc_ref throwable);
 char *vm_current_thread_name(struct vm_thread *thread);
-// Replaces the pending exception with one whose constructor takes it. This one is a safepoint.
+void vm_set_throwable_trace(struct vm_thread *thread, gc_ref throwable, gc_ref trace);
+
+// These two run Java code.
+// The StackTraceElement[] of an exception that is not pending.
+gc_ref vm_throwable_trace(struct vm_thread *thread, gc_ref throwable);
+// Replaces the pending exception with one whose constructor takes it.
 void vm_wrap_exception(struct vm_thread *thread, const char *class_name);
 
 // Takes -ea and its kin; false for any other option.

@@ -3,10 +3,6 @@
 #include "runtime/names.h"
 #include "verifier/verifier.h"
 
-static const char *keep_text(struct vm_class *class, const char *text) {
-    return memcpy(vm_class_allocate(class, strlen(text) + 1), text, strlen(text));
-}
-
 static struct vm_method *stand_in(struct vm_class *class, const struct vm_method *method,
                                   const char *error, char *message) {
     struct vm_method *copy = vm_class_allocate(class, sizeof *copy);
@@ -19,7 +15,7 @@ static struct vm_method *stand_in(struct vm_class *class, const struct vm_method
                                .result_kind = method->result_kind,
                                .index = method->index,
                                .selection_error = error,
-                               .selection_message = keep_text(class, message)};
+                               .selection_message = vm_class_keep_text(class, message)};
     free(message);
     return copy;
 }

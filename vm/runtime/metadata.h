@@ -36,6 +36,9 @@ struct vm_retained {
     struct vm_retained *next;
 };
 
+// A copy in the class's metaspace. Null stays null.
+const char *vm_class_keep_text(struct vm_class *class, const char *text);
+
 struct vm_field *vm_lookup_field(const struct vm_class *class, vm_symbol name,
                                  vm_symbol descriptor);
 struct vm_method *vm_lookup_method(const struct vm_class *class, vm_symbol name,
@@ -101,9 +104,7 @@ struct vm_failure {
     const struct vm_failure *cause;
 };
 
-// Both live in the owner's metaspace, and hold no object. No safepoint.
-const struct vm_failure *vm_failure_new(struct vm_class *owner, struct vm_class *class,
-                                        const char *message, const struct vm_failure *cause);
+// It lives in the owner's metaspace, and holds no object. No safepoint.
 const struct vm_failure *vm_failure_of(struct vm_thread *thread, struct vm_class *owner,
                                        gc_ref throwable);
 void vm_throw_failure(struct vm_thread *thread, const struct vm_failure *failure);

@@ -55,6 +55,11 @@ public class ReflectionLimits {
         show(String.class.getPackage(), Arrays.asList(Package.getPackages()).contains(List.class.getPackage()));
 
         for (int i = 0; i < 2; i++) show(outcome(() -> Broken.value));
+        try {
+            sink = Broken.value;
+        } catch (NoClassDefFoundError again) {
+            show(again.getCause().getStackTrace()[3]);
+        }
         explain(Checked::run);
         show(own.desiredAssertionStatus(), support.Support.class.desiredAssertionStatus(), String.class.desiredAssertionStatus());
         own.getClassLoader().setClassAssertionStatus("ReflectionLimits", true);

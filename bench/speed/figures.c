@@ -1,6 +1,7 @@
 #include "speed/figures.h"
 
 #include "draw/phrase.h"
+#include "plan/hotspot.h"
 
 #include <math.h>
 
@@ -144,15 +145,19 @@ void figures_of_minimums(struct scores *table, const struct store_experiment *ou
     g_autoptr(GArray) ratios = g_array_new(false, false, sizeof(struct scores_ratio));
     for (size_t w = 0; w < ours->workload_count; w++) {
         const struct store_workload *pair[] = {&ours->workloads[w], &serial->workloads[w]};
+        // Serial gets the benefit of the doubt where it timed out one step below its minimum.
+        bool doubt = pair[1]->minimum_heap && *pair[1]->failure;
+        int64_t peer = pair[1]->minimum_heap - (doubt ? HOTSPOT_HEAP_STEP : 0);
         struct scores_ratio ratio = {
             pair[0]->name, estimate_point((double)pair[0]->minimum_heap / SAMPLE_MEGABYTE),
-            estimate_point((double)pair[1]->minimum_heap / SAMPLE_MEGABYTE),
-            pair[0]->minimum_heap && pair[1]->minimum_heap ? NULL : "no minimum was found"};
+            estimate_point((double)peer / SAMPLE_MEGABYTE),
+            pair[0]->minimum_heap && peer ? NULL : "no minimum was found"};
         g_array_append_val(ratios, ratio);
         for (int side = 0; side < 2; side++)
             if (*pair[side]->failure)
-                g_string_append_printf(table->notes, "- Minimum heap of %s: %s.\n", ratio.name,
-                                       pair[side]->failure);
+                g_string_append_printf(
+                    table->notes, "- Minimum heap of %s: %s%s.\n", ratio.name, pair[side]->failure,
+                    side && doubt ? "; that size counts as Serial's minimum" : "");
     }
     scores_add_row(table, "Our smallest minimum heap over Serial's", 0.9, 0, ratios);
 }

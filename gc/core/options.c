@@ -189,7 +189,10 @@ static bool settle_heap_sizes(struct gc_error *error) {
         return gc_fail(error, "a heap of %zu bytes (-Xmx) is too small; the least is 1m", *max);
     if (*initial > *max)
         return gc_fail(error, "the initial heap size (-Xms) is larger than the maximum (-Xmx)");
-    *max = gc_min(gc_round_down(*max, GC_GRAIN), core_largest_heap());
+    // The heap cannot start at address zero, so the limit itself gets a little less.
+    if (*max > HEAP_LIMIT - 64 * MEGABYTE)
+        *max = gc_max(gc_min(*max, core_largest_heap()), HEAP_LIMIT - 64 * MEGABYTE);
+    *max = gc_round_down(*max, GC_GRAIN);
     *initial = gc_round_up(*initial ? *initial : memory / 64, GC_GRAIN);
     *initial = gc_clamp(*initial, MEGABYTE, *max);
     return true;

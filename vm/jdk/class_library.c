@@ -88,7 +88,7 @@ void vm_recognize_class(struct vm_thread *thread, struct vm_class *class, bool i
         class->super->is_privileged &&
         (!class->loader ||
          loader_is(thread, class->loader, VM_SYMBOL("jdk/internal/reflect/DelegatingClassLoader")));
-    if (is_trusted)
+    if (is_trusted || (class->loader && vm_loader_is_platform(thread, class->loader)))
         for (unsigned i = 0; i < class->method_count; i++)
             read_annotations(&class->methods[i], class->file.methods.list[i].attributes);
     if (class->loader)

@@ -2,11 +2,14 @@
 #ifndef VM_CLASSFILE_ARENA_H
 #define VM_CLASSFILE_ARENA_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 // Starts as all zeros.
 struct vm_arena {
     struct vm_arena_block *_Atomic blocks;
+    // Left out of vm_metaspace_used. Set it before the first allocation.
+    bool is_exempt;
 };
 
 // Zeroed and aligned to 8. Any thread may call it; the process ends if the system has no memory.

@@ -249,10 +249,13 @@ struct vm_class *vm_define(struct vm_thread *thread, const struct vm_definition 
     vm_handle class_data = vm_handle_new(thread, definition->class_data);
     struct vm_loader *loader = definition->loader;
     vm_handle_new(thread, vm_loader_object(thread, loader));
-    // The VM cannot do without the JDK's own classes, and there are only so many.
-    if ((loader || definition->is_hidden) && !vm_reserve_metaspace(thread, definition->length))
+    // The VM cannot do without the JDK's own classes, and there are only so many. HotSpot has them
+    // in its shared archive, so limits that were chosen there leave no room for them.
+    bool is_exempt = !loader && !definition->is_hidden;
+    if (!is_exempt && !vm_reserve_metaspace(thread, definition->length))
         return NULL;
     struct vm_class *class = vm_class_new();
+    class->file.arena.is_exempt = is_exempt;
     class->kind = 'L';
     class->loader = loader;
     class->is_hidden = definition->is_hidden;

@@ -7,7 +7,7 @@
 
 // The free and the taken blocks add up to the capacity. The absent ones have no memory.
 enum { ABSENT, FREE, TAKEN };
-enum { HINTS = 32 };
+enum { HINTS = 256 };
 
 // Leaves room below the heap in the 32 GiB that references reach.
 static const size_t max_range = (size_t)30 << 30;
@@ -18,8 +18,9 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static uint8_t *states;
 static size_t block_size, block_count;
 static _Atomic size_t free_count, extent;
-// No run of n free blocks starts before `hints[n - 1]`, so that first fit need not search again.
-static size_t hints[HINTS];
+// No run of n free, or n untaken, blocks starts before hint n - 1, so first fit need not search
+// again. They do not yet allow for what has been freed from `lowest_freed` on.
+static size_t free_hints[HINTS], untaken_hints[HINTS], lowest_freed;
 
 static size_t index_of(const void *address) {
     return (size_t)((const char *)address - gc_heap.start) >> __builtin_ctzll(block_size);
@@ -35,14 +36,19 @@ static size_t next_in_state(size_t from, size_t end, uint8_t state) {
     return found ? (size_t)(found - states) : end;
 }
 
-static void lower_hints(size_t freed) {
-    for (size_t i = 0; i < HINTS; i++)
-        hints[i] = gc_min(hints[i], freed - gc_min(i, freed));
+static void lower_hints(void) {
+    for (size_t i = 0; i < HINTS && lowest_freed < block_count; i++) {
+        size_t start = lowest_freed - gc_min(i, lowest_freed);
+        free_hints[i] = gc_min(free_hints[i], start);
+        untaken_hints[i] = gc_min(untaken_hints[i], start);
+    }
+    lowest_freed = block_count;
 }
 
-// Turns the first `count` blocks of one state into another, and passes each run to `apply`.
-static void convert(size_t count, uint8_t from, uint8_t to, void (*apply)(struct gc_range range)) {
-    for (size_t first = 0, length; count > 0; first += length, count -= length) {
+// Turns the next `count` blocks of one state into another, and passes each run to `apply`.
+static void convert(size_t first, size_t count, uint8_t from, uint8_t to,
+                    void (*apply)(struct gc_range range)) {
+    for (size_t length; count > 0; first += length, count -= length) {
         first = next_in_state(first, block_count, from);
         for (length = 0; length < count && states[first + length] == from; length++)
             states[first + length] = to;
@@ -53,12 +59,12 @@ static void convert(size_t count, uint8_t from, uint8_t to, void (*apply)(struct
 static void set_capacity(size_t capacity) {
     size_t before = gc_blocks_space.capacity / block_size, after = capacity / block_size;
     if (after > before)
-        convert(after - before, ABSENT, FREE, gc_heap_commit);
+        convert(0, after - before, ABSENT, FREE, gc_heap_commit);
     else
-        convert(before - after, FREE, ABSENT, gc_heap_release);
+        convert(0, before - after, FREE, ABSENT, gc_heap_release);
     free_count += after - before;
     gc_blocks_space.capacity = capacity;
-    lower_hints(0);
+    lowest_freed = 0;
 }
 
 bool gc_blocks_start(const char *space_name, size_t size, struct gc_error *error) {
@@ -78,23 +84,20 @@ bool gc_blocks_start(const char *space_name, size_t size, struct gc_error *error
     return true;
 }
 
-// These two return `block_count` if there is no such run.
+// These two search from `first`, and return `block_count` if there is no such run.
 
-static size_t find_free_run(size_t count) {
-    size_t first = hints[gc_min(count, HINTS) - 1];
+static size_t find_free_run(size_t first, size_t count) {
     for (size_t length = 0; length < count && first < block_count;) {
         first = next_in_state(first + length, block_count, FREE);
         for (length = 0; length < count && first + length < block_count; length++)
             if (states[first + length] != FREE)
                 break;
     }
-    if (count <= HINTS)
-        hints[count - 1] = first;
     return first;
 }
 
-static size_t find_untaken_run(size_t count) {
-    for (size_t first = 0; first + count <= block_count;) {
+static size_t find_untaken_run(size_t first, size_t count) {
+    while (first + count <= block_count) {
         const uint8_t *taken = memrchr(states + first, TAKEN, count);
         if (!taken)
             return first;
@@ -103,15 +106,25 @@ static size_t find_untaken_run(size_t count) {
     return block_count;
 }
 
+static size_t search(size_t (*find)(size_t first, size_t count), size_t hints[], size_t count) {
+    size_t first = find(hints[gc_min(count, HINTS) - 1], count);
+    if (count <= HINTS)
+        hints[count - 1] = first;
+    return first;
+}
+
 static struct gc_range take(size_t count) {
-    size_t first = find_free_run(count), absent = 0;
-    if (first == block_count && (first = find_untaken_run(count)) == block_count)
+    lower_hints();
+    size_t first = search(find_free_run, free_hints, count), absent = 0;
+    if (first == block_count &&
+        (first = search(find_untaken_run, untaken_hints, count)) == block_count)
         return (struct gc_range){0};
     for (size_t i = first; i < first + count; i++) {
         absent += states[i] == ABSENT;
         states[i] = TAKEN;
     }
-    convert(absent, FREE, ABSENT, gc_heap_release);
+    if (absent > 0)
+        convert(search(find_free_run, free_hints, 1), absent, FREE, ABSENT, gc_heap_release);
     free_count -= count;
     if (extent < first + count)
         extent = first + count;
@@ -134,7 +147,7 @@ void gc_blocks_free(struct gc_range blocks) {
     pthread_mutex_lock(&lock);
     memset(states + first, FREE, count);
     free_count += count;
-    lower_hints(first);
+    lowest_freed = gc_min(lowest_freed, first);
     pthread_mutex_unlock(&lock);
 }
 
@@ -170,7 +183,7 @@ void gc_blocks_free_unmarked(void) {
     }
 #endif
     free_count += freed;
-    lower_hints(0);
+    lowest_freed = 0;
 }
 
 void gc_blocks_resize(size_t waiting) {

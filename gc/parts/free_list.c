@@ -5,8 +5,9 @@ enum {
     EXACT_SHIFT = 8,
     // What a filler needs to say its size; the link is in its header.
     CHUNK_HEAD = 16,
-    // A class above the exact ones holds chunks that may be too small; this many are tried.
-    PROBES = 8,
+    // A class above the exact ones holds chunks that may be too small. If no larger class has any,
+    // this many are tried: a search of the whole list would take quadratic time.
+    PROBES = 16,
 };
 
 _Static_assert(GC_MAX_CELL_SIZE == 1 << EXACT_SHIFT, "the inexact classes follow the exact ones");
@@ -70,7 +71,7 @@ static gc_ref *probe(gc_ref *link, size_t size, size_t tries) {
 
 struct gc_range gc_free_list_take(struct gc_free_list *list, size_t size, size_t wanted) {
     unsigned class = class_of(size), larger = stocked_class_from(list, class + 1);
-    gc_ref *link = probe(&list->first[class], size, larger < GC_SIZE_CLASSES ? PROBES : SIZE_MAX);
+    gc_ref *link = probe(&list->first[class], size, larger < GC_SIZE_CLASSES ? 1 : PROBES);
     if (!link && larger == GC_SIZE_CLASSES)
         return (struct gc_range){0};
     if (!link)

@@ -198,12 +198,15 @@ static size_t free_resident(gc_ref object) {
     return size;
 }
 
+GC_INLINE void free_unless_resurrected(gc_ref object) {
+    if (!counts_is_positive(object))
+        free_resident(object);
+}
+
 static void free_uncounted(void) {
     gc_phase("Free");
     births_settle();
-    for (uint64_t object; gc_stack_pop(&dying, &object);)
-        if (!counts_is_positive(object))
-            free_resident(object);
+    drain(&dying, free_unless_resurrected);
 }
 
 // ---- The cycle collector

@@ -25,7 +25,8 @@ void gc_free_list_add(struct gc_free_list *list, struct gc_range chunk);
 size_t gc_free_list_sweep(struct gc_free_list *list, struct gc_range range);
 
 // Takes up to `wanted` bytes but no fewer than `size` from the smallest class that has them, or
-// returns an empty range. The rest of a larger chunk goes back on its list.
+// returns an empty range. The rest of a larger chunk goes back on its list. It takes constant time,
+// so it may overlook a chunk that is less than a quarter larger than `size`.
 struct gc_range gc_free_list_take(struct gc_free_list *list, size_t size, size_t wanted);
 
 // The size of the largest chunk. With `bytes`, it measures fragmentation.

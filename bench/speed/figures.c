@@ -8,7 +8,7 @@
 #define SERIAL "hotspot:serial"
 #define COMPILED "hotspot-jit:serial"
 #define OURS_OVER_SERIAL(study, title, workloads, target)                                          \
-    { study, title, METRIC_WALL, target, "generational", SERIAL, .workloads_only = workloads }
+    { study, title, METRIC_WALL, target, "generational", SERIAL, .workloads_only = (workloads) }
 
 // clang-format off
 static const struct figure {
@@ -23,10 +23,9 @@ static const struct figure {
     {"generational", "`generational` total pause over Serial's", METRIC_TOTAL_PAUSE, 0.5, "generational", .bottom = SERIAL},
     {"generational", "`generational` all GC time over Serial's", METRIC_GC_TIME, 0, "generational", .bottom = SERIAL},
     {"generational", "Wall time over `-Xint`'s", METRIC_WALL, 0, "generational", .bottom = SERIAL},
-    {"generational", "Wall time over compiled HotSpot's, cold", METRIC_WALL, 0, "generational", .bottom = COMPILED},
-    {"generational", "Time paused (%), ours", METRIC_PAUSE_SHARE, .top = "generational"},
-    {"generational", "Time paused (%), HotSpot `-Xint`", METRIC_PAUSE_SHARE, .top = SERIAL},
-    {"generational", "Time paused (%), compiled HotSpot", METRIC_PAUSE_SHARE, .top = COMPILED},
+    {"compiled", "Wall time over compiled HotSpot's, after two warm-up iterations", METRIC_WALL, 0, "generational", .bottom = COMPILED},
+    {"compiled", "Time paused in those runs (%), ours", METRIC_PAUSE_SHARE, .top = "generational"},
+    {"compiled", "Time paused in those runs (%), compiled HotSpot", METRIC_PAUSE_SHARE, .top = COMPILED},
     {"parallel", "`parallel` total pause over Parallel's", METRIC_TOTAL_PAUSE, 0.5, "parallel", .bottom = "hotspot:parallel"},
     {"g1", "`g1` longest pause over G1's, 10 ms goal, 3x", METRIC_MAX_PAUSE, 0.5, "g1", .bottom = "hotspot:g1"},
     {"g1", "`g1` wall time over G1's", METRIC_WALL, 1, "g1", .bottom = "hotspot:g1"},

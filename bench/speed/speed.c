@@ -12,9 +12,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static const char *const all_rows[] = {"minheap", "generational", "parallel", "g1",
-                                       "mutator", "native",       "scale",    "start-up",
-                                       "rest",    "report",       NULL};
+static const char *const all_rows[] = {"minheap",  "generational", "compiled", "parallel",
+                                       "g1",       "mutator",      "native",   "scale",
+                                       "start-up", "rest",         "report",   NULL};
 
 static bool measure_minimums(const struct studies *studies, struct scores *table, GError **error) {
     struct store_experiment *plans[2];

@@ -17,8 +17,11 @@ static const struct study {
     const char *heaps; // NULL for `factor`, or else for the workloads' own.
     int factor;        // Of the one minimum heap that all studies of the Java workloads share.
     const char *options, *invocations;
+    bool warm;
 } all_studies[] = {
-    {"generational", "java.*", "generational, hotspot:serial, hotspot-jit:serial", .factor = 2},
+    {"generational", "java.*", "generational, hotspot:serial", .factor = 2},
+    {"compiled", "java.trees, java.gcbench, java.splay, java.lru, java.cycles, java.app.*",
+     "generational, hotspot-jit:serial", .factor = 2, .warm = true},
     {"parallel", "java.*", "parallel, hotspot:parallel", .factor = 2},
     {"g1", "java.*", "g1, hotspot:g1", .factor = 3, .options = "-XX:MaxGCPauseMillis=10"},
     {"mutator", "mutator.*, java.app.*, java.held-out.*", "generational, hotspot:serial",
@@ -92,6 +95,13 @@ bool studies_minimums(const struct studies *studies, struct store_experiment *pl
     return error_set(error, "the search for minimum heaps failed");
 }
 
+static int64_t minimum_in(const struct store_experiment *plan, const char *name) {
+    const struct store_workload *workload = plan->workloads;
+    while (!g_str_equal(workload->name, name))
+        workload++;
+    return workload->minimum_heap;
+}
+
 static bool size_heaps(const struct studies *studies, struct suite *suite, int factor,
                        GError **error) {
     struct store_experiment *plans[2];
@@ -99,15 +109,25 @@ static bool size_heaps(const struct studies *studies, struct suite *suite, int f
         return false;
     bool sized = true;
     for (guint w = 0; sized && w < suite->workloads->len; w++) {
-        int64_t ours = plans[0]->workloads[w].minimum_heap;
-        int64_t serial = plans[1]->workloads[w].minimum_heap;
+        struct suite_workload *workload = suite->workloads->pdata[w];
+        int64_t ours = minimum_in(plans[0], workload->name);
+        int64_t serial = minimum_in(plans[1], workload->name);
         int64_t steps = (factor * MIN(ours ?: serial, serial ?: ours) - 1) / HOTSPOT_HEAP_STEP + 1;
         g_autofree char *size = words_size(steps * HOTSPOT_HEAP_STEP);
-        sized = suite_set_in_workload(suite, suite->workloads->pdata[w], "heap", size, error);
+        sized = suite_set_in_workload(suite, workload, "heap", size, error);
     }
     store_free(plans[0]);
     store_free(plans[1]);
     return sized;
+}
+
+static void add_warm_up(void *pointer, G_GNUC_UNUSED void *unused) {
+    struct suite_workload *workload = pointer;
+    GPtrArray *arguments = words_new();
+    words_add_all(arguments, workload->arguments);
+    words_add_all(arguments, (char *[]){"--warmup", "2", NULL});
+    g_strfreev(workload->arguments);
+    workload->arguments = words_finish(arguments);
 }
 
 struct analysis *studies_run(const struct studies *studies, const char *name, GError **error) {
@@ -118,6 +138,8 @@ struct analysis *studies_run(const struct studies *studies, const char *name, GE
     struct suite *suite = suite_of(studies, study, error);
     if (!suite)
         return NULL;
+    if (study->warm)
+        g_ptr_array_foreach(suite->workloads, add_warm_up, NULL);
     // The suite's own limit is for heaps so tight that the collector thrashes.
     suite->timeout_seconds *= 8;
     g_autofree char *threads = g_strdup_printf("-XX:ParallelGCThreads=%u", g_get_num_processors());

@@ -4,6 +4,7 @@
 #include "support/files.h"
 
 #include <string.h>
+#include <unistd.h>
 
 int LLVMFuzzerTestOneInput(const char *data, size_t size);
 size_t LLVMFuzzerCustomMutator(char *data, size_t size, size_t room, unsigned seed);
@@ -11,7 +12,8 @@ size_t LLVMFuzzerMutate(char *data, size_t size, size_t room);
 
 static void write_file(const char *directory, const char *name, const char *data, size_t size) {
     g_autofree char *path = g_build_filename(directory, name, NULL);
-    g_assert_true(g_file_set_contents_full(path, data, (gssize)size, 0, 0600, NULL));
+    unlink(path); // GLib waits for the disk before it replaces a file.
+    g_assert_true(g_file_set_contents(path, data, (gssize)size, NULL));
 }
 
 int LLVMFuzzerTestOneInput(const char *data, size_t size) {

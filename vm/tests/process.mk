@@ -17,11 +17,12 @@ $(PROCESS)/Subject.class: $(wildcard vm/tests/process/*.java)
 	@$(JDK)/bin/javac -nowarn -XDignore.symbol.file -cp $(HEAP_READER) -d $(@D) $^
 
 # Both kinds of test with the VM under AddressSanitizer and UBSan. Leaks are not looked for,
-# since the JDK's launcher has some.
+# since the JDK's launcher has some. The sanitizer leaves no room for a heap of the default size.
+MAKE_SANITIZED = ASAN_OPTIONS=detect_leaks=0 $(MAKE) BUILD=$(BUILD)/asan SANITIZE=address,undefined
 .PHONY: check-vm-addresses
 check-vm-addresses:
-	+@ASAN_OPTIONS=detect_leaks=0 $(MAKE) BUILD=$(BUILD)/asan SANITIZE=address,undefined \
-	    check-process check-oracle
+	+@$(MAKE_SANITIZED) check-process
+	+@JAVA_TOOL_OPTIONS=-Xmx512m $(MAKE_SANITIZED) check-oracle
 
 CHECKS += check-process
 .PHONY: check-process

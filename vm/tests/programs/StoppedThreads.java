@@ -3,7 +3,7 @@
 import static support.Support.*;
 
 /** Thread.stop and suspend, and errors that strike when both the heap and the stack are full. */
-@SuppressWarnings("removal")
+@SuppressWarnings({"removal", "deprecation"})
 public class StoppedThreads {
     static volatile long turns;
 

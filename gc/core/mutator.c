@@ -10,7 +10,7 @@
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t arrived = PTHREAD_COND_INITIALIZER, resumed = PTHREAD_COND_INITIALIZER;
-// The list does not change while there is a `stopper` that has stopped the world.
+// The list does not change while there is a `stopper`.
 static TAILQ_HEAD(, mutator) mutators = TAILQ_HEAD_INITIALIZER(mutators);
 static struct mutator *stopper;
 static uint32_t attached_count;
@@ -71,6 +71,15 @@ void gc_leave_critical(struct gc_mutator *mutator) {
 
 // ---- Stopping the world
 
+// A mutator that has a processor arrives in less time than it takes to sleep and be woken.
+static void spin_for(const struct mutator *other) {
+    enum { SPIN_NS = 10000 };
+    pthread_mutex_unlock(&lock);
+    while (other->holds && gc_now() < core_stop.requested_ns + SPIN_NS)
+        continue;
+    pthread_mutex_lock(&lock);
+}
+
 // With the lock.
 static void stop_others(struct mutator *self) {
     stopper = self;
@@ -79,6 +88,8 @@ static void stop_others(struct mutator *self) {
     TAILQ_FOREACH(other, &mutators, link)
     other->fast.poll = other != self;
     TAILQ_FOREACH(other, &mutators, link) {
+        if (other != self && other->holds)
+            spin_for(other);
         for (unsigned holds; other != self && (holds = other->holds);) {
             core_stop.waited_for_critical |= holds >= CRITICAL;
             pthread_cond_wait(&arrived, &lock);

@@ -8,6 +8,7 @@
 
 static struct gc_stack collection_set;
 static size_t survivor_limit, failed_bytes;
+static uint64_t roots_end_ns;
 
 // ---- Destinations
 
@@ -103,7 +104,14 @@ static void free_collection_set(void) {
     }
 }
 
-size_t g1_evacuate(const struct g1_plan *plan) {
+// The first worker comes here from the roots.
+static void scan_remembered(struct gc_worker *worker) {
+    if (worker->index == 0)
+        roots_end_ns = gc_now();
+    gc_remembered_scan(worker);
+}
+
+struct g1_outcome g1_evacuate(const struct g1_plan *plan) {
     choose_collection_set(plan);
     survivor_limit = g1_spaces[G1_SURVIVOR].used + plan->survivor_limit;
     failed_bytes = 0;
@@ -113,7 +121,7 @@ size_t g1_evacuate(const struct g1_plan *plan) {
                                 .old = {.take = take_old, .give_back = g1_give_back},
                                 .tenuring_threshold = gc_young.tenuring_threshold,
                                 .kept = keep,
-                                .more_roots = gc_remembered_scan,
+                                .more_roots = scan_remembered,
                                 .partial = true,
                                 .workers = gc_settings.parallel_threads});
     free_collection_set();
@@ -129,5 +137,6 @@ size_t g1_evacuate(const struct g1_plan *plan) {
         gc_pause_cause("Evacuation Failure");
     }
     gc_choose_tenuring_threshold(&evacuated, plan->survivor_limit);
-    return evacuated.survived + evacuated.promoted + failed_bytes;
+    return (struct g1_outcome){evacuated.survived + evacuated.promoted + failed_bytes,
+                               roots_end_ns};
 }

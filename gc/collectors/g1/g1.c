@@ -68,7 +68,7 @@ static void collect_partially(size_t waiting, bool for_humongous) {
     gc_pause_name(GC_PAUSE_YOUNG, plan.old_count > 0 ? "Young (Mixed)" : "Young (Normal)");
     if (waiting > 0)
         gc_pause_cause(for_humongous ? "G1 Humongous Allocation" : "G1 Evacuation Pause");
-    size_t copied = g1_evacuate(&plan);
+    struct g1_outcome outcome = g1_evacuate(&plan);
 
     size_t capacity = g1_capacity();
     g1_set_capacity(g1_free_bytes() < waiting + capacity / 8
@@ -76,7 +76,7 @@ static void collect_partially(size_t waiting, bool for_humongous) {
                         : gc_grow_heap(capacity));
     if (plan.old_count == 0 && g1_cycle_is_due(for_humongous ? waiting : 0))
         concurrent_start();
-    g1_learn(&plan, copied);
+    g1_learn(&plan, &outcome);
 }
 
 static void collect_fully(const struct gc_request *request, size_t waiting) {

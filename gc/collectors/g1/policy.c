@@ -11,10 +11,10 @@
 
 enum { DEFAULT_GOAL_MS = 200 };
 // The rest of the goal is for what no model foresees, such as a thread that is slow to stop.
-enum { BUDGET_PERCENT = 50 };
+enum { BUDGET_PERCENT = 40 };
 enum { DIRTY_GROUP_WORK = 128, SET_SLOT_WORK = 32 };
-// A pause with less work than this says more about the fixed time than about the speed.
-enum { TELLING_WORK = 128 * 1024 };
+// A pause with less work than this says little about the speed.
+enum { TELLING_WORK = 256 * 1024 };
 enum { MIN_EDEN = 128 * 1024, MAX_EDEN_PERCENT = 60 };
 // While old regions wait to be taken, the young ones get this part of the budget. While they are
 // being marked, Eden gets this part of the room.
@@ -41,7 +41,8 @@ const struct gc_option g1_policy_options[] = {
 };
 
 // Recent maxima. They start out pessimistic.
-static double fixed_ns = 200000, work_ns = 1.5, survival = 1;
+#define FIRST_WORK_NS 1.5
+static double fixed_ns = 200000, work_ns = FIRST_WORK_NS, survival = 1;
 
 // The most profitable is last.
 static struct gc_stack candidates;
@@ -59,10 +60,11 @@ uint64_t g1_pause_budget_ns(void) {
 
 // ---- The cost model
 
-// Where the fixed time alone breaks the budget, tiny pauses would only pay it more often.
+// Where the fixed time takes most of the budget, tiny pauses would only pay it more often.
 static size_t work_budget(void) {
-    double left_ns = (double)g1_pause_budget_ns() - fixed_ns;
-    return (size_t)((left_ns > fixed_ns ? left_ns : fixed_ns) / work_ns);
+    uint64_t budget_ns = g1_pause_budget_ns(),
+             left_ns = budget_ns - gc_min((uint64_t)fixed_ns, budget_ns / 2);
+    return (size_t)((double)left_ns / work_ns);
 }
 
 static size_t young_bytes(void) {
@@ -82,29 +84,32 @@ static size_t expected_survivors(size_t bytes) {
 }
 
 // One sample moves it only so far, because the system may just have taken the processor away.
-static void follow_peak(double *peak, double sample, double fading) {
+static void follow_peak(double *peak, double sample) {
     if (sample > *peak)
         *peak = sample < 1.5 * *peak ? sample : 1.5 * *peak;
     else
-        *peak += (sample - *peak) * fading;
+        *peak += (sample - *peak) / 10;
 }
 
-void g1_learn(const struct g1_plan *plan, size_t copied_bytes) {
-    double work = (double)(copied_bytes + plan->root_work);
-    // Time in which no worker had a processor would be no shorter with less work.
-    double took_ns =
-        (double)gc_min(gc_now() - plan->start_ns, gc_pause_cpu_time() - plan->start_cpu_ns);
-    gc_count("predicted_ns", (uint64_t)(fixed_ns + work * work_ns));
-    if (work < TELLING_WORK)
-        follow_peak(&fixed_ns, took_ns, 0.25);
-    else
-        follow_peak(&work_ns, (took_ns > 2 * fixed_ns ? took_ns - fixed_ns : took_ns / 2) / work,
-                    0.1);
-    double survived = (double)(copied_bytes - gc_min(plan->old_live_bytes, copied_bytes));
-    double share =
-        survived /
-        (survived > (double)plan->young_bytes ? survived : (double)plan->young_bytes + 1);
+static void learn_survival(const struct g1_plan *plan, size_t copied_bytes) {
+    size_t survived = copied_bytes - gc_min(plan->old_live_bytes, copied_bytes);
+    double share = (double)survived / (double)(gc_max(plan->young_bytes, survived) + 1);
     survival = share > survival ? share : survival + (share - survival) / 8;
+}
+
+void g1_learn(const struct g1_plan *plan, const struct g1_outcome *outcome) {
+    double work = (double)(outcome->copied_bytes + plan->root_work);
+    gc_count("predicted_ns", (uint64_t)(fixed_ns + work * work_ns));
+    // Time in which no worker had a processor would be no shorter with less work.
+    uint64_t took_ns = gc_min(gc_now() - plan->start_ns, gc_pause_cpu_time() - plan->start_cpu_ns);
+    uint64_t roots_ns = gc_min(outcome->roots_end_ns - plan->start_ns, took_ns);
+    follow_peak(&fixed_ns, (double)roots_ns);
+    // A speed that is too low keeps pauses too small to correct it, unless it fades.
+    if (work >= TELLING_WORK)
+        follow_peak(&work_ns, (double)(took_ns - roots_ns + 1) / work);
+    else if (work_ns > FIRST_WORK_NS)
+        follow_peak(&work_ns, FIRST_WORK_NS);
+    learn_survival(plan, outcome->copied_bytes);
 }
 
 // ---- Eden

@@ -1,5 +1,5 @@
 // Old regions are taken from the bottom of the heap and young ones from the top, so that runs of
-// free ones remain for humongous objects. Absent regions are those beyond the capacity.
+// free ones remain for humongous objects.
 #include "regions.h"
 
 #include <gclab/snapshot.h>
@@ -12,6 +12,8 @@ enum { MEGABYTE = 1 << 20, MAX_REGION_SIZE = 32 * MEGABYTE };
 enum { USUAL_REGIONS = 2048, FEW_REGIONS = 64, MIN_REGIONS = 4 };
 // A humongous array with more references to it than this is left to the marker.
 enum { HUMONGOUS_SET_LIMIT = 1024 };
+// Touched regions are kept ready for as much of Eden as this.
+enum { MAX_TOUCHED_RESERVE = 16 * MEGABYTE };
 
 struct g1_region *g1_regions;
 size_t g1_region_size;
@@ -60,7 +62,7 @@ size_t g1_capacity(void) {
 }
 
 size_t g1_free_bytes(void) {
-    return g1_held_bytes(G1_FREE);
+    return g1_held_bytes(G1_FREE) + g1_held_bytes(G1_FRESH);
 }
 
 size_t g1_held_bytes(enum g1_kind kind) {
@@ -111,9 +113,13 @@ static struct g1_region *highest(enum g1_kind kind) {
 
 void g1_set_capacity(size_t capacity) {
     capacity = gc_min(regions_for(capacity), region_count) * g1_region_size;
-    for (struct g1_region *region; g1_capacity() < capacity; set_kind(region, G1_FREE))
-        gc_heap_commit(g1_extent(region = lowest(G1_ABSENT)));
-    for (struct g1_region *region; g1_capacity() > capacity && (region = highest(G1_FREE));) {
+    while (g1_capacity() < capacity) {
+        struct g1_region *region = lowest(G1_ABSENT);
+        gc_heap_commit(g1_extent(region));
+        set_kind(region, gc_settings.pretouch ? G1_FREE : G1_FRESH);
+    }
+    while (g1_capacity() > capacity && g1_free_bytes() > 0) {
+        struct g1_region *region = highest(counts[G1_FRESH] > 0 ? G1_FRESH : G1_FREE);
         gc_heap_release(g1_extent(region));
         set_kind(region, G1_ABSENT);
     }
@@ -191,17 +197,27 @@ static size_t room_in(const struct g1_region *region) {
     return region ? g1_region_size - gc_range_size(g1_used(region)) : 0;
 }
 
+// The first touch of a huge page can take milliseconds. So Eden takes fresh regions until there are
+// enough touched ones for a pause to copy into.
+static struct g1_region *choose_free(enum g1_kind kind) {
+    size_t reserve = gc_min(eden_capacity, MAX_TOUCHED_RESERVE) + 2 * g1_region_size;
+    bool wants_fresh = kind == G1_EDEN && g1_held_bytes(G1_FREE) <= reserve;
+    if (counts[G1_FRESH] > 0 && (wants_fresh || counts[G1_FREE] == 0))
+        return lowest(G1_FRESH);
+    return kind == G1_OLD ? lowest(G1_FREE) : highest(G1_FREE);
+}
+
 struct gc_range g1_take(enum g1_kind kind, size_t size, size_t wanted, bool may_grow) {
     struct gc_range room = {0};
     pthread_mutex_lock(&lock);
     if (room_in(current[kind]) < size) {
-        if (may_grow && counts[G1_FREE] == 0 && counts[G1_ABSENT] > 0) {
+        if (may_grow && g1_free_bytes() == 0 && counts[G1_ABSENT] > 0) {
             g1_set_capacity(g1_capacity() + g1_region_size);
             gc_note("Heap grows to %zuK: evacuation needs another region", g1_capacity() >> 10);
         }
-        struct g1_region *fresh = kind == G1_OLD ? lowest(G1_FREE) : highest(G1_FREE);
-        if (fresh)
-            g1_claim(fresh, kind, fresh->start);
+        struct g1_region *chosen = choose_free(kind);
+        if (chosen)
+            g1_claim(chosen, kind, chosen->start);
     }
     struct g1_region *region = current[kind];
     if (room_in(region) >= size) {
@@ -239,7 +255,7 @@ struct gc_range g1_take_humongous(size_t size) {
     struct gc_range room = {0};
     pthread_mutex_lock(&lock);
     size_t count = regions_for(size), capacity = g1_capacity();
-    struct g1_region *region = counts[G1_FREE] >= count ? find_run(count) : NULL;
+    struct g1_region *region = g1_free_bytes() >= size ? find_run(count) : NULL;
     if (region) {
         g1_claim(region, G1_HUMONGOUS, region->start + size);
         g1_set_capacity(capacity);

@@ -6,7 +6,8 @@
 
 // An object of over half a region is humongous: it has a run of regions to itself, and only a full
 // collection moves it. The first stands for them all, and the others are tails.
-enum g1_kind { G1_EDEN, G1_SURVIVOR, G1_OLD, G1_HUMONGOUS, G1_TAIL, G1_FREE, G1_ABSENT };
+// A fresh region is free, and has never been touched. An absent one lies beyond the capacity.
+enum g1_kind { G1_EDEN, G1_SURVIVOR, G1_OLD, G1_HUMONGOUS, G1_TAIL, G1_FREE, G1_FRESH, G1_ABSENT };
 
 struct g1_region {
     // Objects lie from `start` to `top`. Outside Eden, any gaps are filled or unmarked.

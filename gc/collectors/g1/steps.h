@@ -7,8 +7,8 @@
 // ---- evacuation.c
 
 // Empties the young regions and the plan's old ones, and frees the humongous arrays that prove
-// unreachable. A region whose objects do not all find room becomes old. Returns the bytes copied.
-size_t g1_evacuate(const struct g1_plan *plan);
+// unreachable. A region whose objects do not all find room becomes old.
+struct g1_outcome g1_evacuate(const struct g1_plan *plan);
 
 // ---- marking.c
 

@@ -8,7 +8,7 @@
 
 static struct gc_stack collection_set;
 static size_t survivor_limit, failed_bytes;
-static uint64_t roots_end_ns;
+static uint64_t roots_cpu_ns;
 
 // ---- Destinations
 
@@ -107,7 +107,7 @@ static void free_collection_set(void) {
 // The first worker comes here from the roots.
 static void scan_remembered(struct gc_worker *worker) {
     if (worker->index == 0)
-        roots_end_ns = gc_now();
+        roots_cpu_ns = gc_pause_cpu_time();
     gc_remembered_scan(worker);
 }
 
@@ -138,5 +138,5 @@ struct g1_outcome g1_evacuate(const struct g1_plan *plan) {
     }
     gc_choose_tenuring_threshold(&evacuated, plan->survivor_limit);
     return (struct g1_outcome){evacuated.survived + evacuated.promoted + failed_bytes,
-                               roots_end_ns};
+                               roots_cpu_ns};
 }

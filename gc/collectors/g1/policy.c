@@ -42,6 +42,8 @@ const struct gc_option g1_policy_options[] = {
 
 // Recent maxima. They start out pessimistic.
 #define FIRST_WORK_NS 1.5
+// Large arrays are copied faster than this, but the next pause may meet small objects.
+#define LEAST_WORK_NS 0.5
 static double fixed_ns = 200000, work_ns = FIRST_WORK_NS, survival = 1;
 
 // The most profitable is last.
@@ -49,9 +51,12 @@ static struct gc_stack candidates;
 static bool candidates_are_ready;
 
 void g1_policy_start(void) {
-    if (gc_settings.pause_goal_ms == 0)
+    bool goal_is_given = gc_settings.pause_goal_ms > 0;
+    if (!goal_is_given)
         gc_settings.pause_goal_ms = DEFAULT_GOAL_MS;
     g1_size_eden();
+    if (goal_is_given)
+        g1_touch_reserve();
 }
 
 uint64_t g1_pause_budget_ns(void) {
@@ -64,7 +69,7 @@ uint64_t g1_pause_budget_ns(void) {
 static size_t work_budget(void) {
     uint64_t budget_ns = g1_pause_budget_ns(),
              left_ns = budget_ns - gc_min((uint64_t)fixed_ns, budget_ns / 2);
-    return (size_t)((double)left_ns / work_ns);
+    return (size_t)((double)left_ns / (work_ns > LEAST_WORK_NS ? work_ns : LEAST_WORK_NS));
 }
 
 static size_t young_bytes(void) {
@@ -102,7 +107,7 @@ void g1_learn(const struct g1_plan *plan, const struct g1_outcome *outcome) {
     gc_count("predicted_ns", (uint64_t)(fixed_ns + work * work_ns));
     // Time in which no worker had a processor would be no shorter with less work.
     uint64_t took_ns = gc_min(gc_now() - plan->start_ns, gc_pause_cpu_time() - plan->start_cpu_ns);
-    uint64_t roots_ns = gc_min(outcome->roots_end_ns - plan->start_ns, took_ns);
+    uint64_t roots_ns = gc_min(outcome->roots_cpu_ns - plan->start_cpu_ns, took_ns);
     follow_peak(&fixed_ns, (double)roots_ns);
     // A speed that is too low keeps pauses too small to correct it, unless it fades.
     if (work >= TELLING_WORK)

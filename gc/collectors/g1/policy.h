@@ -47,8 +47,8 @@ struct g1_plan g1_plan_evacuation(void);
 // Teaches the cost model what the pause took.
 struct g1_outcome {
     size_t copied_bytes;
-    // When the roots had been scanned.
-    uint64_t roots_end_ns;
+    // The pause's processor time when the roots had been scanned.
+    uint64_t roots_cpu_ns;
 };
 
 void g1_learn(const struct g1_plan *plan, const struct g1_outcome *outcome);

@@ -199,9 +199,24 @@ static size_t room_in(const struct g1_region *region) {
 
 // The first touch of a huge page can take milliseconds. So Eden takes fresh regions until there are
 // enough touched ones for a pause to copy into.
+static bool lacks_touched_regions(void) {
+    return g1_held_bytes(G1_FREE) <=
+           gc_min(eden_capacity, MAX_TOUCHED_RESERVE) + 2 * g1_region_size;
+}
+
+void g1_touch_reserve(void) {
+    for (struct g1_region *region; lacks_touched_regions() && (region = lowest(G1_FRESH));) {
+        struct gc_range extent = g1_extent(region);
+        memset(extent.start, 0, g1_region_size);
+        gc_marks_clear(extent);
+        gc_remembered_dirty((struct gc_slot *)extent.start, 1);
+        gc_remembered_forget_slots(extent);
+        set_kind(region, G1_FREE);
+    }
+}
+
 static struct g1_region *choose_free(enum g1_kind kind) {
-    size_t reserve = gc_min(eden_capacity, MAX_TOUCHED_RESERVE) + 2 * g1_region_size;
-    bool wants_fresh = kind == G1_EDEN && g1_held_bytes(G1_FREE) <= reserve;
+    bool wants_fresh = kind == G1_EDEN && lacks_touched_regions();
     if (counts[G1_FRESH] > 0 && (wants_fresh || counts[G1_FREE] == 0))
         return lowest(G1_FRESH);
     return kind == G1_OLD ? lowest(G1_FREE) : highest(G1_FREE);

@@ -81,6 +81,8 @@ void g1_make_old(struct g1_region *region);
 
 // Commits or releases free regions; it keeps at least those in use.
 void g1_set_capacity(size_t capacity);
+// At the start: takes the page faults that the first pause would.
+void g1_touch_reserve(void);
 // The mutators may allocate this much in Eden before the next pause. Also outside a pause.
 void g1_set_eden_capacity(size_t capacity);
 

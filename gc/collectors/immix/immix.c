@@ -10,13 +10,8 @@
 #include <gclab/slot_log.h>
 
 #include "evacuation.h"
-#include "lines.h"
+#include "policy.h"
 
-// After a young collection has left its survivors scattered, this many move theirs. Then leaving
-// them in place is tried again, on a part of the free memory.
-enum { MOVING_SPELL = 16, TRIAL_PART = 8 };
-
-static unsigned headroom_percent = 2;
 static bool sticky_marks = true;
 
 struct mutator_state {
@@ -28,23 +23,15 @@ static struct mutator_state *state_of(struct gc_mutator *mutator) {
     return gc_mutator_state(mutator);
 }
 
-static struct lines_census census;
 // Nothing has been allocated since the last pause.
 static atomic_bool settled;
-// The free blocks that mutators leave for what the next collection is expected to move.
-static size_t copy_reserve;
-
-// The free blocks that they always leave, so that evacuation can start.
-static size_t headroom(void) {
-    return gc_round_up(gc_blocks_space.capacity / 100 * headroom_percent, BLOCK_SIZE);
-}
 
 // ---- The mutators' side
 
 static struct gc_range allocate(struct gc_mutator *mutator, const struct gc_allocation *request) {
     struct gc_range range =
         lines_allocate(&state_of(mutator)->allocator, request->size, request->wanted,
-                       headroom() + (request->after ? 0 : copy_reserve));
+                       policy_headroom() + (request->after ? 0 : policy_plan.copy_reserve));
     atomic_fetch_add_explicit(&gc_blocks_space.used, gc_range_size(range), memory_order_relaxed);
     atomic_store_explicit(&settled, false, memory_order_relaxed);
     return range;
@@ -62,61 +49,6 @@ static void flush(struct gc_mutator *mutator) {
     state_of(mutator)->allocator = (struct lines_allocator){0};
 }
 
-// ---- Policy
-
-// Since the last full collection began: the bytes traced, and the bytes of room that this made.
-static double cycle_work, cycle_room;
-static bool wants_full, is_trial;
-static unsigned moving_spell;
-static double survival_rate;
-// What the last full trace marked, and the free lines that were last too short for the mutators.
-static size_t live_bytes, passed_over;
-
-static size_t room_in(const struct lines_census *counts) {
-    return counts->in_free_lines + counts->in_free_blocks;
-}
-
-static size_t mutators_room(void) {
-    return room_in(&census) -
-           gc_min(room_in(&census), headroom() + gc_min(passed_over, census.in_free_lines));
-}
-
-// Mutators cannot use over a quarter of the unmarked memory.
-static bool is_fragmented(void) {
-    return mutators_room() + headroom() < (gc_blocks_space.capacity - census.marked) / 4 * 3;
-}
-
-static void plan_reserve(void) {
-    size_t room = mutators_room();
-    double survivors = moving_spell ? (double)room * survival_rate / (1 + survival_rate) : 0;
-    size_t for_candidates = is_fragmented() ? room / 4 : 0;
-    copy_reserve = gc_min((size_t)(survivors * 1.125) + for_candidates, room / 2);
-    if (is_trial && !wants_full)
-        copy_reserve = room - room / TRIAL_PART;
-}
-
-// Young collections go on until one does more work for each byte than the cycle has on average,
-// or little room is left.
-static void plan_next(size_t traced, bool was_full) {
-    size_t room = mutators_room();
-    live_bytes = was_full ? traced : live_bytes;
-    cycle_work = (was_full ? 0 : cycle_work) + (double)traced;
-    cycle_room = (was_full ? 0 : cycle_room) + (double)room;
-    wants_full = room < (gc_blocks_space.capacity - live_bytes) / 4 ||
-                 (live_bytes > 0 && (double)traced / (double)room > cycle_work / cycle_room);
-    plan_reserve();
-}
-
-// For when the mutators have run out of room.
-static void measure_passed_over(void) {
-    size_t offered = room_in(&census) - gc_min(room_in(&census), gc_blocks_free_bytes());
-    passed_over = offered - gc_min(offered, gc_blocks_space.used - census.marked);
-}
-
-static bool lacks_blocks_for(size_t size) {
-    return size > LINE_SIZE && gc_blocks_free_bytes() < gc_round_up(size, BLOCK_SIZE) + headroom();
-}
-
 // ---- Collecting
 
 static void push_slot(struct gc_slot *slot, gc_ref old, void *worker) {
@@ -131,36 +63,29 @@ static void trace_logged_slots(struct gc_worker *worker) {
 
 static void sweep(void) {
     gc_phase("Sweep");
-    census = lines_sweep();
-    gc_blocks_space.used = census.marked;
+    lines_sweep();
+    gc_blocks_space.used = lines_census.marked;
     settled = true;
 }
 
 static void trace(struct gc_marking marking, bool has_candidates) {
     marking.workers = gc_settings.parallel_threads;
     marking.watch = sticky_marks;
-    if (has_candidates || moving_spell)
-        evacuation_trace(&marking, moving_spell, headroom());
+    if (has_candidates || policy_plan.moves_young)
+        evacuation_trace(&marking, policy_plan.moves_young, policy_headroom());
     else
         gc_mark(&marking);
     sweep();
 }
 
 static void collect_young(void) {
-    struct lines_census before = census;
+    struct lines_census before = lines_census;
     size_t allocated = gc_blocks_space.used - before.marked;
     gc_pause_name(GC_PAUSE_YOUNG, "Young");
     trace((struct gc_marking){.partial = true, .more_roots = trace_logged_slots}, false);
 
-    size_t promoted = census.marked - before.marked, lost = room_in(&before) - room_in(&census);
-    gc_count("promoted_bytes", promoted);
-    survival_rate = (double)promoted / (double)(allocated + 1);
-    is_trial = moving_spell == 1;
-    if (moving_spell > 0)
-        moving_spell--;
-    else if (lost > promoted + promoted / 2 + BLOCK_SIZE && lost <= room_in(&before))
-        moving_spell = MOVING_SPELL;
-    plan_next(promoted, false);
+    gc_count("promoted_bytes", lines_census.marked - before.marked);
+    policy_after_young(&before, allocated);
 }
 
 static void clear_marks(void) {
@@ -182,31 +107,37 @@ static bool defragment(bool clear_soft) {
     return gc_blocks_free_bytes() > before;
 }
 
+static bool lacks_room(const struct gc_request *request) {
+    size_t needed = gc_round_up(request->size, BLOCK_SIZE) + policy_headroom();
+    return request->effort == GC_EFFORT_LAST_RESORT ||
+           (request->size > LINE_SIZE && gc_blocks_free_bytes() < needed);
+}
+
 static void collect_all(const struct gc_request *request) {
-    size_t room = gc_blocks_free_bytes() - gc_min(headroom(), gc_blocks_free_bytes());
-    bool has_candidates = is_fragmented() && evacuation_choose(room);
+    size_t room = gc_blocks_free_bytes() - gc_min(policy_headroom(), gc_blocks_free_bytes());
+    bool has_candidates = policy_is_fragmented() && evacuation_choose(room);
     clear_marks();
     trace((struct gc_marking){.clear_soft = request->clear_soft}, has_candidates);
-    gc_blocks_resize(request->size + headroom() + BLOCK_SIZE);
-    census.in_free_blocks = gc_blocks_free_bytes();
-    bool needed = is_fragmented() && !has_candidates;
-    while (
-        (needed || request->effort == GC_EFFORT_LAST_RESORT || lacks_blocks_for(request->size)) &&
-        defragment(request->clear_soft))
-        needed = false;
-    plan_next(census.marked, true);
+    gc_blocks_resize(request->size + policy_headroom() + BLOCK_SIZE);
+    lines_census.in_free_blocks = gc_blocks_free_bytes();
+
+    bool is_overdue = policy_is_fragmented() && !has_candidates;
+    while ((is_overdue || lacks_room(request)) && defragment(request->clear_soft))
+        is_overdue = false;
+    policy_after_full();
 }
 
 static enum gc_effort collect(const struct gc_request *request) {
-    if (request->size > 0 && request->size < BLOCK_SIZE && gc_blocks_space.used > census.marked)
-        measure_passed_over();
-    bool full = request->effort > GC_EFFORT_ORDINARY || wants_full || !sticky_marks;
+    if (request->size > 0 && request->size < BLOCK_SIZE &&
+        gc_blocks_space.used > lines_census.marked)
+        policy_note_exhaustion(gc_blocks_space.used - lines_census.marked);
+    bool full = request->effort > GC_EFFORT_ORDINARY || policy_plan.full || !sticky_marks;
     if (full)
         collect_all(request);
     else
         collect_young();
-    gc_count("free_line_bytes", census.in_free_lines);
-    gc_count("free_block_bytes", census.in_free_blocks);
+    gc_count("free_line_bytes", lines_census.in_free_lines);
+    gc_count("free_block_bytes", lines_census.in_free_blocks);
     return full ? GC_EFFORT_COMPLETE : GC_EFFORT_ORDINARY;
 }
 
@@ -217,9 +148,8 @@ static bool holds(gc_ref object) {
 static bool start(struct gc_error *error) {
     if (!lines_start(error))
         return false;
-    census = lines_sweep();
-    is_trial = sticky_marks;
-    plan_reserve();
+    lines_sweep();
+    policy_start(sticky_marks);
     gc_slot_log_start();
     gc_set_barriers(sticky_marks ? GC_BARRIER_WATCHED_STORES : 0);
     return true;
@@ -228,12 +158,10 @@ static bool start(struct gc_error *error) {
 static const struct gc_collector immix = {
     .name = "immix",
     .summary = "generational mark-region with opportunistic evacuation",
-    .options =
-        (const struct gc_option[]){
-            {"StickyMarks", .flag = &sticky_marks, .help = "do young collections (default: on)"},
-            {"ImmixHeadroomPercent", .number = &headroom_percent, .max = 50,
-             .help = "share of the heap kept free for evacuation (default: 2)"},
-            {0}},
+    .options = (const struct gc_option[]){{"StickyMarks", .flag = &sticky_marks,
+                                           .help = "do young collections (default: on)"},
+                                          {.group = policy_options},
+                                          {0}},
     .mutator_state_size = sizeof(struct mutator_state),
     .start = start,
     .allocate = allocate,

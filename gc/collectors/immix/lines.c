@@ -6,6 +6,7 @@ enum { LINES = BLOCK_SIZE / LINE_SIZE, LARGE_SIZE = BLOCK_SIZE / 4 };
 typedef uint16_t __attribute__((may_alias)) line_marks;
 
 struct block *lines_blocks;
+struct lines_census lines_census;
 
 static struct gc_stack recyclable;
 static _Atomic size_t recycled;
@@ -104,7 +105,7 @@ static size_t count_free_lines(const char *block) {
     return count;
 }
 
-struct lines_census lines_sweep(void) {
+void lines_sweep(void) {
     struct lines_census census = {0};
     struct gc_range heap = gc_blocks_extent();
     gc_blocks_free_unmarked();
@@ -127,5 +128,5 @@ struct lines_census lines_sweep(void) {
         census.in_free_lines += free_lines * LINE_SIZE;
     }
     census.in_free_blocks = gc_blocks_free_bytes();
-    return census;
+    lines_census = census;
 }

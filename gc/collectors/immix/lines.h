@@ -31,10 +31,8 @@ struct lines_allocator {
     struct gc_range overflow;
 };
 
-// What a sweep found, in bytes.
-struct lines_census {
-    size_t marked, in_free_lines, in_free_blocks;
-};
+// What the last sweep found, in bytes.
+extern struct lines_census { size_t marked, in_free_lines, in_free_blocks; } lines_census;
 
 bool lines_start(struct gc_error *error);
 
@@ -46,6 +44,6 @@ struct gc_range lines_allocate_overflow(struct lines_allocator *allocator, size_
                                         size_t reserve);
 
 // Frees the blocks without marks, and lists those that have free lines for recycling.
-struct lines_census lines_sweep(void);
+void lines_sweep(void);
 
 #endif

@@ -53,9 +53,11 @@ VM_BUILTIN(take_pending, REFERENCE, "getAndClearReferencePendingList", NULL) {
     return VM_REF(gc_take_pending_references(thread->mutator));
 }
 
-VM_INTRINSIC(get, REFERENCE, "get", NULL) {
+// A virtual call takes no intrinsic, and the bytecode would read the field behind a marker's back.
+static union vm_value get(struct vm_thread *thread, union vm_value *arguments) {
     return VM_REF(gc_referent_get(thread->mutator, arguments[0].ref));
 }
+VM_REGISTER(REFERENCE, "get", NULL, get, get);
 
 VM_INTRINSIC(refers_to, REFERENCE, "refersTo0", NULL) {
     return VM_INT(gc_referent_is(thread->mutator, arguments[0].ref, arguments[1].ref));

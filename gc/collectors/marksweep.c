@@ -142,7 +142,7 @@ static bool start(struct gc_error *error) {
 
 static const struct gc_collector marksweep = {
     .name = "marksweep",
-    .summary = "size-class free lists, side mark bits, lazy sweeping",
+    .summary = "Size-class free lists, side mark bits, lazy sweeping",
     .allocation = GC_ALLOCATE_CELLS,
     .mutator_state_size = sizeof(struct gc_free_list),
     .start = start,

@@ -157,7 +157,7 @@ static bool start(struct gc_error *error) {
 
 static const struct gc_collector immix = {
     .name = "immix",
-    .summary = "generational mark-region with opportunistic evacuation",
+    .summary = "Generational mark-region with opportunistic evacuation",
     .options = (const struct gc_option[]){{"StickyMarks", .flag = &sticky_marks,
                                            .help = "do young collections (default: on)"},
                                           {.group = policy_options},

@@ -336,7 +336,7 @@ static bool start(struct gc_error *error) {
 
 static const struct gc_collector refcount = {
     .name = "refcount",
-    .summary = "deferred, coalescing reference counting over jemalloc, with a cycle collector",
+    .summary = "Deferred, coalescing reference counting over jemalloc, with a cycle collector",
     .options =
         (const struct gc_option[]){
             {"CollectCycles", .flag = &collects_cycles,

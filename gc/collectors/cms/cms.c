@@ -15,8 +15,6 @@
 #include "space.h"
 
 enum { REMARK_BUDGET_NS = 2000000 };
-// Minor collections are its longest pauses, so the young generation is small unless told otherwise.
-enum { NEW_RATIO = 9 };
 // Without statistics to go by, the first cycle begins at this occupancy.
 enum { BOOTSTRAP_PERCENT = 50 };
 
@@ -201,8 +199,6 @@ static uint32_t initial_bits(gc_ref object) {
 }
 
 static bool start(struct gc_error *error) {
-    if (!gc_option_given(&gc_young.new_ratio))
-        gc_young.new_ratio = NEW_RATIO;
     if (!cms_space_start(error))
         return false;
     gc_regions_start(GC_GRAIN);

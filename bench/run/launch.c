@@ -17,9 +17,7 @@ static void add_recording_options(GPtrArray *command, enum store_engine engine,
                                   enum launch_purpose purpose) {
     bool traced = purpose == LAUNCH_TIMED || purpose == LAUNCH_INSPECTION;
     if (engine == STORE_HOTSPOT) {
-        // HotSpot's own remarks must not become part of the program's result.
-        words_add_all(command, (char *[]){"-XX:+DisplayVMOutputToStderr", "-Xlog:disable",
-                                          "-Xlog:all=warning:stderr", NULL});
+        words_add_all(command, (char *[]){"-Xlog:disable", "-Xlog:all=warning:stderr", NULL});
         if (traced)
             words_add(command, "-Xlog:gc*:file=%s:uptimenanos,timenanos,level,tags:filecount=0",
                       PROCESS_TRACE_PATH);
@@ -46,6 +44,9 @@ static char **command_for(const struct store_workload *workload,
         if (configuration->engine == STORE_GCLAB || configuration->engine == STORE_HOTSPOT)
             words_add(command, "-Xms%s", heap);
     }
+    // A VM's own remarks must not become part of the program's result.
+    if (!workload->native)
+        words_add(command, "-XX:+DisplayVMOutputToStderr");
     add_recording_options(command, configuration->engine, purpose);
     for (char **option = configuration->options; *option; option++)
         if (purpose == LAUNCH_TIMED || !g_str_equal(*option, HOTSPOT_PRE_TOUCH))

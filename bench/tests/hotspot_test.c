@@ -34,3 +34,13 @@ Test(hotspot, refuses_a_missing_class_or_an_unknown_option_before_storing_anythi
                    "Unrecognized VM option 'Nonsense=1'");
     cr_assert_not(g_file_test("out", G_FILE_TEST_EXISTS));
 }
+
+Test(hotspot, counts_an_exit_on_out_of_memory_as_that_on_either_vm) {
+    sandbox_expect("gclab run --gc markcompact,hotspot:serial --heap 10m,64m --invocations 1 "
+                   "--no-report -o out -- -XX:+ExitOnOutOfMemoryError -cp app Hoard",
+                   0, "");
+    const struct store_experiment *experiment = sandbox_load("out");
+    cr_assert_eq(experiment->run_count, 4);
+    for (const struct store_run *run = experiment->runs; run < experiment->runs + 4; run++)
+        cr_assert_eq(run->status, run->heap == 0 ? STORE_OUT_OF_MEMORY : STORE_OK);
+}

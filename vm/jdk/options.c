@@ -28,6 +28,7 @@ static const struct {
 } flags[] = {
     {"HeapDumpOnOutOfMemoryError", &jdk_options.dump_on_out_of_memory},
     {"ExitOnOutOfMemoryError", &jdk_options.exit_on_out_of_memory},
+    {"DisplayVMOutputToStderr", &jdk_options.remarks_to_stderr},
     {"ShowCodeDetailsInExceptionMessages", &jdk_options.helpful_null_messages},
     {"UsePerfData", &jdk_options.use_perf_data},
     {"DisableAttachMechanism", &jdk_options.disable_attach},

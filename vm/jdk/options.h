@@ -13,7 +13,7 @@ struct jdk_texts {
 extern struct jdk_options {
     const char *java_home, *boot_append, *heap_dump_path;
     size_t stack_size, max_direct_memory, max_trace_depth, processor_count;
-    bool dump_on_out_of_memory, exit_on_out_of_memory, helpful_null_messages;
+    bool dump_on_out_of_memory, exit_on_out_of_memory, remarks_to_stderr, helpful_null_messages;
     bool use_perf_data, disable_attach, reduce_signals;
     void (*exit_hook)(jint status);
     // The VM's options as the user gave them; those that are left to the collector; and the system

@@ -282,7 +282,8 @@ static void report_out_of_memory(struct vm_thread *thread, const char *message) 
     if (jdk_options.dump_on_out_of_memory)
         tools_dump_on_out_of_memory(thread, message);
     if (jdk_options.exit_on_out_of_memory) {
-        printf("Terminating due to java.lang.OutOfMemoryError: %s\n", message);
+        fprintf(jdk_options.remarks_to_stderr ? stderr : stdout,
+                "Terminating due to java.lang.OutOfMemoryError: %s\n", message);
         jdk_exit(3);
     }
 }

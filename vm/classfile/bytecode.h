@@ -2,6 +2,8 @@
 #ifndef VM_CLASSFILE_BYTECODE_H
 #define VM_CLASSFILE_BYTECODE_H
 
+#include <string.h>
+
 #include "classfile/classfile.h"
 #include "classfile/opcodes.h"
 
@@ -48,6 +50,14 @@ struct bytecode_duplication {
 
 static inline struct bytecode_duplication bytecode_duplication(enum bytecode_opcode opcode) {
     return (struct bytecode_duplication){(opcode - BC_DUP) / 3 + 1, (opcode - BC_DUP) % 3};
+}
+
+// Does that to an array of slots of any size. `top` points just past the topmost.
+static inline void bytecode_duplicate(struct bytecode_duplication shape, void *top, size_t size) {
+    size_t copied = shape.count * size, moved = copied + shape.under * size;
+    char *bottom = (char *)top - moved;
+    memmove(bottom + copied, bottom, moved);
+    memcpy(bottom, top, copied);
 }
 
 // What any instruction but pop, swap, dup and their kin does to the stack, in slots.

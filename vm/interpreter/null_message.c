@@ -54,10 +54,7 @@ static void apply(const struct inquiry *inquiry, const struct bytecode *instruct
     } else if (opcode >= BC_DUP && opcode <= BC_SWAP) {
         struct bytecode_duplication shape =
             bytecode_duplication(opcode == BC_SWAP ? BC_DUP_X1 : opcode);
-        unsigned moved = shape.count + shape.under;
-        uint16_t *bottom = state->sources + state->depth - moved;
-        memmove(bottom + shape.count, bottom, moved * sizeof *bottom);
-        memcpy(bottom, bottom + moved, shape.count * sizeof *bottom);
+        bytecode_duplicate(shape, state->sources + state->depth, sizeof(uint16_t));
         state->depth += opcode == BC_SWAP ? 0 : shape.count;
     } else if (opcode != BC_CHECKCAST) {
         struct bytecode_stack_change change = bytecode_stack_change(instruction, inquiry->pool);

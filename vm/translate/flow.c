@@ -103,10 +103,7 @@ static uint16_t context_for_call(struct analysis *analysis, uint16_t parent,
 }
 
 static void duplicate(struct analysis *analysis, struct bytecode_duplication shape) {
-    unsigned moved = shape.count + shape.under;
-    flow_type *bottom = analysis->stack + analysis->depth - moved;
-    memmove(bottom + shape.count, bottom, moved * sizeof *bottom);
-    memcpy(bottom, bottom + moved, shape.count * sizeof *bottom);
+    bytecode_duplicate(shape, analysis->stack + analysis->depth, sizeof(flow_type));
     analysis->depth += shape.count;
 }
 

@@ -85,8 +85,7 @@ static void duplicate(struct verifier *verifier, struct bytecode_duplication sha
     verifier_type *bottom = top_slots(verifier, moved);
     VERIFY((verifier->frame.depth += shape.count) <= verifier->code->max_stack,
            "Operand stack overflow");
-    memmove(bottom + shape.count, bottom, moved * sizeof *bottom);
-    memcpy(bottom, bottom + moved, shape.count * sizeof *bottom);
+    bytecode_duplicate(shape, bottom + moved, sizeof *bottom);
 }
 
 // In the locals and on the stack.

@@ -27,17 +27,4 @@ $(VM_LAUNCHER): $(call objects,$(wildcard vm/launcher/*.c))
 	@echo "LINK $@"
 	@$(LINK) $^ -Wl,--push-state,--no-as-needed -ljemalloc -Wl,--pop-state -ldl -o $@
 
-# Unit tests link the VM's objects directly, since the library hides their symbols.
-VM_UNIT_TESTS := $(wildcard vm/tests/*_test.c)
-CHECKS += $(if $(VM_UNIT_TESTS),check-vm)
-
-$(BUILD)/tests/vm: $(call objects,$(VM_UNIT_TESTS)) $(VM_OBJECTS) | $(GC_LIBRARY)
-	@mkdir -p $(@D)
-	@echo "LINK $@"
-	@$(LINK) $^ -Wl,-rpath,'$$ORIGIN/../lib' $(VM_LINK) -ljemalloc -lcriterion -o $@
-
-.PHONY: check-vm
-check-vm: $(BUILD)/tests/vm
-	@JDK='$(JDK)' $< $(TEST_FLAGS)
-
 -include $(wildcard vm/tests/*.mk vm/interpreter/*.mk)

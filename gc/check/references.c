@@ -173,7 +173,7 @@ void check_weak_roots(struct check_thread *self) {
         check_churn_through(self, 1);
         if (round > 0)
             check_collect(self);
-        for (uint32_t i = 0; i<COUNT; i += round> 0 ? 1 : 2) {
+        for (uint32_t i = 0, step = round == 0 ? 2 : 1; i < COUNT; i += step) {
             gc_ref found = gc_weak_root_get(self->mutator, roots[i]);
             gc_ref expected = check_element(self, *strong, i);
             CHECK(found == expected, i % 2 ? cleared : kept,

@@ -1,5 +1,6 @@
 #include "runner.h"
 
+#include <ctype.h>
 #include <gclab/collector.h>
 #include <inttypes.h>
 #include <signal.h>
@@ -25,10 +26,13 @@ static _Noreturn void run_in_child(const struct check_plan *plan,
                                    const struct check_scenario *scenario, bool reclaims) {
     char selection[4200];
     snprintf(selection, sizeof selection, "-Xgc:%s", plan->collector);
-    const char *options[4 + plan->option_count];
+    const char *options[5 + plan->option_count];
     size_t count = 0;
     options[count++] = selection;
     options[count++] = reclaims ? scenario->heap : "-Xmx1g";
+    // Every other scenario has a heap that grows and shrinks, and the seed says which.
+    if ((scenario - check_scenarios + plan->seed) % 2)
+        options[count++] = "-Xms1m";
     options[count++] = "-XX:+VerifyHeap";
     if (scenario->option)
         options[count++] = scenario->option;
@@ -42,6 +46,17 @@ static _Noreturn void run_in_child(const struct check_plan *plan,
     _exit(CHECK_PASSED);
 }
 
+// As one word of a shell's command.
+static void print_word(const char *word) {
+    bool is_plain = true;
+    for (const char *at = word; *at; at++)
+        is_plain &= isalnum((unsigned char)*at) || strchr("+-./:=_,", *at);
+    fputs(is_plain ? " " : " '", stdout);
+    for (; *word; word++)
+        printf(*word == '\'' ? "'\\%c'" : "%c", *word);
+    fputs(is_plain ? "" : "'", stdout);
+}
+
 static void report_failure(const struct check_plan *plan, const struct check_scenario *scenario,
                            int status) {
     printf("FAILED  %s", scenario->name);
@@ -49,10 +64,11 @@ static void report_failure(const struct check_plan *plan, const struct check_sce
         printf(": it did not end in %u s", plan->timeout_seconds);
     else if (WIFSIGNALED(status) && WTERMSIG(status) != SIGABRT)
         printf(": %s", strsignal(WTERMSIG(status)));
-    printf("\nreplay: gclab check %s --seed %" PRIu64 " --only %s", plan->collector, plan->seed,
-           scenario->name);
+    fputs("\nreplay: gclab check", stdout);
+    print_word(plan->collector);
+    printf(" --seed %" PRIu64 " --only %s", plan->seed, scenario->name);
     for (size_t i = 0; i < plan->option_count; i++)
-        printf(" %s", plan->options[i]);
+        print_word(plan->options[i]);
     putchar('\n');
 }
 

@@ -87,19 +87,32 @@ static bool calls_out(const struct gc_mutator *mutator, gc_ref target) {
     return mutator->loads_call_out || gc_store_calls_out(mutator, target);
 }
 
-// Vector moves keep each aligned slot whole, so a racing reader sees the old value or the new.
-static void copy_slots(struct gc_mutator *mutator, void *to, const void *from, size_t size) {
+// memmove may go a byte at a time, and a racing reader has to see a whole reference. A vector move
+// keeps each aligned slot whole. C11 has no word for that, so ThreadSanitizer gets single slots.
 #ifdef __SANITIZE_THREAD__
-    for (size_t count = size / sizeof(gc_ref), step = 0; step < count; step++) {
-        size_t i = to > from ? count - 1 - step : step;
-        gc_root_set((struct gc_slot *)to + i, gc_root_get((const struct gc_slot *)from + i));
-    }
+enum { VECTOR_SLOTS = 1 };
+typedef _Atomic gc_ref slot_vector;
 #else
-    atomic_thread_fence(memory_order_release);
-    memmove(to, from, size);
-    atomic_thread_fence(memory_order_acquire);
+enum { VECTOR_SLOTS = 8 };
+typedef volatile gc_ref __attribute__((vector_size(32), aligned(4), may_alias)) slot_vector;
 #endif
-    dirty_cards(mutator, to, size);
+
+GC_TUNED static void move_slots(struct gc_slot *to, const struct gc_slot *from, size_t count) {
+    size_t vectors_end = gc_round_down(count, VECTOR_SLOTS);
+    atomic_thread_fence(memory_order_release);
+    if (to < from) {
+        for (size_t i = 0; i < vectors_end; i += VECTOR_SLOTS)
+            *(slot_vector *)(to + i) = *(const slot_vector *)(from + i);
+        for (size_t i = vectors_end; i < count; i++)
+            gc_root_set(to + i, gc_root_get(from + i));
+    } else {
+        for (size_t i = count; i-- > vectors_end;)
+            gc_root_set(to + i, gc_root_get(from + i));
+        for (size_t i = vectors_end; i > 0; i -= VECTOR_SLOTS)
+            *(slot_vector *)(to + i - VECTOR_SLOTS) =
+                *(const slot_vector *)(from + i - VECTOR_SLOTS);
+    }
+    atomic_thread_fence(memory_order_acquire);
 }
 
 void gc_copy_elements(struct gc_mutator *mutator, gc_ref from, uint32_t from_index, gc_ref to,
@@ -111,8 +124,8 @@ void gc_copy_elements(struct gc_mutator *mutator, gc_ref from, uint32_t from_ind
         in_bulk = true;
     }
     if (in_bulk) {
-        copy_slots(mutator, gc_elements(to) + to_index, gc_elements(from) + from_index,
-                   count * sizeof(gc_ref));
+        move_slots(gc_elements(to) + to_index, gc_elements(from) + from_index, count);
+        dirty_cards(mutator, gc_elements(to) + to_index, count * sizeof(gc_ref));
         return;
     }
     bool backwards = from == to && to_index > from_index;

@@ -5,7 +5,6 @@
 #include <gclab/listener.h>
 #include <pthread.h>
 #include <sys/queue.h>
-#include <time.h>
 
 #pragma GCC visibility push(hidden)
 
@@ -40,18 +39,22 @@ extern const struct gc_collector *core_collector;
 extern struct gc_embedder core_embedder;
 // Held through gc_start, which collector threads wait out.
 extern pthread_mutex_t core_starting;
+// Makes gc_start fail with this error. At any later time it is fatal.
+_Noreturn void core_refuse(const struct gc_error *error);
 
-// ---- registry.c and options.c
+// ---- registry.c, options.c and settings.c
 
 // Null past the last.
 const struct gc_listener *core_listener_at(size_t index);
 // Chooses the collector too.
 bool core_parse_options(size_t count, const char *const options[], struct gc_error *error);
+bool core_set_size(size_t *size, const char *option, const char *value, struct gc_error *error);
+extern const struct gc_option core_shared_options[];
+// Fills in what the options have left open.
+bool core_settle_settings(struct gc_error *error);
 
 // ---- heap.c and space.c
 
-// The most that -Xmx can be given, which is a little under the 32 GiB that it may ask for.
-size_t core_largest_heap(void);
 // Side tables count in proportion to the heap's capacity.
 size_t core_metadata_peak(void);
 size_t core_used(void);
@@ -114,7 +117,6 @@ void core_end_reports(const struct gc_end_event *event);
 
 // ---- report.c
 
-uint64_t core_read_clock(clockid_t clock);
 // Returns CLOCK_MONOTONIC at time zero.
 uint64_t core_start_clock(void);
 // A pause is opened and closed with the world stopped, timed, and reported once it runs again.

@@ -23,7 +23,7 @@ _Atomic gc_ref *gc_starts;
 static _Atomic size_t table_bytes, other_bytes, peak_bytes;
 
 // One grain more than the heap is mapped, so that vector loads may run past its last object.
-size_t core_largest_heap(void) {
+size_t gc_largest_heap(void) {
     return ADDRESS_LIMIT - HEAP_ALIGNMENT - GC_GRAIN;
 }
 
@@ -84,9 +84,12 @@ void *gc_side_table_new(unsigned shift, size_t entry_size) {
     size_t first = ((uintptr_t)gc_heap.start >> shift) * entry_size;
     size_t size = ((((uintptr_t)gc_heap.end + GC_GRAIN) >> shift) + 1) * entry_size;
     char *table = map(NULL, size, 0);
-    if (!table)
-        gc_fatal("cannot reserve %zu KiB for a table beside the heap: %s", size >> 10,
-                 strerror(errno));
+    if (!table) {
+        struct gc_error error;
+        gc_fail(&error, "cannot reserve %zu KiB for a table beside a heap of %zu MiB (-Xmx): %s",
+                size >> 10, gc_settings.max_heap >> 20, strerror(errno));
+        core_refuse(&error);
+    }
     if (gc_settings.initial_heap == gc_settings.max_heap)
         gc_heap_commit((struct gc_range){table + first, table + size});
     table_bytes += (gc_range_size(gc_heap) >> shift) * entry_size;

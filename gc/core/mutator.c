@@ -86,7 +86,7 @@ static void stop_others(struct mutator *self) {
     core_stop = (struct stop){.requested_ns = gc_now()};
     struct mutator *other;
     TAILQ_FOREACH(other, &mutators, link)
-    other->fast.poll = other != self;
+        other->fast.poll = other != self;
     TAILQ_FOREACH(other, &mutators, link) {
         if (other != self && other->holds)
             spin_for(other);
@@ -140,16 +140,14 @@ void gc_with_world_stopped(struct gc_mutator *mutator, void (*operation)(void *c
 void gc_for_each_mutator(void (*visit)(struct gc_mutator *mutator, void *context), void *context) {
     struct mutator *mutator;
     TAILQ_FOREACH(mutator, &mutators, link)
-    visit(&mutator->fast, context);
+        visit(&mutator->fast, context);
 }
 
 // ---- Coming and going
 
 static struct gc_mutator *attach(void *data, bool has_roots) {
     size_t size = gc_round_up(GC_MUTATOR_STATE_OFFSET + core_collector->mutator_state_size, 64);
-    struct mutator *self = aligned_alloc(64, size);
-    if (!self)
-        gc_fatal("no memory for a mutator");
+    struct mutator *self = gc_checked(aligned_alloc(64, size));
     memset(self, 0, size);
     self->data = data;
     self->has_roots = has_roots;

@@ -3,25 +3,14 @@
 #include <ctype.h>
 #include <errno.h>
 #include <limits.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "core.h"
 
-#define MEGABYTE ((size_t)1 << 20)
-#define HEAP_LIMIT ((size_t)32 << 30)
 #define DEFAULT_COLLECTOR "generational"
 
-struct gc_settings gc_settings = {.time_ratio = 12,
-                                  .min_free_percent = 40,
-                                  .max_free_percent = 70,
-                                  .huge_pages = true,
-                                  .overhead_limit = true};
-
 static struct gc_stack given;
-static bool ignored;
 
 bool gc_option_given(const void *variable) {
     for (const uint64_t *item = given.base; item < given.top; item++)
@@ -41,37 +30,12 @@ bool gc_parse_size(const char *text, size_t *size) {
     return !__builtin_mul_overflow(number, unit ? 1024ULL << 10 * (unit - units) : 1, size);
 }
 
-static bool set_size(size_t *size, const char *option, const char *value, struct gc_error *error) {
+bool core_set_size(size_t *size, const char *option, const char *value, struct gc_error *error) {
     gc_stack_push(&given, (uintptr_t)size);
     return gc_parse_size(value, size) ||
            gc_fail(error, "invalid size in '%s'; write a whole number, as in 512k, 64m or 2g",
                    option);
 }
-
-static bool parse_heap_size(const char *option, struct gc_error *error) {
-    size_t *size = option[3] == 'x' ? &gc_settings.max_heap : &gc_settings.initial_heap;
-    return set_size(size, option, option + strlen("-Xmx"), error);
-}
-
-static const struct gc_option shared_options[] = {
-    {"-Xmx", .parse = parse_heap_size},
-    {"-Xms", .parse = parse_heap_size},
-    {"MaxHeapSize", .size = &gc_settings.max_heap},
-    {"InitialHeapSize", .size = &gc_settings.initial_heap},
-    {"ParallelGCThreads", .number = &gc_settings.parallel_threads, .min = 1, .max = GC_MAX_WORKERS},
-    {"GCTimeRatio", .number = &gc_settings.time_ratio},
-    {"MaxGCPauseMillis", .number = &gc_settings.pause_goal_ms, .min = 1},
-    {"MinHeapFreeRatio", .number = &gc_settings.min_free_percent, .max = 100},
-    {"MaxHeapFreeRatio", .number = &gc_settings.max_free_percent, .max = 100},
-    {"StressInterval", .number = &gc_settings.stress_interval},
-    {"AlwaysPreTouch", .flag = &gc_settings.pretouch},
-    {"UseTransparentHugePages", .flag = &gc_settings.huge_pages},
-    {"DisableExplicitGC", .flag = &gc_settings.disable_explicit},
-    {"UseGCOverheadLimit", .flag = &gc_settings.overhead_limit},
-    {"UnlockExperimentalVMOptions", .flag = &ignored},
-    {"UnlockDiagnosticVMOptions", .flag = &ignored},
-    {0},
-};
 
 // ---- One option
 
@@ -100,7 +64,7 @@ static const struct gc_option *find_in(const struct gc_option *row, const char *
 }
 
 static const struct gc_option *find(const char *option) {
-    const struct gc_option *row = find_in(shared_options, option);
+    const struct gc_option *row = find_in(core_shared_options, option);
     if (!row)
         row = find_in(core_collector->options, option);
     for (size_t i = 0; !row && core_listener_at(i); i++)
@@ -138,7 +102,7 @@ static bool apply(const char *option, struct gc_error *error) {
     if (row->number)
         return set_number(row, option, equals + 1, error);
     if (row->size)
-        return set_size(row->size, option, equals + 1, error);
+        return core_set_size(row->size, option, equals + 1, error);
     if (row->flag)
         *row->flag = sign == '+';
     else
@@ -175,52 +139,11 @@ static bool choose_collector(size_t count, const char *const options[], struct g
     return core_collector;
 }
 
-// ---- Defaults, and settings that depend on each other
-
-static bool settle_heap_sizes(struct gc_error *error) {
-    size_t memory = (size_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-    size_t *initial = &gc_settings.initial_heap, *max = &gc_settings.max_heap;
-    if (!gc_option_given(max))
-        *max = gc_max(gc_min(memory / 4, core_largest_heap()), *initial);
-    if (*max > HEAP_LIMIT)
-        return gc_fail(error, "a heap of %zu MiB (%s) is past the limit of 32 GiB", *max / MEGABYTE,
-                       gc_option_given(max) ? "-Xmx" : "-Xms");
-    if (*max < MEGABYTE)
-        return gc_fail(error, "a heap of %zu bytes (-Xmx) is too small; the least is 1m", *max);
-    if (*initial > *max)
-        return gc_fail(error, "the initial heap size (-Xms) is larger than the maximum (-Xmx)");
-    // The heap cannot start at address zero, so the limit itself gets a little less.
-    if (*max > HEAP_LIMIT - 64 * MEGABYTE)
-        *max = gc_max(gc_min(*max, core_largest_heap()), HEAP_LIMIT - 64 * MEGABYTE);
-    *max = gc_round_down(*max, GC_GRAIN);
-    *initial = gc_round_up(*initial ? *initial : memory / 64, GC_GRAIN);
-    *initial = gc_clamp(*initial, MEGABYTE, *max);
-    return true;
-}
-
-static bool settle_free_ratios(struct gc_error *error) {
-    unsigned *min = &gc_settings.min_free_percent, *max = &gc_settings.max_free_percent;
-    if (!gc_option_given(min))
-        *min = gc_min(*min, *max);
-    if (!gc_option_given(max))
-        *max = gc_max(*min, *max);
-    return *min <= *max ||
-           gc_fail(error, "MinHeapFreeRatio (%u) is above MaxHeapFreeRatio (%u)", *min, *max);
-}
-
-// One for each processor up to eight, and five for each eight after that.
-static unsigned default_threads(void) {
-    cpu_set_t set;
-    unsigned count = sched_getaffinity(0, sizeof set, &set) ? CPU_SETSIZE : CPU_COUNT(&set);
-    return gc_min(count <= 8 ? count : 8 + (count - 8) * 5 / 8, GC_MAX_WORKERS);
-}
-
 bool core_parse_options(size_t count, const char *const options[], struct gc_error *error) {
     if (!choose_collector(count, options, error))
         return false;
-    gc_settings.parallel_threads = default_threads();
     for (size_t i = 0; i < count; i++)
         if (!collector_in(options[i]) && !apply(options[i], error))
             return false;
-    return settle_heap_sizes(error) && settle_free_ratios(error);
+    return true;
 }

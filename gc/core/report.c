@@ -17,24 +17,24 @@ static struct gc_pause_event *current;
 static const char *phase_name;
 static uint64_t phase_start_ns, cpu_start_ns;
 
-uint64_t core_read_clock(clockid_t clock) {
+uint64_t gc_read_clock(clockid_t clock) {
     struct timespec now;
     clock_gettime(clock, &now);
     return (uint64_t)now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
 uint64_t core_start_clock(void) {
-    return zero_ns = core_read_clock(CLOCK_MONOTONIC);
+    return zero_ns = gc_read_clock(CLOCK_MONOTONIC);
 }
 
 uint64_t gc_now(void) {
-    return core_read_clock(CLOCK_MONOTONIC) - zero_ns;
+    return gc_read_clock(CLOCK_MONOTONIC) - zero_ns;
 }
 
 // ---- Pauses
 
 static uint64_t pause_cpu_ns(void) {
-    return core_read_clock(CLOCK_THREAD_CPUTIME_ID) + core_worker_cpu_ns;
+    return gc_read_clock(CLOCK_THREAD_CPUTIME_ID) + core_worker_cpu_ns;
 }
 
 static struct gc_pause_event new_pause(const char *cause, uint64_t start_ns) {
@@ -147,13 +147,13 @@ void gc_note(const char *format, ...) {
 
 struct gc_timer gc_concurrent_begin(const char *name) {
     core_phase = name;
-    return (struct gc_timer){name, gc_now(), core_read_clock(CLOCK_THREAD_CPUTIME_ID)};
+    return (struct gc_timer){name, gc_now(), gc_read_clock(CLOCK_THREAD_CPUTIME_ID)};
 }
 
 void gc_concurrent_end(const struct gc_timer *timer) {
     struct gc_concurrent_event event = {
         latest_pause_id, timer->name, timer->start_ns, .duration_ns = gc_now() - timer->start_ns,
-        .cpu_ns = core_read_clock(CLOCK_THREAD_CPUTIME_ID) - timer->cpu_ns};
+        .cpu_ns = gc_read_clock(CLOCK_THREAD_CPUTIME_ID) - timer->cpu_ns};
     concurrent_cpu_ns += event.cpu_ns;
     atomic_compare_exchange_strong(&core_phase, &(const char *){timer->name}, NULL);
     if (!core_lock_reports())

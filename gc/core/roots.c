@@ -27,9 +27,7 @@ static struct block *block_of(struct gc_slot *root) {
 }
 
 static void add_block(struct pool *pool) {
-    struct block *block = aligned_alloc(BLOCK_SIZE, BLOCK_SIZE);
-    if (!block)
-        gc_fatal("no memory for roots");
+    struct block *block = gc_checked(aligned_alloc(BLOCK_SIZE, BLOCK_SIZE));
     *block = (struct block){.pool = pool};
     gc_metadata_add(BLOCK_SIZE);
     gc_stack_push(&pool->blocks, (uintptr_t)block);

@@ -14,9 +14,7 @@ void gc_stack_grow(struct gc_stack *stack, size_t count) {
         return;
     size_t size = gc_stack_size(stack), capacity = gc_max(2 * (size + count), FIRST_CAPACITY);
     ptrdiff_t before = bytes_of(stack);
-    uint64_t *base = reallocarray(stack->base, capacity, sizeof *base);
-    if (!base)
-        gc_fatal("no memory for a stack of %zu items", capacity);
+    uint64_t *base = gc_checked(reallocarray(stack->base, capacity, sizeof *base));
     *stack = (struct gc_stack){base, base + size, base + capacity};
     gc_metadata_add(bytes_of(stack) - before);
 }

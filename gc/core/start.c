@@ -1,4 +1,5 @@
-// Starting the heap, and the two ways to fail.
+// Starting the heap, and the ways to fail.
+#include <setjmp.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,6 +10,27 @@ const struct gc_collector *core_collector;
 struct gc_embedder core_embedder;
 pthread_mutex_t core_starting = PTHREAD_MUTEX_INITIALIZER;
 
+// Set while the collector starts, on the thread that starts it.
+static _Thread_local struct gc_error *refusal;
+static jmp_buf refused;
+
+void core_refuse(const struct gc_error *error) {
+    if (!refusal)
+        gc_fatal("%s", error->message);
+    *refusal = *error;
+    longjmp(refused, 1);
+}
+
+// A collector need not check each of its tables: one that cannot be had ends the start.
+static bool start_collector(struct gc_error *error) {
+    volatile bool started = false;
+    refusal = error;
+    if (!setjmp(refused))
+        started = core_collector->start(error);
+    refusal = NULL;
+    return started;
+}
+
 static bool start(const struct gc_embedder *embedder, size_t option_count,
                   const char *const options[], struct gc_error *error) {
     if (gc_heap.start)
@@ -16,10 +38,10 @@ static bool start(const struct gc_embedder *embedder, size_t option_count,
     uint64_t clock_ns = core_start_clock();
     if (embedder)
         core_embedder = *embedder;
-    if (!core_parse_options(option_count, options, error))
+    if (!core_parse_options(option_count, options, error) || !core_settle_settings(error))
         return false;
     gc_set_barriers(core_collector->barriers);
-    if (!core_collector->start(error))
+    if (!start_collector(error))
         return false;
     if (!gc_heap.start)
         return gc_fail(error, "collector '%s' did not call gc_heap_reserve", core_collector->name);
@@ -63,4 +85,10 @@ void gc_fatal(const char *format, ...) {
     funlockfile(stderr);
     va_end(arguments);
     abort();
+}
+
+void *gc_checked(void *memory) {
+    if (!memory)
+        gc_fatal("the system has no memory left for the collector's own records");
+    return memory;
 }

@@ -1,9 +1,9 @@
 // Running totals for the embedder. They take no lock, so that a crash report can read them.
 #include "core.h"
 
-static struct { _Atomic uint64_t count, nanoseconds; } totals[GC_PAUSE_OTHER + 1];
+static struct totals { _Atomic uint64_t count, nanoseconds; } totals[GC_PAUSE_OTHER + 1];
 
-static struct { _Atomic size_t peak, after_collection; } history[GC_MAX_SPACES];
+static struct history { _Atomic size_t peak, after_collection; } history[GC_MAX_SPACES];
 
 void core_count_pause(const struct gc_pause_event *pause) {
     totals[pause->scope].count++;

@@ -50,9 +50,7 @@ static void describe_record(gc_type type, struct gc_type_details *details) {
     struct gc_layout *layout = &details->layout;
     struct gc_type_info info = {.size = gc_max(gc_align(layout->size), GC_HEADER_SIZE),
                                 .strength = layout->strength};
-    uint32_t *offsets = calloc(2 * layout->ref_count + 1, sizeof *offsets);
-    if (!offsets)
-        gc_fatal("no memory for type %s", layout->name);
+    uint32_t *offsets = gc_checked(calloc(2 * layout->ref_count + 1, sizeof *offsets));
     uint32_t *distant = offsets + layout->ref_count;
     for (uint32_t i = 0; i < layout->ref_count; i++) {
         uint32_t offset = offsets[i] = layout->ref_offsets[i];
@@ -81,7 +79,7 @@ gc_type gc_type_register(const struct gc_layout *layout) {
         return GC_NO_TYPE;
     struct gc_type_details *details = &gc_type_details[type];
     details->layout = *layout;
-    details->layout.name = strdup(layout->name ? layout->name : "unnamed");
+    details->layout.name = gc_checked(strdup(layout->name ? layout->name : "unnamed"));
     if (layout->shape == GC_SHAPE_RECORD) {
         describe_record(type, details);
     } else {

@@ -73,9 +73,9 @@ static void *serve(void *argument) {
         inside++;
         busy++;
         pthread_mutex_unlock(&lock);
-        uint64_t start_ns = core_read_clock(CLOCK_THREAD_CPUTIME_ID);
+        uint64_t start_ns = gc_read_clock(CLOCK_THREAD_CPUTIME_ID);
         run.job(self, run.context);
-        core_worker_cpu_ns += core_read_clock(CLOCK_THREAD_CPUTIME_ID) - start_ns;
+        core_worker_cpu_ns += gc_read_clock(CLOCK_THREAD_CPUTIME_ID) - start_ns;
         pthread_mutex_lock(&lock);
         if (--inside == 0)
             pthread_cond_broadcast(&changed);

@@ -36,8 +36,7 @@ static bool starts_with(const char *text, const char *prefix) {
 }
 
 static void log_note(uint64_t id, uint64_t time_ns, const char *text) {
-    bool of_ages = starts_with(text, "Desired survivor size") || starts_with(text, "Age table") ||
-                   starts_with(text, "- age");
+    bool of_ages = starts_with(text, "Desired survivor size") || starts_with(text, "- age");
     enum gc_log_tags tags = of_ages ? GC_LOG_AGE : GC_LOG_ERGO;
     size_t size = strlen(text) + 1;
     struct note *note = gc_log_wants(tags) ? malloc(sizeof *note + size) : NULL;

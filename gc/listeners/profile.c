@@ -61,10 +61,10 @@ static int compare_names(const void *a, const void *b) {
 
 static struct tally *count_in(struct tallies *tallies, const char *name, uint64_t weight) {
     struct tally **found = tfind(&(struct tally){.name = name}, &tallies->tree, compare_names);
-    struct tally *tally = found ? *found : calloc(1, sizeof *tally);
+    struct tally *tally = found ? *found : gc_checked(calloc(1, sizeof *tally));
     if (!found) {
-        tally->name = strdup(name);
-        tsearch(tally, &tallies->tree, compare_names);
+        tally->name = gc_checked(strdup(name));
+        gc_checked(tsearch(tally, &tallies->tree, compare_names));
         gc_stack_push(&tallies->all, (uintptr_t)tally);
     }
     tally->allocated_bytes += weight;
@@ -79,7 +79,7 @@ static void note_allocation(struct gc_mutator *mutator, gc_ref object, size_t si
         return;
     char site[256];
     gc_describe_site(mutator, site, sizeof site);
-    struct sample *sample = malloc(sizeof *sample);
+    struct sample *sample = gc_checked(malloc(sizeof *sample));
     *sample = (struct sample){.watch = gc_weak_root_new(object), .birth = birth, .weight = weight};
     pthread_mutex_lock(&lock);
     sample->type = count_in(&types, gc_type_details[gc_type_of(object)].layout.name, weight);

@@ -1,6 +1,7 @@
 #include "unified.h"
 
 #include <gclab/options.h>
+#include <gclab/report.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -210,15 +211,9 @@ bool gc_log_configure(const char *option, struct gc_error *error) {
 
 // ---- Writing
 
-static uint64_t read_clock(clockid_t clock) {
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * BILLION + now.tv_nsec;
-}
-
 bool gc_log_open(uint64_t clock_ns, struct gc_error *error) {
     monotonic_zero_ns = clock_ns;
-    wall_zero_ns = read_clock(CLOCK_REALTIME) - (read_clock(CLOCK_MONOTONIC) - clock_ns);
+    wall_zero_ns = gc_read_clock(CLOCK_REALTIME) - (gc_read_clock(CLOCK_MONOTONIC) - clock_ns);
     for (unsigned i = 0; i < output_count; i++) {
         wanted_tag_sets |= outputs[i].tag_sets;
         if (!gc_log_file_open(&outputs[i].file, error))

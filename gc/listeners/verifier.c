@@ -137,9 +137,8 @@ static number reach(gc_ref object, struct place place) {
     number known = number_of(object);
     if (known)
         return known;
-    if (++count >= capacity &&
-        !(visits = reallocarray(visits, capacity += count + 1, sizeof *visits)))
-        gc_fatal("no memory to verify the heap");
+    if (++count >= capacity)
+        visits = gc_checked(reallocarray(visits, capacity += count + 1, sizeof *visits));
     visits[count] = (struct visit){object, place};
     return numbers[object - gc_ref_at(gc_heap.start)] = count;
 }

@@ -22,9 +22,8 @@ static void reach(struct gc_slot *slot, void *context) {
 }
 
 void gc_walk_run(struct gc_walk *walk) {
-    walk->reached = calloc(gc_range_size(gc_heap) / GC_CARD_SIZE + 1, sizeof *walk->reached);
-    if (!walk->reached)
-        gc_fatal("no memory to walk the heap");
+    size_t words = gc_range_size(gc_heap) / GC_CARD_SIZE + 1;
+    walk->reached = gc_checked(calloc(words, sizeof *walk->reached));
     gc_visit_roots(GC_ROOTS_STRONG, gc_heap, reach, walk);
     for (uint64_t object; gc_stack_pop(&walk->pending, &object);) {
         size_t size = gc_object_size(object);

@@ -1,4 +1,4 @@
-// What the marker and the compactor share about the mark bitmap.
+// What the markers and the compactor share about the mark bitmap.
 #ifndef GCLAB_BITMAP_H
 #define GCLAB_BITMAP_H
 

@@ -9,9 +9,6 @@
 enum { ABSENT, FREE, TAKEN };
 enum { HINTS = 256 };
 
-// Leaves room below the heap in the 32 GiB that references reach.
-static const size_t max_range = (size_t)30 << 30;
-
 struct gc_space gc_blocks_space;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -69,6 +66,8 @@ static void set_capacity(size_t capacity) {
 
 bool gc_blocks_start(const char *space_name, size_t size, struct gc_error *error) {
     size_t max = gc_settings.max_heap;
+    // The spare addresses are not worth failing over, if something else has a few of the low ones.
+    size_t max_range = gc_round_down(gc_largest_heap() / 16 * 15, GC_GRAIN);
     size_t range = gc_max(max, gc_min(2 * max, max_range));
     if (!gc_heap_reserve(range, error))
         return false;

@@ -2,7 +2,6 @@
 #include <gclab/cycle.h>
 #include <pthread.h>
 #include <string.h>
-#include <time.h>
 
 // Old space may grow this many times as much in the next cycle as in a recent one.
 enum { SAFETY_FACTOR = 2 };
@@ -191,21 +190,15 @@ bool gc_cycle_holds_back(size_t size, size_t coming) {
     return false;
 }
 
-static uint64_t read_clock(clockid_t clock) {
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * SECOND + now.tv_nsec;
-}
-
 // The wait is measured in the thread's processor time, or on a busy machine it would buy nothing.
 static void wait_for_work(uint64_t amount_ns) {
-    uint64_t goal = read_clock(thread_clock) + amount_ns;
+    uint64_t goal = gc_read_clock(thread_clock) + amount_ns;
     pthread_mutex_lock(&lock);
     for (unsigned waits = 0; waits < MAX_WAITS && has_work() && is_behind(last_coming); waits++) {
-        uint64_t worked = read_clock(thread_clock);
+        uint64_t worked = gc_read_clock(thread_clock);
         if (worked + amount_ns / 4 >= goal)
             break;
-        uint64_t end = read_clock(CLOCK_MONOTONIC) + goal - worked;
+        uint64_t end = gc_read_clock(CLOCK_MONOTONIC) + goal - worked;
         pthread_cond_clockwait(&changed, &lock, CLOCK_MONOTONIC,
                                &(struct timespec){(time_t)(end / SECOND), (long)(end % SECOND)});
     }

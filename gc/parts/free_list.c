@@ -30,10 +30,10 @@ static inline void add(struct gc_free_list *list, struct gc_range chunk) {
     gc_unpoison((struct gc_range){chunk.start, chunk.start + gc_min(size, CHUNK_HEAD)});
 #endif
     gc_fill(chunk);
-    unsigned class = class_of(size);
-    *link_of(gc_ref_at(chunk.start)) = list->first[class];
-    list->first[class] = gc_ref_at(chunk.start);
-    list->stocked[class / 64] |= 1ULL << class % 64;
+    unsigned size_class = class_of(size);
+    *link_of(gc_ref_at(chunk.start)) = list->first[size_class];
+    list->first[size_class] = gc_ref_at(chunk.start);
+    list->stocked[size_class / 64] |= 1ULL << size_class % 64;
     list->bytes += size;
 }
 
@@ -52,11 +52,11 @@ size_t gc_free_list_sweep(struct gc_free_list *list, struct gc_range range) {
 }
 
 // Returns GC_SIZE_CLASSES if there is none.
-static unsigned stocked_class_from(const struct gc_free_list *list, unsigned class) {
-    for (; class < GC_SIZE_CLASSES; class = (class / 64 + 1) * 64) {
-        uint64_t stocked = list->stocked[class / 64] >> class % 64;
+static unsigned stocked_class_from(const struct gc_free_list *list, unsigned size_class) {
+    for (; size_class < GC_SIZE_CLASSES; size_class = (size_class / 64 + 1) * 64) {
+        uint64_t stocked = list->stocked[size_class / 64] >> size_class % 64;
         if (stocked)
-            return class + __builtin_ctzll(stocked);
+            return size_class + __builtin_ctzll(stocked);
     }
     return GC_SIZE_CLASSES;
 }
@@ -70,19 +70,19 @@ static gc_ref *probe(gc_ref *link, size_t size, size_t tries) {
 }
 
 struct gc_range gc_free_list_take(struct gc_free_list *list, size_t size, size_t wanted) {
-    unsigned class = class_of(size), larger = stocked_class_from(list, class + 1);
-    gc_ref *link = probe(&list->first[class], size, larger < GC_SIZE_CLASSES ? 1 : PROBES);
+    unsigned size_class = class_of(size), larger = stocked_class_from(list, size_class + 1);
+    gc_ref *link = probe(&list->first[size_class], size, larger < GC_SIZE_CLASSES ? 1 : PROBES);
     if (!link && larger == GC_SIZE_CLASSES)
         return (struct gc_range){0};
     if (!link)
-        link = &list->first[class = larger];
+        link = &list->first[size_class = larger];
 
     gc_ref chunk = *link;
     size_t available = gc_object_size(chunk);
     *link = *link_of(chunk);
     __builtin_prefetch(gc_address(*link));
-    if (!list->first[class])
-        list->stocked[class / 64] &= ~(1ULL << class % 64);
+    if (!list->first[size_class])
+        list->stocked[size_class / 64] &= ~(1ULL << size_class % 64);
     list->bytes -= available;
 
     char *start = gc_address(chunk), *end = start + gc_min(available, wanted);
@@ -95,16 +95,16 @@ struct gc_range gc_free_list_take(struct gc_free_list *list, size_t size, size_t
 
 size_t gc_free_list_largest(const struct gc_free_list *list) {
     size_t largest = 0;
-    for (unsigned class = GC_SIZE_CLASSES; class -- > 0 && !largest;)
-        for (gc_ref chunk = list->first[class]; chunk; chunk = *link_of(chunk))
+    for (unsigned size_class = GC_SIZE_CLASSES; size_class-- > 0 && !largest;)
+        for (gc_ref chunk = list->first[size_class]; chunk; chunk = *link_of(chunk))
             largest = gc_max(largest, gc_object_size(chunk));
     return largest;
 }
 
 void gc_free_list_visit(const struct gc_free_list *list,
                         void (*visit)(struct gc_range chunk, void *context), void *context) {
-    for (unsigned class = 0; class < GC_SIZE_CLASSES; class ++)
-        for (gc_ref chunk = list->first[class]; chunk; chunk = *link_of(chunk))
+    for (unsigned size_class = 0; size_class < GC_SIZE_CLASSES; size_class++)
+        for (gc_ref chunk = list->first[size_class]; chunk; chunk = *link_of(chunk))
             visit((struct gc_range){gc_address(chunk), gc_address(chunk) + gc_object_size(chunk)},
                   context);
 }

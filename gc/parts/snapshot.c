@@ -4,11 +4,12 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "bitmap.h"
+
 // A step ends after this many objects or slots, so that a pause waits some microseconds for it.
 enum { STEP = 1024 };
 // An object waits in a queue while its memory is fetched, as in marker.c.
 enum { QUEUE_SIZE = 16 };
-enum { GRAIN_WORDS = GC_GRAIN / GC_ALIGNMENT };
 
 bool gc_snapshot_is_marking;
 

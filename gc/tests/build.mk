@@ -2,7 +2,7 @@
 # in the root of the source tree, and BUILD in the environment says where the products are.
 $(call flags_for,gc/tests/,-Igc $(call library_flags,glib-2.0))
 
-$(BUILD)/tests/gc: $(call objects,$(wildcard gc/tests/*.c)) $(GC_CHECK_OBJECTS) $(GC_LIBRARY)
+$(BUILD)/tests/gc: $(call objects,$(wildcard gc/tests/*.c) gc/core/machine.c) $(GC_CHECK_OBJECTS) $(GC_LIBRARY)
 	@mkdir -p $(@D)
 	@echo "LINK $@"
 	@$(LINK) -o $@ $^ -lcriterion -ljansson -lglib-2.0 -Wl,-rpath,'$$ORIGIN/../lib'

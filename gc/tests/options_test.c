@@ -4,6 +4,7 @@
 #include <gclab/collector.h>
 #include <glib.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 static struct gc_error error;
 
@@ -37,6 +38,9 @@ ParameterizedTestParameters(options, are_refused_by_name) {
         {"-XX:MaxTenuringThreshold=17", "MaxTenuringThreshold is a whole number from 0 to 1"},
         {"-XX:+SurvivorRatio", "write -XX:SurvivorRatio=VALUE"},
         {"-XX:AlwaysPreTouch=true", "write -XX:+AlwaysPreTouch or"},
+        {"-XX:MaxRAMPercentage=101", "invalid value in '-XX:MaxRAMPercentage=101'"},
+        {"-XX:InitialRAMPercentage=12,5", "write a percentage, as in 75 or 12.5"},
+        {"-XX:MinRAMPercentage=nan", "write a percentage"},
         {"-XX:MinHeapFreeRatio=50 -XX:MaxHeapFreeRatio=40", "is above MaxHeapFreeRatio"},
     };
     return cr_make_param_array(struct row, rows, G_N_ELEMENTS(rows));
@@ -69,6 +73,36 @@ Test(options, take_the_last_setting_in_any_unit) {
     cr_assert_eq(gc_settings.initial_heap, 16 << 20);
 }
 
+struct sizing {
+    char options[80];
+    size_t initial_mb, max_mb;
+};
+
+// The maxima are HotSpot's, before it rounds them up.
+ParameterizedTestParameters(options, size_the_heap_by_memory) {
+    static struct sizing rows[] = {
+        {"-XX:MaxRAM=1g", 16, 256},
+        {"-XX:MaxRAM=1g -XX:MaxRAMPercentage=62.5 -XX:InitialRAMPercentage=50.0", 512, 640},
+        {"-XX:MaxRAM=320m", 5, 125},
+        {"-XX:MaxRAM=128m", 2, 64},
+        {"-XX:MaxRAM=128m -XX:MinRAMPercentage=75", 2, 96},
+        {"-XX:MaxRAM=1g -XX:MaxRAMPercentage=75 -Xmx32m", 16, 32},
+    };
+    return cr_make_param_array(struct sizing, rows, G_N_ELEMENTS(rows));
+}
+
+ParameterizedTest(const struct sizing *row, options, size_the_heap_by_memory) {
+    cr_assert(start(row->options), "%s gave: %s", row->options, error.message);
+    cr_assert_eq(gc_settings.initial_heap, row->initial_mb << 20, "%s", row->options);
+    cr_assert_eq(gc_settings.max_heap, row->max_mb << 20, "%s", row->options);
+}
+
+Test(options, count_workers_by_processors) {
+    cr_assert(start("-Xmx8m -XX:ActiveProcessorCount=24 -XX:ConcGCThreads=4"));
+    cr_assert_eq(gc_processor_count(), 24);
+    cr_assert_eq(gc_settings.parallel_threads, 18);
+}
+
 Test(options, can_disable_explicit_collections_only) {
     cr_assert(start("-Xmx8m -XX:+DisableExplicitGC"));
     struct gc_mutator *mutator = gc_mutator_attach(NULL);
@@ -79,7 +113,7 @@ Test(options, can_disable_explicit_collections_only) {
     cr_assert_eq(statistics.full.count, 1);
 }
 
-// The sanitizers need the address space that these two tests are about.
+// The sanitizers need the address space that these tests are about.
 #if !defined __SANITIZE_ADDRESS__ && !defined __SANITIZE_THREAD__
 Test(options, allow_32_gib) {
     cr_assert(start("-Xmx32g"), "%s", error.message);
@@ -97,6 +131,16 @@ Test(options, name_a_heap_that_cannot_be_reserved) {
     setrlimit(RLIMIT_AS, &(struct rlimit){4ULL << 30, 4ULL << 30});
     cr_assert_not(start("-Xmx8g"));
     cr_assert(strstr(error.message, "cannot reserve 8192 MiB for the heap (-Xmx)"), "%s",
+              error.message);
+}
+
+Test(options, name_a_heap_whose_tables_cannot_be_reserved) {
+    g_autofree char *usage = NULL;
+    cr_assert(g_file_get_contents("/proc/self/statm", &usage, NULL, NULL));
+    rlim_t limit = strtoull(usage, NULL, 10) * sysconf(_SC_PAGESIZE) + (8ULL << 30) + (32 << 20);
+    setrlimit(RLIMIT_AS, &(struct rlimit){limit, limit});
+    cr_assert_not(start("-Xmx8g"));
+    cr_assert(strstr(error.message, "for a table beside a heap of 8192 MiB (-Xmx)"), "%s",
               error.message);
 }
 #endif

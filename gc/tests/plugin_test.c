@@ -141,3 +141,18 @@ Test(planted, weak_reference_cleared_early) {
 Test(planted, garbage_never_reclaimed) {
     expect_caught("leak", "^broken invariant: .*reclaims every unreachable object");
 }
+
+#ifdef __SANITIZE_ADDRESS__
+Test(planted, stale_pointer) {
+    struct outcome outcome =
+        command_run(CHECK "@/obj/gc/tests/plugins/planted.so -XX:Bug=stale-pointer");
+    cr_assert_eq(outcome.status, 1, "%s", outcome.text);
+    command_expect(outcome, "use-after-poison(.*\n)*.*collect_and_look_back");
+}
+#endif
+
+Test(check, quotes_the_command_that_replays) {
+    struct outcome outcome = command_run(CHECK "@/obj/gc/tests/plugins/planted.so -XX:Bug=leak "
+                                               "\"-XX:Bug=it's $(a)\" -XX:Bug=leak");
+    command_expect(outcome, "^replay: .* '-XX:Bug=it'\\\\''s \\$\\(a\\)' -XX:Bug=leak$");
+}

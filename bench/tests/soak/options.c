@@ -22,7 +22,6 @@ static const struct choice {
     {"TargetSurvivorRatio", 1, 100, false},
     {"PretenureSizeThreshold", 64, 8192, false},
     {"UseAdaptiveSizePolicy", .common = false},
-    {"ConcGCThreads", 1, 4, false},
     {"CMSInitiatingOccupancyFraction", 1, 95, false},
     {"InitiatingHeapOccupancyPercent", 1, 95, false},
     {"CMSMeasureFloatingGarbage", .common = false},

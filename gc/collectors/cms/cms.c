@@ -153,7 +153,6 @@ static enum gc_effort compact(const struct gc_request *request) {
 }
 
 static enum gc_effort collect(const struct gc_request *request) {
-
     cms_count_sweep();
     if (request->effort > GC_EFFORT_ORDINARY || gc_young.eden.capacity == 0 ||
         !gc_promotion_is_likely_to_fit(gc_space_free(&cms_old)))

@@ -84,11 +84,9 @@ void g1_compact(bool clear_soft) {
 
     gc_phase("Plan");
     size_t most = 2 * (size_t)(g1_regions_end() - g1_regions) + 1, capacity = g1_capacity();
-    sources = calloc(most, sizeof *sources);
-    destinations = calloc(most, sizeof *destinations);
-    sizes = calloc(most, sizeof *sizes);
-    if (!sources || !destinations || !sizes)
-        gc_fatal("no memory to plan a compaction");
+    sources = gc_checked(calloc(most, sizeof *sources));
+    destinations = gc_checked(calloc(most, sizeof *destinations));
+    sizes = gc_checked(calloc(most, sizeof *sizes));
     move_count = 0;
     char *to = add_move((struct gc_range){gc_heap.start, gc_heap.start}, gc_heap.start, 0);
     G1_EACH_REGION(region)

@@ -92,7 +92,6 @@ static void collect_fully(const struct gc_request *request, size_t waiting) {
 }
 
 static enum gc_effort collect(const struct gc_request *request) {
-
     size_t waiting = gc_round_up(request->size, g1_region_size);
     if (request->effort == GC_EFFORT_ORDINARY)
         collect_partially(waiting, g1_is_humongous(request->size));

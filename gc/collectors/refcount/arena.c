@@ -48,6 +48,10 @@ bool arena_start(struct gc_error *error) {
     ssize_t at_once = 0;
     if (!gc_blocks_start("Arena", PAGE_SIZE, error))
         return false;
+    size_t page = 0;
+    mallctl("arenas.page", &page, &(size_t){sizeof page}, NULL, 0);
+    if (page != PAGE_SIZE)
+        return gc_fail(error, "refcount needs a jemalloc with 4 KiB pages, not %zu bytes", page);
     int failure;
     if ((failure = control(0, "extent_hooks", &system_hooks, NULL, sizeof system_hooks)) ||
         (failure = mallctl("arenas.create", &arena, &size, &ours, sizeof ours)) ||

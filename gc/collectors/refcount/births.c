@@ -32,8 +32,7 @@ static void poison(gc_ref object, size_t size) {
 GC_INLINE void keep(struct cells *cells, gc_ref cell) {
     if (GC_UNLIKELY(cells->count == cells->capacity)) {
         size_t more = cells->capacity / 2 + BATCH;
-        if (!(cells->all = reallocarray(cells->all, cells->capacity += more, sizeof cell)))
-            gc_fatal("no memory for the table of new objects");
+        cells->all = gc_checked(reallocarray(cells->all, cells->capacity += more, sizeof cell));
         gc_metadata_add(more * sizeof cell);
     }
     cells->all[cells->count++] = cell;

@@ -28,11 +28,9 @@ static struct excess *excess_of(gc_ref object) {
 
 uint32_t counts_spill(gc_ref object, uint32_t word) {
     if (!(word & COUNT_SPILLED)) {
-        struct excess *excess = malloc(sizeof *excess);
-        if (excess)
-            *excess = (struct excess){.object = object};
-        if (!excess || !tsearch(excess, &excesses, compare))
-            gc_fatal("no memory for a reference count");
+        struct excess *excess = gc_checked(malloc(sizeof *excess));
+        *excess = (struct excess){.object = object};
+        gc_checked(tsearch(excess, &excesses, compare));
     }
     excess_of(object)->spills++;
     return (word | COUNT_SPILLED) - SPILL;

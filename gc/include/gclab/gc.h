@@ -45,6 +45,9 @@ bool gc_start(const struct gc_embedder *embedder, size_t option_count, const cha
 // Ends the logs. Any thread may call it, also while others run; the heap stays mapped.
 void gc_finish(void);
 
+// The processors that the heap's defaults go by: a container's limit, or -XX:ActiveProcessorCount.
+unsigned gc_processor_count(void);
+
 // ---- Types
 
 enum gc_shape {

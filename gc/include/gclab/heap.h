@@ -64,6 +64,8 @@ extern struct gc_range gc_heap;
 // Indexed by an address over the card size; null unless the collector asked for cards.
 extern _Atomic uint8_t *gc_cards;
 
+// The most that can be reserved: a little under 32 GiB, or under 2 with AddressSanitizer.
+size_t gc_largest_heap(void);
 // Maps the heap, once. All of it may be used at once; pages cost nothing until they are touched.
 bool gc_heap_reserve(size_t size, struct gc_error *error);
 // Says that a range will be used, which matters to -XX:+AlwaysPreTouch. Its contents stay.

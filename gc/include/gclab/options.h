@@ -34,6 +34,8 @@ struct gc_settings {
     unsigned min_free_percent, max_free_percent;
     unsigned stress_interval;
     bool pretouch, huge_pages, disable_explicit, overhead_limit;
+    // -XX:ActiveProcessorCount; by default, what the affinity mask and a container allow.
+    unsigned processors;
 };
 
 extern struct gc_settings gc_settings;
@@ -49,5 +51,7 @@ bool gc_parse_size(const char *text, size_t *size);
 __attribute__((format(printf, 2, 3))) bool gc_fail(struct gc_error *error, const char *format, ...);
 // Prints the message with the collector and its phase, and aborts.
 __attribute__((format(printf, 1, 2), noreturn)) void gc_fatal(const char *format, ...);
+// Returns what malloc or its kin returned, unless that is null, which is fatal.
+__attribute__((returns_nonnull)) void *gc_checked(void *memory);
 
 #endif

@@ -3,10 +3,14 @@
 #ifndef GCLAB_REPORT_H
 #define GCLAB_REPORT_H
 
+#include <time.h>
+
 #include "gc.h"
 
 // Nanoseconds since the heap started.
 uint64_t gc_now(void);
+// Any of the system's clocks, in nanoseconds.
+uint64_t gc_read_clock(clockid_t clock);
 
 // ---- Inside a pause, on the thread that runs it
 

@@ -47,7 +47,20 @@ static void faulty_barrier(struct gc_mutator *mutator, gc_ref object, struct gc_
         remember(mutator, object, slot);
 }
 
+// The old copy is intact, so only a sanitizer can tell.
+static enum gc_effort collect_and_look_back(const struct gc_request *request) {
+    struct gc_slot *root = NULL;
+    gc_visit_roots(GC_ROOTS_STRONG, gc_heap, find_last, &root);
+    gc_ref stale = root ? gc_slot_get(root) : GC_NULL;
+    enum gc_effort effort = collect(request);
+    if (stale)
+        gc_count("root_bytes", gc_object_size(stale));
+    return effort;
+}
+
 static enum gc_effort faulty_collect(const struct gc_request *request) {
+    if (has_bug("stale-pointer"))
+        return collect_and_look_back(request);
     if (!has_bug("leak"))
         return collect(request);
     collect(&(struct gc_request){.effort = GC_EFFORT_ORDINARY});

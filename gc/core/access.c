@@ -58,6 +58,8 @@ void gc_store_slow(struct gc_mutator *mutator, gc_ref object, struct gc_slot *sl
 }
 
 gc_ref gc_load_slow(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot) {
+    // A collector's barrier need only acquire: this load gives it its place in the total order.
+    atomic_load(&slot->ref);
     return core_collector->load(mutator, object, slot);
 }
 

@@ -12,7 +12,7 @@ struct mutator {
     struct gc_mutator fast;
     // RUNNING, plus CRITICAL for each critical region. Only at zero may the world count as stopped.
     _Atomic unsigned holds;
-    bool parked, has_roots;
+    bool parked, has_roots, keeps_polling;
     void *data;
     TAILQ_ENTRY(mutator) link;
 

@@ -41,6 +41,13 @@ void gc_safepoint(struct gc_mutator *mutator) {
     pthread_mutex_unlock(&lock);
 }
 
+void gc_keep_polling(struct gc_mutator *mutator, bool keep) {
+    pthread_mutex_lock(&lock);
+    mutator_of(mutator)->keeps_polling = keep;
+    mutator->poll = keep || (stopper && stopper != mutator_of(mutator));
+    pthread_mutex_unlock(&lock);
+}
+
 void gc_enter_native(struct gc_mutator *mutator) {
     struct mutator *self = mutator_of(mutator);
     self->holds = own_holds(self) & ~RUNNING;
@@ -123,7 +130,7 @@ void core_resume_world(void) {
         if (other->parked)
             other->holds = RUNNING;
         other->parked = false;
-        other->fast.poll = false;
+        other->fast.poll = other->keeps_polling;
     }
     stopper = NULL;
     pthread_mutex_unlock(&lock);

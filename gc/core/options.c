@@ -142,8 +142,14 @@ static bool choose_collector(size_t count, const char *const options[], struct g
 bool core_parse_options(size_t count, const char *const options[], struct gc_error *error) {
     if (!choose_collector(count, options, error))
         return false;
+    bool skips_unknown = false;
     for (size_t i = 0; i < count; i++)
-        if (!collector_in(options[i]) && !apply(options[i], error))
+        if (!strcmp(name_in(options[i]), "IgnoreUnrecognizedVMOptions"))
+            skips_unknown = options[i][4] == '+';
+    for (size_t i = 0; i < count; i++) {
+        bool is_skipped = collector_in(options[i]) || (skips_unknown && !find(options[i]));
+        if (!is_skipped && !apply(options[i], error))
             return false;
+    }
     return true;
 }

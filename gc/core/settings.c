@@ -63,6 +63,8 @@ const struct gc_option core_shared_options[] = {
     {"UseTransparentHugePages", .flag = &gc_settings.huge_pages},
     {"DisableExplicitGC", .flag = &gc_settings.disable_explicit},
     {"UseGCOverheadLimit", .flag = &gc_settings.overhead_limit},
+    // options.c looks for this one before it applies any.
+    {"IgnoreUnrecognizedVMOptions", .flag = &ignored},
     {"UnlockExperimentalVMOptions", .flag = &ignored},
     {"UnlockDiagnosticVMOptions", .flag = &ignored},
     {0},
@@ -130,4 +132,8 @@ bool core_settle_settings(struct gc_error *error) {
 
 unsigned gc_processor_count(void) {
     return gc_settings.processors;
+}
+
+bool gc_obeys_container(void) {
+    return obeys_container;
 }

@@ -3,16 +3,30 @@
 
 static struct totals { _Atomic uint64_t count, nanoseconds; } totals[GC_PAUSE_OTHER + 1];
 
-static struct history { _Atomic size_t peak, after_collection; } history[GC_MAX_SPACES];
+static struct history {
+    _Atomic size_t peak, before_collection, after_collection;
+} history[GC_MAX_SPACES];
+
+static const char *_Atomic cause;
 
 void core_count_pause(const struct gc_pause_event *pause) {
+    cause = pause->cause;
     totals[pause->scope].count++;
     totals[pause->scope].nanoseconds += pause->duration_ns;
     for (unsigned i = 0; i < pause->space_count; i++) {
         const struct gc_space_change *space = &pause->spaces[i];
         history[i].peak = gc_max(history[i].peak, gc_max(space->before, space->after));
+        history[i].before_collection = space->before;
         history[i].after_collection = space->after;
     }
+}
+
+const char *gc_latest_cause(void) {
+    return cause;
+}
+
+size_t gc_used_before_collection(unsigned space) {
+    return history[space].before_collection;
 }
 
 void gc_reset_peak(unsigned space) {

@@ -1,6 +1,7 @@
 // Dirty slots are bits in a bitmap, under a summary with a bit for each of its words that is not
 // zero. A region's set is a list of slots, in which one may be twice or be out of date.
 #include <gclab/collector.h>
+#include <sanitizer/lsan_interface.h>
 #include <sched.h>
 
 enum {
@@ -35,6 +36,10 @@ void gc_regions_start(size_t region_size) {
     gc_region_shift = __builtin_ctzll(region_size);
     gc_regions = gc_side_table_new(gc_region_shift, sizeof *gc_regions);
     regions = gc_side_table_new(gc_region_shift, sizeof *regions);
+#ifdef __SANITIZE_ADDRESS__
+    __lsan_register_root_region(regions,
+                                ((uintptr_t)gc_heap.end >> gc_region_shift) * sizeof *regions);
+#endif
     dirty = gc_side_table_new(GROUP_SHIFT, sizeof *dirty);
     summary = gc_side_table_new(SUMMARY_SHIFT, sizeof *summary);
 }

@@ -57,6 +57,7 @@ ParameterizedTestParameters(options, select_a_collector) {
         {"-XX:+UseSerialGC", "generational"},
         {"-XX:+UseParallelGC -XX:-UseSerialGC", "parallel"},
         {"-XX:+UnlockExperimentalVMOptions -XX:+UseEpsilonGC", "none"},
+        {"-XX:+UseNUMA -XX:+IgnoreUnrecognizedVMOptions -XX:+UseG1GC", "g1"},
         {"-XX:SurvivorRatio=4 -Xmn4m -Xgc:copying", "copying"},
     };
     return cr_make_param_array(struct row, rows, G_N_ELEMENTS(rows));

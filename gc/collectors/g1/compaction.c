@@ -99,6 +99,9 @@ void g1_compact(bool clear_soft) {
         if (g1_kind_of(region) <= G1_HUMONGOUS)
             g1_free(region);
     claim_destinations();
+    G1_EACH_REGION(region)
+        if (g1_kind_of(region) != G1_TAIL)
+            gc_poison((struct gc_range){region->top, g1_extent(region).end});
     g1_set_capacity(capacity);
     free(sources);
     free(destinations);

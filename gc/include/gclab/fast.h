@@ -72,7 +72,7 @@ static inline bool gc_try_load(const struct gc_mutator *mutator, gc_ref object, 
                                gc_ref *value) {
     if (GC_UNLIKELY(mutator->loads_call_out))
         return false;
-    *value = atomic_load_explicit(&gc_slot_at(object, offset)->ref, memory_order_acquire);
+    *value = atomic_load_explicit(&gc_slot_at(object, offset)->ref, memory_order_seq_cst);
     return true;
 }
 
@@ -107,7 +107,7 @@ static inline gc_ref gc_allocate_array(struct gc_mutator *mutator, gc_type type,
     return GC_LIKELY(array) ? array : gc_allocate_array_slow(mutator, type, length);
 }
 
-// Loads acquire and stores release. Neither is a safepoint.
+// Loads are sequentially consistent, and stores release. Neither is a safepoint.
 static inline gc_ref gc_load(struct gc_mutator *mutator, gc_ref object, size_t offset) {
     gc_ref value;
     if (gc_try_load(mutator, object, offset, &value))

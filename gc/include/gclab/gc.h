@@ -47,6 +47,8 @@ void gc_finish(void);
 
 // The processors that the heap's defaults go by: a container's limit, or -XX:ActiveProcessorCount.
 unsigned gc_processor_count(void);
+// -XX:+UseContainerSupport.
+bool gc_obeys_container(void);
 
 // ---- Types
 
@@ -102,6 +104,9 @@ void gc_leave_native(struct gc_mutator *mutator);
 
 // Waits until the world may run again. Call it when gc_poll_requested says so. Safepoint.
 void gc_safepoint(struct gc_mutator *mutator);
+// While set, gc_poll_requested says yes, so that the embedder gets to deliver requests of its own.
+// For the caller's own mutator, or for any inside gc_with_world_stopped.
+void gc_keep_polling(struct gc_mutator *mutator, bool keep);
 
 // Between these no object moves or dies, even while the mutator is native. They nest. The mutator
 // is running at both calls, and must not allocate in between. Entering is a safepoint.
@@ -189,6 +194,9 @@ struct gc_statistics {
 
 // Any thread may ask at any time, also in after_collection. It does not wait for a pause to end.
 void gc_read_statistics(struct gc_statistics *statistics);
+// The same goes for these: why the latest pause happened, or null, and what a space held before it.
+const char *gc_latest_cause(void);
+size_t gc_used_before_collection(unsigned space);
 // Starts a space's peak afresh.
 void gc_reset_peak(unsigned space);
 // For the caller's own mutator, or for any inside gc_with_world_stopped.

@@ -20,7 +20,7 @@ public abstract class Mutator extends Thread {
     private static final AtomicReferenceArray<Parcel> BOARD = new AtomicReferenceArray<>(32);
     private static final Object LOCK = new Object();
     private static long parcelsSent;
-    private static volatile Throwable failure;
+    static volatile Throwable failure;
 
     abstract static class Node implements Cloneable {
         long stamp;
@@ -60,6 +60,7 @@ public abstract class Mutator extends Thread {
     private final Node[][] tables = new Node[TABLES][TABLE_LENGTH];
     private final Watch[] watches = new Watch[TABLE_LENGTH];
     private final List<Map<Integer, Node>> maps = new ArrayList<>();
+    private final Services services = new Services();
     Node[] table;
     Map<Integer, Node> map;
     int fuel;
@@ -194,6 +195,7 @@ public abstract class Mutator extends Thread {
             } catch (Escape escape) {
                 note(keep(escape.cargo).digest());
             }
+            services.use(roll(1 << 20), state);
             if (i % ROUNDS_PER_TABLE == 0) {
                 retire(i / ROUNDS_PER_TABLE % TABLES);
             }

@@ -1,6 +1,7 @@
-// make soak. For each seed, a random Java program has to print what it prints on HotSpot, and a
-// random graph has to match its model, on every collector, with random options and in a heap that
-// is only just large enough. A seed and a collector decide everything but the threads' timing.
+// make soak. For each seed, a random Java program and a bundled workload have to print what they
+// print on HotSpot, and a random graph has to match its model, on every collector, with random
+// options and in a heap that is only just large enough. A seed and a collector decide everything
+// but the threads' timing.
 #include "plan/configurations.h"
 #include "run/process.h"
 #include "run/transcript.h"
@@ -27,6 +28,13 @@ struct trial {
     GRand *random;
     GPtrArray *options;
 };
+
+// The arguments of `java`, and a digest of what HotSpot prints for them.
+struct program {
+    char **arguments, *expected;
+};
+
+enum { RANDOM_PROGRAM, WORKLOAD, PROGRAMS };
 
 static int rounds = 1000;
 static size_t passed, failed;
@@ -84,8 +92,7 @@ static void try_near_minimum(const struct trial *trial, char *const *start, char
     }
 }
 
-static void try_collector(guint32 seed, char *collector, char *const *program,
-                          const char *expected) {
+static void try_collector(guint32 seed, char *collector, const struct program programs[]) {
     g_autofree char *gclab = paths_gclab();
     g_autoptr(GError) error = NULL;
     g_autofree char *listing =
@@ -113,7 +120,36 @@ static void try_collector(guint32 seed, char *collector, char *const *program,
     if (g_rand_int_range(random, 0, 4) == 0)
         words_add(options, "-XX:+DisableExplicitGC");
     g_autofree char *selection = g_strconcat("-Xgc:", collector, NULL);
-    try_near_minimum(&trial, (char *[]){gclab, "java", selection, NULL}, program, expected);
+    char *java[] = {gclab, "java", selection, NULL};
+    try_near_minimum(&trial, java, programs[RANDOM_PROGRAM].arguments,
+                     programs[RANDOM_PROGRAM].expected);
+    // A workload allocates too much for that much stress.
+    words_add(options, "-XX:StressInterval=%d", g_rand_boolean(random) ? 0 : 100000);
+    try_near_minimum(&trial, java, programs[WORKLOAD].arguments, programs[WORKLOAD].expected);
+}
+
+static bool ask_hotspot(char *java, struct program *program, guint32 seed, GError **error) {
+    GPtrArray *words = words_new();
+    words_add_all(words, (char *[]){java, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", NULL});
+    words_add_all(words, program->arguments);
+    g_auto(GStrv) command = words_finish(words);
+    struct store_run oracle = execute(command);
+    program->expected = g_strdup(oracle.result);
+    bool ran = oracle.status == STORE_OK ||
+               error_set(error, "seed %u fails on HotSpot: %s", seed, oracle.message);
+    store_clear_run(&oracle);
+    return ran;
+}
+
+static char **workload_for(guint32 seed) {
+    static const char *const names[] = {"BinaryTrees",  "GcBench",    "Splay",           "LruCache",
+                                        "CyclicGraphs", "Fragmenter", "ReferenceCaches", "Server"};
+    GPtrArray *words = words_new();
+    words_add(words, "-cp");
+    words_add(words, "%s/share/gclab/workloads/workloads.jar", paths_prefix());
+    words_add(words, "gclab.workloads.%s", names[seed % G_N_ELEMENTS(names)]);
+    words_add(words, "%u", 1 + seed / (guint32)G_N_ELEMENTS(names) % 3);
+    return words_finish(words);
 }
 
 // The program's folder is kept if it showed a fault.
@@ -131,14 +167,17 @@ static bool try_seed(guint32 seed, char **collectors, GError **error) {
     g_autofree char *class_path = g_strjoin(":", jar, folder, NULL);
     g_autofree char *threads = g_strdup_printf("%u", 1 + seed * 7 % MOST_THREADS);
     g_autofree char *work = g_strdup_printf("%d", rounds);
-    char *command[] = {java, "-Xint", "-cp", class_path, "Program", threads, work, NULL};
-    struct store_run oracle = execute(command);
-    bool ran = oracle.status == STORE_OK ||
-               error_set(error, "seed %u fails on HotSpot: %s", seed, oracle.message);
+    g_auto(GStrv) workload = workload_for(seed);
+    struct program programs[PROGRAMS] = {
+        [RANDOM_PROGRAM] = {(char *[]){"-cp", class_path, "Program", threads, work, NULL}},
+        [WORKLOAD] = {workload}};
+    bool ran = ask_hotspot(java, &programs[RANDOM_PROGRAM], seed, error) &&
+               ask_hotspot(java, &programs[WORKLOAD], seed, error);
     size_t failed_before = failed;
     for (; ran && *collectors; collectors++)
-        try_collector(seed, *collectors, command + 2, oracle.result);
-    store_clear_run(&oracle);
+        try_collector(seed, *collectors, programs);
+    for (unsigned i = 0; i < PROGRAMS; i++)
+        g_free(programs[i].expected);
     return ran &&
            (failed > failed_before || tool_run(NULL, (char *[]){"rm", "-r", folder, NULL}, error));
 }

@@ -44,6 +44,8 @@ static void flush(struct gc_mutator *mutator) {
 
 // ---- Counting
 
+enum { WAITING_INCREMENTS = 4096 };
+
 static struct gc_stack increments, decrements;
 // What the roots referred to at the last pause, what has fallen to zero in this one, and the
 // counted reference objects.
@@ -137,6 +139,8 @@ static void count_change(struct gc_slot *slot, gc_ref old, void *context) {
     (void)context;
     push_value(slot, &increments);
     push_value(&(struct gc_slot){old}, &decrements);
+    if (gc_stack_size(&increments) > WAITING_INCREMENTS)
+        apply_increments();
 }
 
 // Passing over the new objects that nothing reaches would free their cycles too, as a trace does.
@@ -254,7 +258,9 @@ static atomic_bool exhausted, settled;
 static size_t resident_after_trace;
 
 static struct gc_range allocate(struct gc_mutator *mutator, const struct gc_allocation *request) {
-    if (!request->after && births_bytes() >= interval)
+    // The log lies beside the heap, so it too has to be kept within bounds.
+    if (!request->after &&
+        gc_max(births_bytes(), gc_slot_log_bytes(gc_mutator_state(mutator))) >= interval)
         return (struct gc_range){0};
     gc_ref object = births_allocate(mutator, request->size);
     atomic_store_explicit(&gc_blocks_space.used, resident_bytes + births_bytes(),

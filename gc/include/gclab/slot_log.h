@@ -18,6 +18,10 @@ void gc_slot_log_start(void);
 // this, the value is the one that the last pause left.
 void gc_slot_log_add(struct gc_slot_log *log, struct gc_slot *slot);
 
+GC_INLINE size_t gc_slot_log_bytes(const struct gc_slot_log *log) {
+    return (gc_stack_size(&log->halves[0]) + gc_stack_size(&log->halves[1])) * sizeof(uint64_t);
+}
+
 // Hands a mutator's entries over, for gc_slot_log_replay. Thread-safe.
 void gc_slot_log_flush(struct gc_slot_log *log);
 

@@ -100,3 +100,35 @@ Test(cms, begins_at_the_initiating_occupancy) {
     cycles_run("cms", "-XX:CMSInitiatingOccupancyFraction=65 -XX:PretenureSizeThreshold=1k",
                fill_to_initiating_occupancy);
 }
+
+// Returns how much had been allocated by the next pause.
+static size_t allocate_until_pause(struct check_thread *self, bool survives) {
+    size_t bytes = 0;
+    for (uint64_t pauses = check_pause_count(); check_pause_count() == pauses; bytes += NODE_SIZE) {
+        check_push(self, &self->roots[0], 0);
+        if (!survives)
+            self->roots[0] = GC_NULL;
+    }
+    return bytes;
+}
+
+static void vary_survival(struct check_thread *self) {
+    size_t eden = check_statistics().spaces[0].capacity;
+    for (unsigned i = 0; i < 3; i++)
+        cr_assert_lt(allocate_until_pause(self, true), eden / 4);
+    for (unsigned i = 0; i < 8; i++)
+        allocate_until_pause(self, false);
+    cr_assert_gt(allocate_until_pause(self, false), eden - 128 * KB);
+}
+
+Test(cms, collects_eden_early_only_while_much_survives) {
+    pauses_run("-Xgc:cms -Xmx48m", vary_survival);
+}
+
+static void fill_eden(struct check_thread *self) {
+    cr_assert_gt(allocate_until_pause(self, true), 8 * MB - 128 * KB);
+}
+
+Test(cms, fills_an_eden_whose_size_was_given) {
+    pauses_run("-Xgc:cms -Xmx48m -Xmn10m", fill_eden);
+}

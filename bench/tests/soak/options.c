@@ -24,6 +24,7 @@ static const struct choice {
     {"UseAdaptiveSizePolicy", .common = false},
     {"CMSInitiatingOccupancyFraction", 1, 95, false},
     {"InitiatingHeapOccupancyPercent", 1, 95, false},
+    {"CMSMinorCopyPercent", 5, 100, false},
     {"CMSMeasureFloatingGarbage", .common = false},
     {"G1UseAdaptiveIHOP", .common = false},
     {"G1HeapRegionSize", 64 << 10, 256 << 10, false},

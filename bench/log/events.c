@@ -15,7 +15,7 @@ static double seconds(const json_t *object, const char *key) {
 }
 
 static const char *name_of(const json_t *string) {
-    return timeline_name(json_string_value(string), json_string_length(string));
+    return names_intern(json_string_value(string), json_string_length(string));
 }
 
 static const char *name(const json_t *object, const char *key) {
@@ -188,7 +188,9 @@ static void read_allocators(GArray *allocators, const json_t *event, const char 
 }
 
 static void read_profile(struct reader *reader, const json_t *event) {
-    struct profile *profile = timeline_profile(reader_run(reader));
+    if (reader_run(reader)->profile)
+        return;
+    struct profile *profile = timeline_profile(reader->run);
     profile->objects = number(event, "objects");
     profile->bytes = number(event, "bytes");
     profile->reference_stores = number(event, "reference_stores");

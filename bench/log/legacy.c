@@ -119,7 +119,7 @@ static void classify(struct bracket *bracket, struct text text) {
     const char *pause = pause_name(text);
     if (pause) {
         bracket->kind = BRACKET_PAUSE;
-        bracket->span.name = timeline_word(pause);
+        bracket->span.name = names_word(pause);
         bracket->span.cause = cause_in(title);
         return;
     }
@@ -148,8 +148,7 @@ static void add_other_generation(struct reader *reader, const struct span *pause
     for (size_t i = 0; i < 2 * G_N_ELEMENTS(generations); i++)
         if (g_str_equal(given.name, generations[i / 2][i % 2])) {
             const char *other = generations[i / 2][1 - i % 2];
-            reader_add_space(reader, timeline_word(other),
-                             MAX(0, pause->used_before - given.before),
+            reader_add_space(reader, names_word(other), MAX(0, pause->used_before - given.before),
                              MAX(0, pause->used_after - given.after));
             return;
         }
@@ -183,12 +182,12 @@ static void read_times(struct legacy *legacy, struct reader *reader, struct text
 // Before JDK 7u40 a pause gave no cause, and only its inner brackets tell its kind.
 static void refine_pause(struct bracket *pause, const struct bracket *inner, struct text text) {
     if (text_starts(text, "YG occupancy") || text_starts(text, "1 CMS-remark"))
-        pause->span.name = timeline_word("Remark");
+        pause->span.name = names_word("Remark");
     else if (text_starts(text, "1 CMS-initial-mark"))
-        pause->span.name = timeline_word("Initial Mark");
+        pause->span.name = names_word("Initial Mark");
     else if (inner->kind == BRACKET_SPACE &&
              (text_starts(text, "Tenured") || text_starts(text, "CMS")))
-        pause->span.name = timeline_word("Full");
+        pause->span.name = names_word("Full");
 }
 
 static void open_bracket(struct legacy *legacy, struct reader *reader, struct text before,
@@ -238,11 +237,12 @@ static void end_bracket(struct legacy *legacy, struct reader *reader, struct bra
     struct span *span = &bracket->span;
     bool in_pause = legacy->depth > 0 && legacy->open[legacy->depth - 1].kind == BRACKET_PAUSE;
     if (bracket->kind == BRACKET_PAUSE && timed) {
+        span->start -= legacy->stamps_ends ? span->duration : 0;
         end_pause(reader, bracket);
     } else if (bracket->kind == BRACKET_CONCURRENT && timed) {
-        // Only Shenandoah's are stamped with their start, and give the sizes of the heap.
+        // Only Shenandoah's can be stamped with their start, and give the sizes of the heap.
         bool is_shenandoah = g_str_has_prefix(span->name, "Concurrent");
-        span->start -= is_shenandoah ? 0 : span->duration;
+        span->start -= is_shenandoah && !legacy->stamps_ends ? 0 : span->duration;
         g_array_append_vals(reader_run(reader)->concurrent, span, 1);
         if (is_shenandoah && !isnan(span->used_after))
             g_array_append_vals(reader->run->cycles, span, 1);
@@ -259,8 +259,10 @@ static void close_bracket(struct legacy *legacy, struct reader *reader, struct t
         return;
     struct bracket *bracket = &legacy->open[legacy->depth - 1];
     bool timed = read_duration(text, &bracket->span);
+    bool is_start_line = bracket->kind != BRACKET_OTHER && text_ends(text, ", start");
+    legacy->stamps_ends |= is_start_line;
     // A pause ends with its duration, so this bracket is somebody else's.
-    if (bracket->kind == BRACKET_PAUSE && !timed && !text_ends(text, ", start"))
+    if (bracket->kind == BRACKET_PAUSE && !timed && !is_start_line)
         return;
     legacy->depth--;
     end_bracket(legacy, reader, bracket, timed);
@@ -277,10 +279,9 @@ static void read_g1_sizes(struct reader *reader, struct text text, struct span *
         !scan_find_change((struct text){survivors_at, text.end}, &survivors) ||
         !scan_find_change((struct text){heap_at, text.end}, pause))
         return;
-    reader_add_space(reader, timeline_word("Eden"), eden.used_before, eden.used_after);
-    reader_add_space(reader, timeline_word("Survivor"), survivors.used_before,
-                     survivors.used_after);
-    reader_add_space(reader, timeline_word("Old"),
+    reader_add_space(reader, names_word("Eden"), eden.used_before, eden.used_after);
+    reader_add_space(reader, names_word("Survivor"), survivors.used_before, survivors.used_after);
+    reader_add_space(reader, names_word("Old"),
                      fmax(0, pause->used_before - eden.used_before - survivors.used_before),
                      fmax(0, pause->used_after - eden.used_after - survivors.used_after));
 }
@@ -315,6 +316,14 @@ static void read_plain_line(struct reader *reader, struct text line) {
     }
 }
 
+// Class histograms and class loading print the names of arrays: "[B", "[[I", "[Ljava.lang.String;".
+static bool is_array_name(struct text text, bool before_bracket) {
+    const char *end = next_of(' ', text.at, text.end);
+    if (end == text.at)
+        return before_bracket && text.at == text.end;
+    return *text.at == 'L' ? end[-1] == ';' : end == text.at + 1 && strchr("BCDFIJSZ", *text.at);
+}
+
 void legacy_read_line(struct legacy *legacy, struct reader *reader, struct text line) {
     legacy->line++;
     if (!open_pause(legacy)) {
@@ -339,7 +348,7 @@ void legacy_read_line(struct legacy *legacy, struct reader *reader, struct text 
              closes = text.end < line.end && *text.end == ']';
         // Heap tables print address ranges as "[0x1000, 0x2000)", and programs tag lines "[GC]".
         bool is_stray = text_starts(text, "0x") || (opens && closes && text_is(text, "GC"));
-        if (opens && !is_stray)
+        if (opens && !is_stray && !is_array_name(text, !closes))
             open_bracket(legacy, reader, before, text);
         if (legacy->depth > 0)
             scan_find_change(text, &legacy->open[legacy->depth - 1].span);

@@ -28,6 +28,8 @@ struct legacy {
     int depth;
     size_t line;
     struct bracket closed; // the bracket with a duration that closed last
+    bool stamps_ends; // Where Shenandoah prints start lines, its other lines are stamped as they
+                      // end.
 };
 
 void legacy_read_line(struct legacy *legacy, struct reader *reader, struct text line);

@@ -6,14 +6,24 @@
 
 #include <errno.h>
 #include <math.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
+
+enum {
+    LONGEST_LINE = 1 << 20, // A longer one is no GC line, and is skipped.
+    MOST_GIGABYTES = 32,
+    MOST_EVENTS = 20 * 1000 * 1000,
+    MOST_DETAILS = 200 * 1000 * 1000, // The phases and spaces of pauses.
+    MOST_RUNS = 10000,
+};
 
 struct log {
     struct reader reader;
     struct unified unified;
     struct legacy legacy;
     bool in_long_line;
+    gint64 bytes; // The file's size or, if that is more, what it has unpacked to so far.
 };
 
 static void read_line(struct log *log, struct text line) {
@@ -27,10 +37,19 @@ static void read_line(struct log *log, struct text line) {
         legacy_read_line(&log->legacy, &log->reader, line);
 }
 
-static bool is_too_large(const struct reader *reader) {
-    return reader->runs->len > LOG_MOST_RUNS ||
-           (reader->run &&
-            reader->past_events + timeline_event_count(reader->run) > LOG_MOST_EVENTS);
+// Returns the limit that the log is past, or NULL.
+static char *passed_limit(const struct log *log) {
+    const struct reader *reader = &log->reader;
+    const struct timeline *run = reader->run;
+    if (log->bytes > (gint64)MOST_GIGABYTES << 30)
+        return g_strdup_printf("%d GB", MOST_GIGABYTES);
+    if (reader->runs->len > MOST_RUNS)
+        return g_strdup_printf("%d runs", MOST_RUNS);
+    if (run && reader->past_events + timeline_event_count(run) > MOST_EVENTS)
+        return g_strdup_printf("%d events", MOST_EVENTS);
+    if (run && reader->past_details + run->phases->len + run->spaces->len > MOST_DETAILS)
+        return g_strdup_printf("%d phases and spaces", MOST_DETAILS);
+    return NULL;
 }
 
 // Reads the whole lines of a block, and returns the rest.
@@ -69,10 +88,10 @@ static struct log log_begin(void) {
 
 static GPtrArray *log_end(struct log *log, const char *name, GError **error) {
     g_autoptr(GPtrArray) runs = log->reader.runs;
-    if (is_too_large(&log->reader)) {
+    g_autofree char *limit = passed_limit(log);
+    if (limit) {
         g_set_error(error, LOG_ERROR, LOG_ERROR_TOO_LARGE,
-                    "%s holds more than %d events or %d runs; split it", name, LOG_MOST_EVENTS,
-                    LOG_MOST_RUNS);
+                    "%s is past a log's limit of %s; split it", name, limit);
         return NULL;
     }
     if (runs->len == 0) {
@@ -98,20 +117,22 @@ GPtrArray *log_read_text(const char *text, size_t length, GError **error) {
 
 static void read_blocks(struct log *log, gzFile file) {
     enum { BLOCK = 1 << 17 };
-    g_autofree char *buffer = g_malloc(LOG_LONGEST_LINE + BLOCK);
+    g_autofree char *buffer = g_malloc(LONGEST_LINE + BLOCK);
     size_t held = 0;
+    g_autofree char *limit = NULL;
     for (int count;
-         !is_too_large(&log->reader) && (count = gzread(file, buffer + held, BLOCK)) > 0;) {
+         !(limit = passed_limit(log)) && (count = gzread(file, buffer + held, BLOCK)) > 0;) {
+        log->bytes = MAX(log->bytes, gztell(file));
         held = tidy(buffer, held, held + (size_t)count);
         struct text rest = read_lines(log, (struct text){buffer, buffer + held});
-        log->in_long_line |= text_length(rest) > LOG_LONGEST_LINE;
+        log->in_long_line |= text_length(rest) > LONGEST_LINE;
         held = log->in_long_line ? 0 : text_length(rest);
         memmove(buffer, rest.at, held);
     }
     read_line(log, (struct text){buffer, buffer + held});
 }
 
-GPtrArray *log_read_file(const char *path, GError **error) {
+static GPtrArray *read_file(const char *path, bool may_be_cut, GError **error) {
     gzFile file = g_str_equal(path, "-") ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path, "rbe");
     if (!file) {
         g_set_error(error, LOG_ERROR, LOG_ERROR_READ, "cannot read %s: %s", path,
@@ -119,15 +140,37 @@ GPtrArray *log_read_file(const char *path, GError **error) {
         return NULL;
     }
     struct log log = log_begin();
+    struct stat about;
+    log.bytes = stat(path, &about) == 0 ? about.st_size : 0;
     read_blocks(&log, file);
     int status;
     const char *message = gzerror(file, &status);
-    // An archive that ends early is a log that was cut off.
-    bool readable = status == Z_OK || status == Z_BUF_ERROR;
+    bool readable = status == Z_OK || (may_be_cut && status == Z_BUF_ERROR);
     if (!readable) {
         g_set_error(error, LOG_ERROR, LOG_ERROR_READ, "cannot read %s", message);
         g_ptr_array_unref(log.reader.runs);
     }
     gzclose(file);
     return readable ? log_end(&log, path, error) : NULL;
+}
+
+GPtrArray *log_read_file(const char *path, GError **error) {
+    return read_file(path, true, error);
+}
+
+struct timeline *log_read_trace(const char *path, GError **error) {
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(GPtrArray) runs = read_file(path, false, &failure);
+    if (!runs && failure->code == LOG_ERROR_EMPTY)
+        return timeline_new();
+    if (!runs) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return NULL;
+    }
+    // A line that was held up on its way to the log looks like a restart.
+    struct timeline *trace = g_ptr_array_steal_index(runs, 0);
+    for (guint i = 0; i < runs->len; i++)
+        timeline_append(trace, runs->pdata[i], 0);
+    timeline_finish(trace);
+    return trace;
 }

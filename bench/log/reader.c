@@ -6,6 +6,7 @@ struct timeline *reader_begin_run(struct reader *reader) {
     if (reader->run) {
         reader_drop_details(reader);
         reader->past_events += timeline_event_count(reader->run);
+        reader->past_details += (size_t)reader->run->phases->len + reader->run->spaces->len;
     }
     reader->run = timeline_new();
     reader->now = 0;
@@ -125,6 +126,7 @@ void reader_infer_collector(struct reader *reader, struct text word) {
         {"PSYoungGen", "Parallel"},
         {"ParNew", "Concurrent Mark Sweep"},
         {"CMS", "Concurrent Mark Sweep"},
+        {"GC (CMS", "Concurrent Mark Sweep"},
         {"G1 ", "G1"},
         {"GC pause", "G1"},
         {"Init Mark", "Shenandoah"},
@@ -134,5 +136,5 @@ void reader_infer_collector(struct reader *reader, struct text word) {
     // A collector shows itself in its first pauses or never.
     for (size_t i = 0; !run->collector && run->pauses->len < 100 && i < G_N_ELEMENTS(signs); i++)
         if (text_starts(word, signs[i][0]))
-            run->collector = timeline_word(signs[i][1]);
+            run->collector = names_word(signs[i][1]);
 }

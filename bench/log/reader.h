@@ -21,7 +21,7 @@ struct reader {
     double now;           // the time of the latest line
     guint first_phase;    // phases and spaces from here on wait for their pause
     guint first_space;
-    size_t past_events; // in the runs before the last
+    size_t past_events, past_details; // in the runs before the last
 };
 
 // The current run, begun if need be. Call it only for a line that is surely a GC log's.

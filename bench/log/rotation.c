@@ -8,25 +8,38 @@
 
 struct file {
     const char *path;
-    long number; // in the rotation; the file being written comes last
+    long number;     // In the rotation. The file without one is being written, and comes last.
+    bool is_current; // JDK 8 marks the file that it is writing, anywhere in its ring.
 };
 
-static char *split_path(const char *path, long *number) {
-    g_autoptr(GRegex) pattern = g_regex_new("^(.+?)(?:\\.(\\d{1,4}))?(?:\\.current)?(?:\\.gz)?$",
+enum { RING = 10000 }; // Above every file's number.
+
+// Returns the name of the log that the file belongs to.
+static char *split_path(struct file *file) {
+    g_autoptr(GRegex) pattern = g_regex_new("^(.+?|)(?:\\.(\\d{1,4}))?(\\.current)?(?:\\.gz)?$",
                                             G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
-    *number = G_MAXLONG;
-    if (!g_regex_match(pattern, path, 0, &match))
-        return g_strdup(path);
+    g_regex_match(pattern, file->path, 0, &match);
     g_autofree char *digits = g_match_info_fetch(match, 2);
-    if (digits && *digits)
-        *number = strtol(digits, NULL, 10);
+    g_autofree char *current = g_match_info_fetch(match, 3);
+    file->number = digits && *digits ? strtol(digits, NULL, 10) : G_MAXLONG;
+    file->is_current = current && *current;
     return g_match_info_fetch(match, 1);
 }
 
 static int compare_numbers(const void *left, const void *right) {
     long a = ((const struct file *)left)->number, b = ((const struct file *)right)->number;
     return (a > b) - (a < b);
+}
+
+// The files numbered above the current one are left from the ring's turn before.
+static void order_files(GArray *files) {
+    long current = G_MAXLONG;
+    ARRAY_EACH(const struct file, file, files)
+        current = file->is_current ? MIN(current, file->number) : current;
+    ARRAY_EACH(struct file, file, files)
+        file->number -= file->number > current && file->number < RING ? RING : 0;
+    g_array_sort(files, compare_numbers);
 }
 
 // Without dates, this is the uptime.
@@ -68,15 +81,18 @@ static void order_pieces(GPtrArray *pieces) {
     g_ptr_array_extend(sorted, pieces, NULL, NULL);
     g_ptr_array_sort(sorted, compare_moments);
     bool dated = true, unbroken = true;
+    long last_id = -1, numbered = 0;
     for (guint i = 0; i < sorted->len; i++) {
-        const struct timeline *piece = sorted->pdata[i], *before = i ? sorted->pdata[i - 1] : NULL;
+        const struct timeline *piece = sorted->pdata[i];
         dated &= !isnan(piece->date_origin);
-        if (before)
-            unbroken &= piece->timed && piece->first_id > 0 &&
-                        piece->first_id <= before->last_id + 1 &&
-                        piece->last_id >= before->last_id && continues(before, piece);
+        // A piece that holds only tables has no numbers, and leaves no gap.
+        bool follows = piece->first_id < 0 || last_id < 0 ||
+                       (piece->first_id <= last_id + 1 && piece->last_id >= last_id);
+        unbroken &= i == 0 || (piece->timed && follows && continues(sorted->pdata[i - 1], piece));
+        last_id = MAX(last_id, piece->last_id);
+        numbered += piece->first_id >= 0;
     }
-    if (dated || unbroken)
+    if (dated || (unbroken && numbered > 1))
         g_ptr_array_sort(pieces, compare_moments);
 }
 
@@ -86,12 +102,13 @@ static void join_pieces(GPtrArray *pieces) {
         struct timeline *run = pieces->pdata[i - 1], *piece = pieces->pdata[i];
         if (continues(run, piece)) {
             timeline_append(run, piece, shift_of(run, piece));
-            timeline_finish(run);
             g_ptr_array_remove_index(pieces, i);
         } else {
             i++;
         }
     }
+    for (guint i = 0; i < pieces->len; i++)
+        timeline_finish(pieces->pdata[i]);
 }
 
 // A log that holds a VM's first collection covers its time from zero.
@@ -106,7 +123,7 @@ static void extend_to_start(struct timeline *run) {
 // A piece that has just been opened may be empty; only a log with no GC lines at all is an error.
 static GPtrArray *read_files(GArray *files, GError **error) {
     g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)timeline_free);
-    g_array_sort(files, compare_numbers);
+    order_files(files);
     guint left = files->len;
     ARRAY_EACH(struct file, file, files) {
         g_autoptr(GError) failure = NULL;
@@ -143,7 +160,7 @@ GPtrArray *rotation_read(char *const *paths, GError **error) {
         if (!g_hash_table_add(seen, *paths))
             continue;
         struct file file = {.path = *paths};
-        g_autofree char *name = split_path(*paths, &file.number);
+        g_autofree char *name = split_path(&file);
         if (!g_hash_table_contains(files_of, name)) {
             g_hash_table_insert(files_of, g_strdup(name), g_array_new(FALSE, FALSE, sizeof file));
             g_ptr_array_add(

@@ -10,7 +10,7 @@ struct log_set {
     GPtrArray *runs; // struct timeline
 };
 
-// Returns a LogSet for each log among the files, in the order given, or NULL and an error.
+// Returns a struct log_set for each log among the files, in the order given, or NULL and an error.
 GPtrArray *rotation_read(char *const *paths, GError **error);
 
 #endif

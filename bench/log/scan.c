@@ -139,7 +139,7 @@ void scan_title(struct text title, struct span *span) {
     if (!group)
         return;
     if (text_starts((struct text){group, title.end}, "(Mixed)"))
-        span->name = timeline_word("Mixed");
+        span->name = names_word("Mixed");
     const char *close = memrchr(group, ')', (size_t)(title.end - group));
     const char *open = close ? memrchr(group, '(', (size_t)(close - group)) : NULL;
     if (open && open > group && open[-1] != ' ') // the brackets of "System.gc()"

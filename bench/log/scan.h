@@ -1,4 +1,4 @@
-// Reads the small things that HotSpot's logs are made of. Each scan_ function that takes a Text by
+// Reads the small things that HotSpot's logs are made of. Each scan_ function that takes a text by
 // address consumes what it matched, or returns false and leaves the text alone.
 #ifndef BENCH_SCAN_H
 #define BENCH_SCAN_H
@@ -49,7 +49,7 @@ static inline struct text text_trim(struct text text) {
 }
 
 static inline const char *text_intern(struct text text) {
-    return timeline_name(text.at, text_length(text));
+    return names_intern(text.at, text_length(text));
 }
 
 static inline bool scan_word(struct text *text, const char *word) {

@@ -70,7 +70,7 @@ struct span timeline_span(const char *name) {
 
 size_t timeline_event_count(const struct timeline *timeline) {
     return (size_t)timeline->pauses->len + timeline->concurrent->len + timeline->stalls->len +
-           timeline->cycles->len;
+           timeline->cycles->len + timeline->notes->len;
 }
 
 static int compare_starts(const void *left, const void *right) {
@@ -199,38 +199,4 @@ double timeline_total(const GArray *spans) {
     ARRAY_EACH(struct span, span, spans)
         total += span->duration;
     return (double)total;
-}
-
-// GLib's own interning takes memory that grows with the square of the number of names.
-static const char *intern(const char *name) {
-    static GMutex lock;
-    static GStringChunk *names;
-    g_mutex_lock(&lock);
-    if (!names)
-        names = g_string_chunk_new(4096);
-    name = g_string_chunk_insert_const(names, name);
-    g_mutex_unlock(&lock);
-    return name;
-}
-
-const char *timeline_name(const char *text, size_t length) {
-    // A log repeats a few names millions of times, and the table takes a lock.
-    static _Thread_local struct {
-        const char *name;
-        size_t length;
-    } recent[256];
-    length = MIN(length, 120);
-    if (length == 0)
-        return intern("");
-    guint8 slot = length * 31 + text[0] * 7 + text[length / 2] * 3 + text[length - 1];
-    if (recent[slot].length == length && memcmp(recent[slot].name, text, length) == 0)
-        return recent[slot].name;
-    g_autofree char *valid = g_utf8_make_valid(text, (gssize)length);
-    recent[slot].name = intern(valid);
-    recent[slot].length = strlen(valid);
-    return recent[slot].name;
-}
-
-const char *timeline_word(const char *word) {
-    return timeline_name(word, strlen(word));
 }

@@ -1,8 +1,10 @@
 // What one run of a program did, whichever log it was read from. Times are seconds since the
 // start of the VM, sizes are bytes, and NAN stands for a figure that the log does not give. Names
-// are interned: they compare by address and are never freed.
+// are interned.
 #ifndef BENCH_TIMELINE_H
 #define BENCH_TIMELINE_H
+
+#include "log/names.h"
 
 #include <glib.h>
 #include <stdbool.h>
@@ -110,9 +112,5 @@ void timeline_append(struct timeline *timeline, const struct timeline *piece, do
 void timeline_crop(struct timeline *timeline, double begin, double end);
 
 double timeline_total(const GArray *spans);
-
-// Interns at most the first 120 bytes of a name.
-const char *timeline_name(const char *text, size_t length);
-const char *timeline_word(const char *word);
 
 #endif

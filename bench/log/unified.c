@@ -53,6 +53,15 @@ static bool has_stamp(const struct line *line) {
     return !isnan(line->stamp.uptime) || !isnan(line->stamp.date);
 }
 
+static bool is_stall(struct text message) {
+    return text_starts(message, "Allocation Stall (") || text_starts(message, "Relocation Stall (");
+}
+
+// These need no decorator that we know to be recognised.
+static bool is_own_message(struct text message) {
+    return text_starts(message, "GC(") || text_starts(message, "Using ") || is_stall(message);
+}
+
 // The decorators need not begin the line: the program's output or a log shipper may come first.
 static bool read_decorators(struct line *line, struct text text) {
     while ((text.at = memchr(text.at, '[', text_length(text)))) {
@@ -70,7 +79,7 @@ static bool read_decorators(struct line *line, struct text text) {
         }
         scan_word(&text, " ");
         line->message = text;
-        if (line->tags.at || text_starts(text, "GC(") || (has_stamp(line) && line->has_level))
+        if (line->tags.at || is_own_message(text) || (has_stamp(line) && line->has_level))
             return true;
         if (has_stamp(line) && !memchr(text.at, '[', text_length(text)))
             return true;
@@ -140,6 +149,8 @@ static bool holds_last_pause(const struct unified *unified, const struct reader 
     if (line->id + 1 == unified->last_id && g_str_equal(pause->name, "Young") &&
         g_str_equal(last->name, "Full"))
         return true;
+    if (g_strcmp0(last->cause, "CMS Final Remark") == 0)
+        return g_str_equal(pause->name, "Remark");
     return reader->run->timed && last->start + last->duration > pause->start + line->resolution;
 }
 
@@ -151,11 +162,16 @@ static bool repeats_last_pause(const struct unified *unified, const struct reade
            last->duration == pause->duration && last->start == pause->start;
 }
 
+// ZGC names the steps of a pause as if they were pauses, and only the level tells them apart.
+static bool is_step_of_pause(struct text name) {
+    return text_starts(name, "Roots") || text_starts(name, "Weak Roots") ||
+           text_starts(name, "Mark Try") || text_starts(name, "Retire TLAB") ||
+           text_starts(name, "Remap TLAB");
+}
+
 static void read_pause(struct unified *unified, struct reader *reader, const struct line *line,
                        struct text text) {
-    // ZGC names some steps of a pause as if they were pauses.
-    if (text_starts(text, "Roots") || text_starts(text, "Weak Roots") ||
-        text_starts(text, "Mark Try"))
+    if (is_step_of_pause(text))
         return;
     double duration = 0;
     bool ended = take_duration(&text, &duration) || take_inner_duration(&text, &duration);
@@ -174,7 +190,7 @@ static void read_pause(struct unified *unified, struct reader *reader, const str
     else if (holds_last_pause(unified, reader, line, &pause))
         full = reader_drop_nested(reader, unified->before_last);
     if (full)
-        pause.name = timeline_word("Full");
+        pause.name = names_word("Full");
     open->name = NULL;
     unified->last_id = line->id;
     unified->before_last = reader_mark(reader);
@@ -298,10 +314,6 @@ static void read_banner(struct reader *reader, const struct line *line) {
     reader->run->has_banner = true;
     reader->run->collector =
         text_intern((struct text){line->message.at + strlen("Using "), line->message.end});
-}
-
-static bool is_stall(struct text message) {
-    return text_starts(message, "Allocation Stall (") || text_starts(message, "Relocation Stall (");
 }
 
 static void read_other_line(struct unified *unified, struct reader *reader, struct text text) {

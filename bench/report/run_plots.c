@@ -195,7 +195,7 @@ static GArray *levels_of(const struct timeline *run) {
 // The twin spaces of a copying collector, such as survivor0 and survivor1, are drawn as one.
 static const char *family_of(const char *space) {
     size_t length = strlen(space);
-    return length > 1 && g_ascii_isdigit(space[length - 1]) ? timeline_name(space, length - 1)
+    return length > 1 && g_ascii_isdigit(space[length - 1]) ? names_intern(space, length - 1)
                                                             : space;
 }
 

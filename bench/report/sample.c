@@ -139,20 +139,8 @@ static struct window window_of(const struct store_run *run) {
                                                .cpu_seconds = (double)run->cpu_ns / 1e9};
 }
 
-// A program that wrote no events gets a timeline that is empty and not timed.
-static struct timeline *read_whole_trace(const struct store_run *run, GError **error) {
-    g_autoptr(GError) failure = NULL;
-    g_autoptr(GPtrArray) runs = *run->trace ? log_read_file(run->trace, &failure) : NULL;
-    if (runs)
-        return g_ptr_array_steal_index(runs, 0);
-    if (!failure || failure->code == LOG_ERROR_EMPTY)
-        return timeline_new();
-    g_propagate_error(error, g_steal_pointer(&failure));
-    return NULL;
-}
-
 struct timeline *sample_read_trace(const struct store_run *run, GError **error) {
-    struct timeline *trace = read_whole_trace(run, error);
+    struct timeline *trace = *run->trace ? log_read_trace(run->trace, error) : timeline_new();
     if (!trace)
         return NULL;
     struct window window = window_of(run);

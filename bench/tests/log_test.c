@@ -110,6 +110,50 @@ Test(log, with_a_full_collection_inside_a_young_one) {
                1, 2, 11);
 }
 
+Test(log, with_a_scavenge_inside_a_remark) {
+    expect_log("[0.194s][info][gc] GC(14) Pause Young (CMS Final Remark) 37M->37M(38M) 0.3ms\n"
+               "[0.197s][info][gc] GC(12) Pause Remark 37M->37M(38M) 2.6ms\n",
+               1, 1, 2.6);
+}
+
+Test(log, of_zgc_without_levels_leaves_out_the_steps_of_a_pause) {
+    expect_log("[0.117s][gc,phases] GC(0) Pause Retire TLABS (VM Thread) 0.024ms\n"
+               "[0.117s][gc,phases] GC(0) Pause Roots Setup (VM Thread) 0.011ms\n"
+               "[0.117s][gc,phases] GC(0) Pause Mark Start 0.5ms\n"
+               "[0.125s][gc,phases] GC(0) Pause Remap TLABS (VM Thread) 0.012ms\n"
+               "[0.125s][gc,phases] GC(0) Pause Relocate Start 0.25ms\n",
+               1, 2, 0.75);
+}
+
+Test(log, with_only_host_and_process_as_decorators) {
+    expect_log("[vm][7] Using The Z Garbage Collector\n[vm][7] GC(0) Pause Mark Start 0.5ms\n"
+               "[vm][7] Allocation Stall (main) 19.5ms\n"
+               "[vm][8] Using The Z Garbage Collector\n[vm][8] GC(0) Pause Mark Start 1.0ms\n",
+               2, 2, 1.5);
+    cr_expect_eq(field("allocation_stall_ms"), 19.5);
+}
+
+Test(log, with_the_names_of_arrays_inside_a_pause) {
+    expect_log("0.102: [Full GC (System.gc()) 0.102: [Class Histogram (before full gc): \n"
+               "   1:   5223   18311152  [B\n   2:   516   61968  [[Ljava.lang.Object;\n"
+               ", 0.0016 secs]\n[Unloading class [LMain; 0x0000000100060028]\n"
+               " 33471K->18178K(40960K), 0.0060 secs]\n",
+               1, 1, 6);
+}
+
+Test(log, of_shenandoah_on_jdk_8_is_stamped_at_either_end) {
+    const char *const texts[] = {
+        "2.000: [Pause Init Mark, 500.000 ms]\n2.500: [Concurrent marking, 1000.000 ms]\n",
+        "2.000: [Pause Init Mark, start]\n2.500: [Pause Init Mark, 500.000 ms]\n"
+        "2.500: [Concurrent marking, start]\n3.500: [Concurrent marking, 1000.000 ms]\n"};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        g_autoptr(GPtrArray) runs = log_read_text(texts[i], strlen(texts[i]), NULL);
+        const struct timeline *run = runs->pdata[0];
+        cr_expect_float_eq(g_array_index(run->pauses, struct span, 0).start, 2, 1e-9);
+        cr_expect_float_eq(g_array_index(run->concurrent, struct span, 0).start, 2.5, 1e-9);
+    }
+}
+
 Test(log, with_stalls_of_two_threads_at_once) {
     expect_log("[1.008s][info][gc] GC(5) Pause Stall (Sweep) 9M->9M(38M) 3.0ms\n"
                "[1.010s][info][gc] GC(4) Pause Stall (Sweep) 9M->9M(38M) 10.0ms\n",
@@ -182,6 +226,30 @@ Test(log, rotated_in_a_ring_is_one_run) {
     write_piece("gc.log", 4, 110, 200);
     expect_output("gzip gc.log.1 && : >gc.log.2 && gclab log --json gc.log gc.log*", 1, 6, 9);
     cr_expect_eq(field("wall_s"), 200);
+    sandbox_write("gc.log.2", "[55.000s][info][gc,stats] Concurrent Cleanup 83 us\n");
+    expect_output("gclab log --json gc.log*", 1, 6, 9);
+}
+
+Test(log, rotated_by_jdk_8_ends_with_its_current_file) {
+    const char *write = "for piece in 0:30 1.current:40 2:20; do echo \"${piece#*:}.000: "
+                        "[GC 9K->3K(40K), 0.001 secs]\" >gc.log.${piece%:*}; done";
+    sandbox_expect(write, 0, "");
+    expect_output("gclab log --json gc.log.*", 1, 3, 3);
+    // The last file is left from an earlier VM, which ran for longer.
+    expect_output("sed -i s/^20/50/ gc.log.2; gclab log --json gc.log.*", 2, 3, 3);
+}
+
+Test(log, stored_for_one_process_is_one_run_and_must_be_whole) {
+    sandbox_write("trace", "[0.030s][info][gc] GC(0) Pause Young (Normal) 9M->3M(40M) 1.000ms\n"
+                           "[0.010s][info][gc] GC(0) Concurrent Mark Cycle\n"
+                           "[0.050s][info][gc] GC(1) Pause Young (Normal) 9M->3M(40M) 2.000ms\n");
+    struct timeline *trace = log_read_trace("trace", NULL);
+    cr_expect_float_eq(timeline_total(trace->pauses), 0.003, 1e-12);
+    timeline_free(trace);
+    sandbox_expect("gzip trace && truncate -s -20 trace.gz", 0, "");
+    g_autoptr(GError) error = NULL;
+    cr_assert_null(log_read_trace("trace.gz", &error));
+    cr_expect(strstr(error->message, "trace.gz: unexpected end of file"), "%s", error->message);
 }
 
 Test(log, side_by_side_with_another) {
@@ -214,6 +282,7 @@ Test(log, beyond_the_limits) {
         "{ head -c 3000000 /dev/zero | tr '\\0' '['; echo; cat gc.log; } | gclab log --json -", 1,
         2, 3);
     sandbox_expect("yes \"$(cat gc.log | sed s/2.000s/9.000s/)\" | gclab log -", 1, "10000 runs");
+    sandbox_expect("truncate -s 33G gc.log; gclab log gc.log", 1, "limit of 32 GB");
 }
 
 static const char stream[] =

@@ -5,9 +5,11 @@
 
 #include <ctype.h>
 #include <err.h>
+#include <gc/gc_mark.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 struct settings {
     size_t initial, max;
@@ -26,10 +28,12 @@ static size_t parse_size(const char *option, const char *text) {
     static const char units[] = "kmg";
     char *end;
     size_t size = strtoull(text, &end, 10);
-    const char *unit = *end ? strchr(units, tolower(*end)) : NULL;
-    if (!isdigit(*text) || size == 0 || (*end && (!unit || end[1])))
+    const char *unit = *end ? strchr(units, tolower((unsigned char)*end)) : NULL;
+    int shift = unit ? 10 * (int)(unit - units + 1) : 0;
+    if (!isdigit((unsigned char)*text) || size == 0 || size > SIZE_MAX >> shift ||
+        (*end && (!unit || end[1])))
         errx(EXIT_FAILURE, "bad size in %s", option);
-    return unit ? size << (10 * (unit - units + 1)) : size;
+    return size << shift;
 }
 
 static void parse_option(struct settings *settings, const char *option) {
@@ -81,6 +85,16 @@ static void start_events(const struct settings *settings) {
     GC_set_on_collection_event(on_collection_event);
 }
 
+// gclab's heaps ask for huge pages, so the peer's does too. The range has holes, which the kernel
+// passes over.
+static void ask_for_huge_pages(GC_word heap_size) {
+    (void)heap_size;
+    enum { HUGE_PAGE = 2 << 20 };
+    char *low = GC_least_plausible_heap_addr;
+    low -= (uintptr_t)low % HUGE_PAGE;
+    madvise(low, (char *)GC_greatest_plausible_heap_addr - low, MADV_HUGEPAGE);
+}
+
 void heap_start(size_t option_count, const char *const options[]) {
     struct settings settings = {0};
     for (size_t i = 0; i < option_count; i++)
@@ -93,6 +107,7 @@ void heap_start(size_t option_count, const char *const options[]) {
     GC_set_warn_proc(GC_ignore_warn_proc);
     GC_INIT();
     GC_start_mark_threads();
+    GC_set_on_heap_resize(ask_for_huge_pages);
     // Without a retry, bdwgc gives up at the bound even when a collection would make room.
     GC_set_max_retries(2);
     GC_set_max_heap_size(settings.max);

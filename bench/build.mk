@@ -42,8 +42,12 @@ $(BUILD)/tests/bench: $(call objects,$(wildcard bench/tests/*.c)) $(BENCH_OBJECT
 	@$(LINK) $^ $(BENCH_LINK) -lcriterion -o $@
 
 .PHONY: check-bench FORCE
-check-bench: $(BUILD)/tests/bench $(GCLAB) vm
+check-bench: $(BUILD)/tests/bench $(GCLAB) vm native-workloads
 	@JDK='$(JDK)' $< $(TEST_FLAGS)
+
+.PHONY: check-bench-addresses
+check-bench-addresses:
+	+@G_SLICE=always-malloc $(MAKE) BUILD=$(BUILD)/asan SANITIZE=address,undefined check-bench
 
 # Needs root.
 .PHONY: check-cluster
@@ -51,5 +55,4 @@ check-cluster: $(GCLAB)
 	@scripts/install-packages.sh cluster
 	@bench/tests/cluster.sh $(BUILD)
 
-include bench/tests/fuzz/build.mk bench/tests/soak/build.mk
--include bench/report/build.mk bench/speed/build.mk
+include bench/tests/fuzz/build.mk bench/tests/soak/build.mk bench/speed/build.mk

@@ -52,6 +52,14 @@ static void print_usage(FILE *stream) {
           stream);
 }
 
+// What a command prints is its result, and is often sent to a file.
+static int check_output(int status) {
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return status;
+    fprintf(stderr, "gclab: cannot write the standard output: %s\n", strerror(errno));
+    return EXIT_FAILURE;
+}
+
 int main(int argc, char **argv) {
     // Text follows the user's locale; numbers keep their decimal point.
     setlocale(LC_CTYPE, "");
@@ -71,7 +79,7 @@ int main(int argc, char **argv) {
         if (strcmp(argv[1], commands[i].name) == 0) {
             g_autofree char *name = g_strconcat("gclab ", argv[1], NULL);
             g_set_prgname(name);
-            return commands[i].run(argc - 1, argv + 1);
+            return check_output(commands[i].run(argc - 1, argv + 1));
         }
     }
     fprintf(stderr, "gclab: unknown command '%s'; `gclab --help` lists the commands\n", argv[1]);

@@ -36,7 +36,7 @@ $(ON_GCLAB) $(ON_BDWGC) $(ON_MALLOC): $(NATIVE)/%: $(NATIVE_OBJECTS)/%.o $(NATIV
 	@echo "LINK $@"
 	@$(LINK) $(filter %.o,$^) $(LIBRARIES) -o $@
 
-NATIVE_PRODUCTS := $(if $(GC_LIBRARY),$(ON_GCLAB)) $(ON_BDWGC) $(ON_MALLOC)
+NATIVE_PRODUCTS := $(ON_GCLAB) $(ON_BDWGC) $(ON_MALLOC)
 PRODUCTS += $(NATIVE_PRODUCTS)
 
 .PHONY: native-workloads

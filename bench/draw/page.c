@@ -5,6 +5,7 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/paths.h"
+#include "support/tool.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -47,13 +48,9 @@ static bool write_file(const char *folder, const char *name, const char *text, G
 }
 
 static bool run_gnuplot(const char *folder, char *script, GError **error) {
-    g_autofree char *complaint = NULL;
-    int status;
-    return g_spawn_sync(folder, (char *[]){"gnuplot", "--default-settings", script, NULL}, NULL,
-                        G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL,
-                        &complaint, &status, error) &&
-           (status == 0 ||
-            error_set(error, "gnuplot failed on %s/%s: %s", folder, script, g_strstrip(complaint)));
+    g_autofree char *output =
+        tool_output(folder, (char *[]){"gnuplot", "--default-settings", script, NULL}, error);
+    return output;
 }
 
 static void paint(void *data, void *folder) {
@@ -230,10 +227,9 @@ static bool append_body(const struct page *page, GString *html, GError **error) 
 bool page_finish(struct page *page, GError **error) {
     end_fold(page);
     g_thread_pool_free(page->painters, FALSE, TRUE);
-    g_autofree char *path = g_build_filename(page->directory, "report.html", NULL);
     g_autoptr(GString) html = g_string_new(NULL);
     bool written = append_head(page, html, error) && append_body(page, html, error) &&
-                   files_write(path, html->str, (gssize)html->len, error);
+                   files_write_in(page->directory, "report.html", html->str, error);
     g_free(page->directory);
     g_free(page->plot_folder);
     g_string_free(page->body, TRUE);

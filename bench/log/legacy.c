@@ -324,13 +324,20 @@ static bool is_array_name(struct text text, bool before_bracket) {
     return *text.at == 'L' ? end[-1] == ';' : end == text.at + 1 && strchr("BCDFIJSZ", *text.at);
 }
 
+// Most indented lines are the rows of G1's tables, but a whole log may be indented too.
+static bool may_hold_event(struct text line) {
+    const char *word = text_find(line, "GC");
+    return (word && !text_starts((struct text){word, line.end}, "GC Worker")) ||
+           text_find(line, "secs]") || text_find(line, "[Pause ");
+}
+
 void legacy_read_line(struct legacy *legacy, struct reader *reader, struct text line) {
     legacy->line++;
     if (!open_pause(legacy)) {
         legacy->depth = 0;
         if (text_starts(line, "   ["))
             read_g1_detail(reader, (struct text){line.at + 4, line.end});
-        if (text_starts(line, "      ") && !text_find(line, "secs]"))
+        if (text_starts(line, "      ") && !may_hold_event(line))
             return;
         if (!memchr(line.at, '[', text_length(line))) {
             read_plain_line(reader, line);

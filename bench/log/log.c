@@ -12,6 +12,7 @@
 
 enum {
     LONGEST_LINE = 1 << 20, // A longer one is no GC line, and is skipped.
+    LONGEST_COLOUR = 24,
     MOST_GIGABYTES = 32,
     MOST_EVENTS = 20 * 1000 * 1000,
     MOST_DETAILS = 200 * 1000 * 1000, // The phases and spaces of pauses.
@@ -62,13 +63,27 @@ static struct text read_lines(struct log *log, struct text block) {
     return block;
 }
 
+// The length of a terminal's colour code, such as "\033[1;36m", that ends the text; or 0.
+static size_t colour_code_length(struct text text) {
+    if (!text_ends(text, "m"))
+        return 0;
+    const char *at = text.end - 1;
+    while (at > text.at && text.end - at < LONGEST_COLOUR &&
+           (text_is_digit(at[-1]) || at[-1] == ';'))
+        at--;
+    return text_ends((struct text){text.at, at}, "\033[") ? (size_t)(text.end - at) + 2 : 0;
+}
+
 // Undoes what happens to logs on their way. One that was truncated under its writer begins with a
 // hole of zeros, one that PowerShell saved has a zero after each letter, one from a web page has
-// no-break spaces, and a progress bar ends its lines with a carriage return.
+// no-break spaces, one from a terminal has colours, and a progress bar ends its lines with a
+// carriage return.
 static size_t tidy(char *bytes, size_t from, size_t end) {
     const char *fresh = bytes + from;
-    if (!memchr(fresh, 0, end - from) && !memchr(fresh, '\r', end - from) &&
-        !memchr(fresh, 0xA0, end - from))
+    // A code may have begun in the block before.
+    size_t back = MIN(from, LONGEST_COLOUR + 2);
+    if (!memchr(fresh - back, '\033', end - from + back) && !memchr(fresh, 0, end - from) &&
+        !memchr(fresh, '\r', end - from) && !memchr(fresh, 0xA0, end - from))
         return end;
     size_t to = from;
     for (; from < end; from++) {
@@ -77,6 +92,7 @@ static size_t tidy(char *bytes, size_t from, size_t end) {
             bytes[to - 1] = ' ';
         else if (byte)
             bytes[to++] = byte == '\r' ? '\n' : byte;
+        to -= colour_code_length((struct text){bytes, bytes + to});
     }
     return to;
 }

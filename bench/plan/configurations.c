@@ -11,14 +11,24 @@
 
 enum { MOST_CONFIGURATIONS = 1000 };
 
-// "g1 -XX:MaxGCPauseMillis=10" is a name with options of its own.
-static char *name_in(const char *collector) {
-    const char *options = strstr(collector, " -");
-    return g_strstrip(options ? g_strndup(collector, options - collector) : g_strdup(collector));
-}
-
 static bool is_hotspot(const char *name) {
     return g_regex_match_simple("^hotspot(-jit)?:", name, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+}
+
+// "g1 -XX:MaxGCPauseMillis=10" is a name with options of its own. A path can hold " -" too.
+static const char *options_in(const char *collector) {
+    for (const char *dash = collector; (dash = strstr(dash, " -")); dash++) {
+        g_autofree char *name = g_strstrip(g_strndup(collector, dash - collector));
+        const char *at = is_hotspot(name) ? strchr(name, '@') : NULL;
+        if (!g_ascii_isspace(dash[2]) && (at ? g_file_test(at + 1, G_FILE_TEST_EXISTS)
+                                             : !strchr(name, '/') || g_str_has_suffix(name, ".so")))
+            return dash;
+    }
+    return strchr(collector, '\0');
+}
+
+static char *name_in(const char *collector) {
+    return g_strstrip(g_strndup(collector, options_in(collector) - collector));
 }
 
 static bool configure_hotspot(const struct suite *suite, const char *name,
@@ -54,7 +64,7 @@ static bool configure_plugin(const struct suite *suite, const char *path,
 
 char **configurations_built_in(GError **error) {
     g_autofree char *tool = paths_libexec("gc-tool");
-    g_autofree char *listing = tool_output((char *[]){tool, "collectors", NULL}, error);
+    g_autofree char *listing = tool_output(NULL, (char *[]){tool, "collectors", NULL}, error);
     if (!listing)
         return NULL;
     char **names = g_strsplit(g_strstrip(listing), "\n", -1);
@@ -135,8 +145,8 @@ static bool configure(const struct suite *suite, const char *collector,
     if (takes_options(configuration) &&
         !add_user_options(options, (char **)suite->options->pdata, error))
         return false;
-    const char *own = strstr(collector, " -");
-    if (own && !add_own_options(own, configuration, options, error))
+    const char *own = options_in(collector);
+    if (*own && !add_own_options(own, configuration, options, error))
         return false;
     configuration->options = words_finish(g_steal_pointer(&options));
     return true;

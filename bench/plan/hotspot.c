@@ -24,8 +24,13 @@ static const struct {
     {"AlwaysPreTouch", "pre-touch"},
 };
 
+// By the rule of the VM's launcher.
 const char *hotspot_default_jdk(void) {
-    return version_jdk_home;
+    const char *named = g_getenv("GCLAB_JDK"), *home = g_getenv("JAVA_HOME");
+    if (named && *named)
+        return named;
+    g_autofree char *version = home ? hotspot_version(home) : NULL;
+    return version && strtol(version, NULL, 10) == 17 ? home : version_jdk_home;
 }
 
 // Links are followed, as /usr/bin/java and conda's bin/java lie outside their JDKs.
@@ -74,10 +79,14 @@ bool hotspot_configure(struct store_configuration *configuration, GPtrArray *opt
         return error_set(error, "%s is not a JDK: it has no bin/java", jdk);
     char *unlock = "-XX:+UnlockExperimentalVMOptions";
     g_autofree char *flags = tool_output(
-        (char *[]){configuration->launcher, unlock, "-XX:+PrintFlagsFinal", "-version", NULL},
+        NULL, (char *[]){configuration->launcher, unlock, "-XX:+PrintFlagsFinal", "-version", NULL},
         error);
     if (!flags)
         return false;
+    if (has_flag(flags, "PrintGCDateStamps"))
+        return error_set(
+            error, "the JDK in %s is too old for a peer, which needs the -Xlog of JDK 9 and later",
+            jdk);
     if (!has_flag(flags, selector))
         return error_set(error, "the JDK in %s has no -XX:+%s", jdk, selector);
 

@@ -112,6 +112,10 @@ struct store_experiment *plan_experiment(const struct suite *suite, const char *
     return experiment;
 }
 
+int64_t plan_largest_search(const struct store_experiment *experiment) {
+    return MIN(STORE_LARGEST_HEAP, experiment->provenance.memory_bytes / 2 / MEGABYTE * MEGABYTE);
+}
+
 void plan_size_heaps(const struct store_experiment *experiment, struct store_workload *workload) {
     // Beside HotSpot, everyone gets the size that it would round up to.
     int64_t step = HEAP_STEP;

@@ -8,6 +8,8 @@
 struct store_experiment *plan_experiment(const struct suite *suite, const char *command_line,
                                          GError **error);
 
+// The largest heap that a search for a minimum tries.
+int64_t plan_largest_search(const struct store_experiment *experiment);
 // Gives a size to the heaps that are multiples of the workload's minimum.
 void plan_size_heaps(const struct store_experiment *experiment, struct store_workload *workload);
 

@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum { MOST_INVOCATIONS = 10000, MOST_WORKLOADS = 1000, MOST_ITEMS = 100 };
-static const double LONGEST_TIMEOUT = 1e6, LARGEST_FACTOR = 1000, LARGEST_HEAP = 32.0 * (1 << 30);
+static const double LONGEST_TIMEOUT = 1e6, LARGEST_FACTOR = 1000;
 
 static void clear_heap(void *heap) {
     g_free(((struct store_heap *)heap)->label);
@@ -138,7 +138,7 @@ static bool parse_heap(const char *text, struct store_heap *heap, GError **error
                          "minimum heap such as 1.5x, with a decimal point",
                          text);
     double bytes = ldexp(number, *unit == 'g' ? 30 : *unit == 'm' ? 20 : *unit == 'k' ? 10 : 0);
-    if (bytes < MEGABYTE || bytes > LARGEST_HEAP)
+    if (bytes < MEGABYTE || bytes > STORE_LARGEST_HEAP)
         return error_set(error, "bad heap size '%s': a heap is from 1m to 32g", text);
     int64_t rounded = llround(bytes / 1024) * 1024;
     *heap = (struct store_heap){words_size(rounded), .bytes = rounded};

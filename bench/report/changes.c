@@ -172,8 +172,7 @@ static bool write_csv(const struct comparison *comparison, const char *output, G
             g_string_append(out, estimate_is_significant(ratio_of(pair, *metric)) ? ",true\n"
                                                                                   : ",false\n");
         }
-    g_autofree char *path = g_build_filename(output, "changes.csv", NULL);
-    return files_write(path, out->str, (gssize)out->len, error);
+    return files_write_in(output, "changes.csv", out->str, error);
 }
 
 // ---- Findings

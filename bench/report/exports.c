@@ -139,9 +139,8 @@ bool exports_write(const struct analysis *analysis, const char *directory, GErro
                  {"tables.tex", write_latex}};
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
         g_autoptr(GString) text = g_string_new(NULL);
-        g_autofree char *path = g_build_filename(directory, files[i].name, NULL);
         files[i].write(analysis, text);
-        if (!files_write(path, text->str, (gssize)text->len, error))
+        if (!files_write_in(directory, files[i].name, text->str, error))
             return false;
     }
     return true;

@@ -117,22 +117,21 @@ static const char *describe_left_out(const struct analysis *analysis) {
 }
 
 static const char *describe_failures(const struct store_experiment *experiment) {
-    size_t counts[STORE_OUT_OF_MEMORY + 1] = {0}, planned = store_planned_runs(experiment);
-    for (size_t i = 0; i < experiment->run_count; i++)
-        counts[experiment->runs[i].status]++;
+    size_t planned = store_planned_runs(experiment);
     g_autoptr(GPtrArray) kinds = g_ptr_array_new();
-    for (enum store_status status = STORE_CRASH; status <= STORE_OUT_OF_MEMORY; status++)
-        if (counts[status])
-            g_ptr_array_add(kinds,
-                            (void *)phrase("%s (%zu)", store_status_name(status), counts[status]));
+    for (enum store_status status = STORE_CRASH; status <= STORE_OUT_OF_MEMORY; status++) {
+        size_t count = store_count_runs(experiment, status);
+        if (count)
+            g_ptr_array_add(kinds, (void *)phrase("%s (%zu)", store_status_name(status), count));
+    }
     const char *text = "";
     if (planned > experiment->run_count)
         text = phrase(" The experiment is unfinished: %zu of its %zu runs are done.",
                       experiment->run_count, planned);
     if (kinds->len > 0)
-        text =
-            phrase("%s %zu of %zu runs failed: %s.", text, experiment->run_count - counts[STORE_OK],
-                   experiment->run_count, phrase_list(kinds, 4));
+        text = phrase("%s %zu of %zu runs failed: %s.", text,
+                      experiment->run_count - store_count_runs(experiment, STORE_OK),
+                      experiment->run_count, phrase_list(kinds, 4));
     return text;
 }
 

@@ -165,8 +165,7 @@ static bool write_csv(const GArray *summaries, const char *output, GError **erro
             exports_append_number(out, summary->sample.values[metrics[m]]);
     }
     g_string_append_c(out, '\n');
-    g_autofree char *path = g_build_filename(output, "summary.csv", NULL);
-    return files_write(path, out->str, (gssize)out->len, error);
+    return files_write_in(output, "summary.csv", out->str, error);
 }
 
 // ---- Tables

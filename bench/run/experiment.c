@@ -3,9 +3,9 @@
 #include "plan/plan.h"
 #include "run/cluster.h"
 #include "run/jobs.h"
-#include "run/launch.h"
 #include "run/minheap.h"
 #include "run/progress.h"
+#include "run/rehearsal.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/words.h"
@@ -48,7 +48,7 @@ static bool check_vacant(const char *directory, GError **error) {
 
 // The plan is stored only when it is whole, so that a mistake leaves nothing in the way.
 static bool begin(struct store_experiment *experiment, bool each_minimum, GError **error) {
-    return check_vacant(experiment->directory, error) && launch_rehearse(experiment, error) &&
+    return check_vacant(experiment->directory, error) && rehearsal_run(experiment, error) &&
            size_heaps(experiment, each_minimum, error) && store_save_plan(experiment, error);
 }
 
@@ -84,13 +84,11 @@ static bool run_jobs(const struct store_experiment *experiment,
     g_autoptr(GArray) jobs = jobs_unfinished(experiment);
     if (jobs->len == 0)
         return true;
-    if (request->plan_only) {
-        cluster_print_jobs(experiment, jobs);
-        return true;
-    }
+    if (request->plan_only)
+        return cluster_print_jobs(experiment, jobs, error);
     bool ran = request->logins  ? cluster_run_parallel(experiment, jobs, request->logins, error)
                : request->slurm ? cluster_run_slurm(experiment, jobs, error)
-                                : jobs_run(experiment, jobs, error);
+                                : jobs_run(experiment, jobs, false, error);
     g_autoptr(GArray) left = jobs_unfinished(experiment);
     if (ran && left->len > 0)
         ran = error_set(error, "%u jobs did not come back", left->len);
@@ -120,23 +118,25 @@ bool experiment_run(const struct experiment_request *request, GError **error) {
     return done;
 }
 
+static bool check_outcome(const struct store_experiment *experiment, GError **error) {
+    size_t crashed = store_count_runs(experiment, STORE_CRASH);
+    size_t wrong = store_count_runs(experiment, STORE_WRONG_RESULT);
+    if (crashed || wrong)
+        return error_set(error, "of %zu runs, %zu crashed and %zu gave a wrong result",
+                         experiment->run_count, crashed, wrong);
+    for (size_t w = 0; w < experiment->workload_count; w++)
+        if (needs_minimum(&experiment->workloads[w]) && !experiment->workloads[w].minimum_heap)
+            return error_set(error, "no minimum heap was found for %s",
+                             experiment->workloads[w].name);
+    return store_count_runs(experiment, STORE_OK) ||
+           error_set(error, "no run finished: %zu ran out of memory and %zu out of time",
+                     store_count_runs(experiment, STORE_OUT_OF_MEMORY),
+                     store_count_runs(experiment, STORE_TIMEOUT));
+}
+
 bool experiment_check(const char *directory, GError **error) {
     struct store_experiment *experiment = store_load(directory, error);
-    if (!experiment)
-        return false;
-    size_t counts[STORE_OUT_OF_MEMORY + 1] = {0}, total = experiment->run_count, unsized = 0;
-    for (size_t i = 0; i < total; i++)
-        counts[experiment->runs[i].status]++;
-    for (size_t w = 0; w < experiment->workload_count; w++)
-        unsized +=
-            needs_minimum(&experiment->workloads[w]) && !experiment->workloads[w].minimum_heap;
+    bool fine = experiment && check_outcome(experiment, error);
     store_free(experiment);
-    if (counts[STORE_CRASH] || counts[STORE_WRONG_RESULT])
-        return error_set(error, "of %zu runs, %zu crashed and %zu gave a wrong result", total,
-                         counts[STORE_CRASH], counts[STORE_WRONG_RESULT]);
-    if (unsized)
-        return error_set(error, "no minimum heap was found for %zu of the workloads", unsized);
-    return counts[STORE_OK] ||
-           error_set(error, "no run finished: %zu ran out of memory and %zu out of time",
-                     counts[STORE_OUT_OF_MEMORY], counts[STORE_TIMEOUT]);
+    return fine;
 }

@@ -6,7 +6,8 @@
 
 #include <stdlib.h>
 
-static bool run_numbered(const struct store_experiment *experiment, char **texts, GError **error) {
+static bool run_numbered(const struct store_experiment *experiment, char **texts, bool quiet,
+                         GError **error) {
     g_autoptr(GArray) numbers = g_array_new(false, false, sizeof(size_t));
     for (; *texts; texts++) {
         guint64 number;
@@ -15,18 +16,22 @@ static bool run_numbered(const struct store_experiment *experiment, char **texts
                              experiment->directory, jobs_count(experiment));
         g_array_append_val(numbers, number);
     }
-    return jobs_run(experiment, numbers, error);
+    return jobs_run(experiment, numbers, quiet, error);
 }
 
 int job_command(int argc, char **argv) {
+    gboolean quiet = false;
+    const GOptionEntry options[] = {
+        {"quiet", 0, 0, G_OPTION_ARG_NONE, &quiet, "Show failures, but no progress", NULL}, {0}};
     g_autoptr(GOptionContext) context = g_option_context_new("DIR NUMBER...");
     g_option_context_set_summary(
         context, "Runs some jobs of the experiment in DIR. `gclab run --plan` lists them.");
+    g_option_context_add_main_entries(context, options, NULL);
     g_autoptr(GError) error = NULL;
     if (g_option_context_parse(context, &argc, &argv, &error) && argc < 3)
         error_set(&error, "name an experiment's folder and a job; see `gclab job --help`");
     struct store_experiment *experiment = error ? NULL : store_load_plan(argv[1], &error);
-    bool done = experiment && run_numbered(experiment, argv + 2, &error);
+    bool done = experiment && run_numbered(experiment, argv + 2, quiet, &error);
     store_free(experiment);
     return done ? EXIT_SUCCESS : error_report(error);
 }

@@ -56,10 +56,17 @@ static size_t count_missing(const struct store_experiment *experiment, size_t nu
     return missing;
 }
 
+bool jobs_is_finished(const struct store_experiment *experiment, size_t number) {
+    g_autofree char *folder = store_job_folder(experiment, number);
+    g_autoptr(GArray) tasks = tasks_of(experiment, number);
+    return tasks->len == 0 ||
+           (g_file_test(folder, G_FILE_TEST_EXISTS) && count_missing(experiment, number) == 0);
+}
+
 GArray *jobs_unfinished(const struct store_experiment *experiment) {
     GArray *numbers = g_array_new(false, false, sizeof(size_t));
     for (size_t number = 1; number <= jobs_count(experiment); number++)
-        if (count_missing(experiment, number) > 0)
+        if (!jobs_is_finished(experiment, number))
             g_array_append_val(numbers, number);
     return numbers;
 }
@@ -98,7 +105,7 @@ static bool run_task(const struct store_experiment *experiment, const struct tas
 
 static bool run_locked_job(const struct store_experiment *experiment, size_t number,
                            struct progress *progress, GError **error) {
-    if (count_missing(experiment, number) == 0)
+    if (jobs_is_finished(experiment, number))
         return true;
     size_t dropped = 0;
     if (!check_build(experiment, error) ||
@@ -128,10 +135,11 @@ static bool run_job(const struct store_experiment *experiment, size_t number,
     return finished;
 }
 
-bool jobs_run(const struct store_experiment *experiment, const GArray *numbers, GError **error) {
+bool jobs_run(const struct store_experiment *experiment, const GArray *numbers, bool quiet,
+              GError **error) {
     g_autofree struct progress_group *groups =
         g_new0(struct progress_group, experiment->workload_count);
-    struct progress progress = {groups, .group_count = experiment->workload_count};
+    struct progress progress = {groups, .group_count = experiment->workload_count, .quiet = quiet};
     for (guint i = 0; i < numbers->len; i++) {
         size_t number = g_array_index(numbers, size_t, i);
         size_t missing = count_missing(experiment, number);

@@ -6,9 +6,11 @@
 #include "store/store.h"
 
 size_t jobs_count(const struct store_experiment *experiment);
+bool jobs_is_finished(const struct store_experiment *experiment, size_t number);
 // The numbers, as size_t, of the jobs that still have runs to make.
 GArray *jobs_unfinished(const struct store_experiment *experiment);
-// Makes and stores the runs that these jobs lack.
-bool jobs_run(const struct store_experiment *experiment, const GArray *numbers, GError **error);
+// Makes and stores the runs that these jobs lack. Unless `quiet`, it shows its progress.
+bool jobs_run(const struct store_experiment *experiment, const GArray *numbers, bool quiet,
+              GError **error);
 
 #endif

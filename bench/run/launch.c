@@ -37,13 +37,12 @@ static char **command_for(const struct store_workload *workload,
                                  ? g_strdup(configuration->launcher)
                                  : paths_libexec("java"));
     g_autofree char *heap = words_size(heap_bytes);
-    if (purpose == LAUNCH_REHEARSAL) {
+    if (purpose == LAUNCH_REHEARSAL)
         words_add(command, "--dry-run");
-    } else {
-        words_add(command, "-Xmx%s", heap);
-        if (configuration->engine == STORE_GCLAB || configuration->engine == STORE_HOTSPOT)
-            words_add(command, "-Xms%s", heap);
-    }
+    words_add(command, "-Xmx%s", heap);
+    if (purpose != LAUNCH_REHEARSAL &&
+        (configuration->engine == STORE_GCLAB || configuration->engine == STORE_HOTSPOT))
+        words_add(command, "-Xms%s", heap);
     // A VM's own remarks must not become part of the program's result.
     if (!workload->native)
         words_add(command, "-XX:+DisplayVMOutputToStderr");
@@ -104,36 +103,5 @@ bool launch_run(const struct store_experiment *experiment, enum launch_purpose p
         if (!attempt(request, &ending, run, error))
             return false;
     } while (ending.suspended);
-    return true;
-}
-
-// A launcher refuses with status 1. Anything worse is for the real runs to record.
-static bool rehearse(const struct store_experiment *experiment, size_t workload,
-                     size_t configuration, GError **error) {
-    struct store_run run = {.workload = workload, .configuration = configuration};
-    bool fine = launch_run(experiment, LAUNCH_REHEARSAL, 0, &run, error);
-    const char *refusal = "exit status 1: ";
-    if (fine && run.status == STORE_CRASH && g_str_has_prefix(run.message, refusal))
-        fine = error_set(error, "%s does not start on %s: %s", experiment->workloads[workload].name,
-                         experiment->configurations[configuration].label,
-                         run.message + strlen(refusal));
-    store_clear_run(&run);
-    return fine;
-}
-
-// Once for each Java workload and each configuration is enough, not once for each pair.
-bool launch_rehearse(const struct store_experiment *experiment, GError **error) {
-    g_autofree bool *tried = g_new0(bool, experiment->configuration_count);
-    for (size_t w = 0; w < experiment->workload_count; w++) {
-        const struct store_workload *workload = &experiment->workloads[w];
-        bool loaded = false;
-        for (size_t c = 0; c < experiment->configuration_count && !workload->native; c++) {
-            if ((loaded && tried[c]) || !store_can_run(&experiment->configurations[c], workload))
-                continue;
-            if (!rehearse(experiment, w, c, error))
-                return false;
-            loaded = tried[c] = true;
-        }
-    }
     return true;
 }

@@ -8,7 +8,7 @@ enum launch_purpose {
     LAUNCH_TIMED,
     LAUNCH_INSPECTION, // With the heap map and the lifetime profile, which cost time.
     LAUNCH_PROBE,      // Only to see whether the heap is large enough.
-    LAUNCH_REHEARSAL,  // Starts the VM and loads the main class, but does not run it.
+    LAUNCH_REHEARSAL,  // Starts the heap and loads the main class, but does not run it.
 };
 
 // `run` says which workload and configuration, and gets what was measured. Its trace is a file in
@@ -16,8 +16,5 @@ enum launch_purpose {
 // is no error here; a program that cannot be started is.
 bool launch_run(const struct store_experiment *experiment, enum launch_purpose purpose,
                 int64_t heap_bytes, struct store_run *run, GError **error);
-
-// Finds a missing class or an unknown option before any run is stored.
-bool launch_rehearse(const struct store_experiment *experiment, GError **error);
 
 #endif

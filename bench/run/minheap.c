@@ -2,10 +2,11 @@
 
 #include "plan/hotspot.h"
 #include "plan/identity.h"
+#include "plan/plan.h"
 #include "run/probe.h"
 #include "support/words.h"
 
-static const int64_t FIRST_TRY = 64 * MEGABYTE, LARGEST_HEAP = 32768 * MEGABYTE;
+static const int64_t FIRST_TRY = 64 * MEGABYTE;
 enum { PRECISION = 50 };
 
 // What the searches for one workload share.
@@ -75,7 +76,7 @@ static bool try_heap(struct survey *survey, struct search *search, int64_t bytes
 }
 
 static bool grow(struct survey *survey, struct search *search, GError **error) {
-    int64_t limit = MIN(LARGEST_HEAP, survey->experiment->provenance.memory_bytes / 2);
+    int64_t limit = plan_largest_search(survey->experiment);
     for (int64_t bytes = FIRST_TRY; !search->works && !search->abandoned; bytes *= 2) {
         if (bytes > limit) {
             note_failure(survey, search, STORE_OUT_OF_MEMORY, search->fails,

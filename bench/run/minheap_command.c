@@ -3,9 +3,9 @@
 
 #include "plan/plan.h"
 #include "run/arguments.h"
-#include "run/launch.h"
 #include "run/minheap.h"
 #include "run/progress.h"
+#include "run/rehearsal.h"
 #include "support/error.h"
 #include "support/words.h"
 
@@ -45,7 +45,7 @@ int minheap_command(int argc, char **argv) {
     if (arguments_parse(argc, argv, false, &arguments, &error))
         experiment =
             plan_experiment(arguments.request.suite, arguments.request.command_line, &error);
-    bool done = experiment && launch_rehearse(experiment, &error) && find_all(experiment, &error);
+    bool done = experiment && rehearsal_run(experiment, &error) && find_all(experiment, &error);
     store_free(experiment);
     arguments_clear(&arguments);
     return done ? EXIT_SUCCESS : error_report(error);

@@ -10,7 +10,6 @@
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { LONGEST_LINE = 1 << 20, TRACE_FD = 3 };
@@ -36,9 +35,7 @@ static void note_continued(G_GNUC_UNUSED int signal_number) {
 }
 
 static int64_t now_ns(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000000000 + now.tv_nsec;
+    return g_get_monotonic_time() * 1000;
 }
 
 static int64_t nanoseconds(struct timeval time) {
@@ -114,7 +111,7 @@ static bool follow(struct child *child, int ended, int64_t deadline_ns) {
     struct pollfd watched[] = {
         {child->output, POLLIN, 0}, {child->errors, POLLIN, 0}, {ended, POLLIN, 0}};
     for (int64_t left; (left = deadline_ns - now_ns()) > 0;) {
-        if (poll(watched, G_N_ELEMENTS(watched), (int)(left / 1000000 + 1)) <= 0)
+        if (poll(watched, G_N_ELEMENTS(watched), (int)MIN(left / 1000000 + 1, G_MAXINT)) <= 0)
             continue;
         if (watched[2].revents)
             return true;
@@ -137,7 +134,7 @@ static bool measure(struct child *child, struct process_result *result, GError *
     int ended = (int)syscall(SYS_pidfd_open, child->pid, 0);
     if (ended < 0)
         return error_set(error, "cannot watch a process: %s", g_strerror(errno));
-    int64_t limit_ns = (int64_t)(child->request->timeout_seconds * 1e9);
+    int64_t limit_ns = (int64_t)MIN(child->request->timeout_seconds * 1e9, 1e18);
     result->timed_out = !follow(child, ended, result->start_ns + limit_ns);
     result->wall_ns = now_ns() - result->start_ns;
     close(ended);

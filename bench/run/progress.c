@@ -58,8 +58,8 @@ double progress_seconds_left(const struct progress *progress) {
     return timed ? left + seconds / (double)timed * (double)unknown : -1;
 }
 
-static char *time_left(const struct progress *progress) {
-    long seconds = lround(ceil(progress_seconds_left(progress)));
+static char *clock_text(double time) {
+    long seconds = lround(ceil(time));
     if (seconds < 0)
         return g_strdup("-:--");
     return seconds < 3600 ? g_strdup_printf("%ld:%02ld", seconds / 60, seconds % 60)
@@ -67,11 +67,15 @@ static char *time_left(const struct progress *progress) {
                                             seconds % 60);
 }
 
+void progress_bar(size_t done, size_t total, double seconds_left, const char *description) {
+    g_autofree char *bar = g_strnfill(done * BAR_WIDTH / MAX(total, 1), '#');
+    g_autofree char *left = clock_text(seconds_left);
+    progress_status("[%-*s] %zu/%zu, %s left: %s", BAR_WIDTH, bar, done, total, left, description);
+}
+
 void progress_begin_run(struct progress *progress, const char *description) {
-    g_autofree char *bar = g_strnfill(progress->done * BAR_WIDTH / MAX(progress->total, 1), '#');
-    g_autofree char *left = time_left(progress);
-    progress_status("[%-*s] %zu/%zu, %s left: %s", BAR_WIDTH, bar, progress->done, progress->total,
-                    left, description);
+    if (!progress->quiet)
+        progress_bar(progress->done, progress->total, progress_seconds_left(progress), description);
     progress->run_began = g_get_monotonic_time();
 }
 

@@ -4,6 +4,7 @@
 #define BENCH_PROGRESS_H
 
 #include <glib.h>
+#include <stdbool.h>
 
 // Runs come in groups of like length, one for each workload.
 struct progress_group {
@@ -16,6 +17,7 @@ struct progress {
     size_t group_count;
     size_t done, total;
     gint64 run_began;
+    bool quiet; // No bar is shown.
 };
 
 void progress_begin_run(struct progress *progress, const char *description);
@@ -23,6 +25,8 @@ void progress_end_run(struct progress *progress, size_t group);
 // Negative while no run has been timed.
 double progress_seconds_left(const struct progress *progress);
 
+// The time left is negative if it is not known.
+void progress_bar(size_t done, size_t total, double seconds_left, const char *description);
 // What is going on now. The next status or note replaces it.
 void progress_status(const char *format, ...) G_GNUC_PRINTF(1, 2);
 // A line that stays.

@@ -62,9 +62,11 @@ static bool read_latencies(struct transcript *transcript, const char *line) {
 // A larger heap would not help a program that is out of metaspace or of threads.
 static bool tells_of_full_heap(const char *line) {
     if (strstr(line, "OutOfMemoryError"))
-        return !strstr(line, "Metaspace") && !strstr(line, "native thread");
+        return !strstr(line, "Metaspace") && !strstr(line, "class space") &&
+               !strstr(line, "native thread");
     return (strcasestr(line, "heap") &&
             (strcasestr(line, "too small") || strstr(line, "too low"))) ||
+           strstr(line, "must be smaller than -Xmx") ||
            strstr(line, "GC triggered before VM initialization completed");
 }
 

@@ -11,7 +11,7 @@ enum { PAUSES = 1000 * 1000, LOG_ROUNDS = 5, REPORT_ROUNDS = 3 };
 
 static bool time_tool(char *const *command, double *seconds, GError **error) {
     gint64 start = g_get_monotonic_time();
-    g_autofree char *output = tool_output(command, error);
+    g_autofree char *output = tool_output(NULL, command, error);
     *seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
     return output;
 }

@@ -52,12 +52,6 @@ static char *describe(const struct studies *studies) {
                            here.commit, peer, here.cores, here.cpu, suite);
 }
 
-static bool save(const struct studies *studies, const char *name, const char *text,
-                 GError **error) {
-    g_autofree char *path = g_build_filename(studies->directory, name, NULL);
-    return files_write(path, text, -1, error);
-}
-
 // A row that fails is noted and the rest go on. The files are whole after each row.
 static bool measure_all(const struct studies *studies, const char *const *rows, GError **error) {
     struct scores table = scores_new();
@@ -77,8 +71,8 @@ static bool measure_all(const struct studies *studies, const char *const *rows, 
                       (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC);
         g_free(text);
         text = g_strjoin("\n", heading, table.rows->str, table.notes->str, NULL);
-        saved = save(studies, "table.md", text, error) &&
-                save(studies, "details.md", table.details->str, error);
+        saved = files_write_in(studies->directory, "table.md", text, error) &&
+                files_write_in(studies->directory, "details.md", table.details->str, error);
     }
     printf("\n%s", text);
     progress_note("The table is in %s/table.md, and each workload's figures in details.md.",

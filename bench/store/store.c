@@ -30,6 +30,14 @@ static char *run_path(const struct store_experiment *experiment, const struct st
     return g_strdup_printf("%s/%s.json", experiment->directory, stem);
 }
 
+// Relative to the experiment.
+static char *trace_name(const struct store_experiment *experiment, const struct store_run *run,
+                        bool inspection) {
+    bool is_log = experiment->configurations[run->configuration].engine == STORE_HOTSPOT;
+    g_autofree char *stem = run_stem(experiment, run, inspection);
+    return g_strconcat(stem, is_log ? ".log.gz" : ".jsonl.gz", NULL);
+}
+
 size_t store_job_number(const struct store_experiment *experiment, const struct store_run *run) {
     return run->invocation * experiment->workload_count + run->workload + 1;
 }
@@ -71,6 +79,13 @@ size_t store_planned_runs(const struct store_experiment *experiment) {
                 count +=
                     store_is_planned(&experiment->workloads[w], &experiment->configurations[c], h);
     return count * experiment->invocations;
+}
+
+size_t store_count_runs(const struct store_experiment *experiment, enum store_status status) {
+    size_t count = 0;
+    for (size_t i = 0; i < experiment->run_count; i++)
+        count += experiment->runs[i].status == status;
+    return count;
 }
 
 // Every file carries the digest of its plan, so that one from another experiment is noticed.
@@ -143,9 +158,7 @@ bool store_save_run(const struct store_experiment *experiment, const struct stor
     struct store_run stored = *run;
     g_autofree char *trace = NULL;
     if (run->trace && *run->trace) {
-        bool is_log = experiment->configurations[run->configuration].engine == STORE_HOTSPOT;
-        g_autofree char *stem = run_stem(experiment, run, inspection);
-        stored.trace = trace = g_strconcat(stem, is_log ? ".log.gz" : ".jsonl.gz", NULL);
+        stored.trace = trace = trace_name(experiment, run, inspection);
         g_autofree char *copy = g_build_filename(experiment->directory, trace, NULL);
         if (!files_compress(run->trace, copy, error))
             return false;
@@ -166,6 +179,18 @@ bool store_check_size(const struct store_experiment *experiment, GError **error)
     return true;
 }
 
+// What all who read a plan rely on.
+static bool is_whole(const struct store_experiment *experiment) {
+    bool whole =
+        experiment->invocations && experiment->workload_count && experiment->configuration_count;
+    for (size_t w = 0; w < experiment->workload_count; w++)
+        whole &= experiment->workloads[w].heap_count && *experiment->workloads[w].arguments;
+    for (size_t c = 0; c < experiment->configuration_count; c++)
+        whole &= experiment->configurations[c].engine != STORE_GCLAB ||
+                 g_str_has_prefix(*experiment->configurations[c].options ?: "", "-Xgc:");
+    return whole;
+}
+
 struct store_experiment *store_load_plan(const char *directory, GError **error) {
     if (!store_exists(directory)) {
         error_set(error, "%s holds no experiment: it has no experiment.json", directory);
@@ -175,7 +200,8 @@ struct store_experiment *store_load_plan(const char *directory, GError **error) 
     struct store_experiment *experiment = g_new0(struct store_experiment, 1);
     experiment->directory = g_strdup(directory);
     if (load(path, &format_experiment, experiment, NULL, error) &&
-        store_check_size(experiment, error))
+        store_check_size(experiment, error) &&
+        (is_whole(experiment) || error_set(error, "%s: the plan is not whole", path)))
         return experiment;
     store_free(experiment);
     return NULL;
@@ -196,8 +222,11 @@ static bool load_run(const struct store_experiment *experiment, const struct sto
         run->heap >= experiment->workloads[run->workload].heap_count)
         return error_set(error, "%s: this run belongs elsewhere in the experiment", path);
     if (*run->trace) {
-        g_autofree char *relative = run->trace;
-        run->trace = g_build_filename(experiment->directory, relative, NULL);
+        g_autofree char *own = trace_name(experiment, run, inspection);
+        if (!g_str_equal(run->trace, own))
+            return error_set(error, "%s: its trace is not %s", path, own);
+        g_free(run->trace);
+        run->trace = g_build_filename(experiment->directory, own, NULL);
     }
     return true;
 }

@@ -10,6 +10,7 @@
 #include <stdint.h>
 
 enum { STORE_FORMAT = 1 };
+#define STORE_LARGEST_HEAP ((int64_t)32 << 30)
 
 // No string below is NULL: one that does not apply is empty. Lists of strings end with NULL.
 
@@ -162,6 +163,7 @@ char *store_native_program(const struct store_workload *workload,
 bool store_check_size(const struct store_experiment *experiment, GError **error);
 // More than run_count while the experiment is unfinished.
 size_t store_planned_runs(const struct store_experiment *experiment);
+size_t store_count_runs(const struct store_experiment *experiment, enum store_status status);
 
 // A job is one invocation of one workload, on all configurations and heaps. Jobs count from 1.
 size_t store_job_number(const struct store_experiment *experiment, const struct store_run *run);

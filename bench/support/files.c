@@ -35,6 +35,11 @@ bool files_write(const char *path, const char *data, gssize length, GError **err
            g_file_set_contents_full(path, data, length, flags, 0666, error);
 }
 
+bool files_write_in(const char *folder, const char *name, const char *text, GError **error) {
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return files_write(path, text, -1, error);
+}
+
 bool files_compress(const char *from, const char *to, GError **error) {
     g_autoptr(GMappedFile) plain = g_mapped_file_new(from, false, error);
     if (!plain)

@@ -5,11 +5,11 @@
 #include <signal.h>
 #include <sys/prctl.h>
 
-char *tool_output(char *const *argv, GError **error) {
+char *tool_output(const char *directory, char *const *argv, GError **error) {
     g_autofree char *output = NULL;
     g_autofree char *complaint = NULL;
     int status;
-    if (!g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &output,
+    if (!g_spawn_sync(directory, (char **)argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &output,
                       &complaint, &status, error))
         return NULL;
     if (status != 0) {

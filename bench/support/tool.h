@@ -1,4 +1,5 @@
-// Running helper programs, found on the PATH. Workloads are run by run/process.h.
+// Running helper programs, found on the PATH, in a given folder or, with NULL, in this one.
+// Workloads are run by run/process.h.
 #ifndef BENCH_TOOL_H
 #define BENCH_TOOL_H
 
@@ -6,7 +7,7 @@
 #include <stdbool.h>
 
 // Returns what the program printed, or NULL if it failed.
-char *tool_output(char *const *argv, GError **error);
+char *tool_output(const char *directory, char *const *argv, GError **error);
 // Runs it on this terminal. It is told to end if gclab does.
 bool tool_run(const char *directory, char *const *argv, GError **error);
 

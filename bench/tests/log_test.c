@@ -56,7 +56,8 @@ Test(log, of_every_hotspot_collector_however_it_was_saved) {
     expect_folder(folder,
                   (const char *[]){"cat", "gzip", "sed 's/$/\\r/;G'", "iconv -t UTF-16",
                                    "tr '\\n' '\\r'", "sed 's/ /\u00A0/g'",
-                                   "sed -E 's/([0-9])\\.([0-9])/\\1,\\2/g'", "sed 's/^/web-1  | /'",
+                                   "sed -E 's/([0-9])\\.([0-9])/\\1,\\2/g'",
+                                   "sed 's/^/\033[1;36mweb-1  |\033[0m /'", "sed 's/^/        /'",
                                    "sed '0~7a [main] INFO [GC] freed 5M->3M(9M) in 4.2ms'", NULL});
 }
 

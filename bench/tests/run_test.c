@@ -186,12 +186,13 @@ Test(run, keeps_a_job_on_one_host) {
     sandbox_expect("gclab job out 2", 1, "out has jobs 1 to 1");
 }
 
-#define AWKWARD "'a b\"$(touch x)`touch x`{}'"
+#define AWKWARD "'=a b - c\"$(touch x)`touch x`{}{1}@%j<script>'\\''s'"
+#define BROKEN AWKWARD "'\n;touch x;'"
 
 Test(run, hands_jobs_to_gnu_parallel) {
     sandbox_write_suite("heap = 32m\ninvocations = 3", "");
-    sandbox_expect("HOME=$PWD gclab run s.ini --sshlogin : -o " AWKWARD, 0, "");
-    sandbox_expect("mv " AWKWARD " out && ! find . -name x | grep .", 0, "");
+    sandbox_expect("HOME=$PWD gclab run s.ini --sshlogin : -o " BROKEN, 0, "0/3, -:-- left: jobs");
+    sandbox_expect("mv " BROKEN " out && ! find . -name x | grep .", 0, "");
     cr_assert_eq(sandbox_load("out")->run_count, 6);
 }
 
@@ -199,6 +200,60 @@ Test(run, quotes_the_jobs_that_it_prints) {
     sandbox_write_suite("heap = 32m\ninvocations = 1", "");
     sandbox_expect("gclab run s.ini --plan -o " AWKWARD " | sh -e && test ! -e x", 0, "");
     cr_assert_str_eq(sandbox_read("calls"), "a 32\nb 32\n");
+    sandbox_expect("gclab run s.ini --plan -o " BROKEN, 1, "a path with a line break");
+}
+
+// The stand-in scheduler runs one job, and waits until gclab has shown that.
+Test(run, shows_the_time_left_on_a_cluster) {
+    sandbox_write_suite("heap = 32m\ninvocations = 2", "");
+    sandbox_write("sbatch", "#!/bin/sh\ngclab job --quiet . 1\n"
+                            "timeout 120 sh -c 'until grep -q 1/2 ../shown; do sleep 0.1; done'\n"
+                            "gclab job --quiet . 2\n");
+    sandbox_expect("chmod +x sbatch; TERM=xterm PATH=$PWD:$PATH script -qfe shown -c '" RUN_JOBS
+                   " --slurm' "
+                   "</dev/null >/dev/null && grep -aE '1/2, [0-9]+:[0-9]+ left' shown",
+                   0, "jobs on the cluster");
+}
+
+Test(run, takes_any_path_for_a_suite_a_plug_in_and_a_jdk) {
+    sandbox_write("s.ini", "[suite]\ngc = ${suite}/a.so -Dx, ${suite}/b.so\nheap = 32m\n"
+                           "invocations = 1\n[workload w]\nnative = ${suite}/mock 20\n");
+    sandbox_expect("folder=" BROKEN
+                   "' -copy'; mkdir \"$folder\" && mv s.ini *.so mock \"$folder\" && "
+                   "gclab run \"$folder/s.ini\" -o out --no-report",
+                   0, "");
+    cr_assert_str_eq(sandbox_read("calls"), "a 32 -Dx\nb 32\n");
+    sandbox_expect("jdk=" BROKEN "' -17'; ln -s \"$JDK\" \"$jdk\" && gclab run --heap 32m "
+                   "--gc \"hotspot:serial@./$jdk -Dx\" -- Missing",
+                   1, "Could not find or load main class");
+    sandbox_expect("test ! -e x", 0, "");
+}
+
+Test(run, refuses_a_bad_option_of_a_c_workload_before_storing_anything) {
+    sandbox_write("s.ini", "[suite]\ngc = bdwgc, generational\nheap = 16m\ninvocations = 1\n"
+                           "[workload w]\nnative = ${libexec}/workloads/trees 1\n");
+    sandbox_expect(RUN_JOBS " --options -XX:Nonsense=1", 1, "w does not start on generational: ");
+    sandbox_expect(RUN_JOBS " --options -Xmn24m", 1, "does not start on generational: the young");
+    sandbox_expect("sed 's/trees 1/trees 0/' s.ini >t.ini; gclab run t.ini -o out", 1,
+                   "SIZE must be");
+    cr_assert_not(g_file_test("out", G_FILE_TEST_EXISTS));
+    sandbox_expect(RUN_JOBS " --options -Xmn24m --heap 16m,48m", 0, "at 16m: out of memory");
+}
+
+Test(run, records_the_jdk_that_the_vm_is_pointed_at) {
+    sandbox_write_suite("heap = 32m", "");
+    sandbox_expect(
+        "mkdir -p jdk/bin; touch jdk/bin/java; echo 'JAVA_VERSION=\"17.0.99\"' >jdk/release; "
+        "GCLAB_JDK=jdk gclab run s.ini -o one --plan && JAVA_HOME=jdk gclab run s.ini -o two "
+        "--plan",
+        0, "");
+    cr_expect_str_eq(sandbox_load("one")->provenance.jdk, "17.0.99");
+    cr_expect_str_eq(sandbox_load("two")->provenance.jdk, "17.0.99");
+}
+
+Test(run, fails_if_its_output_cannot_be_written) {
+    sandbox_write_suite("heap = 32m", "");
+    sandbox_expect("gclab run s.ini --plan >/dev/full", 1, "cannot write the standard output");
 }
 
 Test(run, installs_only_the_packages_that_are_missing) {

@@ -34,6 +34,9 @@ Test(store, names_the_file_and_the_damage) {
         {"sed -i 's/\"format\": 1/\"format\": 99/' experiment.json", "format 99 needs a newer"},
         {"sed -i 's/\"invocations\": 1/&000000000/' experiment.json", "more than the limit"},
         {"sed -i 's/\"wall_ns\":/&-/' runs/1/0-1.json", "\"wall_ns\" is missing or has a wrong"},
+        {"sed -i 's/\"heaps\":/&[],\"\":/' experiment.json", "the plan is not whole"},
+        {"sed -i 's/\"arguments\":/&[],\"\":/' experiment.json", "the plan is not whole"},
+        {"sed -i 's,runs/1/,../,' runs/1/0-1.json", "its trace is not runs/1/0-1.jsonl.gz"},
         {"cp runs/1/0-1.json runs/1/1-1.json", "belongs elsewhere"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {

@@ -35,6 +35,12 @@ Test(suite, keeps_a_long_line_whole) {
     suite_free(suite);
 }
 
+Test(suite, past_its_limit_is_refused_unread) {
+    g_autoptr(GError) error = NULL;
+    cr_assert_null(suite_file_read("/dev/zero", &error));
+    cr_expect(strstr(error->message, "limit of 1 MB"));
+}
+
 Test(suite, names_the_line_and_the_mistake) {
     const char *const cases[][2] = {
         {"[suite]\ninvocatons = 3", "s.ini:2: unknown key 'invocatons'"},

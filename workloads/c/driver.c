@@ -28,7 +28,7 @@ void heap_exhausted(void) {
 }
 
 static _Noreturn void usage(void) {
-    errx(EXIT_FAILURE, "usage: [GC OPTIONS] SIZE [--warmup N] [--iterations N]");
+    errx(EXIT_FAILURE, "usage: [--dry-run] [GC OPTIONS] SIZE [--warmup N] [--iterations N]");
 }
 
 static uint32_t parse_number(const char *name, const char *text, long least, long most) {
@@ -54,7 +54,8 @@ static uint64_t run_iteration(uint32_t size, bool warmup) {
 }
 
 int main(int argc, char *argv[]) {
-    int size_index = 1;
+    bool dry_run = argc > 1 && strcmp(argv[1], "--dry-run") == 0;
+    int first_option = 1 + dry_run, size_index = first_option;
     while (size_index < argc && argv[size_index][0] == '-')
         size_index++;
     uint32_t size = parse_number("SIZE", argv[size_index], 1, MAX_MEGABYTES);
@@ -68,7 +69,11 @@ int main(int argc, char *argv[]) {
             usage();
     }
 
-    heap_start(size_index - 1, (const char *const *)argv + 1);
+    heap_start(size_index - first_option, (const char *const *)argv + first_option);
+    if (dry_run) {
+        heap_finish();
+        return EXIT_SUCCESS;
+    }
     workload_prepare();
     uint64_t result = run_iteration(size, warmups > 0);
     for (uint32_t i = 1; i < warmups + iterations; i++)

@@ -6,8 +6,7 @@ VM_LINK = -L$(BUILD)/lib -lgclab $(shell pkg-config --libs libffi) -ldl -lm
 VM_FLAGS := -Ivm -Igc/include -isystem $(JDK)/include -isystem $(JDK)/include/linux \
     -fvisibility=hidden -fno-strict-aliasing -fwrapv
 $(call flags_for,vm/,$(VM_FLAGS))
-$(call flags_for,vm/jdk/,-DMULTIARCH='"$(shell $(CC) -print-multiarch)"')
-$(call flags_for,vm/launcher/,-DBUILD_JDK='"$(JDK)"')
+$(call flags_for,vm/jdk/,-DMULTIARCH='"$(shell $(CC) -print-multiarch)"' -DBUILD_JDK='"$(JDK)"')
 
 .PHONY: vm
 vm: $(VM_LIBRARY) $(VM_LAUNCHER)
@@ -22,7 +21,7 @@ $(VM_LIBRARY): $(VM_OBJECTS) vm/exports.map | $(GC_LIBRARY)
 	    $(VM_OBJECTS) $(VM_LINK) -o $@
 
 # jemalloc cannot be loaded late, so the executable brings it in for the collectors.
-$(VM_LAUNCHER): $(call objects,$(wildcard vm/launcher/*.c))
+$(VM_LAUNCHER): $(call objects,$(wildcard vm/launcher/*.c) vm/jdk/home.c)
 	@mkdir -p $(@D)
 	@echo "LINK $@"
 	@$(LINK) $^ -Wl,--push-state,--no-as-needed -ljemalloc -Wl,--pop-state -ldl -o $@

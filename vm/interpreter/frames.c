@@ -1,4 +1,6 @@
 // Calls from C into Java, and walks of the Java stack.
+#include <ucontext.h>
+
 #include "interpreter/code.h"
 #include "runtime/call.h"
 #include "runtime/exception.h"
@@ -57,6 +59,21 @@ struct vm_method *vm_frame_method(const struct vm_frame *frame) {
 
 int32_t vm_frame_bci(const struct vm_frame *frame) {
     return frame->code->has_bytecode ? frame_site(frame)->bci : -1;
+}
+
+// A handler publishes its frame only before it runs C code, but it seldom moves its parameters.
+void vm_frame_recover(struct vm_thread *thread, __attribute__((unused)) const void *context) {
+#ifdef __x86_64__
+    const greg_t *registers = ((const ucontext_t *)context)->uc_mcontext.gregs;
+    struct vm_frame *frame = (struct vm_frame *)registers[REG_RSI];
+    const struct cell *pc = (const struct cell *)registers[REG_RDI];
+    if (registers[REG_RCX] != (greg_t)thread || (char *)frame < thread->stack_base ||
+        (char *)frame > thread->stack_limit + VM_STACK_SLACK)
+        return;
+    frame->pc =
+        (size_t)(pc - frame->code->cells) < frame->code->cell_count ? pc : frame->code->cells;
+    thread->frame = frame;
+#endif
 }
 
 void vm_frame_visit_roots(const struct vm_frame *frame, gc_root_visitor *visit, void *context) {

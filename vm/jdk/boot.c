@@ -9,8 +9,6 @@
 #include <unistd.h>
 
 #include "jdk/members.h"
-#include "jdk/references.h"
-#include "jdk/signals.h"
 #include "jdk/system.h"
 #include "jdk/threads.h"
 #include "jdk/throwable.h"
@@ -20,7 +18,6 @@
 #include "runtime/java_string.h"
 #include "runtime/loader.h"
 #include "runtime/memory.h"
-#include "runtime/object.h"
 #include "tools/tools.h"
 
 struct jdk_boot_times jdk_boot_times;
@@ -36,8 +33,7 @@ void *jdk_libjava_symbol(const char *name) {
 }
 
 // Programs count on HotSpot's doing this.
-static void raise_file_limit(struct vm_thread *thread) {
-    (void)thread;
+static void raise_file_limit(void) {
     struct rlimit limit;
     if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
@@ -70,9 +66,7 @@ static void run_phase_3(struct vm_thread *thread) {
 }
 
 static void find_system_loader(struct vm_thread *thread) {
-    const struct vm_field *field = jdk_field("java/lang/ClassLoader", "scl");
-    system_loader = vm_loader_of(
-        thread, vm_get_ref(thread, vm_mirror_of(thread, field->holder), field->offset));
+    system_loader = vm_loader_of(thread, jdk_get_static(thread, "java/lang/ClassLoader", "scl"));
 }
 
 // Each step initialises a class, then runs a function; either may be missing.
@@ -80,7 +74,6 @@ static const struct boot_step {
     const char *class_name;
     void (*run)(struct vm_thread *thread);
 } boot_steps[] = {
-    {NULL, raise_file_limit},
     {NULL, start_classes},
     {NULL, vm_strings_start},
     {"java/lang/String", NULL},
@@ -105,13 +98,16 @@ static const struct boot_step {
     {"java/lang/invoke/MethodHandle", NULL},
     {"java/lang/invoke/MemberName", NULL},
     {"java/lang/invoke/MethodHandleNatives", NULL},
+    {NULL, jdk_load_named_classes},
     {NULL, run_phase_2},
     {NULL, run_phase_3},
     {NULL, find_system_loader},
 };
 
 static void after_collection(void) {
-    jdk_references_after_collection();
+    struct gc_statistics heap = jdk_heap();
+    jdk_references_after_collection(&heap);
+    jdk_beans_after_collection(&heap);
 }
 
 // Short, since it labels a bar in a plot: "HashMap.resize:702".
@@ -151,7 +147,8 @@ struct vm_thread *jdk_boot(struct gc_error *error) {
     if (!gc_start(&embedder, jdk_options.for_collector.count, jdk_options.for_collector.items,
                   error))
         return NULL;
-    vm_report_crashes();
+    vm_report_crashes(jdk_options.abort_hook);
+    raise_file_limit();
     struct vm_thread *thread = vm_thread_new(jdk_options.stack_size);
     if (!thread) {
         snprintf(error->message, sizeof error->message, "no memory for the main thread's stack");
@@ -159,7 +156,7 @@ struct vm_thread *jdk_boot(struct gc_error *error) {
     }
     jni_attach(thread);
     vm_thread_attach(thread);
-    for (size_t index = 0; index < sizeof boot_steps / sizeof *boot_steps; index++) {
+    for (size_t index = 0; index < VM_COUNT(boot_steps); index++) {
         VM_HANDLE_SCOPE(thread);
         const struct boot_step *step = &boot_steps[index];
         if (step->class_name)
@@ -167,7 +164,7 @@ struct vm_thread *jdk_boot(struct gc_error *error) {
         if (step->run && !thread->exception)
             step->run(thread);
         if (thread->exception) {
-            fputs("Error occurred during initialization of VM\n", stderr);
+            jio_fprintf(stderr, "Error occurred during initialization of VM\n");
             jdk_print_throwable(thread, stderr, thread->exception);
             jdk_exit(EXIT_FAILURE);
         }

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "jdk/members.h"
-#include "runtime/builtin.h"
+#include "runtime/crash.h"
 #include "runtime/exception.h"
 #include "runtime/loader.h"
 #include "runtime/names.h"
@@ -36,22 +36,14 @@ static struct copy copy_of(const union vm_value *arguments) {
                          arguments[4].i};
 }
 
-static bool is_within(gc_ref array, int32_t index, int32_t count) {
-    return (index | count) >= 0 && (uint32_t)index + (uint32_t)count <= gc_array_length(array);
-}
-
-static char *element_at(gc_ref array, size_t size, int32_t index) {
-    return gc_address(array) + gc_elements_offset(size) + size * index;
-}
-
 static void copy_elements(struct vm_thread *thread, const struct vm_class *class,
                           struct copy copy) {
     if (class->component->kind == 'L')
         gc_copy_elements(thread->mutator, copy.from, copy.from_index, copy.to, copy.to_index,
                          copy.count);
     else
-        memmove(element_at(copy.to, class->size, copy.to_index),
-                element_at(copy.from, class->size, copy.from_index),
+        memmove(vm_element_at(copy.to, class->size, copy.to_index),
+                vm_element_at(copy.from, class->size, copy.from_index),
                 (size_t) class->size * copy.count);
 }
 
@@ -61,8 +53,8 @@ static union vm_value copy_quickly(struct vm_thread *thread, union vm_value *arg
         return vm_decline(thread);
     const struct vm_class *from = vm_class_of(copy.from), *to = vm_class_of(copy.to);
     if (!to->component || (from != to && !vm_is_subtype(from, to)) ||
-        !is_within(copy.from, copy.from_index, copy.count) ||
-        !is_within(copy.to, copy.to_index, copy.count))
+        !vm_spans(copy.from, copy.from_index, copy.count, 0) ||
+        !vm_spans(copy.to, copy.to_index, copy.count, 0))
         return vm_decline(thread);
     copy_elements(thread, to, copy);
     return VM_VOID;
@@ -90,11 +82,11 @@ static bool check_ranges(struct vm_thread *thread, const struct vm_class *class,
     static const char error[] = "java/lang/ArrayIndexOutOfBoundsException";
     bool is_negative = (copy.from_index | copy.to_index) < 0;
     bool is_source =
-        is_negative ? copy.from_index < 0 : !is_within(copy.from, copy.from_index, copy.count);
+        is_negative ? copy.from_index < 0 : !vm_spans(copy.from, copy.from_index, copy.count, 0);
     int64_t index = is_source ? copy.from_index : copy.to_index;
     if (!is_negative && copy.count < 0)
         vm_throw(thread, error, "arraycopy: length %d is negative", copy.count);
-    else if (is_source || !is_within(copy.to, copy.to_index, copy.count))
+    else if (is_source || !vm_spans(copy.to, copy.to_index, copy.count, 0))
         vm_throw(thread, error, "arraycopy: %s%s index %lld out of bounds for %s[%u]",
                  is_negative ? "" : "last ", is_source ? "source" : "destination",
                  (long long)(is_negative ? index : index + copy.count), element_name(class),
@@ -145,7 +137,8 @@ VM_REGISTER(SYSTEM, "arraycopy", NULL, copy_carefully, copy_quickly);
 // ---- java.util.Arrays
 
 // Returns the first differing element's index, or -1 to say that none is left to compare.
-VM_INTRINSIC(mismatch, "jdk/internal/util/ArraysSupport", "vectorizedMismatch", NULL) {
+static union vm_value compare(__attribute__((unused)) struct vm_thread *thread,
+                              union vm_value *arguments) {
     const char *first = gc_address(arguments[0].ref) + arguments[1].j;
     const char *second = gc_address(arguments[2].ref) + arguments[3].j;
     size_t bytes = (size_t)arguments[4].i << arguments[5].i, at = 0;
@@ -156,10 +149,15 @@ VM_INTRINSIC(mismatch, "jdk/internal/util/ArraysSupport", "vectorizedMismatch", 
     return VM_INT(at < bytes ? (int32_t)(at >> arguments[5].i) : -1);
 }
 
+VM_INTRINSIC(mismatch, "jdk/internal/util/ArraysSupport", "vectorizedMismatch", NULL) {
+    return arguments[0].ref && arguments[2].ref ? compare(thread, arguments)
+                                                : vm_try_access(thread, arguments, compare);
+}
+
 #define FILL(Name, letter, type)                                                                   \
     static union vm_value fill_##Name(struct vm_thread *thread, gc_ref array, int32_t from,        \
                                       int32_t to, type value) {                                    \
-        if (!array || to < from || !is_within(array, from, to - from))                             \
+        if (to < from || !vm_spans(array, from, to - from, 0))                                     \
             return vm_decline(thread);                                                             \
         for (int32_t index = from; index < to; index++)                                            \
             VM_ELEMENTS(type, array)[index] = value;                                               \

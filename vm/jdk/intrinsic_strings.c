@@ -23,14 +23,8 @@ static uint16_t *units_of(gc_ref array) {
     return VM_ELEMENTS(uint16_t, array);
 }
 
-// Whether `count` items from `start` on are there, where 1 << `shift` elements make an item.
-static bool spans(gc_ref array, int32_t start, int32_t count, unsigned shift) {
-    return array && (start | count) >= 0 &&
-           (uint32_t)start + (uint32_t)count <= gc_array_length(array) >> shift;
-}
-
 static union vm_value unit_at(struct vm_thread *thread, gc_ref array, int8_t coder, int32_t index) {
-    if (!spans(array, index, 1, coder))
+    if (!vm_spans(array, index, 1, coder))
         return vm_decline(thread);
     return VM_INT(coder ? units_of(array)[index] : bytes_of(array)[index]);
 }
@@ -92,7 +86,7 @@ static union vm_value position_in(gc_ref array, const uint8_t *found) {
 VM_INTRINSIC(latin1_find_byte, LATIN1, "indexOf", "([BII)I") {
     gc_ref text = arguments[0].ref;
     int32_t from = arguments[2].i;
-    if ((uint32_t)arguments[1].i > UINT8_MAX || !spans(text, from, 0, 0))
+    if ((uint32_t)arguments[1].i > UINT8_MAX || !vm_spans(text, from, 0, 0))
         return vm_decline(thread);
     return position_in(text,
                        memchr(bytes_of(text) + from, arguments[1].i, gc_array_length(text) - from));
@@ -101,14 +95,15 @@ VM_INTRINSIC(latin1_find_byte, LATIN1, "indexOf", "([BII)I") {
 VM_INTRINSIC(latin1_find_text, LATIN1, "indexOf", "([BI[BII)I") {
     gc_ref text = arguments[0].ref, wanted = arguments[2].ref;
     int32_t from = arguments[4].i, count = arguments[1].i - from;
-    if (!spans(text, from, count, 0) || arguments[3].i < 1 || !spans(wanted, 0, arguments[3].i, 0))
+    if (!vm_spans(text, from, count, 0) || arguments[3].i < 1 ||
+        !vm_spans(wanted, 0, arguments[3].i, 0))
         return vm_decline(thread);
     return position_in(text,
                        memmem(bytes_of(text) + from, count, bytes_of(wanted), arguments[3].i));
 }
 
 VM_INTRINSIC(has_negatives, "java/lang/StringCoding", "hasNegatives", NULL) {
-    if (!spans(arguments[0].ref, arguments[1].i, arguments[2].i, 0))
+    if (!vm_spans(arguments[0].ref, arguments[1].i, arguments[2].i, 0))
         return vm_decline(thread);
     const uint8_t *bytes = bytes_of(arguments[0].ref) + arguments[1].i;
     uint8_t all = 0;
@@ -122,8 +117,8 @@ VM_INTRINSIC(has_negatives, "java/lang/StringCoding", "hasNegatives", NULL) {
 static union vm_value widen(struct vm_thread *thread, const union vm_value *arguments,
                             unsigned shift) {
     int32_t count = arguments[4].i;
-    if (!spans(arguments[0].ref, arguments[1].i, count, 0) ||
-        !spans(arguments[2].ref, arguments[3].i, count, shift))
+    if (!vm_spans(arguments[0].ref, arguments[1].i, count, 0) ||
+        !vm_spans(arguments[2].ref, arguments[3].i, count, shift))
         return vm_decline(thread);
     const uint8_t *from = bytes_of(arguments[0].ref) + arguments[1].i;
     uint16_t *to = units_of(arguments[2].ref) + arguments[3].i;
@@ -136,8 +131,8 @@ static union vm_value widen(struct vm_thread *thread, const union vm_value *argu
 static union vm_value narrow(struct vm_thread *thread, const union vm_value *arguments,
                              unsigned shift) {
     int32_t count = arguments[4].i;
-    if (!spans(arguments[0].ref, arguments[1].i, count, shift) ||
-        !spans(arguments[2].ref, arguments[3].i, count, 0))
+    if (!vm_spans(arguments[0].ref, arguments[1].i, count, shift) ||
+        !vm_spans(arguments[2].ref, arguments[3].i, count, 0))
         return vm_decline(thread);
     const uint16_t *from = units_of(arguments[0].ref) + arguments[1].i;
     uint8_t *to = bytes_of(arguments[2].ref) + arguments[3].i;
@@ -170,7 +165,7 @@ VM_INTRINSIC(get_unit, UTF16, "getChar", NULL) {
 }
 
 VM_INTRINSIC(put_unit, UTF16, "putChar", NULL) {
-    if (!spans(arguments[0].ref, arguments[1].i, 1, 1))
+    if (!vm_spans(arguments[0].ref, arguments[1].i, 1, 1))
         return vm_decline(thread);
     units_of(arguments[0].ref)[arguments[1].i] = arguments[2].i;
     return VM_VOID;
@@ -182,7 +177,7 @@ static union vm_value append(struct vm_thread *thread, gc_ref builder, const voi
                              uint32_t count, int8_t coder) {
     gc_ref array = JDK_GET(builder, BUILDER, "value");
     uint32_t used = COUNT(builder);
-    if (coder != CODER(builder, BUILDER) || !spans(array, used, count, coder))
+    if (coder != CODER(builder, BUILDER) || !vm_spans(array, used, count, coder))
         return vm_decline(thread);
     memcpy(bytes_of(array) + ((size_t)used << coder), bytes, (size_t)count << coder);
     COUNT(builder) = used + count;

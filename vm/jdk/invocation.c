@@ -8,7 +8,6 @@
 #include "jdk/threads.h"
 #include "jni/interface.h"
 #include "runtime/call.h"
-#include "runtime/monitor.h"
 
 enum { JVMTI_VERSION_BITS = 0x30000000 };
 
@@ -18,10 +17,10 @@ static jint get_env(JavaVM *vm, void **env, jint version) {
     (void)vm;
     struct vm_thread *thread = vm_thread_current();
     *env = NULL;
-    if (!thread)
+    if (!thread || is_destroyed)
         return JNI_EDETACHED;
     if ((version & JVMTI_VERSION_BITS) == JVMTI_VERSION_BITS)
-        fputs("gclab: JVMTI is not supported\n", stderr);
+        jio_fprintf(stderr, "gclab: JVMTI is not supported\n");
     if (!jdk_supports_jni_version(version))
         return JNI_EVERSION;
     *env = jni_env_of(thread);
@@ -29,12 +28,12 @@ static jint get_env(JavaVM *vm, void **env, jint version) {
 }
 
 static jint attach(void **env, const JavaVMAttachArgs *arguments, bool is_daemon) {
+    if (is_destroyed)
+        return JNI_ERR;
     if (arguments && !jdk_supports_jni_version(arguments->version))
-        return JNI_EVERSION;
+        arguments = NULL;
     struct vm_thread *thread = vm_thread_current();
     if (!thread) {
-        if (is_destroyed)
-            return JNI_ERR;
         thread = jdk_attach_thread(arguments ? arguments->name : NULL,
                                    arguments ? arguments->group : NULL, is_daemon);
         if (!thread)
@@ -58,7 +57,7 @@ static jint attach_daemon(JavaVM *vm, void **env, void *arguments) {
 static jint detach(JavaVM *vm) {
     (void)vm;
     struct vm_thread *thread = vm_thread_current();
-    if (!thread)
+    if (!thread || is_destroyed)
         return JNI_OK;
     if (vm_frame_newest(thread))
         return JNI_ERR;
@@ -67,8 +66,19 @@ static jint detach(JavaVM *vm) {
     return JNI_OK;
 }
 
+static void suspend_unless_self(struct vm_thread *thread, void *self) {
+    if (thread != self)
+        vm_thread_suspend(thread);
+}
+
+static void suspend_daemons(void *self) {
+    vm_for_each_thread(suspend_unless_self, self);
+}
+
 static jint destroy(JavaVM *vm) {
     (void)vm;
+    if (is_destroyed)
+        return JNI_ERR;
     JavaVMAttachArgs arguments = {JNI_VERSION_1_2, "DestroyJavaVM", NULL};
     void *env;
     // With the heap full there may be no room for a Thread, and then none for the hooks either.
@@ -77,10 +87,11 @@ static jint destroy(JavaVM *vm) {
     if (is_attached) {
         JNI_ENTER(env);
         thread->exception = GC_NULL;
-        struct vm_method *shutdown = jdk_method("java/lang/Shutdown", "shutdown", "()V");
+        struct vm_method *shutdown = JDK_METHOD("java/lang/Shutdown", "shutdown", "()V");
         if (vm_initialize_class(thread, shutdown->holder))
             vm_call(thread, shutdown, NULL);
         thread->exception = GC_NULL;
+        gc_with_world_stopped(thread->mutator, suspend_daemons, thread);
     }
     is_destroyed = true;
     jdk_finish();
@@ -100,11 +111,11 @@ JNIEXPORT jint JNI_CreateJavaVM(JavaVM **vm, void **env, void *arguments) {
     if (JNI_GetDefaultJavaVMInitArgs(arguments) != JNI_OK)
         return JNI_EVERSION;
     if (atomic_exchange(&was_created, true))
-        return JNI_EEXIST;
+        return is_destroyed ? JNI_ERR : JNI_EEXIST;
     struct gc_error error;
     struct vm_thread *thread = jdk_parse_options(arguments, &error) ? jdk_boot(&error) : NULL;
     if (!thread) {
-        fprintf(stderr, "gclab: %s\n", error.message);
+        jio_fprintf(stderr, "gclab: %s\n", error.message);
         is_destroyed = true;
         return JNI_EINVAL;
     }

@@ -138,14 +138,9 @@ static const char *get_string_utf_chars(JNIEnv *env, jstring string, jboolean *i
     return vm_string_text(thread, jni_ref(thread, string));
 }
 
-static void release_string_chars(JNIEnv *env, jstring string, const jchar *units) {
+static void release_copy(JNIEnv *env, jstring string, void *copy) {
     (void)env, (void)string;
-    free((void *)units);
-}
-
-static void release_string_utf_chars(JNIEnv *env, jstring string, const char *text) {
-    (void)env, (void)string;
-    free((void *)text);
+    free(copy);
 }
 
 static jobject new_direct_buffer(JNIEnv *env, void *address, jlong capacity) {
@@ -202,9 +197,13 @@ static jobject to_reflected_field(JNIEnv *env, jclass class, jfieldID id, jboole
 
 static jobject get_module(JNIEnv *env, jclass class) {
     JNI_ENTER(env);
-    if (class)
-        return jni_local(thread, JDK_GET(jni_ref(thread, class), "java/lang/Class", "module"));
-    vm_throw(thread, "java/lang/NullPointerException", "class is null");
+    gc_ref mirror = jni_ref(thread, class);
+    if (!mirror)
+        vm_throw(thread, "java/lang/NullPointerException", "class is null");
+    else if (vm_class_of(mirror) != vm_known.class)
+        vm_throw(thread, "java/lang/IllegalArgumentException", "Invalid class");
+    else
+        return jni_local(thread, JDK_GET(mirror, "java/lang/Class", "module"));
     return NULL;
 }
 
@@ -215,7 +214,7 @@ static void exception_describe(JNIEnv *env) {
         return;
     thread->exception = GC_NULL;
     VM_TEXT name = jdk_thread_name(thread, thread->object);
-    fprintf(stderr, "Exception in thread \"%s\" ", name);
+    jio_fprintf(stderr, "Exception in thread \"%s\" ", name);
     struct vm_method *print = JDK_METHOD("java/lang/Throwable", "printStackTrace", "()V");
     VM_CALL(thread, vm_select_method(vm_class_of(*exception), print), VM_REF(*exception));
     thread->exception = GC_NULL;
@@ -234,9 +233,9 @@ void jni_add_library_functions(jni_table *table) {
     table->GetStringRegion = get_string_region;
     table->GetStringUTFRegion = get_string_utf_region;
     table->GetStringChars = table->GetStringCritical = get_string_chars;
-    table->ReleaseStringChars = table->ReleaseStringCritical = release_string_chars;
+    table->ReleaseStringChars = table->ReleaseStringCritical = (void *)release_copy;
     table->GetStringUTFChars = get_string_utf_chars;
-    table->ReleaseStringUTFChars = release_string_utf_chars;
+    table->ReleaseStringUTFChars = (void *)release_copy;
     table->NewDirectByteBuffer = new_direct_buffer;
     table->GetDirectBufferAddress = get_direct_buffer_address;
     table->GetDirectBufferCapacity = get_direct_buffer_capacity;

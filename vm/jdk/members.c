@@ -14,6 +14,13 @@ struct vm_class *jdk_class(const char *name) {
     return class;
 }
 
+void jdk_load_named_classes(struct vm_thread *thread) {
+    extern const char *const __start_jdk_classes[], *const __stop_jdk_classes[];
+    for (const char *const *name = __start_jdk_classes; name < __stop_jdk_classes; name++)
+        if (!thread->exception)
+            vm_try_load_class(thread, NULL, *name);
+}
+
 struct vm_field *jdk_field(const char *class_name, const char *name) {
     for (const struct vm_class *class = jdk_class(class_name); class; class = class->super)
         for (unsigned i = 0; i < class->field_count + class->injected_count; i++)

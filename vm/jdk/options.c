@@ -1,16 +1,16 @@
 #include "jdk/options.h"
 
+#include <ctype.h>
 #include <dlfcn.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "jdk/home.h"
 #include "runtime/loader.h"
 #include "runtime/memory.h"
 #include "runtime/names.h"
-#include "runtime/size.h"
-#include "runtime/thread.h"
 
 enum { SMALLEST_STACK = 136 << 10, LARGEST_STACK = 1 << 30 };
 
@@ -21,6 +21,8 @@ struct jdk_options jdk_options = {
     .use_perf_data = true,
 };
 
+static bool hides_counters;
+
 static const struct {
     const char *name;
     // Null for a flag that changes nothing here, since there is no compiler and no locked option.
@@ -28,14 +30,18 @@ static const struct {
 } flags[] = {
     {"HeapDumpOnOutOfMemoryError", &jdk_options.dump_on_out_of_memory},
     {"ExitOnOutOfMemoryError", &jdk_options.exit_on_out_of_memory},
+    {"CrashOnOutOfMemoryError", &jdk_options.crash_on_out_of_memory},
     {"DisplayVMOutputToStderr", &jdk_options.remarks_to_stderr},
     {"ShowCodeDetailsInExceptionMessages", &jdk_options.helpful_null_messages},
     {"UsePerfData", &jdk_options.use_perf_data},
+    {"PerfDisableSharedMem", &hides_counters},
+    {"ReduceSignalUsage", &jdk_options.reduce_signals},
     {"DisableAttachMechanism", &jdk_options.disable_attach},
     {"UnlockExperimentalVMOptions", NULL},
     {"UnlockDiagnosticVMOptions", NULL},
     {"OmitStackTraceInFastThrow", NULL},
     {"TieredCompilation", NULL},
+    {"BackgroundCompilation", NULL},
     {"UseBiasedLocking", NULL},
 };
 
@@ -47,7 +53,6 @@ static const struct {
     {"-Xss", &jdk_options.stack_size, SMALLEST_STACK, LARGEST_STACK},
     {"-XX:MaxDirectMemorySize=", &jdk_options.max_direct_memory, 0, INT64_MAX},
     {"-XX:MaxJavaStackTraceDepth=", &jdk_options.max_trace_depth, 0, INT32_MAX / 2},
-    {"-XX:ActiveProcessorCount=", &jdk_options.processor_count, 1, INT16_MAX},
 };
 
 // They ask for what the VM does anyway, or tune a compiler that it does not have.
@@ -56,7 +61,8 @@ static const char *const without_effect[] = {
     "-Xint", "-Xmixed", "-Xbatch", "-Xshare:off", "-Xshare:auto", "--illegal-access=",
     "-XX:TieredStopAtLevel=", "-XX:ReservedCodeCacheSize=", "-XX:CICompilerCount=",
     "-XX:CompileThreshold=", "-XX:CompileCommand=", "-XX:CompressedClassSpaceSize=",
-    "-XX:+UseCompressedOops", "-XX:+UseCompressedClassPointers", "-XX:-UseContainerSupport"};
+    "-XX:+UseCompressedOops", "-XX:+UseCompressedClassPointers", "-XX:+UseTLAB", "-Xdebug",
+    "-XX:InitialCodeCacheSize=", "-XX:MaxInlineLevel=", "-XX:NativeMemoryTracking=off"};
 // clang-format on
 
 static const struct {
@@ -156,11 +162,13 @@ static bool parse_option(const char *option, struct gc_error *error) {
     for (size_t index = 0; index < VM_COUNT(unsupported); index++)
         if (after(option, unsupported[index].prefix))
             return FAIL(error, "%s: %s not supported", option, unsupported[index].feature);
+    if ((value = after(option, "-XX:ThreadStackSize=")))
+        option = vm_format("-Xss%sk", value);
     for (size_t index = 0; index < VM_COUNT(sizes); index++) {
         if (!(value = after(option, sizes[index].prefix)))
             continue;
         size_t *size = sizes[index].value;
-        return (vm_parse_size(value, size) && *size >= sizes[index].min &&
+        return (gc_parse_size(value, size) && *size >= sizes[index].min &&
                 *size <= sizes[index].max) ||
                FAIL(error, "%s: expected a number from %zu to %zu, which may end in k, m or g",
                     option, sizes[index].min, sizes[index].max);
@@ -176,8 +184,6 @@ static bool parse_option(const char *option, struct gc_error *error) {
         set_property("jdk.boot.class.path.append", jdk_options.boot_append);
     } else if ((value = after(option, "-XX:HeapDumpPath="))) {
         jdk_options.heap_dump_path = value;
-    } else if (strcmp(option, "-XX:+PerfDisableSharedMem") == 0) {
-        jdk_options.use_perf_data = false;
     } else if (strcmp(option, "-Xrs") == 0) {
         jdk_options.reduce_signals = true;
     } else if (!take_flag(option) && !take_module_option(option) && !has_no_effect(option) &&
@@ -187,13 +193,28 @@ static bool parse_option(const char *option, struct gc_error *error) {
     return true;
 }
 
+char *jdk_next_word(char **line) {
+    char *word = *line + strspn(*line, " \t\r\n"), *from = word, *to = word;
+    if (!*word)
+        return NULL;
+    for (char quote = '\0'; *from && (quote || !isspace((unsigned char)*from)); from++) {
+        if (quote ? *from == quote : *from == '"' || *from == '\'')
+            quote ^= *from;
+        else
+            *to++ = *from;
+    }
+    *line = from + (*from != '\0');
+    *to = '\0';
+    return word;
+}
+
 static bool parse_variable(const char *name, struct gc_error *error) {
     const char *value = getenv(name);
     if (!value)
         return true;
     fprintf(stderr, "Picked up %s: %s\n", name, value);
-    for (char *rest = strdup(value), *option; (option = strsep(&rest, " \t\n"));)
-        if (*option && !parse_option(option, error))
+    for (char *rest = strdup(value), *option; (option = jdk_next_word(&rest));)
+        if (!parse_option(option, error))
             return false;
     return true;
 }
@@ -215,8 +236,8 @@ static void set_default_properties(void) {
                            libraries ? libraries : "", libraries ? ":" : ""));
 }
 
-// It is the JDK whose launcher has loaded us, unless a program that embeds the VM names another.
-static const char *find_java_home(void) {
+// The JDK that an option names, or else the one whose launcher has loaded us.
+static const char *given_java_home(void) {
     if (jdk_property("java.home"))
         return jdk_property("java.home");
     Dl_info launcher;
@@ -232,13 +253,22 @@ bool jdk_parse_options(const JavaVMInitArgs *arguments, struct gc_error *error) 
     for (jint index = 0; index < arguments->nOptions; index++) {
         JavaVMOption option = arguments->options[index];
         if (strcmp(option.optionString, "exit") == 0)
-            jdk_options.exit_hook = (void (*)(jint))option.extraInfo;
+            jdk_options.exit_hook = option.extraInfo;
+        else if (strcmp(option.optionString, "abort") == 0)
+            jdk_options.abort_hook = option.extraInfo;
+        else if (strcmp(option.optionString, "vfprintf") == 0)
+            jdk_options.print_hook = option.extraInfo;
         else if (!parse_option(strdup(option.optionString), error))
             return false;
     }
-    if (!(jdk_options.java_home = find_java_home()))
-        return FAIL(error, "name the home of a JDK 17 with -Djava.home=");
-    set_property("java.home", jdk_options.java_home);
+    if (arguments->ignoreUnrecognized)
+        append(&jdk_options.for_collector, "-XX:+IgnoreUnrecognizedVMOptions");
+    static struct jdk_home home;
+    if (!parse_variable("_JAVA_OPTIONS", error) ||
+        !jdk_find_home(given_java_home(), &home, error->message, sizeof error->message))
+        return false;
+    set_property("java.home", jdk_options.java_home = home.path);
+    jdk_options.use_perf_data &= !hides_counters;
     if (!jdk_property("sun.boot.library.path"))
         set_property("sun.boot.library.path", vm_format("%s/lib", jdk_options.java_home));
     if (jdk_options.max_direct_memory)

@@ -1,7 +1,7 @@
-#include "jdk/references.h"
-
+// java.lang.ref, whose handler thread takes what the collector has cleared.
+#include "jdk/boot.h"
 #include "jdk/members.h"
-#include "runtime/builtin.h"
+#include "jdk/system.h"
 #include "runtime/call.h"
 #include "runtime/loader.h"
 #include "runtime/object.h"
@@ -26,11 +26,9 @@ gc_ref vm_register_finalizer(struct vm_thread *thread, gc_ref object) {
     return thread->exception ? GC_NULL : *held;
 }
 
-void jdk_references_after_collection(void) {
+void jdk_references_after_collection(const struct gc_statistics *heap) {
     static uint64_t whole_heap_pauses;
-    struct gc_statistics statistics;
-    gc_read_statistics(&statistics);
-    uint64_t pauses = statistics.full.count + statistics.other.count;
+    uint64_t pauses = heap->full.count + heap->other.count;
     if (handler && (gc_has_pending_references() || pauses != whole_heap_pauses))
         vm_thread_wake(handler);
     whole_heap_pauses = pauses;
@@ -45,13 +43,9 @@ VM_BUILTIN(await_pending, REFERENCE, "waitForReferencePendingList", NULL) {
     return VM_VOID;
 }
 
-VM_BUILTIN(has_pending, REFERENCE, "hasReferencePendingList", NULL) {
-    return VM_INT(gc_has_pending_references());
-}
-
-VM_BUILTIN(take_pending, REFERENCE, "getAndClearReferencePendingList", NULL) {
-    return VM_REF(gc_take_pending_references(thread->mutator));
-}
+JDK_ANSWER(REFERENCE, hasReferencePendingList, VM_INT(gc_has_pending_references()))
+JDK_ANSWER(REFERENCE, getAndClearReferencePendingList,
+           VM_REF(gc_take_pending_references(thread->mutator)))
 
 // A virtual call takes no intrinsic, and the bytecode would read the field behind a marker's back.
 static union vm_value get(struct vm_thread *thread, union vm_value *arguments) {

@@ -1,11 +1,10 @@
-#include "jdk/signals.h"
-
+// Signals, which a thread of the VM passes on to jdk.internal.misc.Signal.
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
 
+#include "jdk/boot.h"
 #include "jdk/members.h"
-#include "jdk/options.h"
 #include "jdk/threads.h"
 #include "jni/transition.h"
 #include "runtime/call.h"
@@ -52,10 +51,14 @@ static void dispatch_signals(struct vm_thread *thread) {
     pthread_sigmask(SIG_SETMASK, &none, NULL);
     dispatcher = thread;
     for (int64_t next_sample = tools_sample_time();;) {
-        for (int number = 1; number < NSIG; number++)
-            for (; pending[number]; pending[number]--)
-                dispatch(thread, number);
-        if (!vm_thread_block(thread, next_sample)) {
+        // Dispatching may block, and so use up the wake-up of a signal that comes meanwhile.
+        int number = 1;
+        while (number < NSIG && !pending[number])
+            number++;
+        if (number < NSIG) {
+            pending[number]--;
+            dispatch(thread, number);
+        } else if (!vm_thread_block(thread, next_sample)) {
             tools_sample(thread);
             next_sample = tools_sample_time();
         }

@@ -197,12 +197,9 @@ VM_BUILTIN(get_stack_context, CONTROLLER, "getStackAccessControlContext", NULL) 
     return VM_REF(context);
 }
 
-VM_BUILTIN(get_domain, CONTROLLER, "getProtectionDomain", NULL) {
-    return VM_REF(jdk_protection_domain(thread, vm_class_of_mirror(arguments[0].ref)));
-}
-
-VM_BUILTIN(get_inherited_context, CONTROLLER, "getInheritedAccessControlContext", NULL) {
-    return VM_REF(JDK_GET(thread->object, "java/lang/Thread", "inheritedAccessControlContext"));
-}
+JDK_ANSWER(CONTROLLER, getProtectionDomain,
+           VM_REF(jdk_protection_domain(thread, vm_class_of_mirror(arguments[0].ref))))
+JDK_ANSWER(CONTROLLER, getInheritedAccessControlContext,
+           VM_REF(JDK_GET(thread->object, "java/lang/Thread", "inheritedAccessControlContext")))
 
 VM_REGISTER_INTRINSIC(CONTROLLER, "ensureMaterializedForStackWalk", NULL, jdk_do_nothing);

@@ -1,7 +1,6 @@
 // The natives of System, Runtime and Object, and what the JDK's C code asks of the platform.
 #include "jdk/system.h"
 
-#include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,7 +10,6 @@
 #include "classfile/descriptor.h"
 #include "jdk/boot.h"
 #include "jdk/members.h"
-#include "jdk/strings.h"
 #include "jni/transition.h"
 #include "runtime/call.h"
 #include "runtime/exception.h"
@@ -46,6 +44,11 @@ void jdk_set_static(struct vm_thread *thread, const char *class_name, const char
                     union vm_value value) {
     const struct vm_field *field = jdk_field(class_name, name);
     vm_set_value(thread, vm_mirror_of(thread, field->holder), field->offset, field->kind, value);
+}
+
+gc_ref jdk_get_static(struct vm_thread *thread, const char *class_name, const char *name) {
+    const struct vm_field *field = jdk_field(class_name, name);
+    return vm_get_ref(thread, vm_mirror_of(thread, field->holder), field->offset);
 }
 
 gc_ref jdk_array_of_handles(struct vm_thread *thread, struct vm_class *component, vm_handle first) {
@@ -100,17 +103,12 @@ VM_BUILTIN(object_clone, "java/lang/Object", "clone", NULL) {
     return VM_VOID;
 }
 
-VM_BUILTIN(supports_long_exchange, "java/util/concurrent/atomic/AtomicLong", "VMSupportsCS8",
-           NULL) {
-    return VM_INT(true);
-}
+JDK_ANSWER("java/util/concurrent/atomic/AtomicLong", VMSupportsCS8, VM_INT(true))
 
 // With no compiler, the vector API runs its plain Java code, in lanes of the default size.
 VM_REGISTER_BUILTIN("jdk/internal/vm/vector/VectorSupport", "registerNatives", NULL,
                     jdk_do_nothing);
-VM_BUILTIN(lane_count, "jdk/internal/vm/vector/VectorSupport", "getMaxLaneCount", NULL) {
-    return VM_INT(-1);
-}
+JDK_ANSWER("jdk/internal/vm/vector/VectorSupport", getMaxLaneCount, VM_INT(-1))
 
 // ---- Time
 
@@ -128,11 +126,6 @@ VM_INTRINSIC(nano_time, "java/lang/System", "nanoTime", NULL) {
     return VM_LONG(vm_now());
 }
 
-JVM_FUNCTION(jlong, JVM_NanoTime, JNIEnv *env, jclass class) {
-    (void)env, (void)class;
-    return vm_now();
-}
-
 // The library asks again, with a nearer offset, when it gets -1.
 VM_BUILTIN(time_adjustment, "jdk/internal/misc/VM", "getNanoTimeAdjustment", NULL) {
     struct timespec now;
@@ -145,17 +138,6 @@ VM_BUILTIN(time_adjustment, "jdk/internal/misc/VM", "getNanoTimeAdjustment", NUL
 
 // ---- The process and its heap
 
-int32_t jdk_processor_count(void) {
-    cpu_set_t allowed;
-    if (jdk_options.processor_count)
-        return (int32_t)jdk_options.processor_count;
-    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : CPU_SETSIZE;
-}
-
-JVM_FUNCTION(jint, JVM_ActiveProcessorCount, void) {
-    return jdk_processor_count();
-}
-
 JVM_FUNCTION(void, JVM_Halt, jint status) {
     jdk_exit(status);
 }
@@ -166,17 +148,15 @@ struct gc_statistics jdk_heap(void) {
     return statistics;
 }
 
-JVM_FUNCTION(jlong, JVM_TotalMemory, void) {
-    return jdk_heap().capacity;
-}
-
-JVM_FUNCTION(jlong, JVM_MaxMemory, void) {
-    return jdk_heap().max;
+struct vm_class_statistics jdk_metaspace(void) {
+    struct vm_class_statistics statistics;
+    vm_read_class_statistics(&statistics);
+    return statistics;
 }
 
 JVM_FUNCTION(jlong, JVM_FreeMemory, void) {
     struct gc_statistics now = jdk_heap();
-    return now.capacity > now.used ? now.capacity - now.used : 0;
+    return now.capacity - now.used;
 }
 
 JVM_FUNCTION(void, JVM_GC, void) {
@@ -185,22 +165,27 @@ JVM_FUNCTION(void, JVM_GC, void) {
     vm_unload_classes(thread);
 }
 
-// There is no archive of classes, no container support and nothing to do before a halt, so the
-// right answer to each of these is nothing, false or zero.
-#define ANSWER_ZERO(name)                                                                          \
+// None of these looks at its arguments.
+#define ANSWER(name, value)                                                                        \
     JVM_FUNCTION(jlong, JVM_##name, void) {                                                        \
-        return 0;                                                                                  \
+        return value;                                                                              \
     }
-ANSWER_ZERO(IsCDSDumpingEnabled)
-ANSWER_ZERO(IsDumpingClassList)
-ANSWER_ZERO(IsSharingEnabled)
-ANSWER_ZERO(InitializeFromArchive)
-ANSWER_ZERO(GetRandomSeedForDumping)
-ANSWER_ZERO(IsUseContainerSupport)
-ANSWER_ZERO(IsContainerized)
-ANSWER_ZERO(BeforeHalt)
+ANSWER(NanoTime, vm_now())
+ANSWER(TotalMemory, jdk_heap().capacity)
+ANSWER(MaxMemory, jdk_heap().max)
+ANSWER(ActiveProcessorCount, gc_processor_count())
+ANSWER(IsUseContainerSupport, gc_obeys_container())
+// Only -XshowSettings:system asks.
+ANSWER(IsContainerized, false)
+// There is no archive of classes, and nothing to do before a halt.
+ANSWER(IsCDSDumpingEnabled, false)
+ANSWER(IsDumpingClassList, false)
+ANSWER(IsSharingEnabled, false)
+ANSWER(InitializeFromArchive, 0)
+ANSWER(GetRandomSeedForDumping, 0)
+ANSWER(BeforeHalt, 0)
 // RMI asks in order to decide whether to force a collection, which our references do not need.
-ANSWER_ZERO(MaxObjectInspectionAge)
+ANSWER(MaxObjectInspectionAge, 0)
 
 // ---- For the JDK's C code
 
@@ -243,13 +228,13 @@ JVM_FUNCTION(int, jio_snprintf, char *text, size_t size, const char *format, ...
 }
 
 JVM_FUNCTION(int, jio_vfprintf, FILE *file, const char *format, va_list arguments) {
-    return vfprintf(file, format, arguments);
+    return (jdk_options.print_hook ?: vfprintf)(file, format, arguments);
 }
 
-JVM_FUNCTION(int, jio_fprintf, FILE *file, const char *format, ...) {
+int jio_fprintf(FILE *file, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    int length = vfprintf(file, format, arguments);
+    int length = jio_vfprintf(file, format, arguments);
     va_end(arguments);
     return length;
 }

@@ -7,10 +7,20 @@
 
 vm_builtin_function jdk_do_nothing;
 
+// A builtin that is one expression.
+#define JDK_ANSWER(class_name, name, result)                                                       \
+    VM_BUILTIN(VM_JOIN(name##_, __LINE__), class_name, #name, NULL) {                              \
+        return result;                                                                             \
+    }
+
 int64_t jdk_epoch_ms(void);
 struct gc_statistics jdk_heap(void);
-int32_t jdk_processor_count(void);
+struct vm_class_statistics jdk_metaspace(void);
 bool jdk_supports_jni_version(int32_t version);
+
+// fprintf, unless a program that embeds the VM has asked for its messages.
+JNIEXPORT int jio_fprintf(FILE *file, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
 
 // Initialises the constructor's class and makes an instance; it protects the arguments meanwhile.
 // With an exception pending it does nothing, so that a caller may build the arguments unchecked.
@@ -18,7 +28,7 @@ gc_ref jdk_new(struct vm_thread *thread, struct vm_method *constructor, union vm
 #define JDK_NEW(thread, constructor, ...)                                                          \
     jdk_new(thread, constructor, (union vm_value[]){VM_VOID, __VA_ARGS__})
 
-// For a primitive field.
+gc_ref jdk_get_static(struct vm_thread *thread, const char *class_name, const char *name);
 void jdk_set_static(struct vm_thread *thread, const char *class_name, const char *name,
                     union vm_value value);
 

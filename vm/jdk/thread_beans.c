@@ -1,4 +1,5 @@
 // The natives of ThreadMXBean.
+#include "jdk/beans.h"
 #include "jdk/members.h"
 #include "jdk/snapshot.h"
 #include "jdk/system.h"
@@ -7,26 +8,14 @@
 #include "runtime/object.h"
 
 #define THREADS "sun/management/ThreadImpl"
-#define MANAGEMENT "sun/management/VMManagementImpl"
 #define INFO "java/lang/management/ThreadInfo"
 
 enum { SUSPENDED_FLAG = 0x00100000 };
 
-VM_BUILTIN(started_count, MANAGEMENT, "getTotalThreadCount", NULL) {
-    return VM_LONG(vm_thread_counts().started);
-}
-
-VM_BUILTIN(live_count, MANAGEMENT, "getLiveThreadCount", NULL) {
-    return VM_INT(vm_thread_counts().live);
-}
-
-VM_BUILTIN(peak_count, MANAGEMENT, "getPeakThreadCount", NULL) {
-    return VM_INT(vm_thread_counts().peak);
-}
-
-VM_BUILTIN(daemon_count, MANAGEMENT, "getDaemonThreadCount", NULL) {
-    return VM_INT(vm_thread_counts().daemons);
-}
+JDK_ANSWER(MANAGEMENT, getTotalThreadCount, VM_LONG(vm_thread_counts().started))
+JDK_ANSWER(MANAGEMENT, getLiveThreadCount, VM_INT(vm_thread_counts().live))
+JDK_ANSWER(MANAGEMENT, getPeakThreadCount, VM_INT(vm_thread_counts().peak))
+JDK_ANSWER(MANAGEMENT, getDaemonThreadCount, VM_INT(vm_thread_counts().daemons))
 
 VM_BUILTIN(reset_peak, THREADS, "resetPeakThreadCount0", NULL) {
     vm_thread_reset_peak();
@@ -100,9 +89,7 @@ THREAD_FIGURE(TotalCpuTime)
 THREAD_FIGURE(UserCpuTime)
 THREAD_FIGURE(AllocatedMemory)
 
-VM_BUILTIN(total_allocated, THREADS, "getTotalThreadAllocatedMemory", NULL) {
-    return VM_LONG(jdk_heap().allocated_bytes);
-}
+JDK_ANSWER(THREADS, getTotalThreadAllocatedMemory, VM_LONG(jdk_heap().allocated_bytes))
 
 // ---- Stacks and locks
 
@@ -194,10 +181,5 @@ static gc_ref find_deadlocked(struct vm_thread *thread, bool monitors_only) {
                : jdk_array_of_handles(thread, JDK_CLASS("java/lang/Thread"), first);
 }
 
-VM_BUILTIN(find_monitor_deadlocks, THREADS, "findMonitorDeadlockedThreads0", NULL) {
-    return VM_REF(find_deadlocked(thread, true));
-}
-
-VM_BUILTIN(find_deadlocks, THREADS, "findDeadlockedThreads0", NULL) {
-    return VM_REF(find_deadlocked(thread, false));
-}
+JDK_ANSWER(THREADS, findMonitorDeadlockedThreads0, VM_REF(find_deadlocked(thread, true)))
+JDK_ANSWER(THREADS, findDeadlockedThreads0, VM_REF(find_deadlocked(thread, false)))

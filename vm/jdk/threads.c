@@ -12,7 +12,6 @@
 #include "runtime/call.h"
 #include "runtime/exception.h"
 #include "runtime/java_string.h"
-#include "runtime/loader.h"
 #include "runtime/monitor.h"
 #include "runtime/names.h"
 #include "runtime/object.h"
@@ -53,8 +52,8 @@ int64_t jdk_thread_id(const struct vm_thread *thread) {
 
 // ---- Life cycle
 
-static void bind(struct vm_thread *thread, gc_ref object) {
-    vm_thread_enlist(thread, object, THREAD_FIELD(uint8_t, object, "daemon"));
+static void bind(struct vm_thread *thread, gc_ref object, bool is_daemon) {
+    vm_thread_enlist(thread, object, is_daemon);
     THREAD_FIELD(struct vm_thread *, object, "eetop") = thread;
     vm_thread_set_state(thread, VM_THREAD_RUNNABLE);
 }
@@ -80,9 +79,9 @@ static bool make_own_object(struct vm_thread *thread, vm_handle group, const cha
     if (!(thread->object = vm_new_object(thread, JDK_CLASS(THREAD))))
         return false;
     THREAD_FIELD(int32_t, thread->object, "priority") = NORMAL_PRIORITY;
-    THREAD_FIELD(uint8_t, thread->object, "daemon") = is_daemon;
-    bind(thread, thread->object);
+    bind(thread, thread->object, is_daemon);
     construct(thread, &thread->object, group, name);
+    THREAD_FIELD(uint8_t, thread->object, "daemon") = is_daemon;
     return !thread->exception;
 }
 
@@ -143,9 +142,9 @@ void jdk_end_thread(struct vm_thread *thread) {
     if (thread->exception) {
         VM_TEXT class = vm_class_name(vm_class_of(thread->exception));
         VM_TEXT name = jdk_thread_name(thread, thread->object);
-        fprintf(stderr,
-                "\nException: %s thrown from the UncaughtExceptionHandler in thread \"%s\"\n",
-                class, name);
+        jio_fprintf(stderr,
+                    "\nException: %s thrown from the UncaughtExceptionHandler in thread \"%s\"\n",
+                    class, name);
         thread->exception = GC_NULL;
     }
     VM_CALL(thread, JDK_METHOD(THREAD, "exit", "()V"), VM_REF(thread->object));
@@ -181,7 +180,7 @@ static void launch(struct vm_thread *parent, gc_ref object, void (*body)(struct 
     if (child) {
         child->body = body;
         jni_attach(child);
-        bind(child, object);
+        bind(child, object, THREAD_FIELD(uint8_t, object, "daemon"));
         pthread_t id;
         pthread_attr_t attributes;
         pthread_attr_init(&attributes);
@@ -232,9 +231,7 @@ VM_BUILTIN(set_native_name, THREAD, "setNativeName", NULL) {
 }
 
 // Earlier updates of JDK 17 ask the VM.
-VM_BUILTIN(is_alive, THREAD, "isAlive", NULL) {
-    return VM_INT(thread_of(arguments[0].ref) != NULL);
-}
+JDK_ANSWER(THREAD, isAlive, VM_INT(thread_of(arguments[0].ref) != NULL))
 
 // As on HotSpot for Linux, priorities have no effect.
 VM_REGISTER_BUILTIN(THREAD, "setPriority0", NULL, jdk_do_nothing);
@@ -295,7 +292,8 @@ VM_BUILTIN(park, "jdk/internal/misc/Unsafe", "park", NULL) {
     while (deadline > 0 && !thread->park_permit && !vm_thread_is_interrupted(thread, false) &&
            vm_thread_block(thread, deadline)) {
     }
-    thread->park_permit = false;
+    // Not a store: a permit that comes now is used up too, so its giver must be synchronised with.
+    atomic_exchange(&thread->park_permit, false);
     vm_thread_set_state(thread, VM_THREAD_RUNNABLE);
     vm_thread_obey_requests(thread);
     return VM_VOID;
@@ -345,19 +343,15 @@ VM_BUILTIN(holds_lock, THREAD, "holdsLock", NULL) {
     return VM_VOID;
 }
 
-// ---- Requests to another thread. Stopping the world keeps the target from ending meanwhile, and
-// sends it through a safepoint, where it obeys.
+// ---- Requests to another thread. Stopping the world keeps the target from ending meanwhile.
 
 static void post_stop(void *context) {
     const union vm_value *arguments = context;
     struct vm_thread *target = thread_of(arguments[0].ref);
-    if (!target) {
+    if (target)
+        vm_thread_stop(target, arguments[1].ref);
+    else
         THREAD_FIELD(uint8_t, arguments[0].ref, "stillborn") = true;
-        return;
-    }
-    struct gc_slot *earlier = atomic_exchange(&target->stop_request, gc_root_new(arguments[1].ref));
-    if (earlier)
-        gc_root_free(earlier);
     give_permit(target);
 }
 
@@ -372,7 +366,7 @@ VM_BUILTIN(stop, THREAD, "stop0", NULL) {
 static void post_suspension(void *object) {
     struct vm_thread *target = thread_of(*(vm_handle)object);
     if (target)
-        target->is_suspended = true;
+        vm_thread_suspend(target);
 }
 
 VM_BUILTIN(suspend, THREAD, "suspend0", NULL) {

@@ -7,7 +7,7 @@
 
 #include "jdk/boot.h"
 #include "jdk/members.h"
-#include "runtime/builtin.h"
+#include "jdk/system.h"
 #include "runtime/call.h"
 #include "runtime/exception.h"
 #include "runtime/java_string.h"
@@ -275,15 +275,18 @@ void jdk_throwables_start(struct vm_thread *thread) {
 
 static void report_out_of_memory(struct vm_thread *thread, const char *message) {
     if (!jdk_boot_times.ready_epoch_ms) {
-        fprintf(stderr, "gclab: java.lang.OutOfMemoryError: %s: too little for the VM to start\n",
-                message);
+        jio_fprintf(stderr,
+                    "gclab: java.lang.OutOfMemoryError: %s: too little for the VM to start\n",
+                    message);
         jdk_exit(EXIT_FAILURE);
     }
     if (jdk_options.dump_on_out_of_memory)
         tools_dump_on_out_of_memory(thread, message);
+    if (jdk_options.crash_on_out_of_memory)
+        vm_fatal("java.lang.OutOfMemoryError: %s", message);
     if (jdk_options.exit_on_out_of_memory) {
-        fprintf(jdk_options.remarks_to_stderr ? stderr : stdout,
-                "Terminating due to java.lang.OutOfMemoryError: %s\n", message);
+        jio_fprintf(jdk_options.remarks_to_stderr ? stderr : stdout,
+                    "Terminating due to java.lang.OutOfMemoryError: %s\n", message);
         jdk_exit(3);
     }
 }

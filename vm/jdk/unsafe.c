@@ -1,12 +1,13 @@
 // jdk.internal.misc.Unsafe. A place is an object and an offset in it, or null and an address; since
 // GC_NULL decodes to address zero, one sum serves both.
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "jdk/members.h"
 #include "jdk/reflection.h"
 #include "jdk/system.h"
 #include "runtime/call.h"
+#include "runtime/crash.h"
 #include "runtime/exception.h"
 #include "runtime/java_string.h"
 #include "runtime/loader.h"
@@ -17,45 +18,78 @@
 #define UNSAFE "jdk/internal/misc/Unsafe"
 #define UNSAFE_BUILTIN(function, name) VM_BUILTIN(function, UNSAFE, name, NULL)
 #define UNSAFE_INTRINSIC(function, name) VM_INTRINSIC(function, UNSAFE, name, NULL)
-#define ALSO(name, function) VM_REGISTER_INTRINSIC(UNSAFE, name, NULL, function)
-#define UNSAFE_INTRINSIC(function, name) VM_INTRINSIC(function, UNSAFE, name, NULL)
 #define ALSO_INTRINSIC(name, function) VM_REGISTER_INTRINSIC(UNSAFE, name, NULL, function)
 
-ALSO("registerNatives", jdk_do_nothing);
+ALSO_INTRINSIC("registerNatives", jdk_do_nothing);
 
 static void *place(const union vm_value *pair) {
     return (void *)((uintptr_t)gc_address(pair[0].ref) + pair[1].j);
 }
 
+// A fault in a mapped file is an error. Any other is a crash, made again now that the Java stack
+// is there for the report.
+static union vm_value access_or_throw(struct vm_thread *thread, union vm_value *arguments,
+                                      vm_builtin_function *access) {
+    union vm_value result = vm_try_access(thread, arguments, access);
+    if (!thread->has_declined)
+        return result;
+    thread->has_declined = false;
+    if (thread->fault_signal != SIGBUS)
+        return access(thread, arguments);
+    vm_throw(thread, "java/lang/InternalError",
+             "a fault occurred in an unsafe memory access operation");
+    return VM_VOID;
+}
+
+#define ALSO_ACCESS(name, descriptor, function)                                                    \
+    VM_REGISTER(UNSAFE, name, descriptor, function##_or_throw, function##_or_decline)
+
+// Starts an intrinsic that can fault unless `is_in_heap`.
+#define ACCESS_IF(is_in_heap, function, name, descriptor)                                          \
+    static vm_builtin_function function;                                                           \
+    static union vm_value function##_or_decline(struct vm_thread *thread,                          \
+                                                union vm_value *arguments) {                       \
+        return (is_in_heap) ? function(thread, arguments)                                          \
+                            : vm_try_access(thread, arguments, function);                          \
+    }                                                                                              \
+    static union vm_value function##_or_throw(struct vm_thread *thread,                            \
+                                              union vm_value *arguments) {                         \
+        return access_or_throw(thread, arguments, function);                                       \
+    }                                                                                              \
+    ALSO_ACCESS(name, descriptor, function);                                                       \
+    static union vm_value function(__attribute__((unused)) struct vm_thread *thread,               \
+                                   union vm_value *arguments)
+#define ACCESS(...) ACCESS_IF(arguments[1].ref, __VA_ARGS__)
+
 // ---- Loads and stores
 
 // Plain accesses may be unaligned. Floating-point values travel as their bits.
 #define PRIMITIVE_ACCESS(Name, letter, type)                                                       \
-    VM_INTRINSIC(get_##Name, UNSAFE, "get" #Name, "(Ljava/lang/Object;J)" letter) {                \
+    ACCESS(get_##Name, "get" #Name, "(Ljava/lang/Object;J)" letter) {                              \
         type value;                                                                                \
         memcpy(&value, place(arguments + 1), sizeof value);                                        \
         return VM_LONG(value);                                                                     \
     }                                                                                              \
-    VM_INTRINSIC(put_##Name, UNSAFE, "put" #Name, "(Ljava/lang/Object;J" letter ")V") {            \
+    ACCESS(put_##Name, "put" #Name, "(Ljava/lang/Object;J" letter ")V") {                          \
         type value = (type)arguments[3].j;                                                         \
         memcpy(place(arguments + 1), &value, sizeof value);                                        \
         return VM_VOID;                                                                            \
     }                                                                                              \
-    UNSAFE_INTRINSIC(get_volatile_##Name, "get" #Name "Volatile") {                                \
+    ACCESS(get_volatile_##Name, "get" #Name "Volatile", NULL) {                                    \
         return VM_LONG(*(_Atomic(type) *)place(arguments + 1));                                    \
     }                                                                                              \
-    UNSAFE_INTRINSIC(put_volatile_##Name, "put" #Name "Volatile") {                                \
+    ACCESS(put_volatile_##Name, "put" #Name "Volatile", NULL) {                                    \
         *(_Atomic(type) *)place(arguments + 1) = (type)arguments[3].j;                             \
         return VM_VOID;                                                                            \
     }                                                                                              \
-    UNSAFE_INTRINSIC(put_release_##Name, "put" #Name "Release") {                                  \
+    ACCESS(put_release_##Name, "put" #Name "Release", NULL) {                                      \
         atomic_store_explicit((_Atomic(type) *)place(arguments + 1), (type)arguments[3].j,         \
                               memory_order_release);                                               \
         return VM_VOID;                                                                            \
     }                                                                                              \
-    ALSO_INTRINSIC("put" #Name "Opaque", put_release_##Name);                                      \
-    ALSO_INTRINSIC("get" #Name "Acquire", get_volatile_##Name);                                    \
-    ALSO_INTRINSIC("get" #Name "Opaque", get_volatile_##Name)
+    ALSO_ACCESS("put" #Name "Opaque", NULL, put_release_##Name);                                   \
+    ALSO_ACCESS("get" #Name "Acquire", NULL, get_volatile_##Name);                                 \
+    ALSO_ACCESS("get" #Name "Opaque", NULL, get_volatile_##Name)
 
 PRIMITIVE_ACCESS(Boolean, "Z", uint8_t);
 PRIMITIVE_ACCESS(Byte, "B", int8_t);
@@ -67,10 +101,8 @@ PRIMITIVE_ACCESS(Float, "F", int32_t);
 PRIMITIVE_ACCESS(Double, "D", int64_t);
 
 #define UNALIGNED_ACCESS(Name, letter)                                                             \
-    VM_REGISTER_INTRINSIC(UNSAFE, "get" #Name "Unaligned", "(Ljava/lang/Object;J)" letter,         \
-                          get_##Name);                                                             \
-    VM_REGISTER_INTRINSIC(UNSAFE, "put" #Name "Unaligned", "(Ljava/lang/Object;J" letter ")V",     \
-                          put_##Name)
+    ALSO_ACCESS("get" #Name "Unaligned", "(Ljava/lang/Object;J)" letter, get_##Name);              \
+    ALSO_ACCESS("put" #Name "Unaligned", "(Ljava/lang/Object;J" letter ")V", put_##Name)
 
 UNALIGNED_ACCESS(Char, "C");
 UNALIGNED_ACCESS(Short, "S");
@@ -78,24 +110,24 @@ UNALIGNED_ACCESS(Int, "I");
 UNALIGNED_ACCESS(Long, "J");
 
 #define ATOMIC_UPDATES(Name, type)                                                                 \
-    UNSAFE_INTRINSIC(compare_exchange_##Name, "compareAndExchange" #Name) {                        \
+    ACCESS(compare_exchange_##Name, "compareAndExchange" #Name, NULL) {                            \
         type expected = (type)arguments[3].j;                                                      \
         atomic_compare_exchange_strong((_Atomic(type) *)place(arguments + 1), &expected,           \
                                        (type)arguments[4].j);                                      \
         return VM_LONG(expected);                                                                  \
     }                                                                                              \
-    UNSAFE_INTRINSIC(compare_set_##Name, "compareAndSet" #Name) {                                  \
+    ACCESS(compare_set_##Name, "compareAndSet" #Name, NULL) {                                      \
         return VM_INT((type)compare_exchange_##Name(thread, arguments).j == (type)arguments[3].j); \
     }                                                                                              \
-    UNSAFE_INTRINSIC(add_##Name, "getAndAdd" #Name) {                                              \
+    ACCESS(add_##Name, "getAndAdd" #Name, NULL) {                                                  \
         return VM_LONG(                                                                            \
             atomic_fetch_add((_Atomic(type) *)place(arguments + 1), (type)arguments[3].j));        \
     }                                                                                              \
-    UNSAFE_INTRINSIC(exchange_##Name, "getAndSet" #Name) {                                         \
+    ACCESS(exchange_##Name, "getAndSet" #Name, NULL) {                                             \
         return VM_LONG(                                                                            \
             atomic_exchange((_Atomic(type) *)place(arguments + 1), (type)arguments[3].j));         \
     }                                                                                              \
-    ALSO_INTRINSIC("weakCompareAndSet" #Name, compare_set_##Name)
+    ALSO_ACCESS("weakCompareAndSet" #Name, NULL, compare_set_##Name)
 
 ATOMIC_UPDATES(Int, int32_t);
 ATOMIC_UPDATES(Long, int64_t);
@@ -155,17 +187,17 @@ UNSAFE_INTRINSIC(free_memory, "freeMemory0") {
     return VM_VOID;
 }
 
-UNSAFE_INTRINSIC(set_memory, "setMemory0") {
+ACCESS(set_memory, "setMemory0", NULL) {
     memset(place(arguments + 1), arguments[4].i, arguments[3].j);
     return VM_VOID;
 }
 
-UNSAFE_INTRINSIC(copy_memory, "copyMemory0") {
+ACCESS_IF(false, copy_memory, "copyMemory0", NULL) {
     memmove(place(arguments + 3), place(arguments + 1), arguments[5].j);
     return VM_VOID;
 }
 
-UNSAFE_INTRINSIC(copy_swapped_memory, "copySwapMemory0") {
+ACCESS_IF(false, copy_swapped_memory, "copySwapMemory0", NULL) {
     copy_memory(thread, arguments);
     size_t size = arguments[6].j;
     for (char *element = place(arguments + 3), *end = element + arguments[5].j; element < end;
@@ -229,7 +261,7 @@ UNSAFE_BUILTIN(allocate_instance, "allocateInstance") {
 
 UNSAFE_BUILTIN(define_class, "defineClass0") {
     int32_t start = arguments[3].i, length = arguments[4].i;
-    if (start < 0 || (int64_t)start + length > gc_array_length(arguments[2].ref)) {
+    if (!vm_spans(arguments[2].ref, start, length, 0)) {
         vm_throw(thread, "java/lang/ArrayIndexOutOfBoundsException", NULL);
         return VM_VOID;
     }

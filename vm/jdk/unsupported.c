@@ -3,52 +3,6 @@
 #include "jni/transition.h"
 #include "runtime/exception.h"
 
-// clang-format off
-
-// Builtins take the place of the native methods that would call these.
-#define REPLACED(X) \
-    X(AddModuleExports) X(AddModuleExportsToAll) X(AddModuleExportsToAllUnnamed) X(AddReadsModule) \
-    X(AreNestMates) X(ArrayCopy) X(AssertionStatusDirectives) X(CallStackWalk) X(Clone) \
-    X(ConstantPoolGetClassAt) X(ConstantPoolGetDoubleAt) X(ConstantPoolGetFloatAt) \
-    X(ConstantPoolGetIntAt) X(ConstantPoolGetLongAt) X(ConstantPoolGetSize) \
-    X(ConstantPoolGetStringAt) X(ConstantPoolGetUTF8At) X(CurrentThread) X(CurrentTimeMillis) \
-    X(DefineModule) X(DesiredAssertionStatus) X(DumpThreads) X(FillInStackTrace) \
-    X(FindLoadedClass) X(FindPrimitiveClass) X(GetAndClearReferencePendingList) X(GetArrayElement) \
-    X(GetArrayLength) X(GetCallerClass) X(GetClassAccessFlags) X(GetClassAnnotations) \
-    X(GetClassConstantPool) X(GetClassContext) X(GetClassDeclaredConstructors) \
-    X(GetClassDeclaredFields) X(GetClassDeclaredMethods) X(GetClassInterfaces) \
-    X(GetClassModifiers) X(GetClassSignature) X(GetClassSigners) X(GetClassTypeAnnotations) \
-    X(GetDeclaredClasses) X(GetDeclaringClass) X(GetEnclosingMethodInfo) X(GetExtendedNPEMessage) \
-    X(GetFieldTypeAnnotations) X(GetInheritedAccessControlContext) X(GetMethodParameters) \
-    X(GetMethodTypeAnnotations) X(GetNanoTimeAdjustment) X(GetNestHost) X(GetNestMembers) \
-    X(GetPermittedSubclasses) X(GetPrimitiveArrayElement) X(GetProtectionDomain) \
-    X(GetRecordComponents) X(GetSimpleBinaryName) X(GetStackAccessControlContext) \
-    X(GetSystemPackage) X(GetSystemPackages) X(HasReferencePendingList) X(HoldsLock) X(IHashCode) \
-    X(InitClassName) X(InitStackTraceElement) X(InitStackTraceElementArray) X(InternString) \
-    X(Interrupt) X(InvokeMethod) X(IsArrayClass) X(IsHiddenClass) X(IsInterface) \
-    X(IsPrimitiveClass) X(IsRecord) X(IsThreadAlive) X(LatestUserDefinedLoader) X(MonitorNotify) \
-    X(MonitorNotifyAll) X(MonitorWait) X(MoreStackWalk) X(NewArray) X(NewInstanceFromConstructor) \
-    X(NewMultiArray) X(PhantomReferenceRefersTo) X(ReferenceClear) X(ReferenceRefersTo) \
-    X(ResumeThread) X(SetArrayElement) X(SetBootLoaderUnnamedModule) X(SetClassSigners) \
-    X(SetNativeThreadName) X(SetPrimitiveArrayElement) X(SetThreadPriority) X(Sleep) \
-    X(StartThread) X(StopThread) X(SupportsCX8) X(SuspendThread) X(WaitForReferencePendingList) \
-    X(Yield)
-
-// The JDK reads only the constants that annotations use.
-#define UNUSED(X) \
-    X(ConstantPoolGetClassAtIfLoaded) X(ConstantPoolGetClassRefIndexAt) X(ConstantPoolGetFieldAt) \
-    X(ConstantPoolGetFieldAtIfLoaded) X(ConstantPoolGetMemberRefInfoAt) X(ConstantPoolGetMethodAt) \
-    X(ConstantPoolGetMethodAtIfLoaded) X(ConstantPoolGetNameAndTypeRefIndexAt) \
-    X(ConstantPoolGetNameAndTypeRefInfoAt) X(ConstantPoolGetTagAt)
-
-// There is no archive of classes.
-#define ARCHIVING(X) \
-    X(DefineArchivedModules) X(DumpClassListToFile) X(DumpDynamicArchive) \
-    X(LogLambdaFormInvoker) X(LookupLambdaProxyClassFromArchive) \
-    X(RegisterLambdaProxyClassForArchiving)
-
-// clang-format on
-
 static jlong refuse(const char *name) {
     if (!vm_thread_current())
         vm_fatal("%s is not supported", name);
@@ -57,11 +11,44 @@ static jlong refuse(const char *name) {
     return 0;
 }
 
-#define REFUSE(name)                                                                               \
+#define X(name)                                                                                    \
     JVM_FUNCTION(jlong, JVM_##name, void) {                                                        \
         return refuse("JVM_" #name);                                                               \
     }
 
-REPLACED(REFUSE)
-UNUSED(REFUSE)
-ARCHIVING(REFUSE)
+// clang-format off
+// Builtins take the place of the native methods that would call these.
+X(AddModuleExports) X(AddModuleExportsToAll) X(AddModuleExportsToAllUnnamed) X(AddReadsModule)
+X(AreNestMates) X(ArrayCopy) X(AssertionStatusDirectives) X(CallStackWalk) X(Clone)
+X(ConstantPoolGetClassAt) X(ConstantPoolGetDoubleAt) X(ConstantPoolGetFloatAt)
+X(ConstantPoolGetIntAt) X(ConstantPoolGetLongAt) X(ConstantPoolGetSize) X(ConstantPoolGetStringAt)
+X(ConstantPoolGetUTF8At) X(CurrentThread) X(CurrentTimeMillis) X(DefineModule)
+X(DesiredAssertionStatus) X(DumpThreads) X(FillInStackTrace) X(FindLoadedClass)
+X(FindPrimitiveClass) X(GetAndClearReferencePendingList) X(GetArrayElement) X(GetArrayLength)
+X(GetCallerClass) X(GetClassAccessFlags) X(GetClassAnnotations) X(GetClassConstantPool)
+X(GetClassContext) X(GetClassDeclaredConstructors) X(GetClassDeclaredFields)
+X(GetClassDeclaredMethods) X(GetClassInterfaces) X(GetClassModifiers) X(GetClassSignature)
+X(GetClassSigners) X(GetClassTypeAnnotations) X(GetDeclaredClasses) X(GetDeclaringClass)
+X(GetEnclosingMethodInfo) X(GetExtendedNPEMessage) X(GetFieldTypeAnnotations)
+X(GetInheritedAccessControlContext) X(GetMethodParameters) X(GetMethodTypeAnnotations)
+X(GetNanoTimeAdjustment) X(GetNestHost) X(GetNestMembers) X(GetPermittedSubclasses)
+X(GetPrimitiveArrayElement) X(GetProtectionDomain) X(GetRecordComponents) X(GetSimpleBinaryName)
+X(GetStackAccessControlContext) X(GetSystemPackage) X(GetSystemPackages) X(HasReferencePendingList)
+X(HoldsLock) X(IHashCode) X(InitClassName) X(InitStackTraceElement) X(InitStackTraceElementArray)
+X(InternString) X(Interrupt) X(InvokeMethod) X(IsArrayClass) X(IsHiddenClass) X(IsInterface)
+X(IsPrimitiveClass) X(IsRecord) X(IsThreadAlive) X(LatestUserDefinedLoader) X(MonitorNotify)
+X(MonitorNotifyAll) X(MonitorWait) X(MoreStackWalk) X(NewArray) X(NewInstanceFromConstructor)
+X(NewMultiArray) X(PhantomReferenceRefersTo) X(ReferenceClear) X(ReferenceRefersTo) X(ResumeThread)
+X(SetArrayElement) X(SetBootLoaderUnnamedModule) X(SetClassSigners) X(SetNativeThreadName)
+X(SetPrimitiveArrayElement) X(SetThreadPriority) X(Sleep) X(StartThread) X(StopThread)
+X(SupportsCX8) X(SuspendThread) X(WaitForReferencePendingList) X(Yield)
+
+// The JDK reads only the constants that annotations use.
+X(ConstantPoolGetClassAtIfLoaded) X(ConstantPoolGetClassRefIndexAt) X(ConstantPoolGetFieldAt)
+X(ConstantPoolGetFieldAtIfLoaded) X(ConstantPoolGetMemberRefInfoAt) X(ConstantPoolGetMethodAt)
+X(ConstantPoolGetMethodAtIfLoaded) X(ConstantPoolGetNameAndTypeRefIndexAt)
+X(ConstantPoolGetNameAndTypeRefInfoAt) X(ConstantPoolGetTagAt)
+
+// There is no archive of classes.
+X(DefineArchivedModules) X(DumpClassListToFile) X(DumpDynamicArchive) X(LogLambdaFormInvoker)
+X(LookupLambdaProxyClassFromArchive) X(RegisterLambdaProxyClassForArchiving)

@@ -16,7 +16,9 @@ static jsize get_length(JNIEnv *env, jarray array) {
 static jobjectArray new_object_array(JNIEnv *env, jsize length, jclass component, jobject initial) {
     JNI_ENTER_TO_RUN_JAVA(env);
     struct vm_class *class = vm_array_class(thread, jni_class(thread, component));
-    gc_ref array = class ? vm_new_array(thread, class, length) : GC_NULL;
+    gc_ref array = class && vm_initialize_class(thread, class->component)
+                       ? vm_new_array(thread, class, length)
+                       : GC_NULL;
     gc_ref element = jni_ref(thread, initial);
     for (jsize index = 0; array && element && index < length; index++)
         vm_set_element(thread, array, index, element);
@@ -50,9 +52,10 @@ static void set_element(JNIEnv *env, jobjectArray reference, jsize index, jobjec
         return;
     }
     VM_TEXT from = vm_class_name(vm_class_of(element));
-    VM_TEXT to = vm_class_name(component);
-    vm_throw(thread, "java/lang/ArrayStoreException", "type mismatch: can not store %s to %s[%d]",
-             from, to, index);
+    VM_TEXT to = vm_type_name(vm_class_of(array)->name);
+    int bracket = (int)strcspn(to, "[") + 1;
+    vm_throw(thread, "java/lang/ArrayStoreException", "type mismatch: can not store %s to %.*s%d%s",
+             from, bracket, to, index, to + bracket);
 }
 
 static jarray new_primitive_array(JNIEnv *env, char kind, jsize length) {
@@ -61,7 +64,7 @@ static jarray new_primitive_array(JNIEnv *env, char kind, jsize length) {
 }
 
 static char *elements_of(gc_ref array) {
-    return gc_address(array) + gc_elements_offset(vm_class_of(array)->size);
+    return vm_element_at(array, vm_class_of(array)->size, 0);
 }
 
 static size_t bytes_in(gc_ref array) {
@@ -100,7 +103,7 @@ static char *find_region(struct vm_thread *thread, jarray reference, jsize start
         vm_throw(thread, "java/lang/ArrayIndexOutOfBoundsException",
                  "Array region %d..%ld out of bounds for length %ld", start, end, length);
     else if (count)
-        return elements_of(array) + (size_t)start * vm_class_of(array)->size;
+        return vm_element_at(array, vm_class_of(array)->size, start);
     return NULL;
 }
 

@@ -103,7 +103,12 @@ static jint monitor_exit(JNIEnv *env, jobject object) {
     return JNI_ERR;
 }
 
+static jint get_version(__attribute__((unused)) JNIEnv *env) {
+    return JNI_VERSION_10;
+}
+
 void jni_add_class_functions(jni_table *table) {
+    table->GetVersion = get_version;
     table->DefineClass = define_class;
     table->FindClass = find_class;
     table->GetSuperclass = get_superclass;

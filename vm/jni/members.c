@@ -1,11 +1,9 @@
 // JNI's functions on methods and fields. An id is the address of the runtime's own structure.
-#include <string.h>
-
 #include "classfile/descriptor.h"
 #include "jni/interface.h"
 #include "runtime/call.h"
 #include "runtime/exception.h"
-#include "runtime/loader.h"
+#include "runtime/names.h"
 #include "runtime/object.h"
 
 static jmethodID find_method(JNIEnv *env, jclass mirror, const char *name, const char *descriptor,
@@ -14,21 +12,14 @@ static jmethodID find_method(JNIEnv *env, jclass mirror, const char *name, const
     struct vm_class *class = jni_class(thread, mirror);
     if (!vm_initialize_class(thread, class))
         return NULL;
-    struct vm_method *method = vm_find_method(class, name ? name : "<init>", descriptor);
+    name = name ?: "<init>";
+    struct vm_method *method = vm_find_method(class, name, descriptor);
     if (method && (method->access & ACC_STATIC) == staticness &&
         (method->name[0] != '<' || method->holder == class))
         return (jmethodID)method;
-    vm_throw(thread, "java/lang/NoSuchMethodError", "%s", name);
+    vm_throw(thread, "java/lang/NoSuchMethodError", class->component ? "%s%s.%s%s" : "%sL%s;.%s%s",
+             staticness ? "static " : "", class->name, name, descriptor);
     return NULL;
-}
-
-static jmethodID get_method(JNIEnv *env, jclass class, const char *name, const char *descriptor) {
-    return find_method(env, class, name, descriptor, 0);
-}
-
-static jmethodID get_static_method(JNIEnv *env, jclass class, const char *name,
-                                   const char *descriptor) {
-    return find_method(env, class, name, descriptor, ACC_STATIC);
 }
 
 static jfieldID find_field(JNIEnv *env, jclass mirror, const char *name, const char *descriptor,
@@ -37,21 +28,26 @@ static jfieldID find_field(JNIEnv *env, jclass mirror, const char *name, const c
     struct vm_class *class = jni_class(thread, mirror);
     if (!vm_initialize_class(thread, class))
         return NULL;
-    struct vm_field *field = vm_find_field(class, name, descriptor);
-    if (field && (field->access & ACC_STATIC) == staticness)
-        return (jfieldID)field;
-    vm_throw(thread, "java/lang/NoSuchFieldError", "%s", name);
+    // A static field does not hide an instance's, nor the other way round.
+    for (const struct vm_class *searched = class; searched; searched = searched->super) {
+        struct vm_field *field = vm_find_field(searched, name, descriptor);
+        if (field && (field->access & ACC_STATIC) == staticness)
+            return (jfieldID)field;
+    }
+    VM_TEXT owner = vm_class_name(class);
+    vm_throw(thread, "java/lang/NoSuchFieldError", "%s.%s %s", owner, name, descriptor);
     return NULL;
 }
 
-static jfieldID get_field_id(JNIEnv *env, jclass class, const char *name, const char *descriptor) {
-    return find_field(env, class, name, descriptor, 0);
-}
+#define FINDER(type, function, find, staticness)                                                   \
+    static type function(JNIEnv *env, jclass class, const char *name, const char *descriptor) {    \
+        return find(env, class, name, descriptor, staticness);                                     \
+    }
 
-static jfieldID get_static_field_id(JNIEnv *env, jclass class, const char *name,
-                                    const char *descriptor) {
-    return find_field(env, class, name, descriptor, ACC_STATIC);
-}
+FINDER(jmethodID, get_method, find_method, 0)
+FINDER(jmethodID, get_static_method, find_method, ACC_STATIC)
+FINDER(jfieldID, get_field_id, find_field, 0)
+FINDER(jfieldID, get_static_field_id, find_field, ACC_STATIC)
 
 static union vm_value from_jvalue(struct vm_thread *thread, jvalue value, char kind) {
     switch (kind) {
@@ -126,7 +122,10 @@ static jobject construct(JNIEnv *env, jclass class, jmethodID constructor, const
     jobject object = allocate_object(env, class);
     if (object)
         call(env, object, constructor, false, values);
-    return (*env)->ExceptionCheck(env) ? NULL : object;
+    if (!(*env)->ExceptionCheck(env))
+        return object;
+    (*env)->DeleteLocalRef(env, object);
+    return NULL;
 }
 
 // Defines the three forms of a call, from an expression over `id` and `values`.

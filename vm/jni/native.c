@@ -209,9 +209,9 @@ static jint register_natives(JNIEnv *env, jclass mirror, const JNINativeMethod *
     for (const JNINativeMethod *native = natives; native < natives + count; native++) {
         struct vm_method *method = vm_find_method(class, native->name, native->signature);
         if (!method || !(method->access & ACC_NATIVE)) {
-            VM_TEXT name = vm_class_name(class);
-            vm_throw(thread, "java/lang/NoSuchMethodError", "Method %s.%s%s %s", name, native->name,
-                     native->signature, method ? "is not declared as native" : "not found");
+            VM_TEXT name = vm_signature_name(class, native->name, native->signature);
+            vm_throw(thread, "java/lang/NoSuchMethodError", "Method '%s' %s", name,
+                     method ? "is not declared as native" : "name or signature does not match");
             return JNI_ERR;
         }
         binding_of(method)->function = native->fnPtr;

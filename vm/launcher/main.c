@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "jdk/home.h"
+
 // Read by jemalloc. Class metadata and code in a few huge pages spare most of start-up's faults.
 __attribute__((visibility("default"))) const char *malloc_conf = "thp:always,narenas:1";
 
@@ -31,36 +33,6 @@ static struct {
                   jboolean expand_wildcards, jboolean is_javaw, jint ergonomics);
 } jli;
 
-enum { VERSION_SIZE = 64 };
-
-static bool is_jdk_17(const char *home, char version[VERSION_SIZE]) {
-    char path[PATH_MAX], line[4096];
-    *version = '\0';
-    snprintf(path, sizeof path, "%s/release", home);
-    FILE *release = fopen(path, "r");
-    while (release && fgets(line, sizeof line, release))
-        sscanf(line, "JAVA_VERSION=\"%63[^\"]", version);
-    if (release)
-        fclose(release);
-    return strtol(version, NULL, 10) == 17;
-}
-
-static const char *find_jdk(char version[VERSION_SIZE]) {
-    const char *home = getenv("GCLAB_JDK");
-    if (!home || !*home) {
-        home = getenv("JAVA_HOME");
-        if (!home || !is_jdk_17(home, version))
-            home = BUILD_JDK;
-    }
-    if (is_jdk_17(home, version))
-        return home;
-    fprintf(stderr,
-            "gclab: the VM runs on the class library of JDK 17, but %s is %s%s.\n"
-            "Install one (on Debian: openjdk-17-jdk-headless) and set GCLAB_JDK to its home.\n",
-            home, *version ? "JDK " : "not a JDK", version);
-    exit(EXIT_FAILURE);
-}
-
 static void *require(void *found) {
     if (found)
         return found;
@@ -69,7 +41,7 @@ static void *require(void *found) {
 }
 
 static void load_jli(const char *home) {
-    char path[PATH_MAX];
+    char path[PATH_MAX + 16];
     snprintf(path, sizeof path, "%s/lib/libjli.so", home);
     void *library = require(dlopen(path, RTLD_LAZY | RTLD_GLOBAL));
 #define BIND(name) jli.name = require(dlsym(library, "JLI_" #name))
@@ -114,8 +86,14 @@ int main(int argc, char **argv) {
         fputs(usage, argc == 1 ? stderr : stdout);
         return argc == 1;
     }
-    static char version[VERSION_SIZE], self[PATH_MAX], our_vm[PATH_MAX + 64];
-    load_jli(find_jdk(version));
+    static struct jdk_home jdk;
+    static char self[PATH_MAX], our_vm[PATH_MAX + 64];
+    char problem[2 * PATH_MAX];
+    if (!jdk_find_home(NULL, &jdk, problem, sizeof problem)) {
+        fprintf(stderr, "gclab: %s\n", problem);
+        return EXIT_FAILURE;
+    }
+    load_jli(jdk.path);
     if (!realpath("/proc/self/exe", self)) {
         perror("gclab: /proc/self/exe");
         return EXIT_FAILURE;
@@ -132,6 +110,6 @@ int main(int argc, char **argv) {
         add_argument(list, argv[index]);
     overrule_other_vms(list, our_vm);
     jli.List_add(list, NULL);
-    return jli.Launch((int)list->size - 1, list->elements, 0, NULL, 0, NULL, version, "0.0",
+    return jli.Launch((int)list->size - 1, list->elements, 0, NULL, 0, NULL, jdk.version, "0.0",
                       "gclab java", "gclab", JNI_FALSE, JNI_TRUE, JNI_FALSE, 0);
 }

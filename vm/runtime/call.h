@@ -20,6 +20,9 @@ struct vm_method *vm_frame_method(const struct vm_frame *frame);
 // -1 in a method that is not running bytecode.
 int32_t vm_frame_bci(const struct vm_frame *frame);
 
+// For a crash report: finds the newest frame in the ucontext_t of a signal, if it is there.
+void vm_frame_recover(struct vm_thread *thread, const void *context);
+
 void vm_frame_visit_roots(const struct vm_frame *frame, gc_root_visitor *visit, void *context);
 
 // The text of a helpful NullPointerException raised at an instruction, to be freed; or NULL.

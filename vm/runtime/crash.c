@@ -1,3 +1,5 @@
+// A report may start in a signal handler, inside malloc or with any lock held. So it formats on
+// the stack and writes to the descriptor, and a timer ends it if it hangs all the same.
 #include "runtime/crash.h"
 
 #include <execinfo.h>
@@ -9,71 +11,114 @@
 #include <unistd.h>
 
 #include "runtime/call.h"
+#include "runtime/memory.h"
 
-enum { MAX_REPORTED_FRAMES = 48 };
+enum { MAX_REPORTED_FRAMES = 48, MAX_LINE = 1024, PATIENCE_S = 10 };
 
-static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
 static atomic_bool heap_started;
+static void (*before_abort)(void);
 
-static void handle_fatal_signals(const struct sigaction *action) {
-    for (size_t index = 0; index < sizeof fatal_signals / sizeof *fatal_signals; index++)
-        sigaction(fatal_signals[index], action, NULL);
+__attribute__((format(printf, 1, 2))) static void say(const char *format, ...) {
+    char line[MAX_LINE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    (void)!write(STDERR_FILENO, line, strlen(line));
 }
 
-static void report_java_stack(const struct vm_thread *thread) {
-    dprintf(STDERR_FILENO, "# Java stack:\n");
+static void report_java_stack(struct vm_thread *thread, __attribute__((unused)) void *context) {
     const struct vm_frame *frame = vm_frame_newest(thread);
+    if (frame)
+        say("# Java stack of thread %d:\n", thread->native_id);
     for (int count = 0; frame && count < MAX_REPORTED_FRAMES; count++) {
         const struct vm_method *method = vm_frame_method(frame);
         int32_t bci = vm_frame_bci(frame);
-        dprintf(STDERR_FILENO, "#   %s.%s%s", method->holder->name, method->name,
-                method->descriptor);
-        if (bci >= 0)
-            dprintf(STDERR_FILENO, " line %d, bytecode %d", vm_method_line(method, bci), bci);
-        dprintf(STDERR_FILENO, "\n");
+        say("#   %s.%s%s", method->holder->name, method->name, method->descriptor);
+        say(bci < 0 ? "\n" : " line %d, bytecode %d\n", vm_method_line(method, bci), bci);
         frame = vm_frame_older(frame);
     }
 }
 
-// The stacks may be damaged, so the safest parts come first and a second fault just ends it.
-static _Noreturn void report_and_abort(const char *cause) {
-    handle_fatal_signals(&(struct sigaction){.sa_handler = SIG_DFL});
-    dprintf(STDERR_FILENO, "#\n# A fatal error has occurred in the gclab VM: %s\n", cause);
+// The stacks may be damaged, so the safest parts come first.
+static void report(const char *cause) {
+    say("#\n# A fatal error has occurred in the gclab VM: %s\n", cause);
     if (heap_started) {
         struct gc_statistics statistics;
         gc_read_statistics(&statistics);
-        dprintf(STDERR_FILENO, "# Collector: %s, phase: %s\n", statistics.collector,
-                statistics.phase ? statistics.phase : "not collecting");
+        say("# Collector: %s, phase: %s\n", statistics.collector,
+            statistics.phase ?: "not collecting");
     }
     void *addresses[MAX_REPORTED_FRAMES];
-    dprintf(STDERR_FILENO, "# C stack:\n");
+    say("# C stack:\n");
     backtrace_symbols_fd(addresses, backtrace(addresses, MAX_REPORTED_FRAMES), STDERR_FILENO);
+    // A collector's thread works for all the others.
     if (vm_thread_current())
-        report_java_stack(vm_thread_current());
+        report_java_stack(vm_thread_current(), NULL);
+    else
+        vm_for_each_thread(report_java_stack, NULL);
+}
+
+// A fault in the report ends it, but other threads that fail wait for that end.
+void vm_fatal(const char *format, ...) {
+    static _Atomic pid_t reporter;
+    pid_t earlier = 0;
+    if (atomic_compare_exchange_strong(&reporter, &earlier, gettid())) {
+        char cause[MAX_LINE];
+        va_list arguments;
+        va_start(arguments, format);
+        vsnprintf(cause, sizeof cause, format, arguments);
+        va_end(arguments);
+        alarm(PATIENCE_S);
+        report(cause);
+    }
+    while (earlier && earlier != gettid())
+        pause();
+    signal(SIGABRT, SIG_DFL);
+    if (before_abort)
+        before_abort();
     abort();
 }
 
-void vm_fatal(const char *format, ...) {
-    char cause[1024];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(cause, sizeof cause, format, arguments);
-    va_end(arguments);
-    report_and_abort(cause);
+union vm_value vm_try_access(struct vm_thread *thread, union vm_value *arguments,
+                             vm_builtin_function *access) {
+    sigjmp_buf escape;
+    if (sigsetjmp(escape, false)) {
+        thread->fault_escape = NULL;
+        return vm_decline(thread);
+    }
+    thread->fault_escape = &escape;
+    union vm_value result = access(thread, arguments);
+    thread->fault_escape = NULL;
+    return result;
 }
 
 static void on_fatal_signal(int number, siginfo_t *information, void *context) {
-    (void)context;
-    vm_fatal("SIG%s at address %p", sigabbrev_np(number), information->si_addr);
+    struct vm_thread *thread = vm_thread_current();
+    bool is_fault = information->si_code > 0;
+    if (thread && thread->fault_escape && is_fault) {
+        thread->fault_signal = number;
+        siglongjmp(*thread->fault_escape, true);
+    }
+    if (thread)
+        vm_frame_recover(thread, context);
+    vm_fatal(is_fault ? "SIG%s at address %p" : "SIG%s", sigabbrev_np(number),
+             information->si_addr);
 }
 
-void vm_report_crashes(void) {
-    heap_started = true;
-    // AddressSanitizer's own report says more.
-#ifndef __SANITIZE_ADDRESS__
-    handle_fatal_signals(
-        &(struct sigaction){.sa_sigaction = on_fatal_signal, .sa_flags = SA_SIGINFO | SA_ONSTACK});
+void vm_report_crashes(void (*abort_hook)(void)) {
+#ifdef __SANITIZE_ADDRESS__
+    // Its own report says more.
+    static const int signals[] = {SIGBUS};
 #else
-    (void)on_fatal_signal;
+    static const int signals[] = {SIGBUS, SIGSEGV, SIGILL, SIGFPE, SIGABRT};
 #endif
+    before_abort = abort_hook;
+    heap_started = true;
+    // The first call loads a library.
+    backtrace(&(void *){NULL}, 1);
+    struct sigaction action = {.sa_sigaction = on_fatal_signal,
+                               .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
+    for (size_t index = 0; index < VM_COUNT(signals); index++)
+        sigaction(signals[index], &action, NULL);
 }

@@ -8,7 +8,6 @@
 #include "runtime/library.h"
 #include "runtime/metadata.h"
 #include "runtime/names.h"
-#include "runtime/size.h"
 
 // A program that makes classes but little other garbage would never collect. So we do, when the
 // weight of the unloadable classes has doubled, starting from this.
@@ -124,7 +123,7 @@ void vm_read_class_statistics(struct vm_class_statistics *statistics) {
 
 static bool size_option(const char *option, const char *prefix, size_t *size) {
     return strncmp(option, prefix, strlen(prefix)) == 0 &&
-           vm_parse_size(option + strlen(prefix), size);
+           gc_parse_size(option + strlen(prefix), size);
 }
 
 bool vm_class_option(const char *option) {

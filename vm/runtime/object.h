@@ -9,6 +9,16 @@
 #define VM_FIELD(type, object, offset) (*(type *)(gc_address(object) + (offset)))
 #define VM_ELEMENTS(type, array) ((type *)(gc_address(array) + gc_elements_offset(sizeof(type))))
 
+static inline char *vm_element_at(gc_ref array, size_t size, size_t index) {
+    return gc_address(array) + gc_elements_offset(size) + size * index;
+}
+
+// Whether `count` items from `start` on are there, where 1 << `shift` elements make an item.
+static inline bool vm_spans(gc_ref array, int32_t start, int32_t count, unsigned shift) {
+    return array && (start | count) >= 0 &&
+           (uint32_t)start + (uint32_t)count <= gc_array_length(array) >> shift;
+}
+
 static inline gc_ref vm_get_ref(struct vm_thread *thread, gc_ref object, size_t offset) {
     return gc_load(thread->mutator, object, offset);
 }

@@ -4,6 +4,7 @@
 #include <linux/futex.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -25,7 +26,8 @@ enum {
     MAPPING_ALIGNMENT = 64 << 10,
 };
 
-static _Thread_local struct vm_thread *current;
+// Signal handlers read it, so its first use must not allocate.
+static _Thread_local struct vm_thread *current __attribute__((tls_model("initial-exec")));
 
 static pthread_mutex_t threads_lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t thread_ended = PTHREAD_COND_INITIALIZER;
@@ -42,7 +44,7 @@ static struct vm_thread *reuse_or_allocate(void) {
     if (thread)
         free_threads = thread->next;
     pthread_mutex_unlock(&threads_lock);
-    return thread ? thread : malloc(sizeof *thread);
+    return thread ? thread : calloc(1, sizeof *thread);
 }
 
 // One sparse mapping holds the Java stack, the lock stack, the local references, the handles and
@@ -65,7 +67,7 @@ struct vm_thread *vm_thread_new(size_t stack_size) {
     struct vm_lock_entry *locks = (struct vm_lock_entry *)(memory + frame_bytes) + 1;
     gc_ref *locals = (gc_ref *)(memory + 2 * frame_bytes) + VM_MAX_LOCALS;
     gc_ref *handles = locals + VM_MAX_LOCALS;
-    *thread = (struct vm_thread){
+    const struct vm_thread fresh = {
         .stack_base = memory,
         .stack_limit = memory + java_bytes,
         .locks = locks,
@@ -82,6 +84,8 @@ struct vm_thread *vm_thread_new(size_t stack_size) {
         .start_time = vm_now(),
         .mapped_bytes = bytes,
     };
+    memcpy(thread, &fresh, offsetof(struct vm_thread, wakeup));
+    thread->is_suspended = thread->park_permit = false;
     return thread;
 }
 
@@ -109,7 +113,6 @@ static char *signal_stack_of(const struct vm_thread *thread) {
 }
 
 void vm_thread_attach(struct vm_thread *thread) {
-    thread->pthread = pthread_self();
     thread->native_id = gettid();
     thread->c_stack_limit = find_c_stack_limit();
     // An overflow of the C stack can be reported only from another stack.
@@ -143,6 +146,15 @@ void vm_thread_enlist(struct vm_thread *thread, gc_ref object, bool is_daemon) {
     pthread_mutex_unlock(&threads_lock);
 }
 
+// Returns the exception of the earlier request, if any.
+static gc_ref replace_stop_request(struct vm_thread *thread, struct gc_slot *request) {
+    struct gc_slot *earlier = atomic_exchange(&thread->stop_request, request);
+    gc_ref exception = earlier ? gc_root_get(earlier) : GC_NULL;
+    if (earlier)
+        gc_root_free(earlier);
+    return exception;
+}
+
 void vm_thread_delist(struct vm_thread *thread) {
     pthread_mutex_lock(&threads_lock);
     DL_DELETE2(live_threads, thread, previous, next);
@@ -151,9 +163,7 @@ void vm_thread_delist(struct vm_thread *thread) {
     pthread_cond_broadcast(&thread_ended);
     pthread_mutex_unlock(&threads_lock);
     gc_root_free(thread->root);
-    struct gc_slot *request = atomic_exchange(&thread->stop_request, NULL);
-    if (request)
-        gc_root_free(request);
+    replace_stop_request(thread, NULL);
 }
 
 void vm_for_each_thread(void (*visit)(struct vm_thread *thread, void *context), void *context) {
@@ -236,15 +246,32 @@ void vm_thread_wake(struct vm_thread *thread) {
         syscall(SYS_futex, &thread->wakeup, FUTEX_WAKE_PRIVATE, 1);
 }
 
+// The thread may be native now, or in a safepoint that cannot throw. One that has yet to attach
+// looks for requests when it has.
+static void set_has_requests(struct vm_thread *thread, bool has_requests) {
+    thread->has_requests = has_requests;
+    if (thread->mutator)
+        gc_keep_polling(thread->mutator, has_requests);
+}
+
+void vm_thread_suspend(struct vm_thread *thread) {
+    thread->is_suspended = true;
+    set_has_requests(thread, true);
+}
+
+void vm_thread_stop(struct vm_thread *thread, gc_ref exception) {
+    replace_stop_request(thread, gc_root_new(exception));
+    set_has_requests(thread, true);
+}
+
 bool vm_thread_obey_requests(struct vm_thread *thread) {
+    if (!thread->has_requests)
+        return true;
     while (thread->is_suspended)
         vm_thread_block(thread, VM_FOREVER);
-    if (!thread->stop_request)
-        return true;
-    struct gc_slot *request = atomic_exchange(&thread->stop_request, NULL);
-    thread->exception = gc_root_get(request);
-    gc_root_free(request);
-    return false;
+    set_has_requests(thread, false);
+    thread->exception = replace_stop_request(thread, NULL);
+    return !thread->exception;
 }
 
 void vm_safepoint(struct vm_thread *thread) {

@@ -3,6 +3,7 @@
 #define VM_RUNTIME_THREAD_H
 
 #include <pthread.h>
+#include <setjmp.h>
 
 #include "runtime/value.h"
 
@@ -41,6 +42,9 @@ struct vm_thread {
     gc_ref *handles, *handle_top;
     // See vm_decline.
     bool has_declined;
+    // See vm_try_access.
+    sigjmp_buf *volatile fault_escape;
+    volatile int fault_signal;
 
     // The monitors that it holds, oldest first, and the header bits of those reserved for it.
     struct vm_lock_entry *locks, *_Atomic lock_top, *lock_limit;
@@ -60,8 +64,8 @@ struct vm_thread {
     struct gc_slot *root;
     // An exception that another thread wants this one to throw.
     struct gc_slot *_Atomic stop_request;
-    atomic_bool is_suspended, park_permit;
-    _Atomic uint32_t wakeup;
+    // Set while the world is stopped: it has that request, or has been suspended.
+    bool has_requests;
     _Atomic enum vm_thread_state state;
     _Atomic uint64_t blocked_count, waited_count;
     bool is_daemon;
@@ -69,10 +73,13 @@ struct vm_thread {
     void (*body)(struct vm_thread *thread);
     unsigned throw_depth;
     _Atomic pid_t native_id;
-    pthread_t pthread;
     int64_t start_time;
     size_t mapped_bytes;
     struct vm_thread *previous, *next;
+
+    // Other threads may write these even after this one has ended, so they are never initialised.
+    _Atomic uint32_t wakeup;
+    atomic_bool is_suspended, park_permit;
 };
 
 // Lasts until the enclosing VM_HANDLE_SCOPE ends or the enclosing native method returns.
@@ -145,6 +152,9 @@ bool vm_thread_block(struct vm_thread *thread, int64_t deadline);
 // Any thread may call it, and so may a signal handler.
 void vm_thread_wake(struct vm_thread *thread);
 
+// Thread.suspend and Thread.stop, for a live thread. Only while the world is stopped.
+void vm_thread_suspend(struct vm_thread *thread);
+void vm_thread_stop(struct vm_thread *thread, gc_ref exception);
 // gc_safepoint, which also obeys Thread.suspend and Thread.stop: look for an exception after it.
 void vm_safepoint(struct vm_thread *thread);
 // Only the obeying. False if that left an exception pending.

@@ -16,10 +16,10 @@ $(ORACLE)/oracle_test: $(call objects,vm/tests/oracle.c)
 	@$(LINK) $^ -lcriterion -lglib-2.0 -o $@
 
 # HotSpot loads it too, so it is built without sanitizers.
-$(ORACLE_LIBRARY): vm/tests/programs/native_calls.c
+$(ORACLE_LIBRARY): $(wildcard vm/tests/programs/*.c)
 	@mkdir -p $(@D)
 	@$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -fPIC -shared \
-	    -isystem $(JDK)/include -isystem $(JDK)/include/linux $< -o $@
+	    -isystem $(JDK)/include -isystem $(JDK)/include/linux $^ -o $@
 
 $(ORACLE_PROGRAMS): $(ORACLE_SOURCES) $(ORACLE_SERVICES)
 	@echo "JAR $@"

@@ -26,5 +26,5 @@ check-vm-addresses:
 
 CHECKS += check-process
 .PHONY: check-process
-check-process: vm $(addprefix $(PROCESS)/,test embedder Subject.class)
+check-process: vm $(BUILD)/libexec/gclab/gc-tool $(addprefix $(PROCESS)/,test embedder Subject.class)
 	@BUILD='$(abspath $(BUILD))' JDK='$(JDK)' HEAP_READER=$(HEAP_READER) $(PROCESS)/test $(TEST_FLAGS)

@@ -134,17 +134,6 @@ static bool take_word(const struct command *command, struct command_line *line, 
     return true;
 }
 
-// Quotes keep the spaces in a word.
-static char *next_word(char **text) {
-    if (!*text)
-        return NULL;
-    *text += strspn(*text, " ");
-    char quote[] = {**text, '\0'};
-    bool is_quoted = *quote == '"' || *quote == '\'';
-    *text += is_quoted;
-    return strsep(text, is_quoted ? quote : " ");
-}
-
 static bool refuse(FILE *out, const char *name) {
     if (strncmp(name, "JFR.", strlen("JFR.")) == 0)
         fputs("JFR (Java Flight Recorder) is not supported\n", out);
@@ -162,7 +151,7 @@ bool tools_run_request(struct vm_thread *thread, FILE *out, const char *name,
     bool is_jcmd = strcmp(name, "jcmd") == 0;
     char *rest = arguments[0];
     if (is_jcmd)
-        name = next_word(&rest);
+        name = jdk_next_word(&rest) ?: "help";
     for (const struct command *command = commands; command < commands + VM_COUNT(commands);
          command++) {
         const char *known = is_jcmd ? command->name : command->request;
@@ -172,7 +161,7 @@ bool tools_run_request(struct vm_thread *thread, FILE *out, const char *name,
         // jmap sends a path first, and it may hold spaces.
         if (!is_jcmd && command->run == dump_heap)
             line.path = strsep(&rest, "");
-        for (char *word; (word = next_word(&rest));)
+        for (char *word; rest && (word = jdk_next_word(&rest));)
             if (!take_word(command, &line, word))
                 return false;
         for (size_t index = 1; index < TOOLS_ARGUMENT_COUNT; index++)

@@ -147,8 +147,7 @@ static void write_heap(void) {
 }
 
 static void write_runtime(void) {
-    struct vm_class_statistics classes;
-    vm_read_class_statistics(&classes);
+    struct vm_class_statistics classes = jdk_metaspace();
     number(BYTES, classes.metaspace_used, "sun.gc.metaspace.used");
     number(BYTES, classes.metaspace_committed, "sun.gc.metaspace.capacity");
     number(BYTES, 0, "sun.gc.compressedclassspace.used");

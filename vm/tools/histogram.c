@@ -66,8 +66,7 @@ void tools_print_heap_info(FILE *out) {
          space++)
         fprintf(out, "  %s space %zuK, %3zu%% used\n", space->name, space->capacity >> 10,
                 space->capacity ? 100 * space->used / space->capacity : 0);
-    struct vm_class_statistics classes;
-    vm_read_class_statistics(&classes);
+    struct vm_class_statistics classes = jdk_metaspace();
     fprintf(out, " Metaspace       used %zuK, committed %zuK\n", classes.metaspace_used >> 10,
             classes.metaspace_committed >> 10);
 }

@@ -42,6 +42,9 @@ struct gc_error {
 bool gc_start(const struct gc_embedder *embedder, size_t option_count, const char *const options[],
               struct gc_error *error);
 
+// Reads a size as the options spell it: N[kmgt].
+bool gc_parse_size(const char *text, size_t *size);
+
 // Ends the logs. Any thread may call it, also while others run; the heap stays mapped.
 void gc_finish(void);
 

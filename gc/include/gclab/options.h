@@ -44,9 +44,6 @@ extern struct gc_settings gc_settings;
 // of its own.
 bool gc_option_given(const void *variable);
 
-// Reads N[kmgt].
-bool gc_parse_size(const char *text, size_t *size);
-
 // Formats the message and returns false.
 __attribute__((format(printf, 2, 3))) bool gc_fail(struct gc_error *error, const char *format, ...);
 // Prints the message with the collector and its phase, and aborts.

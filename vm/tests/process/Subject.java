@@ -21,16 +21,71 @@ public class Subject {
                 for (int i = 1; i < args.length; i++) System.out.println(System.getProperty(args[i]));
             }
             case "crash" -> crash();
+            case "damage" -> damage(args.length > 1);
+            case "exit" -> System.exit(5);
+            case "daemon" -> startDaemon();
+            case "processors" -> System.out.println(Runtime.getRuntime().availableProcessors());
+            case "patched" -> System.out.println(Class.forName("java.util.Patched").getModule());
             case "fill" -> fill();
+            case "stay-full" -> stayFull();
             case "chains", "cycles" -> drop(args[0].equals("cycles"));
             default -> deadlock();
         }
     }
 
-    static void crash() throws ReflectiveOperationException {
+    static Unsafe unsafe() throws ReflectiveOperationException {
         Field instance = Unsafe.class.getDeclaredField("theUnsafe");
         instance.setAccessible(true);
-        ((Unsafe) instance.get(null)).putInt(8, 0);
+        return (Unsafe) instance.get(null);
+    }
+
+    static void crash() throws ReflectiveOperationException {
+        Unsafe unsafe = unsafe();
+        for (long address : new long[] {unsafe.allocateMemory(4), 8}) poke(unsafe, address);
+    }
+
+    static void poke(Unsafe unsafe, long address) {
+        unsafe.putInt(address, 0);
+    }
+
+    /** Leaves a wild reference, as a faulty collector might, for the program or the collector to find. */
+    static void damage(boolean collect) throws ReflectiveOperationException {
+        Link[] holder = {links};
+        follow(holder);
+        unsafe().putInt(holder, (long) Unsafe.ARRAY_OBJECT_BASE_OFFSET, 1);
+        if (collect) System.gc();
+        follow(holder);
+    }
+
+    static long follow(Link[] holder) {
+        return holder[0].number + 1;
+    }
+
+    static void startDaemon() {
+        Thread daemon = new Thread(() -> {
+            while (!new java.io.File("destroyed").exists()) Thread.onSpinWait();
+            Runtime.getRuntime().halt(9);
+        });
+        daemon.setDaemon(true);
+        daemon.start();
+    }
+
+    static Object[] hoard;
+
+    static void stayFull() throws Exception {
+        java.io.OutputStream out = new java.io.FileOutputStream(java.io.FileDescriptor.out);
+        byte[] ready = "ready\n".getBytes();
+        out.write(ready, 0, 0);
+        Thread.sleep(1);
+        for (int length = 1 << 14; length > 0; length /= 2) {
+            try {
+                for (Object[] next; ; next[0] = hoard, hoard = next) next = new Object[length];
+            } catch (OutOfMemoryError full) {
+                continue;
+            }
+        }
+        out.write(ready);
+        Thread.sleep(100_000);
     }
 
     static void fill() {

@@ -2,6 +2,11 @@
 
 #include "run.h"
 
+#define ON_EACH_COLLECTOR(command)                                                                 \
+    "for GC in $(\"$BUILD/libexec/gclab/gc-tool\" collectors | cut -d' ' -f1); do " command        \
+    " || echo \"fails on $GC\"; done | grep .; [ $? = 1 ]"
+#define EMBEDDER "\"$BUILD/tests/process/embedder\" "
+
 TestSuite(launcher, .init = enter_folder, .fini = leave_folder);
 
 Test(launcher, bad_options_are_refused_by_name) {
@@ -24,12 +29,21 @@ Test(launcher, unsupported_features_are_named) {
 Test(launcher, another_jdk_gets_advice) {
     CHECK("echo 'JAVA_VERSION=\"21.0.2\"' >release; GCLAB_JDK=. \"$JAVA\" Subject", 1, "JDK 17",
           "JDK 21\\.0\\.2", "set GCLAB_JDK");
+    CHECK("mkdir -p conda/lib/jvm && cp release conda/lib/jvm && GCLAB_JDK=conda \"$JAVA\" Subject",
+          1, "conda is JDK 21");
+    CHECK(EMBEDDER "-Djava.home=. exit", 1, "JDK 21", "set java.home");
+    CHECK("JAVA_HOME=. \"$JAVA\" Subject exit", 5, "");
 }
 
 Test(launcher, options_come_from_files_and_variables_and_never_choose_hotspot) {
     CHECK("echo '-server -Dfrom.file=1' >options; JAVA_TOOL_OPTIONS=-Dfrom.variable=2 "
           "\"$JAVA\" @options Subject properties java.vm.vendor from.file from.variable",
           0, "^gclab\n1\n2$");
+    CHECK("JAVA_TOOL_OPTIONS=\"-Da='x  y' -Db=1\" _JAVA_OPTIONS=-Db=3 \"$JAVA\" -Db=2 Subject "
+          "properties a b",
+          0, "^x  y\n3$");
+    CHECK("\"$JAVA\" -XX:ActiveProcessorCount=37 -XX:ThreadStackSize=512 Subject processors", 0,
+          "^37$");
 }
 
 Test(launcher, a_crash_names_the_collector_and_the_java_stack) {
@@ -37,7 +51,37 @@ Test(launcher, a_crash_names_the_collector_and_the_java_stack) {
     cr_skip_test("AddressSanitizer reports crashes itself");
 #endif
     CHECK("\"$JAVA\" -Xgc:copying Subject crash", 128 + SIGABRT, "SIGSEGV",
-          "Collector: copying, phase: not collecting", "Subject\\.crash");
+          "Collector: copying, phase: not collecting", "Subject\\.poke.*\n.*Subject\\.crash");
+    CHECK("\"$JAVA\" Subject damage", 128 + SIGABRT,
+          "thread \\d+:\n.*Subject\\.follow.*\n.*Subject\\.damage");
+    CHECK("\"$JAVA\" -Xgc:parallel -XX:ParallelGCThreads=4 Subject damage collect", 128 + SIGABRT,
+          "Collector: parallel, phase: (?!not)", "Subject\\.damage");
+    CHECK("\"$JAVA\" -Xmx8m -XX:+CrashOnOutOfMemoryError Subject fill", 128 + SIGABRT,
+          "OutOfMemoryError", "Subject\\.fill");
+    CHECK(EMBEDDER "crash", 77, "Subject\\.poke");
+}
+
+Test(launcher, a_heap_that_cannot_be_reserved_is_refused_by_name) {
+#ifdef __SANITIZE_ADDRESS__
+    cr_skip_test("AddressSanitizer needs the address space");
+#endif
+    CHECK("ulimit -v 2000000; " ON_EACH_COLLECTOR(
+              "\"$JAVA\" -Xgc:$GC -Xmx4g Subject 2>&1 | grep -q 'cannot reserve.*-Xmx'"),
+          0, "");
+}
+
+Test(launcher, a_tiny_heap_ends_in_an_error_that_says_so) {
+    CHECK("\"$JAVA\" -Xmx1k Subject", 1, "-Xmx.* too small");
+    CHECK(ON_EACH_COLLECTOR(
+              "\"$JAVA\" -Xgc:$GC -Xmx1m Subject fill 2>&1 | grep -Eq 'OutOfMemoryError|-Xmx'"),
+          0, "");
+}
+
+Test(launcher, a_boot_module_can_be_patched) {
+    CHECK("echo 'package java.util; public class Patched {}' >Patched.java && \"$JDK/bin/javac\" "
+          "-J-XX:TieredStopAtLevel=1 --patch-module java.base=. -d patch Patched.java && "
+          "\"$JAVA\" --patch-module java.base=patch Subject patched",
+          0, "^module java.base$");
 }
 
 Test(launcher, counts_alone_leak_cycles_and_nothing_else) {
@@ -54,5 +98,7 @@ Test(launcher, the_lifetime_profile_names_allocation_sites) {
 }
 
 Test(launcher, a_c_program_embeds_the_vm) {
-    CHECK("\"$BUILD/tests/process/embedder\" \"-Djava.home=$JDK\"", 0, "^ff$");
+    CHECK(EMBEDDER "\"-Djava.home=$JDK\" daemon", 0, "^destroyed: 0, VMs: 0, GetEnv: -2$");
+    CHECK(EMBEDDER "-Xunknown exit", 1, "^hooked: .*-Xunknown");
+    CHECK(EMBEDDER "-Xunknown _unknown lenient exit", 5, "^exit hook: 5$");
 }

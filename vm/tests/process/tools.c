@@ -68,6 +68,13 @@ Test(tools, heap) {
     stop_subject(subject);
 }
 
+Test(tools, threads_with_the_heap_full) {
+    CHECK("\"$JAVA\" -Xmx8m Subject stay-full >output & " AWAIT(
+              "grep -qs ready output") "kill -QUIT $!; " AWAIT("grep -q Metaspace output || ! kill "
+                                                               "-0 $!") "kill -KILL $!; cat output",
+          0, "at Subject.stayFull");
+}
+
 Test(tools, dump_on_out_of_memory) {
     CHECK("\"$JAVA\" -Xmx8m -XX:+HeapDumpOnOutOfMemoryError -XX:HeapDumpPath=. Subject fill", 1,
           "Heap dump file created", "OutOfMemoryError: Java heap space\n\tat Subject");

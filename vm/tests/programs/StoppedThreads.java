@@ -16,10 +16,21 @@ public class StoppedThreads {
         thread.join();
     }
 
+    /** The request must outlast the call, though the loop after it never collects or blocks. */
+    static void stopInNativeCode() throws Exception {
+        Process cat = new ProcessBuilder("cat").start();
+        Thread thread = start(() -> explain(() -> { turns = -1; cat.getInputStream().read(); for (;;) turns++; }));
+        await(() -> turns == -1 && thread.getStackTrace()[0].getMethodName().equals("readBytes"));
+        thread.stop();
+        cat.getOutputStream().close();
+        thread.join();
+    }
+
     public static void main(String[] args) throws Throwable {
         stopIn(Thread.State.RUNNABLE, () -> { for (;;) turns++; });
         stopIn(Thread.State.TIMED_WAITING, () -> Thread.sleep(1_000_000));
         stopIn(Thread.State.WAITING, () -> { synchronized (args) { args.wait(); } });
+        stopInNativeCode();
         Thread stillborn = new Thread(() -> show("ran"));
         stillborn.stop();
         stillborn.start();

@@ -4,22 +4,24 @@
 
 #include <stdlib.h>
 
-enum { SOLID = 1, DASHED, DOTTED, DASH_DOT, DASH_COUNT = DASH_DOT };
+// defaults.gp knows these numbers.
+enum { SOLID = 1, DASHED, DOTTED, DASH_DOT, LONG_DASH, DASH_DOT_DOT, DASH_COUNT = DASH_DOT_DOT };
 
-// Most colours are from Okabe and Ito's and Paul Tol's palettes for colour-blind readers.
+// Most colours are from Okabe and Ito's and Paul Tol's palettes for colour-blind readers. Those
+// of ours that come to a like shade, for such readers or in grey, differ in their dashes.
 static const struct known {
     const char *name, *name_in_log, *colour;
     int marker, dash;
 } known[] = {
     {"generational", NULL, "#0072b2", 7, SOLID},
     {"copying", NULL, "#e69f00", 5, SOLID},
-    {"markcompact", NULL, "#009e73", 9, SOLID},
-    {"marksweep", NULL, "#cc79a7", 13, SOLID},
-    {"refcount", NULL, "#d55e00", 11, SOLID},
-    {"parallel", NULL, "#56b4e9", 6, SOLID},
-    {"cms", NULL, "#882255", 4, SOLID},
-    {"g1", NULL, "#332288", 8, SOLID},
-    {"immix", NULL, "#999933", 12, SOLID},
+    {"markcompact", NULL, "#009e73", 9, LONG_DASH},
+    {"marksweep", NULL, "#cc79a7", 13, DASH_DOT},
+    {"refcount", NULL, "#d55e00", 11, DASH_DOT_DOT},
+    {"parallel", NULL, "#56b4e9", 6, LONG_DASH},
+    {"cms", NULL, "#882255", 4, DASH_DOT},
+    {"g1", NULL, "#332288", 8, LONG_DASH},
+    {"immix", NULL, "#999933", 12, DOTTED},
     {"none", NULL, "#888888", 10, SOLID},
     {"hotspot:serial", "Serial", "#222222", 2, DASHED},
     {"hotspot:parallel", "Parallel", "#44aa99", 15, DASHED},

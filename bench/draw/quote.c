@@ -45,6 +45,7 @@ static bool escape_latex(GString *out, gunichar character) {
         {'<', "\\textless{}"},
         {'>', "\\textgreater{}"},
         {'|', "\\textbar{}"},
+        {'`', "\\textasciigrave{}"},
         {'[', "{[}"},
         {'*', "{*}"},
         {0xB1, "$\\pm$"},
@@ -55,6 +56,9 @@ static bool escape_latex(GString *out, gunichar character) {
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         if (commands[i].character == character)
             return g_string_append(out, commands[i].command);
+    if (character == '-' && out->len > 0 &&
+        out->str[out->len - 1] == '-') // TeX would make one dash of the two.
+        g_string_append(out, "{}");
     if (is_among(character, "#$%&_{}"))
         g_string_append_c(out, '\\');
     return false;

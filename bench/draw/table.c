@@ -145,19 +145,41 @@ static void write_latex_cell(struct table_cell cell, bool is_heading, GString *o
     }
 }
 
-void table_write_latex(const struct table *table, const char *caption, GString *out) {
-    g_string_append(out, "\\begin{table*}\n\\centering\\footnotesize\n\\caption{");
-    quote_latex(out, caption);
-    g_string_append(out, "}\n\\smallskip\\setlength{\\tabcolsep}{4pt}\n\\begin{tabular}{");
-    for (guint column = 0; column < column_count(table); column++)
-        g_string_append_c(out, column < table->text_columns ? 'l' : 'r');
-    g_string_append(out, "}\n\\hline\n");
-    for (guint row = 0; row < table->rows->len; row++) {
-        for (guint column = 0; column < column_count(table); column++) {
-            g_string_append(out, column ? " & " : "");
-            write_latex_cell(cell_at(table, row, column), row == 0, out);
-        }
-        g_string_append(out, row ? " \\\\\n" : " \\\\\n\\hline\n");
+// Names with many options are wrapped, to keep the table within the page.
+static const char *latex_alignment(const struct table *table, guint column) {
+    enum { WIDEST = 24 };
+    if (column >= table->text_columns)
+        return "r";
+    for (guint row = 0; row < table->rows->len; row++)
+        if (width_of(cell_at(table, row, column).text) > WIDEST)
+            return "p{0.25\\linewidth}";
+    return "l";
+}
+
+static void write_latex_row(const struct table *table, guint row, GString *out) {
+    for (guint column = 0; column < column_count(table); column++) {
+        g_string_append(out, column ? " & " : "");
+        write_latex_cell(cell_at(table, row, column), row == 0, out);
     }
-    g_string_append(out, "\\hline\n\\end{tabular}\n\\end{table*}\n");
+    g_string_append(out, row ? " \\\\\n" : " \\\\\n\\hline\n");
+}
+
+// A float cannot break across pages, so a long table becomes several.
+void table_write_latex(const struct table *table, const char *caption, GString *out) {
+    enum { MOST_LINES = 48, LINE_WIDTH = 20 };
+    for (guint row = 1; row < table->rows->len;) {
+        g_string_append(out, "\\begin{table*}\n\\centering\\footnotesize\n\\caption{");
+        quote_latex(out, caption);
+        g_string_append(out, row > 1 ? " Continued." : "");
+        g_string_append(out, "}\n\\smallskip\\setlength{\\tabcolsep}{4pt}\n\\begin{tabular}{");
+        for (guint column = 0; column < column_count(table); column++)
+            g_string_append(out, latex_alignment(table, column));
+        g_string_append(out, "}\n\\hline\n");
+        write_latex_row(table, 0, out);
+        for (int lines = 0; lines < MOST_LINES && row < table->rows->len; row++) {
+            write_latex_row(table, row, out);
+            lines += 1 + width_of(cell_at(table, row, table->text_columns - 1).text) / LINE_WIDTH;
+        }
+        g_string_append(out, "\\hline\n\\end{tabular}\n\\end{table*}\n");
+    }
 }

@@ -1,7 +1,7 @@
 # Open the output, and write what the panels share: heading, legend and the axes' labels.
-legend_width(count) = sum [i = 1:count] (52 + 0.95 * letter * strlen(name[i]))
+legend_width(count) = sum [i = 1:count] (64 + 0.95 * letter * strlen(name[i]))
 one_row = legend_width(|name|) < width
-legend_step = 46 + letter * longest_name
+legend_step = 58 + letter * longest_name
 legend_columns = one_row ? |name| : floor((width - 8) / legend_step)
 legend_rows = has_legend ? (|name| + legend_columns - 1) / legend_columns : 0
 legend_columns = has_legend ? (|name| + legend_rows - 1) / legend_rows : 1
@@ -25,7 +25,7 @@ if (output_format eq 'pdf') {
 }
 if (output_format eq 'png') {
     zoom = least(1.5, 16000.0 / height)
-    set terminal pngcairo size zoom * width, zoom * height noenhanced linewidth zoom \
+    set terminal pngcairo size zoom * width, zoom * height noenhanced linewidth zoom dashlength 1.8 \
         font sprintf('sans-serif,%g', font_size) fontscale 0.75 * zoom
     dot = 0.93 * zoom
 }
@@ -41,9 +41,9 @@ set label y_label at screen across(12), down(margin_top + grid_height / 2) cente
 do for [s = 1:(has_legend ? |name| : 0)] {
     at_x = 6 + (one_row ? legend_width(s - 1) : legend_step * ((s - 1) % legend_columns))
     at_y = down(margin_top - 19 * (legend_rows - (s - 1) / legend_columns) + 10)
-    set arrow from screen across(at_x), at_y to screen across(at_x + 30), at_y nohead \
+    set arrow from screen across(at_x), at_y to screen across(at_x + 42), at_y nohead \
         linecolor rgb colour[s] linewidth 1.5 dashtype dash[s]
-    set label '' at screen across(at_x + 15), at_y front \
-        point pointtype marker[s] pointsize dot linewidth 1.3 linecolor rgb colour[s]
-    set label name[s] at screen across(at_x + 36), at_y left textcolor rgb ink
+    set label '' at screen across(at_x + 21), at_y front \
+        point pointtype marker[s] pointsize 1.15 * dot linewidth 1.3 linecolor rgb colour[s]
+    set label name[s] at screen across(at_x + 48), at_y left textcolor rgb ink
 }

@@ -6,4 +6,4 @@ plot for [l = from_layer:to_layer] data index (l - 1) \
     for [l = from_layer:to_layer] data index (l - 1) using (place($1)):2 with lines \
         linewidth 1.5 dashtype dash[series[l]] linecolor rgb colour_of(l), \
     for [l = from_layer:to_layer] data index (l - 1) using (place($1)):(marked(l, $2)) with points \
-        pointtype marker[series[l]] pointsize dot linewidth 1.3 linecolor rgb colour_of(l)
+        pointtype marker[series[l]] pointsize 1.15 * dot linewidth 1.3 linecolor rgb colour_of(l)

@@ -2,7 +2,7 @@
 load 'defaults.gp'
 load 'begin.gp'
 place(percentile) = -log10(1 - percentile / 100.0)
-stride = all_x_max > 99.9 ? 3 : 2
+stride = all_x_max > 99.9 ? 3 : all_x_max > 99 ? 2 : 1
 array nines[6] = ['90', '99', '99.9', '99.99', '99.999', '99.9999']
 do for [p = 1:panels] {
     load 'panel.gp'

@@ -21,15 +21,13 @@ static struct figure *begin(const struct analysis *analysis, struct figure_text 
 // ---- At one heap size
 
 struct figure *comparisons_overview(const struct analysis *analysis) {
-    static const enum metric metrics[] = {METRIC_WALL, METRIC_TOTAL_PAUSE, METRIC_MAX_PAUSE,
-                                          METRIC_PEAK_RSS};
     struct figure *figure = begin(
         analysis, (struct figure_text){"bars", "overview", "Geometric means over the experiment",
                                        "", "", phrase("Shorter is better. %s", basis_of(analysis)),
                                        "row; geometric mean; the ends of its 95% interval"});
-    for (size_t m = 0; m < G_N_ELEMENTS(metrics); m++) {
-        struct ranking ranking = ranking_make(analysis, metrics[m], NULL);
-        figure_panel(figure, metric_label(metrics[m]));
+    for (size_t m = 0; m < RANKING_METRICS; m++) {
+        struct ranking ranking = ranking_make(analysis, ranking_metrics[m], NULL);
+        figure_panel(figure, metric_label(ranking_metrics[m]));
         for (size_t c = 0; ranking.order->len > 0 && c < analysis->configurations; c++)
             figure_bar(figure, &analysis->looks[c], ranking.standings[c].mean, "not ranked");
         ranking_clear(&ranking);

@@ -61,12 +61,15 @@ static const char *describe_rivals(const struct analysis *analysis, const struct
 static const char *describe_winner(const struct analysis *analysis, enum metric metric,
                                    const char *feat) {
     struct ranking ranking = ranking_make(analysis, metric, NULL);
-    g_autoptr(GPtrArray) free_of_it = g_ptr_array_new();
+    g_autoptr(GPtrArray) never = g_ptr_array_new();
+    g_autoptr(GPtrArray) seldom = g_ptr_array_new();
     for (size_t c = 0; c < analysis->configurations; c++)
-        if (ranking.standings[c].is_zero)
-            g_ptr_array_add(free_of_it, (void *)analysis->looks[c].label);
-    const char *text =
-        free_of_it->len ? phrase(" %s never paused.", phrase_list(free_of_it, 4)) : "";
+        if (ranking.standings[c].is_zero || ranking.standings[c].is_partly_zero)
+            g_ptr_array_add(ranking.standings[c].is_zero ? never : seldom,
+                            (void *)analysis->looks[c].label);
+    const char *text = never->len ? phrase(" %s never paused.", phrase_list(never, 4)) : "";
+    if (seldom->len > 0)
+        text = phrase("%s %s paused in too few cases to be ranked.", text, phrase_list(seldom, 4));
     if (ranking.order->len > 0) {
         const struct standing *best = ranking.order->pdata[0];
         const char *amount =
@@ -79,7 +82,7 @@ static const char *describe_winner(const struct analysis *analysis, enum metric 
                           label_of(analysis, best), amount);
         else
             text =
-                phrase("%s %s%s %s: %s.%s", text, free_of_it->len ? "Of the rest, " : "",
+                phrase("%s %s%s %s: %s.%s", text, *text ? "Of the rest, " : "",
                        label_of(analysis, best), feat, amount, describe_rivals(analysis, &ranking));
     }
     ranking_clear(&ranking);
@@ -167,6 +170,20 @@ static const char *describe_peers(const struct store_experiment *experiment) {
                : "";
 }
 
+// ZGC maps its heap at three addresses until it is generational, by default from JDK 23.
+static const char *describe_mappings(const struct store_experiment *experiment) {
+    for (size_t c = 0; c < experiment->configuration_count; c++) {
+        const struct store_configuration *configuration = &experiment->configurations[c];
+        const char **options = (const char **)configuration->options;
+        int version;
+        if (sscanf(configuration->description, "HotSpot %d", &version) == 1 && version < 23 &&
+            g_strv_contains(options, "-XX:+UseZGC") &&
+            !g_strv_contains(options, "-XX:+ZGenerational"))
+            return " This ZGC maps its heap three times, and its peak RSS counts each mapping.";
+    }
+    return "";
+}
+
 GArray *findings_of(const struct analysis *analysis) {
     static const struct {
         const char *topic;
@@ -187,7 +204,8 @@ GArray *findings_of(const struct analysis *analysis) {
     findings_add(findings, "Stalls", describe_stalls(analysis));
     findings_add(findings, "Left out",
                  phrase("%s%s", describe_failures(experiment), describe_left_out(analysis)));
-    findings_add(findings, "Peers", describe_peers(experiment));
+    findings_add(findings, "Peers",
+                 phrase("%s%s", describe_peers(experiment), describe_mappings(experiment)));
     if (experiment->invocations == 1)
         findings_add(
             findings, "Caution",

@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+const enum metric ranking_metrics[RANKING_METRICS] = {METRIC_WALL, METRIC_TOTAL_PAUSE,
+                                                      METRIC_MAX_PAUSE, METRIC_PEAK_RSS};
+
 static const struct estimate *figure_of(const struct scenario *scenario, size_t configuration,
                                         enum metric metric) {
     return &scenario->cells[configuration].figures[metric];
@@ -101,11 +104,13 @@ struct ranking ranking_make(const struct analysis *analysis, enum metric metric,
     for (size_t c = 0; c < count; c++) {
         struct standing *standing = &ranking.standings[c];
         *standing = (struct standing){c, ranking_mean(ranking.scenarios, c, metric),
-                                      estimate_point(NAN), is_zero(ranking.scenarios, c, metric)};
-        if (standing->mean.value > 0 && !unranked[c])
+                                      estimate_point(NAN), .is_zero = is_zero(finished, c, metric)};
+        if (standing->mean.value > 0 && !unranked[c]) {
             g_ptr_array_add(ranking.order, standing);
-        else
+        } else {
+            standing->is_partly_zero = standing->mean.value == 0 && !standing->is_zero;
             standing->mean = estimate_point(standing->is_zero ? 0 : NAN);
+        }
     }
     g_ptr_array_sort(ranking.order, compare_means);
     if (ranking.order->len > 0)

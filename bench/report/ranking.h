@@ -5,10 +5,15 @@
 
 #include "report/analysis.h"
 
+// What the overview and the comparison tables show.
+enum { RANKING_METRICS = 4 };
+extern const enum metric ranking_metrics[RANKING_METRICS];
+
 struct standing {
     size_t configuration;
     struct estimate mean, over_best; // NAN for one that lacks the figure in some scenario.
     bool is_zero;                    // It has no such cost anywhere: `none` never pauses.
+    bool is_partly_zero;             // It has none in so many scenarios that it has no mean.
 };
 
 struct ranking {

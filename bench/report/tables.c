@@ -18,7 +18,8 @@ struct table_cell tables_mean(enum metric metric, struct estimate mean) {
                                .detail = isnan(half) ? NULL : phrase("±%s", width)};
 }
 
-struct table_cell tables_range(struct estimate estimate) {
+// With its interval as "(1.19–1.28)".
+static struct table_cell range_of(struct estimate estimate) {
     return (struct table_cell){.text = phrase_number(estimate.value),
                                .detail =
                                    estimate.low < estimate.high
@@ -27,7 +28,7 @@ struct table_cell tables_range(struct estimate estimate) {
                                        : NULL};
 }
 
-struct table_cell tables_heading(enum metric metric) {
+static struct table_cell heading_of(enum metric metric) {
     return (struct table_cell){metric_names[metric].title, .detail = metric_names[metric].unit};
 }
 
@@ -42,30 +43,28 @@ static const char *megabytes(int64_t bytes) {
 // ---- Results
 
 struct table *tables_summary(const struct analysis *analysis) {
-    static const enum metric metrics[] = {METRIC_WALL, METRIC_TOTAL_PAUSE, METRIC_MAX_PAUSE,
-                                          METRIC_PEAK_RSS};
-    struct ranking rankings[G_N_ELEMENTS(metrics)];
+    struct ranking rankings[RANKING_METRICS];
     struct table *table = table_new(1);
     table_add_text(table, "Collector");
-    for (size_t m = 0; m < G_N_ELEMENTS(metrics); m++) {
-        rankings[m] = ranking_make(analysis, metrics[m], NULL);
-        table_add(table, tables_heading(metrics[m]));
-        if (metrics[m] == METRIC_WALL)
+    for (size_t m = 0; m < RANKING_METRICS; m++) {
+        rankings[m] = ranking_make(analysis, ranking_metrics[m], NULL);
+        table_add(table, heading_of(ranking_metrics[m]));
+        if (ranking_metrics[m] == METRIC_WALL)
             table_add_text(table, "Over the fastest");
     }
     for (size_t c = 0; c < analysis->configurations; c++) {
         table_row(table);
         table_add(table, tables_name(&analysis->looks[c]));
-        for (size_t m = 0; m < G_N_ELEMENTS(metrics); m++) {
+        for (size_t m = 0; m < RANKING_METRICS; m++) {
             const struct standing *standing = &rankings[m].standings[c];
-            struct table_cell cell = tables_range(standing->mean);
+            struct table_cell cell = range_of(standing->mean);
             cell.marked = rankings[m].order->len > 1 && standing == rankings[m].order->pdata[0];
             table_add(table, cell);
-            if (metrics[m] == METRIC_WALL)
-                table_add(table, tables_range(standing->over_best));
+            if (ranking_metrics[m] == METRIC_WALL)
+                table_add(table, range_of(standing->over_best));
         }
     }
-    for (size_t m = 0; m < G_N_ELEMENTS(metrics); m++)
+    for (size_t m = 0; m < RANKING_METRICS; m++)
         ranking_clear(&rankings[m]);
     return table;
 }
@@ -91,8 +90,6 @@ static struct table_cell winner_of(const struct analysis *analysis, enum metric 
 }
 
 struct table *tables_winners(const struct analysis *analysis) {
-    static const enum metric metrics[] = {METRIC_WALL, METRIC_TOTAL_PAUSE, METRIC_MAX_PAUSE,
-                                          METRIC_PEAK_RSS};
     struct table *table = table_new(G_MAXUINT);
     table_add_texts(table, (const char *[]){"Workload", "Fastest", "Least total pause",
                                             "Shortest longest pause", "Least memory", NULL});
@@ -100,8 +97,8 @@ struct table *tables_winners(const struct analysis *analysis) {
         const struct store_workload *workload = &analysis->experiment->workloads[w];
         table_row(table);
         table_add_text(table, workload->name);
-        for (size_t m = 0; m < G_N_ELEMENTS(metrics); m++)
-            table_add(table, winner_of(analysis, metrics[m], workload));
+        for (size_t m = 0; m < RANKING_METRICS; m++)
+            table_add(table, winner_of(analysis, ranking_metrics[m], workload));
     }
     return table;
 }
@@ -125,7 +122,7 @@ static void add_metrics(struct table *table, const struct cell *cell, GArray *me
     else
         ARRAY_EACH(enum metric, metric, metrics)
             table_add(table, *metric == METRIC_LBO_WALL || *metric == METRIC_LBO_CPU
-                                 ? tables_range(cell->figures[*metric])
+                                 ? range_of(cell->figures[*metric])
                                  : tables_mean(*metric, cell->figures[*metric]));
 }
 
@@ -138,7 +135,7 @@ struct table *tables_metrics(const struct analysis *analysis, const struct store
     struct table *table = table_new(2);
     table_add_texts(table, (const char *[]){workload ? "Heap" : "Workload", "Collector", NULL});
     ARRAY_EACH(enum metric, metric, shown)
-        table_add(table, tables_heading(*metric));
+        table_add(table, heading_of(*metric));
     ARRAY_EACH(struct scenario, scenario, analysis->scenarios) {
         const char *title = workload ? scenario->heap->label : analysis_title(scenario);
         for (size_t c = 0; shown->len && is_of(scenario, workload) && c < analysis->configurations;

@@ -5,10 +5,8 @@
 #include "draw/table.h"
 #include "report/analysis.h"
 
-// A figure with its interval, which for a mean is "±0.04" and otherwise "1.19–1.28".
+// A mean, with its interval as "±0.04".
 struct table_cell tables_mean(enum metric metric, struct estimate mean);
-struct table_cell tables_range(struct estimate estimate);
-struct table_cell tables_heading(enum metric metric);
 struct table_cell tables_name(const struct look *look);
 
 // Geometric means, with a row for each configuration.

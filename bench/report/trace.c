@@ -9,6 +9,7 @@
 #include <stdio.h>
 
 // Slices on one track must nest, so those that overlap take turns among several lanes.
+// When hundreds of threads stall at once, the rest are left for the viewer to lay out.
 enum { LANES = 16, TRACK_PAUSES = 100, TRACK_CONCURRENT = 200, TRACK_STALLS = 300 };
 
 struct trace {
@@ -43,6 +44,15 @@ static void write_slice(struct trace *trace, int track, const char *name, double
                                  microseconds(duration), "args", "cause", cause));
 }
 
+static void write_loose_slice(struct trace *trace, int track, const struct span *span) {
+    json_int_t id = (json_int_t)trace->events;
+    for (int end = 0; end < 2; end++)
+        write_event(trace,
+                    json_pack("{ss ss ss sI si sf}", "ph", end ? "e" : "b", "cat", "gc", "name",
+                              span->name, "id", id, "tid", track, "ts",
+                              microseconds(span->start + end * span->duration - trace->origin)));
+}
+
 static void write_counter(struct trace *trace, const char *name, double time, double bytes) {
     if (!isnan(bytes))
         write_event(trace,
@@ -58,6 +68,8 @@ static void write_details(struct trace *trace, int track, const struct timeline 
         const struct phase *phase = &g_array_index(run->phases, struct phase, *next_phase);
         if (phase->pause_start > pause->start)
             break;
+        if (phase->pause_start < pause->start) // Of a loose slice.
+            continue;
         double duration = fmax(0, fmin(phase->duration, end - time) - 2e-9);
         write_slice(trace, track, phase->name, time, duration, NULL);
         time = fmin(time + phase->duration, end - 2e-9);
@@ -66,6 +78,8 @@ static void write_details(struct trace *trace, int track, const struct timeline 
         const struct space_use *space = &g_array_index(run->spaces, struct space_use, *next_space);
         if (space->pause_start > pause->start)
             break;
+        if (space->pause_start < pause->start)
+            continue;
         write_counter(trace, space->name, pause->start, space->before);
         write_counter(trace, space->name, end, space->after);
     }
@@ -78,8 +92,12 @@ static void write_track(struct trace *trace, const struct timeline *run, const G
     guint next_phase = 0, next_space = 0;
     ARRAY_EACH(const struct span, span, spans) {
         int lane = 0;
-        while (lane < MIN(lanes, LANES - 1) && busy_until[lane] > span->start)
+        while (lane < lanes && busy_until[lane] > span->start)
             lane++;
+        if (lane == LANES) {
+            write_loose_slice(trace, track, span);
+            continue;
+        }
         if (lane == lanes)
             write_name(trace, "thread_name", track + lanes++, name);
         busy_until[lane] = span->start + span->duration;

@@ -322,6 +322,16 @@ Test(log, as_a_chrome_trace) {
     sandbox_expect("gclab log events.jsonl --trace events.jsonl", 1, "would overwrite the log");
 }
 
+// A viewer drops a slice that overlaps another on its track.
+Test(log, as_a_chrome_trace_keeps_overlapping_slices_apart) {
+    sandbox_expect("seq -f '[1.0%02.0fs][info][gc] Allocation Stall (t) 100.0ms' 40 | "
+                   "gclab log - --trace t.json",
+                   0, "");
+    sandbox_expect("echo $(grep '\"X\"' t.json | grep -o 'tid[^,]*' | sort -u | wc -l) "
+                   "$(grep -c '\"X\"' t.json) $(grep -c '\"b\"' t.json) $(grep -c '\"e\"' t.json)",
+                   0, "16 16 24 24");
+}
+
 Test(log, of_events_reads_alike_in_any_layout) {
     sandbox_write("events.jsonl", stream);
     sandbox_expect(

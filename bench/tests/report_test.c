@@ -16,7 +16,8 @@ static const char prelude[] =
     "  cat >$events <<END\n"
     "{\"event\":\"start\",\"collector\":\"$gc\",\"clock_ns\":1000000000}\n"
     "{\"event\":\"pause\",\"kind\":\"Full\",\"start_ns\":1000,\"duration_ns\":900000000}\n"
-    "{\"event\":\"pause\",\"kind\":\"Full\",\"start_ns\":1010000000,\"duration_ns\":${pause}000000,"
+    "{\"event\":\"pause\",\"kind\":\"Full\",\"start_ns\":1010000000,\"duration_ns\":$((pause * "
+    "1000000)),"
     "\"used_before\":9000000,\"used_after\":3000000,\"phases\":[{\"name\":\"${3:-mark}\","
     "\"duration_ns\":900000}]}\n"
     "{\"event\":\"heap_map\",\"time_ns\":1020000000,\"block_bytes\":4096,\"spaces\":[\"${3:-old}\"]"
@@ -128,6 +129,15 @@ Test(report, ranks_all_over_the_same_heaps_and_lists_failures) {
     sandbox_expect("gclab report e --heap 9x", 1, "has no heap '9x'");
 }
 
+Test(report, says_never_paused_only_of_one_that_never_did) {
+    sandbox_write("d.so", "");
+    run_experiment("e", "--gc a.so,b.so,c.so,d.so --heap 24m,32m,48m --invocations 1",
+                   "case $gc$heap in a[23]*|b48|d[23]*) finish 100 9;; esac; finish 100 0");
+    sandbox_expect(
+        "gclab report e | tr -s ' \\n' ' '", 0,
+        "c.so never paused. b.so paused in too few cases to be ranked. Of the rest, a.so");
+}
+
 Test(report, of_two_experiments_marks_what_changed) {
     run_experiment("old", "", "finish $((200 + count % 3)) 20");
     run_experiment(
@@ -202,6 +212,29 @@ Test(report, keeps_text_as_text) {
         0, "%PDF\x89PNG");
 }
 
+Test(report, keeps_a_workloads_name_and_the_folders_as_text) {
+    const char *name = "=\"<script> `touch hit`$(touch hit)@x %s{}";
+    g_autofree char *suite = g_strdup_printf("[suite]\ngc = a.so\nheap = 32m\ninvocations = 1\n"
+                                             "[workload %s]\nnative = ./mock 20\n",
+                                             name);
+    g_autofree char *folder = g_strconcat(name, "'\nx", NULL);
+    g_autofree char *file = g_strconcat(folder, ".ini", NULL);
+    sandbox_write(file, suite);
+    g_setenv("NAME", folder, true);
+    sandbox_expect(
+        "gclab run \"$NAME.ini\" -o \"$NAME\" && gclab report \"$NAME\" \"$NAME\" -o both && "
+        "mv \"$NAME\" e && ! find . -name hit | grep . && ! grep '<script' */report.html",
+        0, "");
+    const char *field = "\n\"'=\"\"<script> `touch hit`$(touch hit)@x %s{}\",";
+    cr_expect(strstr(sandbox_read("e/summary.csv"), field) &&
+              strstr(sandbox_read("e/runs.csv"), field) &&
+              strstr(sandbox_read("both/changes.csv"), field));
+    cr_expect(
+        strstr(sandbox_read("e/plots/mmu.svg"), "=\"&lt;script> `touch hit`$(touch hit)@x %s{}<"));
+    cr_expect(
+        strstr(sandbox_read("e/tables.tex"), "\\$(touch hit)@x \\%s\\{\\}' x: geometric means"));
+}
+
 Test(report, keeps_a_log_and_its_name_as_text) {
     sandbox_write(
         "=\"`touch hit`\n<script>\\",
@@ -224,6 +257,7 @@ Test(quote, for_spreadsheets_and_latex) {
     expect_quoted(quote_csv, "g1 -Xmn8m", "g1 -Xmn8m");
     expect_quoted(quote_csv, "\t@SUM(1,2)", "\"' @SUM(1,2)\"");
     expect_quoted(quote_csv, "-1+1", "'-1+1");
+    expect_quoted(quote_latex, "--a!`b", "-{}-a!\\textasciigrave{}b");
     expect_quoted(quote_latex, "[a_b] 5% \\input{x} $#&~",
                   "{[}a\\_b] 5\\% \\textbackslash{}input\\{x\\} \\$\\#\\&\\textasciitilde{}");
 }

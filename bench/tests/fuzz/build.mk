@@ -12,18 +12,20 @@ $(BUILD)/fuzz/bench-%: bench/tests/fuzz/%.c $(BENCH_FUZZED)
 BENCH_FUZZ = G_SLICE=always-malloc G_DEBUG=fatal-warnings $< -max_total_time=$(FUZZ_SECONDS) \
     -timeout=10 -max_len=8192 -artifact_prefix=$<- $<-corpus
 
-.PHONY: fuzz-suite fuzz-store
+$(BUILD)/fuzz/bench-log $(BUILD)/fuzz/bench-store: \
+    $(wildcard bench/log/*.c bench/stats/*.c bench/draw/*.c) \
+    $(addprefix bench/report/,analysis.c findings.c inspection.c ranking.c run_plots.c sample.c tables.c)
+
+.PHONY: fuzz-suite fuzz-store fuzz-log
 fuzz-suite: $(BUILD)/fuzz/bench-suite
 	$(BENCH_FUZZ) workloads/suites bench/tests/fuzz/suites
 
 fuzz-store: $(BUILD)/fuzz/bench-store
+	mkdir -p $<-scratch/runs/1 && cp bench/tests/fixtures/format-1/runs/1/*.gz $<-scratch/runs/1
 	cd bench/tests/fixtures/format-1 && { cat experiment.json; printf '\f'; cat runs/1/0-1.json; } \
 	    >$(abspath $<)-corpus/seed
 	FUZZ_SCRATCH=$<-scratch $(BENCH_FUZZ)
 
-.PHONY: fuzz-log
-$(BUILD)/fuzz/bench-log: $(wildcard bench/log/*.c bench/stats/*.c bench/draw/*.c) \
-    $(addprefix bench/report/,sample.c run_plots.c inspection.c)
 fuzz-log: $(BUILD)/fuzz/bench-log
 	for log in bench/tests/fixtures/logs/*.gz bench/tests/fixtures/format-1/runs/1/*.gz; do \
 	    gzip -cd $$log | head -c 24000 | split -C 3000 - $<-corpus/$$(basename $$log); done

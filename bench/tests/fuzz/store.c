@@ -1,6 +1,7 @@
-// Any stored experiment either loads or is refused with a message. The input is a plan, a form feed
-// and one run; it is written out in the folder $FUZZ_SCRATCH.
-#include "store/store.h"
+// Any stored experiment is either analysed or refused with a message. The input is a plan, a form
+// feed and one run; it is written out in the folder $FUZZ_SCRATCH.
+#include "report/findings.h"
+#include "report/tables.h"
 #include "support/files.h"
 
 #include <string.h>
@@ -27,11 +28,15 @@ int LLVMFuzzerTestOneInput(const char *data, size_t size) {
     write_file(job, "0-1.json", run + 1, data + size - run - 1);
 
     g_autoptr(GError) error = NULL;
-    struct store_experiment *experiment = store_load(directory, &error);
-    g_assert_true(!experiment != !error);
-    if (experiment)
-        g_assert_true(experiment->run_count <= 1);
-    store_free(experiment);
+    struct analysis *analysis = analysis_load(directory, &error);
+    g_assert_true(!analysis != !error);
+    if (analysis) {
+        g_assert_true(analysis->experiment->run_count <= 1);
+        g_assert_nonnull(analysis_typical(analysis, 0, NULL));
+        g_array_unref(findings_of(analysis));
+        table_free(tables_summary(analysis));
+    }
+    analysis_free(analysis);
     return 0;
 }
 

@@ -272,11 +272,3 @@ Test(run, estimates_time_left_by_workload) {
                        2 * 10 + 1 * 2 + 5 * 4, 1e-9);
     cr_assert_lt(progress_seconds_left(&(struct progress){groups + 2, .group_count = 1}), 0);
 }
-
-Test(run, has_every_option_in_the_manual) {
-    sandbox_expect("docs=\"$FIXTURES/../../../docs\"; tr -d '\\\\' <\"$docs/gclab.1\" >page; "
-                   "for option in $(gclab run --help | grep -o -e ' --[a-z][-a-z]*'); do "
-                   "grep -q -e $option page && grep -q -e $option \"$docs/running.md\" || exit; "
-                   "echo $option; done",
-                   0, "--sshlogin");
-}

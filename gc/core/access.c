@@ -90,31 +90,37 @@ static bool calls_out(const struct gc_mutator *mutator, gc_ref target) {
 }
 
 // memmove may go a byte at a time, and a racing reader has to see a whole reference. A vector move
-// keeps each aligned slot whole. C11 has no word for that, so ThreadSanitizer gets single slots.
+// keeps each aligned slot whole, but C11 has no word for that, and ThreadSanitizer no fences.
 #ifdef __SANITIZE_THREAD__
-enum { VECTOR_SLOTS = 1 };
-typedef _Atomic gc_ref slot_vector;
+#define MOVES_VECTORS false
 #else
-enum { VECTOR_SLOTS = 8 };
-typedef volatile gc_ref __attribute__((vector_size(32), aligned(4), may_alias)) slot_vector;
+#define MOVES_VECTORS true
 #endif
 
-GC_TUNED static void move_slots(struct gc_slot *to, const struct gc_slot *from, size_t count) {
-    size_t vectors_end = gc_round_down(count, VECTOR_SLOTS);
+enum { VECTOR_SLOTS = 8 };
+typedef volatile gc_ref __attribute__((vector_size(32), aligned(4), may_alias)) slot_vector;
+
+GC_INLINE void move_vectors(struct gc_slot *to, const struct gc_slot *from, size_t count) {
+    if (!MOVES_VECTORS || count == 0)
+        return;
+    ptrdiff_t step = to < from ? VECTOR_SLOTS : -VECTOR_SLOTS;
     atomic_thread_fence(memory_order_release);
+    for (size_t i = to < from ? 0 : count - VECTOR_SLOTS; i < count; i += step)
+        *(slot_vector *)(to + i) = *(const slot_vector *)(from + i);
+    atomic_thread_fence(memory_order_acquire);
+}
+
+GC_TUNED static void move_slots(struct gc_slot *to, const struct gc_slot *from, size_t count) {
+    size_t in_vectors = MOVES_VECTORS ? gc_round_down(count, VECTOR_SLOTS) : 0;
     if (to < from) {
-        for (size_t i = 0; i < vectors_end; i += VECTOR_SLOTS)
-            *(slot_vector *)(to + i) = *(const slot_vector *)(from + i);
-        for (size_t i = vectors_end; i < count; i++)
+        move_vectors(to, from, in_vectors);
+        for (size_t i = in_vectors; i < count; i++)
             gc_root_set(to + i, gc_root_get(from + i));
     } else {
-        for (size_t i = count; i-- > vectors_end;)
+        for (size_t i = count; i-- > in_vectors;)
             gc_root_set(to + i, gc_root_get(from + i));
-        for (size_t i = vectors_end; i > 0; i -= VECTOR_SLOTS)
-            *(slot_vector *)(to + i - VECTOR_SLOTS) =
-                *(const slot_vector *)(from + i - VECTOR_SLOTS);
+        move_vectors(to, from, in_vectors);
     }
-    atomic_thread_fence(memory_order_acquire);
 }
 
 void gc_copy_elements(struct gc_mutator *mutator, gc_ref from, uint32_t from_index, gc_ref to,

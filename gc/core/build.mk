@@ -11,18 +11,15 @@ $(BUILD)/tests/gc-load: $(call objects,gc/tests/load/load_test.c gc/tests/pauses
 check-gc-load: $(BUILD)/tests/gc-load
 	@$< --jobs 1 $(TEST_FLAGS)
 
-# The conformance suite under the sanitizers, on all the collectors or on COLLECTORS='a b'.
-define check_sanitized
-+@$(MAKE) BUILD=$(BUILD)/$(1) SANITIZE=$(2) $(BUILD)/$(1)/libexec/gclab/gc-tool
-@set -e; tool=$(BUILD)/$(1)/libexec/gclab/gc-tool; \
-for name in $(or $(COLLECTORS),$$($$tool collectors | cut -d' ' -f1)); do \
-    TSAN_OPTIONS=halt_on_error=1 $$tool check $$name --timeout 900 -XX:ParallelGCThreads=4 $(3); \
-done
-endef
-
+# Criterion cannot run under ThreadSanitizer, so this is the conformance suite alone: on all the
+# collectors, or on COLLECTORS='a b'.
+check-gc-threads: TOOL = $(BUILD)/tsan/libexec/gclab/gc-tool
 check-gc-threads:
-	$(call check_sanitized,tsan,thread,-XX:-VerifyHeap)
+	+@$(MAKE) BUILD=$(BUILD)/tsan SANITIZE=thread $(TOOL)
+	@set -e; for name in $(or $(COLLECTORS),$$($(TOOL) collectors | cut -d' ' -f1)); do \
+	    TSAN_OPTIONS=halt_on_error=1 $(TOOL) check $$name --timeout 900 -XX:ParallelGCThreads=4 \
+	        -XX:-VerifyHeap; \
+	done
 
-comma := ,
 check-gc-addresses:
-	$(call check_sanitized,asan,address$(comma)undefined)
+	+@$(MAKE) BUILD=$(BUILD)/asan SANITIZE=address,undefined check-gc

@@ -121,12 +121,17 @@ GC_INLINE unsigned age_of(header seen) {
     return seen >> GC_AGE_SHIFT & GC_MAX_AGE;
 }
 
-// Returns false, with the winner's header in `*seen`, if another worker came first. The loser never
-// looks inside the winner's copy, so no ordering is needed.
+// Other workers never look inside the winner's copy, which may be unfinished. They do look up the
+// flags of its region, which may be new, so a forwarding pointer is released and acquired.
+GC_INLINE header read_header(gc_ref object) {
+    return __atomic_load_n(header_of(object), __ATOMIC_ACQUIRE);
+}
+
+// Returns false, with the winner's header in `*seen`, if another worker came first.
 GC_INLINE bool settle(gc_ref object, header *seen, header settled, enum mode mode) {
     if (mode & TOGETHER)
         return __atomic_compare_exchange_n(header_of(object), seen, settled, false,
-                                           __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+                                           __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
     *header_of(object) = settled;
     return true;
 }
@@ -251,7 +256,7 @@ GC_INLINE uint64_t *evacuate_item(struct batch_item item, uint64_t *top, bool na
     const struct loop *loop = context;
     if (item.object > UINT32_MAX)
         __builtin_unreachable();
-    header seen = __atomic_load_n(header_of(item.object), __ATOMIC_RELAXED);
+    header seen = read_header(item.object);
     if (is_settled(seen))
         return redirect(loop, item.slot, settled_at(item.object, seen), top);
     if (loop->mode & (GENERATIONS | REGIONS) && age_of(seen) < loop->self->tenuring_threshold)
@@ -299,14 +304,14 @@ static bool stays(gc_ref object) {
 static gc_ref survivor(gc_ref object) {
     if (stays(object))
         return object;
-    header seen = __atomic_load_n(header_of(object), __ATOMIC_RELAXED);
+    header seen = read_header(object);
     return is_settled(seen) ? settled_at(object, seen) : GC_NULL;
 }
 
 static gc_ref reach(struct gc_worker *worker, gc_ref object) {
     if (stays(object))
         return object;
-    header seen = __atomic_load_n(header_of(object), __ATOMIC_RELAXED);
+    header seen = read_header(object);
     return is_settled(seen) ? settled_at(object, seen) : evacuate_slowly(worker, object, seen);
 }
 

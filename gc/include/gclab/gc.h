@@ -112,7 +112,8 @@ void gc_safepoint(struct gc_mutator *mutator);
 void gc_keep_polling(struct gc_mutator *mutator, bool keep);
 
 // Between these no object moves or dies, even while the mutator is native. They nest. The mutator
-// is running at both calls, and must not allocate in between. Entering is a safepoint.
+// is running at both calls. In between, no collection can make room for it, so an allocation may
+// fail early. Entering is a safepoint.
 void gc_enter_critical(struct gc_mutator *mutator);
 void gc_leave_critical(struct gc_mutator *mutator);
 

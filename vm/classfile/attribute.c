@@ -25,6 +25,9 @@ static struct {
     [ATTRIBUTE_ANNOTATIONS] = {"RuntimeVisibleAnnotations", 49},
     [ATTRIBUTE_PARAMETER_ANNOTATIONS] = {"RuntimeVisibleParameterAnnotations", 49},
     [ATTRIBUTE_TYPE_ANNOTATIONS] = {"RuntimeVisibleTypeAnnotations", 49},
+    [ATTRIBUTE_INVISIBLE_ANNOTATIONS] = {"RuntimeInvisibleAnnotations", 49},
+    [ATTRIBUTE_INVISIBLE_PARAMETER_ANNOTATIONS] = {"RuntimeInvisibleParameterAnnotations", 49},
+    [ATTRIBUTE_INVISIBLE_TYPE_ANNOTATIONS] = {"RuntimeInvisibleTypeAnnotations", 49},
     [ATTRIBUTE_ANNOTATION_DEFAULT] = {"AnnotationDefault", 49},
     [ATTRIBUTE_SYNTHETIC] = {"Synthetic", 0},
     [ATTRIBUTE_DEPRECATED] = {"Deprecated", 0},
@@ -50,21 +53,21 @@ enum attribute_kind attribute_kind_of(const struct classfile *file, vm_symbol na
     return kind;
 }
 
-const uint8_t *attribute_find_next(const struct classfile *file, const uint8_t *attributes,
-                                   enum attribute_kind kind, const uint8_t *previous) {
-    const uint8_t *at = attributes + 2;
-    for (unsigned left = classfile_u2(attributes); left > 0; left--) {
-        const uint8_t *contents = at + 6;
-        if (contents > previous && has_kind(file, classfile_text_at(file, at), kind))
+const uint8_t *attribute_next(const struct classfile *file, struct attribute_walk *walk,
+                              enum attribute_kind kind) {
+    while (walk->left > 0) {
+        const uint8_t *header = walk->at, *contents = header + 6;
+        *walk = (struct attribute_walk){contents + attribute_length(contents), walk->left - 1};
+        if (has_kind(file, classfile_text_at(file, header), kind))
             return contents;
-        at = contents + attribute_length(contents);
     }
     return NULL;
 }
 
 const uint8_t *attribute_find(const struct classfile *file, const uint8_t *attributes,
                               enum attribute_kind kind) {
-    return attributes ? attribute_find_next(file, attributes, kind, attributes) : NULL;
+    struct attribute_walk walk = attribute_walk(attributes);
+    return attribute_next(file, &walk, kind);
 }
 
 const uint8_t *attribute_skip_all(const uint8_t *attributes) {

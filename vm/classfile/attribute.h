@@ -26,6 +26,9 @@ enum attribute_kind {
     ATTRIBUTE_ANNOTATIONS,
     ATTRIBUTE_PARAMETER_ANNOTATIONS,
     ATTRIBUTE_TYPE_ANNOTATIONS,
+    ATTRIBUTE_INVISIBLE_ANNOTATIONS,
+    ATTRIBUTE_INVISIBLE_PARAMETER_ANNOTATIONS,
+    ATTRIBUTE_INVISIBLE_TYPE_ANNOTATIONS,
     ATTRIBUTE_ANNOTATION_DEFAULT,
     ATTRIBUTE_SYNTHETIC,
     ATTRIBUTE_DEPRECATED,
@@ -39,9 +42,19 @@ enum attribute_kind attribute_kind_of(const struct classfile *file, vm_symbol na
 // The contents of the first attribute of a kind, or null.
 const uint8_t *attribute_find(const struct classfile *file, const uint8_t *attributes,
                               enum attribute_kind kind);
-// The same, among those that follow the attribute whose contents are `previous`.
-const uint8_t *attribute_find_next(const struct classfile *file, const uint8_t *attributes,
-                                   enum attribute_kind kind, const uint8_t *previous);
+// A walk through all of one kind, since code may have several tables of each.
+struct attribute_walk {
+    const uint8_t *at;
+    unsigned left;
+};
+
+static inline struct attribute_walk attribute_walk(const uint8_t *attributes) {
+    return attributes ? (struct attribute_walk){attributes + 2, classfile_u2(attributes)}
+                      : (struct attribute_walk){0};
+}
+
+const uint8_t *attribute_next(const struct classfile *file, struct attribute_walk *walk,
+                              enum attribute_kind kind);
 // What follows a list of attributes.
 const uint8_t *attribute_skip_all(const uint8_t *attributes);
 

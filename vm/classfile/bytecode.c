@@ -33,12 +33,8 @@ static const uint8_t operand_bytes[LOOKUP + 1] = {
     [INDEX] = 2, [DIMENSIONS] = 3, [LONG_INVOKE] = 4, [JUMP] = 2,      [FAR_JUMP] = 4,
 };
 
-static uint16_t read_16(const uint8_t *bytes) {
-    return bytes[0] << 8 | bytes[1];
-}
-
 static int32_t read_32(const uint8_t *bytes) {
-    return (int32_t)((uint32_t)read_16(bytes) << 16 | read_16(bytes + 2));
+    return (int32_t)classfile_u4(bytes);
 }
 
 static bool decode_wide(const struct classfile_code *code, struct bytecode *out) {
@@ -50,9 +46,9 @@ static bool decode_wide(const struct classfile_code *code, struct bytecode *out)
     out->next = out->bci + 2 + 2 * operand_bytes[format];
     if ((format != LOCAL && format != INCREMENT) || out->next > code->length)
         return false;
-    out->index = read_16(bytes + 2);
+    out->index = classfile_u2(bytes + 2);
     if (format == INCREMENT)
-        out->value = (int16_t)read_16(bytes + 4);
+        out->value = (int16_t)classfile_u2(bytes + 4);
     return true;
 }
 
@@ -104,7 +100,7 @@ bool bytecode_decode(const struct classfile_code *code, uint32_t bci, struct byt
         out->value = (int8_t)operands[0];
         break;
     case SHORT:
-        out->value = (int16_t)read_16(operands);
+        out->value = (int16_t)classfile_u2(operands);
         break;
     case INCREMENT:
         out->index = operands[0];
@@ -115,17 +111,17 @@ bool bytecode_decode(const struct classfile_code *code, uint32_t bci, struct byt
         out->index = operands[0];
         break;
     case INDEX:
-        out->index = read_16(operands);
+        out->index = classfile_u2(operands);
         if (out->opcode == BC_LDC_W)
             out->opcode = BC_LDC;
         break;
     case DIMENSIONS:
     case LONG_INVOKE:
-        out->index = read_16(operands);
-        out->value = format == DIMENSIONS ? operands[2] : read_16(operands + 2);
+        out->index = classfile_u2(operands);
+        out->value = format == DIMENSIONS ? operands[2] : classfile_u2(operands + 2);
         break;
     case JUMP:
-        out->target = (int64_t)bci + (int16_t)read_16(operands);
+        out->target = (int64_t)bci + (int16_t)classfile_u2(operands);
         break;
     case FAR_JUMP:
         out->target = (int64_t)bci + read_32(operands);
@@ -147,6 +143,26 @@ struct bytecode_case bytecode_case_at(const struct bytecode *instruction, uint32
     return (struct bytecode_case){read_32(pair), bci + read_32(pair + 4)};
 }
 
+uint32_t bytecode_target_count(const struct bytecode *instruction) {
+    return bytecode_jumps(instruction->opcode) + instruction->case_count;
+}
+
+int64_t bytecode_target_at(const struct bytecode *instruction, uint32_t index) {
+    return index == 0 ? instruction->target : bytecode_case_at(instruction, index - 1).target;
+}
+
+unsigned bytecode_local_slots(enum bytecode_opcode opcode) {
+    if (opcodes[opcode].format != LOCAL)
+        return opcode == BC_IINC;
+    const char *effect = opcodes[opcode].effect;
+    return descriptor_slots(effect[*effect == ':']);
+}
+
+const char *bytecode_array_type(unsigned type) {
+    static const char *const arrays[] = {[4] = "[Z", "[C", "[F", "[D", "[B", "[S", "[I", "[J"};
+    return type < sizeof arrays / sizeof *arrays ? arrays[type] : NULL;
+}
+
 const char *bytecode_effect(enum bytecode_opcode opcode) {
     return opcodes[opcode].effect;
 }
@@ -163,10 +179,6 @@ bool bytecode_falls_through(enum bytecode_opcode opcode) {
     return (opcode < BC_GOTO || opcode > BC_RETURN) && opcode != BC_ATHROW;
 }
 
-static unsigned slots_of(char kind) {
-    return 1 + descriptor_kind_is_wide(kind);
-}
-
 static char constant_kind(const struct constant_pool *pool, uint16_t index) {
     uint8_t tag = pool->tags[index];
     if (tag == CONSTANT_DYNAMIC)
@@ -178,13 +190,12 @@ static struct bytecode_stack_change member_change(enum bytecode_opcode opcode, c
     unsigned popped = opcode != BC_GETSTATIC && opcode != BC_PUTSTATIC &&
                       opcode != BC_INVOKESTATIC && opcode != BC_INVOKEDYNAMIC;
     if (opcode == BC_PUTSTATIC || opcode == BC_PUTFIELD)
-        return (struct bytecode_stack_change){popped + slots_of(*type), 'V'};
-    if (*type == '(') {
-        for (type++; *type != ')'; type = descriptor_skip(type))
-            popped += slots_of(*type);
-        type++;
-    }
-    return (struct bytecode_stack_change){popped, descriptor_kind(type)};
+        return (struct bytecode_stack_change){popped + descriptor_slots(*type), 'V'};
+    if (*type != '(')
+        return (struct bytecode_stack_change){popped, descriptor_kind(type)};
+    for (type++; *type != ')'; type = descriptor_skip(type))
+        popped += descriptor_slots(*type);
+    return (struct bytecode_stack_change){popped, descriptor_kind(type + 1)};
 }
 
 struct bytecode_stack_change bytecode_stack_change(const struct bytecode *instruction,
@@ -193,10 +204,12 @@ struct bytecode_stack_change bytecode_stack_change(const struct bytecode *instru
     if (effect) {
         unsigned popped = 0;
         while (*effect != ':')
-            popped += slots_of(*effect++);
+            popped += descriptor_slots(*effect++);
         return (struct bytecode_stack_change){popped, effect[1] ? effect[1] : 'V'};
     }
     switch (instruction->opcode) {
+    case BC_POP ... BC_POP2:
+        return (struct bytecode_stack_change){1 + instruction->opcode - BC_POP, 'V'};
     case BC_LDC:
     case BC_LDC2_W:
         return (struct bytecode_stack_change){0, constant_kind(pool, instruction->index)};

@@ -18,7 +18,6 @@ enum {
     ACC_SYNCHRONIZED = 0x0020,
     ACC_VOLATILE = 0x0040,
     ACC_BRIDGE = 0x0040,
-    ACC_TRANSIENT = 0x0080,
     ACC_VARARGS = 0x0080,
     ACC_NATIVE = 0x0100,
     ACC_INTERFACE = 0x0200,
@@ -127,6 +126,8 @@ struct classfile_members {
 struct classfile {
     // Holds all of this, and whatever else should last as long.
     struct vm_arena arena;
+    // Of its symbols, which lie outside the arena.
+    size_t text_bytes;
     struct constant_pool pool;
     uint16_t major_version, access, this_class, interface_count;
     // Only java.lang.Object has no superclass.
@@ -137,9 +138,21 @@ struct classfile {
     const struct classfile_bootstrap *bootstraps;
 };
 
-struct classfile_error {
-    // A LinkageError in internal form. The caller frees the message.
-    const char *class_name;
+struct classfile_request {
+    const uint8_t *bytes;
+    size_t length;
+    // The name that it is asked for by, or null. A hidden class may have another.
+    const char *name;
+    bool is_hidden;
+    // It skips the format checks of JVMS 4.8.
+    bool is_trusted;
+    // Loads each superinterface as it is read, which decides the error of a file with several
+    // faults. False abandons the parse.
+    bool (*take_interface)(struct classfile_request *request, unsigned position);
+
+    // Set on failure: a LinkageError in internal form, and a message for the caller to free. Both
+    // stay null if take_interface failed.
+    const char *error_class;
     char *message;
 };
 
@@ -148,15 +161,10 @@ enum { CLASSFILE_NEWEST_VERSION = 61, CLASSFILE_MAX_BYTES = 64 << 20 };
 // Whether files may use the preview features of the newest version.
 extern bool classfile_allows_preview;
 
-// Parses into a zeroed `file`, which does not refer to `bytes` afterwards. It makes the format
-// checks of JVMS 4.8 unless the file is trusted. `name` is for messages, and may be null. Call
-// classfile_free whether it succeeds or not.
-bool classfile_parse(struct classfile *file, const uint8_t *bytes, size_t length, const char *name,
-                     bool is_trusted, struct classfile_error *error);
+// Parses into a zeroed `file`, which does not refer to the bytes afterwards. Call classfile_free
+// whether it succeeds or not.
+bool classfile_parse(struct classfile *file, struct classfile_request *request);
 void classfile_free(struct classfile *file);
-
-// Whether a class in internal form, or an array class, could have this name.
-bool classfile_is_class_name(const char *name);
 
 // Gives the class another name, for its own constant too.
 void classfile_rename(struct classfile *file, const char *name);

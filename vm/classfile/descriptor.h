@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <string.h>
 
+enum { DESCRIPTOR_MAX_DIMENSIONS = 255, DESCRIPTOR_MAX_SLOTS = 255 };
+
 // A kind is a descriptor's first letter, one of "ZBCSIJFDV", or 'L' for objects and arrays alike.
 static inline char descriptor_kind(const char *type) {
     return *type == '[' ? 'L' : *type;
@@ -12,6 +14,11 @@ static inline char descriptor_kind(const char *type) {
 
 static inline bool descriptor_kind_is_wide(char kind) {
     return kind == 'J' || kind == 'D';
+}
+
+// How many locals, or places on the operand stack, a value fills.
+static inline unsigned descriptor_slots(char kind) {
+    return 1 + descriptor_kind_is_wide(kind);
 }
 
 // Returns what follows the type. A method's parameters run from `descriptor + 1` up to ')'.
@@ -26,6 +33,23 @@ static inline const char *descriptor_result(const char *descriptor) {
     while (*type != ')')
         type = descriptor_skip(type);
     return type + 1;
+}
+
+// A method's descriptor as kinds. The receiver, if there is one, is the first argument.
+struct descriptor_kinds {
+    unsigned count, slots;
+    char result, arguments[DESCRIPTOR_MAX_SLOTS];
+};
+
+static inline void descriptor_read(const char *descriptor, bool has_receiver,
+                                   struct descriptor_kinds *kinds) {
+    kinds->arguments[0] = 'L';
+    kinds->count = kinds->slots = has_receiver;
+    for (descriptor++; *descriptor != ')'; descriptor = descriptor_skip(descriptor)) {
+        kinds->arguments[kinds->count++] = descriptor_kind(descriptor);
+        kinds->slots += descriptor_slots(*descriptor);
+    }
+    kinds->result = descriptor_kind(descriptor + 1);
 }
 
 #endif

@@ -1,10 +1,11 @@
 // The format checks on text, names, descriptors and access flags (JVMS 4.2 to 4.6).
+#include <ctype.h>
 #include <string.h>
 
 #include "classfile/descriptor.h"
 #include "classfile/reader.h"
 
-enum { MAX_DIMENSIONS = 255, VISIBILITY = ACC_PUBLIC | ACC_PRIVATE | ACC_PROTECTED };
+enum { VISIBILITY = ACC_PUBLIC | ACC_PRIVATE | ACC_PROTECTED };
 
 // The length of a well-formed character, or zero. Old compilers did not use the shortest form.
 static size_t character_length(const uint8_t *at, size_t left, bool allows_long_forms) {
@@ -33,24 +34,34 @@ void format_check_utf8(struct reader *reader, const uint8_t *bytes, size_t lengt
     }
 }
 
-// These return what follows a class name or a field type, or null if there is none.
-
-static const char *skip_class_name(const char *name) {
-    const char *end = name + strcspn(name, ".;[");
-    if (end == name || *name == '/' || end[-1] == '/' || memmem(name, end - name, "//", 2))
-        return NULL;
-    return end;
+// Before version 49 a name is made of Java identifiers. Any character past ASCII passes for a
+// letter.
+static bool is_identifier(const char *name, const char *end) {
+    for (const char *at = name; at < end; at++)
+        if (!((uint8_t)((*at | 0x20) - 'a') < 26 || (at > name && isdigit((uint8_t)*at)) ||
+              strchr("_$/", *at) || *at & 0x80))
+            return false;
+    return true;
 }
 
-static const char *skip_type(const char *type) {
+// These two return what follows a class name or a field type, or null if there is none.
+
+static const char *skip_class_name(const char *name, bool is_old) {
+    const char *end = name + strcspn(name, ".;[");
+    if (end == name || memmem(name, end - name, "//", 2))
+        return NULL;
+    return (is_old ? is_identifier(name, end) : *name != '/' && end[-1] != '/') ? end : NULL;
+}
+
+static const char *skip_type(const char *type, bool is_old) {
     const char *element = type;
     while (*element == '[')
         element++;
-    if (element - type > MAX_DIMENSIONS || !*element)
+    if (element - type > DESCRIPTOR_MAX_DIMENSIONS || !*element)
         return NULL;
     if (*element != 'L')
         return strchr("ZBCSIJFD", *element) ? element + 1 : NULL;
-    const char *end = skip_class_name(element + 1);
+    const char *end = skip_class_name(element + 1, is_old);
     return end && *end == ';' ? end + 1 : NULL;
 }
 
@@ -58,14 +69,24 @@ static bool is_whole(const char *end) {
     return end && !*end;
 }
 
-bool classfile_is_class_name(const char *name) {
-    return is_whole(*name == '[' ? skip_type(name) : skip_class_name(name));
+static bool has_old_names(const struct reader *reader) {
+    return reader->file->major_version < 49;
 }
 
 void format_check_class_name(struct reader *reader, const char *name) {
-    READER_CHECK(reader, strspn(name, "[") <= MAX_DIMENSIONS,
+    READER_CHECK(reader, strspn(name, "[") <= DESCRIPTOR_MAX_DIMENSIONS,
                  "Array type descriptor has more than 255 dimensions");
-    READER_CHECK(reader, classfile_is_class_name(name), "Illegal class name \"%s\"", name);
+    READER_CHECK(
+        reader, is_whole((*name == '[' ? skip_type : skip_class_name)(name, has_old_names(reader))),
+        "Illegal class name \"%s\"", name);
+}
+
+void format_check_member_name(struct reader *reader, const char *name, bool is_method) {
+    const char *end = name + strcspn(name, is_method ? ".;[/<>" : ".;[/");
+    bool is_legal = end > name && !*end && (!has_old_names(reader) || is_identifier(name, end));
+    if (!is_legal && !(is_method && (name == VM_SYMBOL("<init>") || name == VM_SYMBOL("<clinit>"))))
+        READER_FAIL(reader, "Illegal %s name \"%s\" in class %s", is_method ? "method" : "field",
+                    name, reader->name);
 }
 
 static _Noreturn void fail_descriptor(struct reader *reader, const char *what, const char *name,
@@ -74,10 +95,8 @@ static _Noreturn void fail_descriptor(struct reader *reader, const char *what, c
                 reader->name, descriptor);
 }
 
-void format_check_field(struct reader *reader, const char *name, const char *descriptor) {
-    if (!*name || strpbrk(name, ".;[/"))
-        READER_FAIL(reader, "Illegal field name \"%s\" in class %s", name, reader->name);
-    if (!is_whole(skip_type(descriptor)))
+void format_check_field_type(struct reader *reader, const char *name, const char *descriptor) {
+    if (!is_whole(skip_type(descriptor, has_old_names(reader))))
         fail_descriptor(reader, "Field", name, descriptor);
 }
 
@@ -85,19 +104,15 @@ static bool is_legal_result(const struct reader *reader, const char *name, const
                             const char *result) {
     if (name == VM_SYMBOL("<clinit>") && reader->file->major_version >= 51)
         return strcmp(descriptor, "()V") == 0;
-    return strcmp(result, "V") == 0 || (*name != '<' && is_whole(skip_type(result)));
+    return strcmp(result, "V") == 0 ||
+           (*name != '<' && is_whole(skip_type(result, has_old_names(reader))));
 }
 
-unsigned format_check_method(struct reader *reader, const char *name, const char *descriptor) {
-    if (!name)
-        name = "";
-    else if ((!*name || strpbrk(name, ".;[/<>")) && name != VM_SYMBOL("<init>") &&
-             name != VM_SYMBOL("<clinit>"))
-        READER_FAIL(reader, "Illegal method name \"%s\" in class %s", name, reader->name);
+unsigned format_check_method_type(struct reader *reader, const char *name, const char *descriptor) {
     unsigned slots = 0;
     const char *type = *descriptor == '(' ? descriptor + 1 : NULL;
-    for (; type && *type != ')'; type = skip_type(type))
-        slots += 1 + descriptor_kind_is_wide(*type);
+    for (; type && *type != ')'; type = skip_type(type, has_old_names(reader)))
+        slots += descriptor_slots(*type);
     if (!type || !is_legal_result(reader, name, descriptor, type + 1))
         fail_descriptor(reader, "Method", name, descriptor);
     return slots;

@@ -5,32 +5,21 @@
 #include <string.h>
 
 #include "classfile/attribute.h"
+#include "classfile/descriptor.h"
 #include "classfile/reader.h"
 
-enum {
-    CLASS_ACCESS = 0x7631,
-    FIELD_ACCESS = 0x50df,
-    METHOD_ACCESS = 0x1dff,
-    MAX_ARGUMENT_SLOTS = 255,
-};
+enum { CLASS_ACCESS = 0x7631, FIELD_ACCESS = 0x50df, METHOD_ACCESS = 0x1dff };
 
 bool classfile_allows_preview;
 
 void reader_throw(struct reader *reader, const char *class_name, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    reader->error->class_name = class_name;
-    if (vasprintf(&reader->error->message, format, arguments) < 0)
-        reader->error->message = NULL;
+    reader->request->error_class = class_name;
+    if (vasprintf(&reader->request->message, format, arguments) < 0)
+        reader->request->message = NULL;
     va_end(arguments);
     longjmp(reader->failed, 1);
-}
-
-vm_symbol reader_text(struct reader *reader, enum constant_tag tag, const char *what) {
-    uint16_t index = reader_u2(reader);
-    READER_CHECK(reader, reader_tag(reader, index) == tag, "Invalid constant pool index %u for %s",
-                 index, what);
-    return reader->file->pool.entries[index].text;
 }
 
 static void read_version(struct reader *reader) {
@@ -50,7 +39,7 @@ static void read_version(struct reader *reader) {
                      "file version %u.%u), this version of the Java Runtime only recognizes class "
                      "file versions up to %u.0",
                      reader->name, major, minor, CLASSFILE_NEWEST_VERSION);
-    if (major < 56 || minor == 0 || reader->is_trusted)
+    if (major < 56 || minor == 0 || reader->request->is_trusted)
         return;
     if (minor != UINT16_MAX)
         reader_throw(reader, error,
@@ -77,22 +66,16 @@ static void keep_rest(struct reader *reader) {
     reader->end = reader->at + length;
 }
 
-void reader_refuse_module(struct reader *reader, unsigned access) {
+uint16_t reader_class_access(struct reader *reader) {
+    unsigned access = reader_u2(reader);
     if (access & ACC_MODULE && reader->file->major_version >= 53)
         reader_throw(reader, "java/lang/NoClassDefFoundError",
                      "%s is not a class because access_flag ACC_MODULE is set", reader->name);
-}
-
-static void read_access(struct reader *reader) {
-    struct classfile *file = reader->file;
-    unsigned access = reader_u2(reader);
-    reader_refuse_module(reader, access);
-    if (access & ACC_INTERFACE && file->major_version < 50)
+    if (access & ACC_INTERFACE && reader->file->major_version < 50)
         access |= ACC_ABSTRACT;
-    file->access = access & CLASS_ACCESS;
-    if (!reader->is_trusted)
-        format_check_class_access(reader, file->access);
-    READER_CHECK(reader, !reader->module_tag, "Unknown constant tag %u", reader->module_tag);
+    if (!reader->request->is_trusted)
+        format_check_class_access(reader, access & CLASS_ACCESS);
+    return access & CLASS_ACCESS;
 }
 
 static void read_names(struct reader *reader) {
@@ -100,8 +83,13 @@ static void read_names(struct reader *reader) {
     file->this_class = reader_u2(reader);
     READER_CHECK(reader, reader_tag(reader, file->this_class) == CONSTANT_CLASS,
                  "Invalid this class index %u in constant pool", file->this_class);
-    reader->name = file->name = vm_intern(file->pool.entries[file->this_class].text);
+    file->name = vm_intern(file->pool.entries[file->this_class].text);
     READER_CHECK(reader, *file->name != '[', "Bad class name");
+    const char *wanted = reader->request->is_hidden ? NULL : reader->request->name;
+    if (wanted && strcmp(wanted, file->name) != 0)
+        reader_throw(reader, "java/lang/NoClassDefFoundError", "%s (wrong name: %s)", wanted,
+                     file->name);
+    reader->name = file->name;
 
     uint16_t super = reader_u2(reader);
     READER_CHECK(reader,
@@ -110,10 +98,6 @@ static void read_names(struct reader *reader) {
                  "Invalid superclass index %u", super);
     file->super_name = file->pool.entries[super].text;
     READER_CHECK(reader, !super || *file->super_name != '[', "Bad superclass name");
-    READER_CHECK(reader,
-                 !(file->access & ACC_INTERFACE) ||
-                     file->super_name == VM_SYMBOL("java/lang/Object"),
-                 "Interfaces must have java.lang.Object as superclass");
 }
 
 static uint16_t *member_place(const struct classfile_members *members, vm_symbol name,
@@ -160,41 +144,42 @@ static void read_interfaces(struct reader *reader) {
     if (seen.count)
         file->interface_names = vm_arena_allocate(&file->arena, seen.count * sizeof(vm_symbol));
     for (unsigned i = 0; i < seen.count; i++) {
-        uint16_t index = reader_u2(reader);
-        READER_CHECK(reader, reader_tag(reader, index) == CONSTANT_CLASS,
-                     "Interface name has bad constant pool index %u", index);
-        vm_symbol name = file->pool.entries[index].text;
-        READER_CHECK(reader, *name != '[', "Bad interface name");
-        file->interface_names[i] = seen.list[i].name = name;
-        READER_CHECK(reader, index_member(&seen, i), "Duplicate interface name \"%s\"", name);
+        file->interface_names[i] = seen.list[i].name =
+            READER_TEXT(reader, CONSTANT_CLASS, "Interface name has bad constant pool index %u");
+        READER_CHECK(reader, *seen.list[i].name != '[', "Bad interface name");
+        if (!reader->request->take_interface(reader->request, i))
+            longjmp(reader->failed, 1);
     }
+    for (unsigned i = 0; i < seen.count; i++)
+        READER_CHECK(reader, index_member(&seen, i), "Duplicate interface name \"%s\"",
+                     seen.list[i].name);
 }
 
 static void read_field(struct reader *reader, struct classfile_member *field) {
     field->access = reader_u2(reader) & FIELD_ACCESS;
-    field->name = reader_text(reader, CONSTANT_UTF8, "field name");
-    field->descriptor = reader_text(reader, CONSTANT_UTF8, "field signature");
+    if (!reader->request->is_trusted)
+        format_check_field_access(reader, field->access);
+    field->name =
+        READER_TEXT(reader, CONSTANT_UTF8, "Invalid constant pool index %u for field name");
+    field->descriptor =
+        READER_TEXT(reader, CONSTANT_UTF8, "Invalid constant pool index %u for field signature");
     field->attributes = reader->at;
-    if (reader->is_trusted) {
+    if (reader->request->is_trusted) {
         reader->at = attribute_skip_all(reader->at);
         return;
     }
-    format_check_field_access(reader, field->access);
-    format_check_field(reader, field->name, field->descriptor);
+    format_check_member_name(reader, field->name, false);
+    format_check_field_type(reader, field->name, field->descriptor);
     format_check_field_attributes(reader, field);
 }
 
-static vm_symbol read_method_text(struct reader *reader, const char *what) {
-    uint16_t index = reader_u2(reader);
-    READER_CHECK(reader, reader_tag(reader, index) == CONSTANT_UTF8,
-                 "Illegal constant pool index %u for method %s", index, what);
-    return reader->file->pool.entries[index].text;
-}
-
 static void read_method(struct reader *reader, struct classfile_member *method) {
-    method->access = reader_u2(reader) & METHOD_ACCESS;
-    method->name = read_method_text(reader, "name");
-    method->descriptor = read_method_text(reader, "signature");
+    unsigned access = reader_u2(reader);
+    method->access = access & METHOD_ACCESS;
+    method->name =
+        READER_TEXT(reader, CONSTANT_UTF8, "Illegal constant pool index %u for method name");
+    method->descriptor =
+        READER_TEXT(reader, CONSTANT_UTF8, "Illegal constant pool index %u for method signature");
     method->attributes = reader->at;
     bool is_initializer = method->name == VM_SYMBOL("<clinit>");
     if (is_initializer) {
@@ -202,15 +187,16 @@ static void read_method(struct reader *reader, struct classfile_member *method) 
                      "Method <clinit> is not static");
         method->access = ACC_STATIC;
     }
-    if (reader->is_trusted) {
+    if (reader->request->is_trusted) {
         reader->at = attribute_skip_all(reader->at);
         return;
     }
+    format_check_member_name(reader, method->name, true);
     if (!is_initializer)
-        format_check_method_access(reader, method->access, method->name);
-    unsigned slots = format_check_method(reader, method->name, method->descriptor) +
+        format_check_method_access(reader, access, method->name);
+    unsigned slots = format_check_method_type(reader, method->name, method->descriptor) +
                      !(method->access & ACC_STATIC);
-    READER_CHECK(reader, slots <= MAX_ARGUMENT_SLOTS, "Too many arguments in method signature");
+    READER_CHECK(reader, slots <= DESCRIPTOR_MAX_SLOTS, "Too many arguments in method signature");
     format_check_method_attributes(reader, method, slots);
 }
 
@@ -219,7 +205,10 @@ static struct classfile_members read_members(struct reader *reader, const char *
                                                                  struct classfile_member *member)) {
     struct classfile_members members = new_members(reader);
     for (unsigned i = 0; i < members.count; i++) {
+        reader_require(reader, 8);
         read_member(reader, &members.list[i]);
+    }
+    for (unsigned i = 0; i < members.count; i++) {
         READER_CHECK(reader, index_member(&members, i),
                      "Duplicate %s name \"%s\" with signature \"%s\"", what, members.list[i].name,
                      members.list[i].descriptor);
@@ -249,32 +238,41 @@ static void read_class(struct reader *reader) {
     read_version(reader);
     reader_read_pool(reader);
     keep_rest(reader);
-    read_access(reader);
+    file->access = reader_class_access(reader);
+    READER_CHECK(reader, !reader->module_tag, "Unknown constant tag %u", reader->module_tag);
     read_names(reader);
     read_interfaces(reader);
     file->fields = read_members(reader, "field", read_field);
     file->methods = read_members(reader, "method", read_method);
     file->attributes = reader->at;
-    if (!reader->is_trusted) {
+    if (!reader->request->is_trusted) {
         format_check_class_attributes(reader);
         if (reader->at != reader->end)
             READER_FAIL(reader, "Extra bytes at the end of class file %s", reader->name);
     }
+    READER_CHECK(reader,
+                 !(file->access & ACC_INTERFACE) ||
+                     file->super_name == VM_SYMBOL("java/lang/Object"),
+                 "Interfaces must have java.lang.Object as superclass");
     read_bootstraps(file);
 }
 
-bool classfile_parse(struct classfile *file, const uint8_t *bytes, size_t length, const char *name,
-                     bool is_trusted, struct classfile_error *error) {
-    struct reader reader = {.at = bytes,
-                            .end = bytes + length,
-                            .file = file,
-                            .name = name ? name : "<Unknown>",
-                            .is_trusted = is_trusted,
-                            .error = error};
-    if (setjmp(reader.failed))
+static bool try_read_class(struct reader *reader) {
+    if (setjmp(reader->failed))
         return false;
-    read_class(&reader);
+    read_class(reader);
     return true;
+}
+
+bool classfile_parse(struct classfile *file, struct classfile_request *request) {
+    struct reader reader = {.at = request->bytes,
+                            .end = request->bytes + request->length,
+                            .file = file,
+                            .request = request,
+                            .name = request->name ?: "<Unknown>"};
+    bool is_read = try_read_class(&reader);
+    vm_arena_free(&reader.scratch);
+    return is_read;
 }
 
 void classfile_free(struct classfile *file) {

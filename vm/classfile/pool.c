@@ -16,8 +16,9 @@ static union constant read_constant(struct reader *reader, uint8_t tag) {
     case CONSTANT_UTF8: {
         uint16_t length = reader_u2(reader);
         const uint8_t *bytes = reader_take(reader, length);
-        if (!reader->is_trusted)
+        if (!reader->request->is_trusted)
             format_check_utf8(reader, bytes, length);
+        reader->file->text_bytes += length;
         constant.text = vm_intern_bytes((const char *)bytes, length);
         break;
     }
@@ -70,7 +71,13 @@ static void check_handle_target(struct reader *reader, unsigned index, union con
     else if (handle.first == REFERENCE_INVOKE_INTERFACE ||
              (may_be_interface && reader->file->major_version >= 52 && tag != CONSTANT_METHOD))
         wanted = CONSTANT_INTERFACE_METHOD;
-    expect(reader, handle.second, wanted);
+    expect(reader, handle.second, tag ?: wanted);
+    if (tag != wanted)
+        READER_FAIL(reader, "Invalid constant pool index %u in class file %s (not %s)",
+                    handle.second, reader->name,
+                    wanted == CONSTANT_FIELD                     ? "a field"
+                    : handle.first == REFERENCE_INVOKE_INTERFACE ? "an interface method"
+                                                                 : "a method");
 }
 
 static void link_constant(struct reader *reader, union constant *entries, unsigned index) {
@@ -98,12 +105,12 @@ static void link_constant(struct reader *reader, union constant *entries, unsign
     }
 }
 
-static void check_member(struct reader *reader, vm_symbol name, vm_symbol descriptor,
-                         bool is_method) {
+static void check_type(struct reader *reader, vm_symbol name, vm_symbol descriptor,
+                       bool is_method) {
     if (is_method)
-        format_check_method(reader, name, descriptor);
+        format_check_method_type(reader, name, descriptor);
     else
-        format_check_field(reader, name, descriptor);
+        format_check_field_type(reader, name, descriptor);
 }
 
 // Each name and type is checked as the sort that it looks like. If that is the wrong one, this
@@ -111,7 +118,7 @@ static void check_member(struct reader *reader, vm_symbol name, vm_symbol descri
 static void check_sort(struct reader *reader, unsigned index, bool is_method) {
     vm_symbol descriptor = constant_descriptor(&reader->file->pool, index);
     if ((*descriptor == '(') != is_method)
-        check_member(reader, constant_name(&reader->file->pool, index), descriptor, is_method);
+        check_type(reader, constant_name(&reader->file->pool, index), descriptor, is_method);
 }
 
 static void check_constant_text(struct reader *reader, unsigned index) {
@@ -122,11 +129,13 @@ static void check_constant_text(struct reader *reader, unsigned index) {
         format_check_class_name(reader, constant.text);
         break;
     case CONSTANT_METHOD_TYPE:
-        format_check_method(reader, NULL, constant.text);
+        format_check_method_type(reader, "", constant.text);
         break;
     case CONSTANT_NAME_AND_TYPE: {
+        vm_symbol name = pool->entries[constant.first].text;
         vm_symbol descriptor = pool->entries[constant.second].text;
-        check_member(reader, pool->entries[constant.first].text, descriptor, *descriptor == '(');
+        format_check_member_name(reader, name, *descriptor == '(');
+        check_type(reader, name, descriptor, *descriptor == '(');
         break;
     }
     case CONSTANT_FIELD:
@@ -134,9 +143,10 @@ static void check_constant_text(struct reader *reader, unsigned index) {
         check_sort(reader, index, false);
         break;
     case CONSTANT_METHOD:
-        READER_CHECK(reader, constant_name(pool, index) != VM_SYMBOL("<clinit>"),
-                     "Bad method name at constant pool index %u",
-                     pool->entries[constant.second].first);
+        READER_CHECK(
+            reader,
+            *constant_name(pool, index) != '<' || constant_name(pool, index) == VM_SYMBOL("<init>"),
+            "Bad method name at constant pool index %u", pool->entries[constant.second].first);
         // fall through
     case CONSTANT_INTERFACE_METHOD:
     case CONSTANT_INVOKE_DYNAMIC:
@@ -170,7 +180,7 @@ void reader_read_pool(struct reader *reader) {
     }
     for (unsigned index = 1; index < count; index++)
         link_constant(reader, entries, index);
-    if (!reader->is_trusted)
+    if (!reader->request->is_trusted)
         for (unsigned index = 1; index < count; index++)
             check_constant_text(reader, index);
 }

@@ -9,11 +9,13 @@
 struct reader {
     const uint8_t *at, *end;
     struct classfile *file;
+    struct classfile_request *request;
+    // For messages.
     const char *name;
-    bool is_trusted;
     // A constant that only a module's descriptor may have.
     uint8_t module_tag;
-    struct classfile_error *error;
+    // Freed after the parse.
+    struct vm_arena scratch;
     jmp_buf failed;
 };
 
@@ -26,9 +28,13 @@ _Noreturn void reader_throw(struct reader *reader, const char *class_name, const
     ((condition) ? (void)0                                                                         \
                  : READER_FAIL(reader, format " in class file %s", ##__VA_ARGS__, (reader)->name))
 
-static inline const uint8_t *reader_take(struct reader *reader, size_t bytes) {
+static inline void reader_require(struct reader *reader, size_t bytes) {
     if (bytes > (size_t)(reader->end - reader->at))
         READER_FAIL(reader, "Truncated class file");
+}
+
+static inline const uint8_t *reader_take(struct reader *reader, size_t bytes) {
+    reader_require(reader, bytes);
     reader->at += bytes;
     return reader->at - bytes;
 }
@@ -46,19 +52,27 @@ static inline uint8_t reader_tag(const struct reader *reader, unsigned index) {
     return index < reader->file->pool.count ? reader->file->pool.tags[index] : 0;
 }
 
-// Reads the index of a constant with this tag, and returns its text. `what` starts the message.
-vm_symbol reader_text(struct reader *reader, enum constant_tag tag, const char *what);
+// Reads the index of a constant that must have this tag, and returns its text.
+#define READER_TEXT(reader, tag, format, ...)                                                      \
+    ({                                                                                             \
+        uint16_t text_index = reader_u2(reader);                                                   \
+        READER_CHECK(reader, reader_tag(reader, text_index) == (tag), format, text_index,          \
+                     ##__VA_ARGS__);                                                               \
+        (reader)->file->pool.entries[text_index].text;                                             \
+    })
 
-void reader_refuse_module(struct reader *reader, unsigned access);
+// The flags of the class, or of a nested one.
+uint16_t reader_class_access(struct reader *reader);
 void reader_read_pool(struct reader *reader);
 
 // ---- The format checks, which trusted files skip
 
 void format_check_utf8(struct reader *reader, const uint8_t *bytes, size_t length);
 void format_check_class_name(struct reader *reader, const char *name);
-void format_check_field(struct reader *reader, const char *name, const char *descriptor);
+void format_check_member_name(struct reader *reader, const char *name, bool is_method);
+void format_check_field_type(struct reader *reader, const char *name, const char *descriptor);
 // Returns how many local variables the parameters fill.
-unsigned format_check_method(struct reader *reader, const char *name, const char *descriptor);
+unsigned format_check_method_type(struct reader *reader, const char *name, const char *descriptor);
 void format_check_class_access(struct reader *reader, unsigned access);
 void format_check_field_access(struct reader *reader, unsigned access);
 void format_check_method_access(struct reader *reader, unsigned access, const char *name);

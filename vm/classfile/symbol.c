@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "classfile/arena.h"
@@ -54,17 +55,13 @@ static void grow(void) {
     struct symbol **old = buckets;
     size_t old_count = bucket_count;
     bucket_count = old_count ? 2 * old_count : FIRST_BUCKET_COUNT;
-    buckets = vm_metaspace_allocate(bucket_count * sizeof *buckets);
+    buckets = vm_zeroed(bucket_count, sizeof *buckets);
     for (size_t i = 0; i < old_count; i++)
         for (struct symbol *symbol = old[i], *next; symbol; symbol = next) {
             next = symbol->next;
             insert(symbol);
         }
-    vm_metaspace_free(old, old_count * sizeof *old);
-}
-
-static size_t symbol_size(size_t length) {
-    return offsetof(struct symbol, text) + length + 1;
+    free(old);
 }
 
 vm_symbol vm_intern_bytes(const char *text, size_t length) {
@@ -77,7 +74,7 @@ vm_symbol vm_intern_bytes(const char *text, size_t length) {
                       memcmp(symbol->text, text, length) != 0))
         symbol = symbol->next;
     if (!symbol) {
-        symbol = vm_metaspace_allocate(symbol_size(length));
+        symbol = vm_zeroed(1, offsetof(struct symbol, text) + length + 1);
         symbol->hash = hash;
         symbol->length = (uint32_t)length;
         memcpy(symbol->text, text, length);
@@ -102,7 +99,7 @@ void vm_symbol_release(vm_symbol symbol) {
             link = &(*link)->next;
         *link = entry->next;
         symbol_count--;
-        vm_metaspace_free(entry, symbol_size(entry->length));
+        free(entry);
     }
     pthread_mutex_unlock(&lock);
 }

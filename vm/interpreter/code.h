@@ -140,6 +140,11 @@ static inline struct site *frame_site(const struct vm_frame *frame) {
     return &frame->code->sites[frame->pc - frame->code->cells];
 }
 
+// Bytecode may enter monitors in a loop.
+static inline bool has_room_for_lock(const struct vm_thread *thread) {
+    return atomic_load_explicit(&thread->lock_top, memory_order_relaxed) < thread->lock_limit;
+}
+
 // Translates a method on its first use. It loads no class, cannot fail, and is no safepoint.
 const struct vm_code *code_translate(struct vm_method *method);
 

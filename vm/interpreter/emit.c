@@ -99,11 +99,13 @@ static enum op choose_branch(const struct ir_op *op) {
 static enum op choose_op(const struct ir_op *op) {
 #define INSTRUCTION_ROW(name, forms) [BC_##name] = OP_##name,
     static const uint8_t ops[IR_FAIL + 1] = {
-        [BC_FALOAD] = OP_IALOAD,         [BC_DALOAD] = OP_LALOAD,     [BC_FASTORE] = OP_IASTORE,
-        [BC_DASTORE] = OP_LASTORE,       [BC_SASTORE] = OP_CASTORE,   [BC_NEWARRAY] = OP_NEW_ARRAY,
-        [BC_ATHROW] = OP_SLOW,           [IR_FAIL] = OP_SLOW,         [IR_MOVE] = OP_MOVE,
-        [IR_MIRROR] = OP_WEAK_ROOT,      [IR_CONSTANT] = OP_CONSTANT, [IR_NATIVE] = OP_NATIVE,
-        INSTRUCTION_OPS(INSTRUCTION_ROW)};
+        [BC_FALOAD] = OP_IALOAD,    [BC_DALOAD] = OP_LALOAD,
+        [BC_FASTORE] = OP_IASTORE,  [BC_DASTORE] = OP_LASTORE,
+        [BC_SASTORE] = OP_CASTORE,  [BC_NEWARRAY] = OP_NEW_ARRAY,
+        [BC_ATHROW] = OP_SLOW,      [IR_FAIL] = OP_SLOW,
+        [IR_FINALIZE] = OP_SLOW,    [IR_MOVE] = OP_MOVE,
+        [IR_MIRROR] = OP_WEAK_ROOT, [IR_CONSTANT] = OP_CONSTANT,
+        [IR_NATIVE] = OP_NATIVE,    INSTRUCTION_OPS(INSTRUCTION_ROW)};
     return op->opcode == IR_BRANCH ? choose_branch(op) : ops[op->opcode];
 }
 
@@ -176,7 +178,7 @@ static void emit_cell(struct emitter *emitter, const struct ir_op *op, struct ce
     } else if (op->opcode == IR_MIRROR) {
         cell->root = emitter->method->holder->mirror;
     } else if (op->opcode == BC_NEWARRAY) {
-        const struct vm_class *class = vm_primitive_array_class("ZCFDBSIJ"[op->index - 4]);
+        const struct vm_class *class = vm_primitive_array_class(bytecode_array_type(op->index)[1]);
         cell->type = class->type;
         cell->size = class->size;
     } else if (op->opcode == IR_NATIVE && emitter->builtin) {
@@ -250,7 +252,7 @@ const struct vm_code *code_translate(struct vm_method *method) {
         .method = method,
         .builtin = builtin,
         .ir = &ir,
-        .labels = calloc(ir.label_count + 1, sizeof(struct label)),
+        .labels = vm_zeroed(ir.label_count + 1, sizeof(struct label)),
         // A call leaves the first argument in the accumulator.
         .accumulator = method->argument_count ? 0 : IR_NONE,
         .falls_through = true,

@@ -1,5 +1,5 @@
-#include "interpreter/general.h"
-
+// The general case of each op, in plain C: whatever throws, blocks or needs the collector.
+#include "interpreter/slow.h"
 #include "runtime/exception.h"
 #include "runtime/loader.h"
 #include "runtime/metadata.h"
@@ -47,13 +47,11 @@ static void access_field(struct vm_thread *thread, struct vm_frame *frame) {
                                                : frame->registers[frame->pc->a].ref;
     if (!check_not_null(thread, object))
         return;
-    if (site->opcode == BC_GETFIELD || site->opcode == BC_GETSTATIC) {
+    if (site->opcode == BC_GETFIELD || site->opcode == BC_GETSTATIC)
         frame->registers[frame->pc->d] = vm_get_value(thread, object, field->offset, field->kind);
-    } else {
-        vm_set_value(thread, object, field->offset, field->kind, right_operand(frame));
-        if (field->access & ACC_VOLATILE)
-            atomic_thread_fence(memory_order_seq_cst);
-    }
+    else
+        vm_store_value(thread, object, field->offset, field->kind, right_operand(frame),
+                       field->access & ACC_VOLATILE);
 }
 
 static gc_ref allocate(struct vm_thread *thread, const struct vm_frame *frame) {
@@ -73,6 +71,17 @@ static gc_ref allocate(struct vm_thread *thread, const struct vm_frame *frame) {
     }
 }
 
+// An object is registered when its constructors leave the last class that has a finalizer.
+static void register_finalizer(struct vm_thread *thread, const struct vm_frame *frame) {
+    const struct vm_class *next =
+        vm_resolve_class(thread, frame->code->method->holder, frame_site(frame)->index);
+    while (next && !next->has_finalizer)
+        next = next->super;
+    gc_ref object = frame->registers[frame->pc->a].ref;
+    if (!next && !thread->exception && vm_class_of(object)->has_finalizer)
+        vm_register_finalizer(thread, object);
+}
+
 static void test_type(struct vm_thread *thread, struct vm_frame *frame) {
     const struct cell *pc = frame->pc;
     gc_ref object = frame->registers[pc->a].ref;
@@ -85,7 +94,7 @@ static void test_type(struct vm_thread *thread, struct vm_frame *frame) {
         const struct vm_class *class = vm_class_of(object);
         VM_TEXT from = vm_class_name(class);
         VM_TEXT to = vm_class_name(pc->class);
-        VM_TEXT origins = vm_class_origins(thread, class, pc->class);
+        VM_TEXT origins = vm_class_origins(class, pc->class);
         vm_throw(thread, "java/lang/ClassCastException", "class %s cannot be cast to class %s (%s)",
                  from, to, origins);
     }
@@ -127,8 +136,7 @@ static void fail(struct vm_thread *thread, const struct vm_method *method) {
     else if (method->access & ACC_ABSTRACT)
         vm_throw(thread, "java/lang/AbstractMethodError", "'%s'", name);
     else
-        vm_throw(thread, "java/lang/InternalError",
-                 "'%s' has too many locals or nested subroutines to run", name);
+        vm_throw(thread, "java/lang/InternalError", "'%s' is too complex to run", name);
 }
 
 void general_run(struct vm_thread *thread, struct vm_frame *frame) {
@@ -163,7 +171,9 @@ void general_run(struct vm_thread *thread, struct vm_frame *frame) {
         test_type(thread, frame);
         break;
     case BC_MONITORENTER:
-        if (check_not_null(thread, registers[pc->a].ref))
+        if (!has_room_for_lock(thread))
+            vm_throw_stack_overflow(thread);
+        else if (check_not_null(thread, registers[pc->a].ref))
             vm_monitor_enter(thread, registers[pc->a].ref);
         break;
     case BC_MONITOREXIT:
@@ -173,6 +183,9 @@ void general_run(struct vm_thread *thread, struct vm_frame *frame) {
     case BC_INVOKEVIRTUAL ... BC_INVOKEDYNAMIC:
         prepare_call(thread, frame);
         return;
+    case IR_FINALIZE:
+        register_finalizer(thread, frame);
+        break;
     case IR_FAIL:
         fail(thread, frame->code->method);
         break;

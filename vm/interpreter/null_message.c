@@ -1,13 +1,13 @@
 // Says what was null, in the words of HotSpot's helpful NullPointerException.
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "classfile/bytecode.h"
 #include "classfile/descriptor.h"
 #include "runtime/call.h"
+#include "runtime/memory.h"
 #include "runtime/names.h"
 
-enum { UNKNOWN = UINT16_MAX, MAX_DETAIL = 5 };
+enum { UNKNOWN = UINT16_MAX, MAX_DETAIL = 5, MAX_SLOTS = 1 << 20 };
 
 // Before an instruction: which instruction pushed each slot, and which locals have been stored to.
 struct state {
@@ -21,13 +21,14 @@ struct inquiry {
     const struct constant_pool *pool;
     struct state **states;
     bool has_grown;
+    size_t slot_count;
     FILE *out;
 };
 
 // ---- Following values back to their sources
 
 static struct state *copy_state(const struct state *state, unsigned room) {
-    struct state *copy = malloc(sizeof *copy + room * sizeof(uint16_t));
+    struct state *copy = vm_checked(malloc(sizeof *copy + room * sizeof(uint16_t)));
     return memcpy(copy, state, sizeof *state + state->depth * sizeof(uint16_t));
 }
 
@@ -38,6 +39,7 @@ static void merge(struct inquiry *inquiry, const struct state *state, int64_t bc
     if (!known) {
         inquiry->states[bci] = copy_state(state, state->depth);
         inquiry->has_grown = true;
+        inquiry->slot_count += state->depth;
         return;
     }
     known->written |= state->written;
@@ -46,45 +48,47 @@ static void merge(struct inquiry *inquiry, const struct state *state, int64_t bc
             known->sources[slot] = UNKNOWN;
 }
 
-static void apply(const struct inquiry *inquiry, const struct bytecode *instruction,
+// False if the stack is too short, as it may be in a handler that the verifier never reached.
+static bool apply(const struct inquiry *inquiry, const struct bytecode *instruction,
                   struct state *state) {
     enum bytecode_opcode opcode = instruction->opcode;
-    if (opcode == BC_POP || opcode == BC_POP2) {
-        state->depth -= 1 + opcode - BC_POP;
-    } else if (opcode >= BC_DUP && opcode <= BC_SWAP) {
-        struct bytecode_duplication shape =
-            bytecode_duplication(opcode == BC_SWAP ? BC_DUP_X1 : opcode);
+    if (opcode >= BC_DUP && opcode <= BC_SWAP) {
+        struct bytecode_duplication shape = bytecode_duplication(opcode);
+        if (state->depth < shape.count + shape.under)
+            return false;
         bytecode_duplicate(shape, state->sources + state->depth, sizeof(uint16_t));
-        state->depth += opcode == BC_SWAP ? 0 : shape.count;
+        state->depth += shape.growth;
     } else if (opcode != BC_CHECKCAST) {
         struct bytecode_stack_change change = bytecode_stack_change(instruction, inquiry->pool);
+        if (state->depth < change.popped)
+            return false;
         state->depth -= change.popped;
         if (opcode >= BC_ISTORE && opcode <= BC_ASTORE && instruction->index < 64)
             state->written |= (change.popped == 2 ? 3ull : 1ull) << instruction->index;
-        for (int i = change.pushed == 'V' ? 2 : !descriptor_kind_is_wide(change.pushed); i < 2; i++)
+        for (unsigned i = 0; change.pushed != 'V' && i < descriptor_slots(change.pushed); i++)
             state->sources[state->depth++] = instruction->bci;
     }
+    return true;
 }
 
 static void follow(struct inquiry *inquiry, const struct bytecode *instruction) {
-    struct state *state =
-        copy_state(inquiry->states[instruction->bci], inquiry->method->bytecode.max_stack + 1);
+    const struct state *before = inquiry->states[instruction->bci];
+    struct state *state = copy_state(before, before->depth + 2);
     if (instruction->opcode == BC_JSR)
         merge(inquiry, state, instruction->next);
-    apply(inquiry, instruction, state);
-    if (bytecode_falls_through(instruction->opcode))
-        merge(inquiry, state, instruction->next);
-    if (bytecode_jumps(instruction->opcode))
-        merge(inquiry, state, instruction->target);
-    for (uint32_t i = 0; i < instruction->case_count; i++)
-        merge(inquiry, state, bytecode_case_at(instruction, i).target);
+    if (apply(inquiry, instruction, state)) {
+        if (bytecode_falls_through(instruction->opcode))
+            merge(inquiry, state, instruction->next);
+        for (uint32_t i = 0; i < bytecode_target_count(instruction); i++)
+            merge(inquiry, state, bytecode_target_at(instruction, i));
+    }
     free(state);
 }
 
-// Like HotSpot, it stops as soon as it comes to the instruction.
+// Like HotSpot, it stops as soon as it comes to the instruction, or has seen too much.
 static void analyse(struct inquiry *inquiry, uint32_t goal) {
     const struct classfile_code *code = &inquiry->method->bytecode;
-    struct state *start = calloc(1, sizeof *start + sizeof(uint16_t));
+    struct state *start = vm_zeroed(1, sizeof *start + sizeof(uint16_t));
     merge(inquiry, start, 0);
     for (unsigned i = 0; i < code->handler_count; i++) {
         start->depth = 1;
@@ -96,7 +100,7 @@ static void analyse(struct inquiry *inquiry, uint32_t goal) {
         inquiry->has_grown = false;
         struct bytecode instruction;
         for (uint32_t bci = 0; bytecode_decode(code, bci, &instruction); bci = instruction.next) {
-            if (bci == goal && inquiry->states[bci])
+            if ((bci == goal && inquiry->states[bci]) || inquiry->slot_count > MAX_SLOTS)
                 return;
             if (inquiry->states[bci])
                 follow(inquiry, &instruction);
@@ -135,7 +139,7 @@ static unsigned parameter_at(const struct vm_method *method, unsigned local) {
     unsigned end = !(method->access & ACC_STATIC), number = 1;
     for (const char *type = method->descriptor + 1; *type != ')';
          type = descriptor_skip(type), number++)
-        if (local < (end += 1 + descriptor_kind_is_wide(descriptor_kind(type))))
+        if (local < (end += descriptor_slots(*type)))
             return number;
     return 0;
 }
@@ -233,7 +237,7 @@ static bool print_action(const struct inquiry *inquiry, const struct bytecode *i
 
 static void print_cause(struct inquiry *inquiry, const struct bytecode *instruction) {
     uint32_t length = inquiry->method->bytecode.length;
-    inquiry->states = calloc(length, sizeof *inquiry->states);
+    inquiry->states = vm_zeroed(length, sizeof *inquiry->states);
     analyse(inquiry, instruction->bci);
     unsigned below = bytecode_stack_change(instruction, inquiry->pool).popped - 1;
     struct bytecode source;

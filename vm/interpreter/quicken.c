@@ -1,6 +1,6 @@
-#include "interpreter/quicken.h"
-
+// An op that names a constant is resolved when it first runs, and then rewritten as a quick one.
 #include "classfile/descriptor.h"
+#include "interpreter/slow.h"
 #include "runtime/exception.h"
 #include "runtime/loader.h"
 #include "runtime/metadata.h"
@@ -101,7 +101,7 @@ static void resolve_allocation(struct draft *draft) {
         VM_TEXT name = vm_class_name(class);
         vm_throw(draft->thread, "java/lang/InstantiationError", "%s", name);
     } else if (initialize(draft, class)) {
-        draft->site.op = class->has_finalizer ? OP_SLOW : OP_NEW;
+        draft->site.op = OP_NEW;
     }
     draft->cell.type = class->type;
     draft->cell.size = class->size;
@@ -254,9 +254,11 @@ static void resolve(struct draft *draft) {
     }
 }
 
+// It leaves equal bytes alone, since other threads may be reading the registers' numbers.
 static void copy_operands(struct cell *to, const struct cell *from, const struct site *site) {
-    size_t start = offsetof(struct cell, a), end = site_cell_count(site) * sizeof(struct cell);
-    memcpy((char *)to + start, (const char *)from + start, end - start);
+    for (size_t i = offsetof(struct cell, a); i < site_cell_count(site) * sizeof *to; i++)
+        if (((char *)to)[i] != ((const char *)from)[i])
+            ((char *)to)[i] = ((const char *)from)[i];
 }
 
 static void choose_handler(const struct vm_code *code, uint32_t position) {

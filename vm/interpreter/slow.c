@@ -1,7 +1,5 @@
 #include "interpreter/slow.h"
 
-#include "interpreter/general.h"
-#include "interpreter/quicken.h"
 #include "interpreter/step.h"
 
 static void publish(struct vm_thread *thread, struct vm_frame *frame, const struct cell *pc) {

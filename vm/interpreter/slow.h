@@ -21,4 +21,16 @@ uint64_t slow_store(const struct cell *pc, struct vm_frame *frame, uint64_t accu
 uint64_t slow_translate(const struct cell *pc, struct vm_frame *frame, uint64_t accumulator,
                         struct vm_thread *thread, struct vm_method *method);
 
+// ---- What they call. The frame is the thread's newest, and its pc is at the op.
+
+// Returns the handler that is to run the op now, unless an exception is pending.
+op_handler *quicken(struct vm_thread *thread, struct vm_frame *frame);
+// Leaves the pc at what runs next, or an exception pending.
+void general_run(struct vm_thread *thread, struct vm_frame *frame);
+// Throws what a call deserves whose receiver is null or lacks an interface.
+void general_reject_receiver(struct vm_thread *thread, const struct vm_frame *frame);
+// Hands the pending exception to the frame's handler and moves the pc there; or releases the
+// frame's monitor and returns false.
+bool general_catch(struct vm_thread *thread, struct vm_frame *frame);
+
 #endif

@@ -10,7 +10,6 @@
 #define STEP_PARAMETERS                                                                            \
     HANDLER_PARAMETERS, __attribute__((unused)) enum op_form form,                                 \
         __attribute__((unused)) op_handler *next
-#define STEP_ARGUMENTS HANDLER_ARGUMENTS, form, next
 #define STEP(op) STEP_INLINE uint64_t step_##op(STEP_PARAMETERS)
 
 #define ACCUMULATOR ((union vm_value){.bits = accumulator})

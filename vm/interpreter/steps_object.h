@@ -76,8 +76,7 @@ STEP(PUT_REF) {
 // The field's kind takes the place of the result.
 STEP(PUT_VOLATILE) {
     FIND_HOLDER(object);
-    vm_set_value(thread, object, pc->c, (char)pc->d, RIGHT);
-    atomic_thread_fence(memory_order_seq_cst);
+    vm_store_value(thread, object, pc->c, (char)pc->d, RIGHT, true);
     return PROCEED();
 }
 
@@ -88,16 +87,19 @@ STEP(PUT_VOLATILE) {
     const uint32_t index = (operand).i;                                                            \
     REQUIRE((array) && (index) < gc_array_length(array))
 
+// Java lets threads race on an element, and C does so only if it is atomic.
+#define ELEMENT(type) (VM_ELEMENTS(_Atomic(type), array) + index)
+
 #define LOAD(op, type, wrap)                                                                       \
     STEP(op) {                                                                                     \
         FIND_ELEMENT(array, index, RIGHT);                                                         \
-        return PRODUCE(wrap(VM_ELEMENTS(type, array)[index]));                                     \
+        return PRODUCE(wrap(atomic_load_explicit(ELEMENT(type), memory_order_relaxed)));           \
     }
 
 #define STORE(op, type)                                                                            \
     STEP(op) {                                                                                     \
         FIND_ELEMENT(array, index, frame->registers[pc->c]);                                       \
-        VM_ELEMENTS(type, array)[index] = (type)RIGHT.j;                                           \
+        atomic_store_explicit(ELEMENT(type), (type)RIGHT.j, memory_order_relaxed);                 \
         return PROCEED();                                                                          \
     }
 
@@ -113,7 +115,7 @@ STORE(LASTORE, int64_t)
 STEP(BASTORE) {
     FIND_ELEMENT(array, index, frame->registers[pc->c]);
     int32_t mask = vm_class_of(array)->component->kind == 'Z' ? 1 : -1;
-    VM_ELEMENTS(int8_t, array)[index] = (int8_t)(RIGHT.i & mask);
+    atomic_store_explicit(ELEMENT(int8_t), (int8_t)(RIGHT.i & mask), memory_order_relaxed);
     return PROCEED();
 }
 
@@ -190,7 +192,7 @@ TYPE_TESTS(OTHER, is_exactly, false)
 
 STEP(MONITORENTER) {
     const gc_ref object = LEFT.ref;
-    REQUIRE(object && vm_monitor_try_enter(thread, object));
+    REQUIRE(object && has_room_for_lock(thread) && vm_monitor_try_enter(thread, object));
     return PROCEED();
 }
 

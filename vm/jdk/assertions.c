@@ -41,7 +41,7 @@ bool vm_assertion_option(const char *option) {
     }
     const char *name = option + length + 1;
     bool is_package = strlen(name) >= 3 && strcmp(name + strlen(name) - 3, "...") == 0;
-    struct directive *directive = vm_metaspace_allocate(sizeof *directive);
+    struct directive *directive = vm_zeroed(1, sizeof *directive);
     *directive = (struct directive){vm_format("%.*s", (int)strlen(name) - 3 * is_package, name),
                                     is_package, enables, directives};
     directives = directive;

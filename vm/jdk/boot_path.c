@@ -43,7 +43,7 @@ static void open_appended(const char *java_home, const char *module, char *paths
     while (*last)
         last = &(*last)->next;
     for (char *path, *message; (path = strsep(&paths, ":")); last = &(*last)->next) {
-        *last = vm_metaspace_allocate(sizeof **last);
+        *last = vm_zeroed(1, sizeof **last);
         **last = (struct appended){module, path, open_zip(path, &message), NULL};
     }
 }

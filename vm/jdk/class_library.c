@@ -13,6 +13,7 @@
 
 #define CLASS "java/lang/Class"
 #define LOADER "java/lang/ClassLoader"
+#define SYSTEM "java/lang/System"
 #define OBJECT_TYPE "Ljava/lang/Object;"
 
 // The rows of one class are adjacent.
@@ -117,7 +118,7 @@ struct vm_class *vm_class_of_mirror(gc_ref mirror) {
     return VM_FIELD(struct vm_class *, mirror, JDK_OFFSET(CLASS, "vmclass"));
 }
 
-gc_ref jdk_protection_domain(struct vm_thread *thread, const struct vm_class *class) {
+gc_ref vm_protection_domain(struct vm_thread *thread, const struct vm_class *class) {
     while (class->component)
         class = class->component;
     return JDK_GET(vm_mirror_of(thread, class), CLASS, "protectionDomain");
@@ -194,6 +195,25 @@ struct vm_class *vm_ask_loader(struct vm_thread *thread, struct vm_loader *loade
     if (locks)
         vm_monitor_exit(thread, *object);
     return *mirror ? vm_class_of_mirror(*mirror) : NULL;
+}
+
+bool vm_check_package_access(struct vm_thread *thread, const struct vm_loader *loader,
+                             const struct vm_class *class, gc_ref domain) {
+    // The manager's own code names classes too.
+    static _Thread_local bool is_checking;
+    while (class->component)
+        class = class->component;
+    if (!loader || !domain || is_checking || class->kind != 'L' ||
+        !JDK_GET(vm_mirror_of(thread, JDK_CLASS(SYSTEM)), SYSTEM, "security"))
+        return true;
+    is_checking = true;
+    VM_CALL(
+        thread,
+        JDK_METHOD(LOADER, "checkPackageAccess", "(L" CLASS ";Ljava/security/ProtectionDomain;)V"),
+        VM_REF(vm_loader_object(thread, loader)), VM_REF(vm_mirror_of(thread, class)),
+        VM_REF(domain));
+    is_checking = false;
+    return !thread->exception;
 }
 
 // ---- Errors

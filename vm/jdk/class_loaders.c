@@ -25,10 +25,14 @@ static char *internal_name(struct vm_thread *thread, gc_ref string) {
 // ---- Finding and defining. libjava checks the names and copies the bytes.
 
 JVM_FUNCTION(jclass, JVM_FindClassFromCaller, JNIEnv *env, const char *name, jboolean initializes,
-             jobject loader, __attribute__((unused)) jclass caller) {
+             jobject loader, jclass caller) {
     JNI_ENTER(env);
-    struct vm_class *class =
-        vm_try_load_class(thread, vm_loader_of(thread, jni_ref(thread, loader)), name);
+    struct vm_loader *initiator = vm_loader_of(thread, jni_ref(thread, loader));
+    struct vm_class *class = vm_try_load_class(thread, initiator, name);
+    if (class && caller &&
+        !vm_check_package_access(thread, initiator, class,
+                                 vm_protection_domain(thread, jni_class(thread, caller))))
+        return NULL;
     if (!class && !thread->exception)
         vm_throw(thread, "java/lang/ClassNotFoundException", "%s", name);
     jclass result = jni_local_class(thread, class);
@@ -45,7 +49,7 @@ VM_BUILTIN(find_loaded_class, "java/lang/ClassLoader", "findLoadedClass0", NULL)
         return VM_VOID;
     VM_TEXT name = internal_name(thread, arguments[1].ref);
     struct vm_class *class = vm_find_loaded_class(vm_loader_of(thread, arguments[0].ref), name);
-    return VM_REF(class ? vm_mirror_of(thread, class) : GC_NULL);
+    return VM_REF(vm_mirror_of(thread, class));
 }
 
 JVM_FUNCTION(jclass, JVM_DefineClassWithSource, JNIEnv *env, const char *name, jobject loader,

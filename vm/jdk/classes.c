@@ -7,6 +7,7 @@
 #include "jdk/system.h"
 #include "runtime/exception.h"
 #include "runtime/java_string.h"
+#include "runtime/library.h"
 #include "runtime/loader.h"
 #include "runtime/names.h"
 #include "runtime/object.h"
@@ -28,18 +29,13 @@
 #define CLASS_BUILTIN(name) ON_CLASS(VM_BUILTIN, CLASS, name)
 #define CLASS_INTRINSIC(name) ON_CLASS(VM_INTRINSIC, CLASS, name)
 
-static union vm_value mirror_or_null(struct vm_thread *thread, const struct vm_class *class) {
-    return VM_REF(class ? vm_mirror_of(thread, class) : GC_NULL);
-}
-
 gc_ref jdk_mirror_at(struct vm_thread *thread, struct vm_class *class, const uint8_t *bytes) {
-    return mirror_or_null(thread, vm_resolve_class(thread, class, classfile_u2(bytes))).ref;
+    return vm_mirror_of(thread, vm_resolve_class(thread, class, classfile_u2(bytes)));
 }
 
 // The Class[] of the handles from `first` on.
 static union vm_value mirrors_from(struct vm_thread *thread, vm_handle first) {
-    return VM_REF(thread->exception ? GC_NULL
-                                    : jdk_array_of_handles(thread, vm_known.class, first));
+    return VM_REF(jdk_array_of_handles(thread, vm_known.class, first));
 }
 
 static const uint8_t *attribute_of(const struct vm_class *class, enum attribute_kind kind) {
@@ -87,7 +83,7 @@ static union vm_value check_assignable_from(struct vm_thread *thread, union vm_v
 VM_REGISTER(CLASS, "isAssignableFrom", NULL, check_assignable_from, is_assignable_from);
 
 CLASS_INTRINSIC(getSuperclass) {
-    return mirror_or_null(thread, class->access & ACC_INTERFACE ? NULL : class->super);
+    return VM_REF(vm_mirror_of(thread, class->access & ACC_INTERFACE ? NULL : class->super));
 }
 
 CLASS_BUILTIN(getInterfaces0) {
@@ -108,13 +104,13 @@ VM_BUILTIN(get_primitive_class, CLASS, "getPrimitiveClass", NULL) {
     VM_TEXT name = vm_string_text(thread, arguments[0].ref);
     for (const char *kind = "ZBCSIJFDV"; *kind; kind++)
         if (strcmp(vm_primitive_class(*kind)->name, name) == 0)
-            return mirror_or_null(thread, vm_primitive_class(*kind));
+            return VM_REF(vm_mirror_of(thread, vm_primitive_class(*kind)));
     vm_throw(thread, "java/lang/ClassNotFoundException", "%s", name);
     return VM_VOID;
 }
 
 CLASS_BUILTIN(getProtectionDomain0) {
-    return VM_REF(jdk_protection_domain(thread, class));
+    return VM_REF(vm_protection_domain(thread, class));
 }
 
 VM_BUILTIN(get_signers, CLASS, "getSigners", NULL) {
@@ -180,7 +176,7 @@ CLASS_BUILTIN(getDeclaringClass0) {
     const struct vm_class *outer = index ? vm_resolve_class(thread, class, index) : NULL;
     entry = outer ? inner_entry(outer, class->name) : NULL;
     if (!outer || (entry && classfile_text_at(&outer->file, entry + OUTER_CLASS) == outer->name))
-        return mirror_or_null(thread, outer);
+        return VM_REF(vm_mirror_of(thread, outer));
     VM_TEXT outer_name = vm_class_name(outer);
     VM_TEXT name = vm_class_name(class);
     vm_throw(thread, "java/lang/IncompatibleClassChangeError",
@@ -217,8 +213,7 @@ CLASS_BUILTIN(getEnclosingMethod0) {
         vm_symbol text = class->pool.entries[part ? method.second : method.first].text;
         vm_handle_new(thread, text ? vm_string_new(thread, text) : GC_NULL);
     }
-    return VM_REF(thread->exception ? GC_NULL
-                                    : jdk_array_of_handles(thread, vm_known.object, first));
+    return VM_REF(jdk_array_of_handles(thread, vm_known.object, first));
 }
 
 // ---- Nests and sealed classes
@@ -248,12 +243,12 @@ CLASS_BUILTIN(getPermittedSubclasses0) {
 }
 
 CLASS_BUILTIN(getNestHost0) {
-    return mirror_or_null(thread, vm_nest_host(thread, class));
+    return VM_REF(vm_mirror_of(thread, vm_nest_host(thread, class)));
 }
 
 CLASS_BUILTIN(getNestMembers0) {
     struct vm_class *host = vm_nest_host(thread, class);
-    vm_handle first = vm_handle_new(thread, mirror_or_null(thread, host).ref);
+    vm_handle first = vm_handle_new(thread, vm_mirror_of(thread, host));
     if (host)
         list_classes(thread, host, ATTRIBUTE_NEST_MEMBERS, host);
     return mirrors_from(thread, first);
@@ -294,7 +289,7 @@ static union vm_value read_constant(struct vm_thread *thread, const union vm_val
     if (!constant)
         return VM_VOID;
     if (tag == CONSTANT_CLASS)
-        return mirror_or_null(thread, vm_resolve_class(thread, class, arguments[2].i));
+        return VM_REF(vm_mirror_of(thread, vm_resolve_class(thread, class, arguments[2].i)));
     if (tag == CONSTANT_UTF8 || tag == CONSTANT_STRING)
         return VM_REF(vm_string_literal(thread, constant->text));
     return (union vm_value){.bits = constant->bits};

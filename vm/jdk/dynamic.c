@@ -26,18 +26,17 @@
          ? GC_NULL                                                                                 \
          : VM_CALL(thread, JDK_METHOD(JDK_HANDLE_NATIVES, name, descriptor), __VA_ARGS__).ref)
 
-static gc_ref mirror_for(struct vm_thread *thread, const struct vm_class *class) {
-    return class ? vm_mirror_of(thread, class) : GC_NULL;
-}
-
 // A MethodType for a method's descriptor, and a Class for a field's.
 static gc_ref make_type(struct vm_thread *thread, const struct vm_class *from,
                         const char *descriptor) {
     if (*descriptor != '(')
-        return mirror_for(thread, vm_load_descriptor(thread, from->loader, descriptor));
+        return vm_mirror_of(thread, vm_load_descriptor(thread, from->loader, descriptor));
     VM_HANDLE_SCOPE(thread);
     vm_handle parameters = HOLD(jdk_parameter_types(thread, from->loader, descriptor));
     vm_handle result = HOLD(make_type(thread, from, descriptor_result(descriptor)));
+    for (uint32_t i = 0; !thread->exception && i <= gc_array_length(*parameters); i++)
+        vm_may_name(thread, from,
+                    vm_class_of_mirror(i ? vm_get_element(thread, *parameters, i - 1) : *result));
     return UPCALL("findMethodHandleType", "(" CLASS "[" CLASS ")Ljava/lang/invoke/MethodType;",
                   VM_REF(*result), VM_REF(*parameters));
 }
@@ -45,14 +44,15 @@ static gc_ref make_type(struct vm_thread *thread, const struct vm_class *from,
 static gc_ref make_method_handle(struct vm_thread *thread, struct vm_class *from, uint16_t index) {
     const struct constant_pool *pool = &from->pool;
     uint16_t member = pool->entries[index].second;
-    vm_handle holder =
-        HOLD(mirror_for(thread, vm_resolve_class(thread, from, pool->entries[member].first)));
+    const struct vm_class *class = vm_resolve_class(thread, from, pool->entries[member].first);
+    if (!class || !vm_check_reference_sort(thread, from, member, class))
+        return GC_NULL;
     vm_handle name = HOLD(vm_string_literal(thread, constant_name(pool, member)));
     vm_handle type = HOLD(make_type(thread, from, constant_descriptor(pool, member)));
     return UPCALL("linkMethodHandleConstant",
                   "(" CLASS "I" CLASS STRING OBJECT ")L" METHOD_HANDLE ";",
                   VM_REF(vm_mirror_of(thread, from)), VM_INT(pool->entries[index].first),
-                  VM_REF(*holder), VM_REF(*name), VM_REF(*type));
+                  VM_REF(vm_mirror_of(thread, class)), VM_REF(*name), VM_REF(*type));
 }
 
 static gc_ref constant_object(struct vm_thread *thread, struct vm_class *from, uint16_t index) {
@@ -88,7 +88,7 @@ struct request {
 static struct request make_request(struct vm_thread *thread, struct vm_class *from,
                                    uint16_t index) {
     const struct classfile_bootstrap *bootstrap =
-        &from->bootstraps[from->pool.entries[index].first];
+        &from->file.bootstraps[from->pool.entries[index].first];
     // A constant may depend on itself.
     if ((char *)__builtin_frame_address(0) < thread->c_stack_limit)
         vm_throw_stack_overflow(thread);

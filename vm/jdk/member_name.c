@@ -186,7 +186,7 @@ NATIVE(describe_member, "getMemberVMInfo") {
                                                               : -1;
     vm_handle first = vm_handle_new(thread, jdk_box(thread, VM_LONG(index), 'J'));
     vm_handle_new(thread, is_field ? static_field_base(thread, arguments).ref : arguments[0].ref);
-    return VM_REF(*first ? jdk_array_of_handles(thread, vm_known.object, first) : GC_NULL);
+    return VM_REF(jdk_array_of_handles(thread, vm_known.object, first));
 }
 
 NATIVE(set_call_site_target, "setCallSiteTargetNormal") {

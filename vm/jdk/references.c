@@ -38,7 +38,7 @@ VM_BUILTIN(await_pending, REFERENCE, "waitForReferencePendingList", NULL) {
     handler = thread;
     while (!gc_has_pending_references()) {
         vm_thread_block(thread, VM_FOREVER);
-        vm_unload_classes(thread);
+        vm_unload_classes();
     }
     return VM_VOID;
 }

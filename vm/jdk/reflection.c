@@ -34,10 +34,6 @@ static gc_ref finished(const struct vm_thread *thread, vm_handle object) {
     return thread->exception ? GC_NULL : *object;
 }
 
-static gc_ref array_from(struct vm_thread *thread, struct vm_class *component, vm_handle first) {
-    return thread->exception ? GC_NULL : jdk_array_of_handles(thread, component, first);
-}
-
 gc_ref jdk_attribute_bytes(struct vm_thread *thread, const uint8_t *contents) {
     if (!contents)
         return GC_NULL;
@@ -54,8 +50,7 @@ gc_ref jdk_signature(struct vm_thread *thread, const struct vm_class *class,
 }
 
 static gc_ref type_mirror(struct vm_thread *thread, struct vm_loader *loader, const char *type) {
-    const struct vm_class *class = vm_load_descriptor(thread, loader, type);
-    return class ? vm_mirror_of(thread, class) : GC_NULL;
+    return vm_mirror_of(thread, vm_load_descriptor(thread, loader, type));
 }
 
 gc_ref jdk_parameter_types(struct vm_thread *thread, struct vm_loader *loader,
@@ -65,7 +60,7 @@ gc_ref jdk_parameter_types(struct vm_thread *thread, struct vm_loader *loader,
     for (const char *type = descriptor + 1; *type != ')' && !thread->exception;
          type = descriptor_skip(type))
         vm_handle_new(thread, type_mirror(thread, loader, type));
-    return array_from(thread, vm_known.class, first);
+    return jdk_array_of_handles(thread, vm_known.class, first);
 }
 
 static gc_ref exception_types(struct vm_thread *thread, struct vm_class *class,
@@ -75,7 +70,7 @@ static gc_ref exception_types(struct vm_thread *thread, struct vm_class *class,
     vm_handle first = thread->handle_top;
     for (unsigned i = 0; i < attribute_entry_count(table) && !thread->exception; i++)
         vm_handle_new(thread, jdk_mirror_at(thread, class, attribute_entry(table, 2, i)));
-    return array_from(thread, vm_known.class, first);
+    return jdk_array_of_handles(thread, vm_known.class, first);
 }
 
 static const uint8_t *method_attributes(const struct vm_method *method) {
@@ -167,7 +162,8 @@ VM_BUILTIN(declared_fields, CLASS, "getDeclaredFields0", NULL) {
     for (unsigned i = 0; i < class->field_count && !thread->exception; i++)
         if (is_wanted(arguments, class->fields[i].access))
             vm_handle_new(thread, jdk_reflect_field(thread, &class->fields[i]));
-    return VM_REF(thread->exception ? GC_NULL : array_from(thread, JDK_CLASS(FIELD), first));
+    return VM_REF(thread->exception ? GC_NULL
+                                    : jdk_array_of_handles(thread, JDK_CLASS(FIELD), first));
 }
 
 static union vm_value list_methods(struct vm_thread *thread, const union vm_value *arguments,
@@ -181,7 +177,7 @@ static union vm_value list_methods(struct vm_thread *thread, const union vm_valu
             (constructors ? method->name == VM_SYMBOL("<init>") : method->name[0] != '<'))
             vm_handle_new(thread, jdk_reflect_method(thread, method));
     }
-    return VM_REF(array_from(thread, reflected, first));
+    return VM_REF(jdk_array_of_handles(thread, reflected, first));
 }
 
 VM_BUILTIN(declared_methods, CLASS, "getDeclaredMethods0", NULL) {
@@ -223,7 +219,7 @@ VM_BUILTIN(record_components, CLASS, "getRecordComponents0", NULL) {
         vm_handle_new(thread, reflect_component(thread, class, entry));
         entry = attribute_skip_all(entry + 4);
     }
-    return VM_REF(array_from(thread, component, first));
+    return VM_REF(jdk_array_of_handles(thread, component, first));
 }
 
 // ---- What is read only on demand
@@ -248,7 +244,7 @@ VM_BUILTIN(get_parameters, "java/lang/reflect/Executable", "getParameters0", NUL
         PUT_NUMBER(int32_t, PARAMETER, "modifiers", classfile_u2(entry + 2));
         PUT_NUMBER(int32_t, PARAMETER, "index", i);
     }
-    return VM_REF(array_from(thread, parameter, first));
+    return VM_REF(jdk_array_of_handles(thread, parameter, first));
 }
 
 static union vm_value type_annotations(struct vm_thread *thread, const struct vm_class *class,

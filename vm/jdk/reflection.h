@@ -10,9 +10,6 @@ gc_ref jdk_reflect_field(struct vm_thread *thread, struct vm_field *field);
 struct vm_method *jdk_reflected_method(struct vm_thread *thread, gc_ref executable);
 struct vm_field *jdk_reflected_field(struct vm_thread *thread, gc_ref field);
 
-// No safepoint.
-gc_ref jdk_protection_domain(struct vm_thread *thread, const struct vm_class *class);
-
 // A reference comes back as it is.
 gc_ref jdk_box(struct vm_thread *thread, union vm_value value, char kind);
 // The Class[] of a method descriptor's parameters.

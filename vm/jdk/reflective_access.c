@@ -1,6 +1,7 @@
 // Boxes, and what takes and gives them: Method.invoke, Constructor.newInstance and reflect.Array.
 #include <string.h>
 
+#include "classfile/descriptor.h"
 #include "jdk/members.h"
 #include "jdk/reflection.h"
 #include "runtime/builtin.h"
@@ -12,8 +13,6 @@
 
 #define ARRAY "java/lang/reflect/Array"
 
-enum { MAX_ARGUMENTS = 256, MAX_DIMENSIONS = 255 };
-
 // From "C" on, each kind widens to those after it; "B" and "S" do too, but not to "C".
 static const char kinds[] = "ZBSCIJFD";
 static const char *const box_names[] = {
@@ -21,9 +20,7 @@ static const char *const box_names[] = {
     "java/lang/Integer", "java/lang/Long", "java/lang/Float", "java/lang/Double"};
 
 static int rank_of(char kind) {
-    static const uint8_t ranks[] = {
-        ['Z'] = 0, ['B'] = 1, ['S'] = 2, ['C'] = 3, ['I'] = 4, ['J'] = 5, ['F'] = 6, ['D'] = 7};
-    return ranks[(int)kind];
+    return (int)(strchr(kinds, kind) - kinds);
 }
 
 static const struct vm_field *_Atomic value_fields[sizeof kinds - 1];
@@ -52,14 +49,10 @@ union vm_value vm_unbox(struct vm_thread *thread, gc_ref box, char kind) {
 // 'L' for what is no box.
 static char boxed_kind(gc_ref box) {
     const struct vm_class *class = vm_class_of(box);
-    for (const char *kind = kinds; *kind; kind++) {
-        const struct vm_field *field = value_fields[rank_of(*kind)];
-        if (field && field->holder == class)
-            return *kind;
-    }
-    for (const char *kind = kinds; *kind && !class->loader; kind++)
-        if (strcmp(class->name, box_names[rank_of(*kind)]) == 0)
-            return *kind;
+    for (int rank = 0; kinds[rank]; rank++)
+        if (value_fields[rank] ? value_fields[rank]->holder == class
+                               : !class->loader && strcmp(class->name, box_names[rank]) == 0)
+            return kinds[rank];
     return 'L';
 }
 
@@ -107,7 +100,7 @@ static bool convert(struct vm_thread *thread, gc_ref object, const struct vm_cla
 
 static union vm_value call(struct vm_thread *thread, struct vm_method *method, gc_ref receiver,
                            gc_ref types, gc_ref boxes) {
-    union vm_value values[MAX_ARGUMENTS], *next = values;
+    union vm_value values[DESCRIPTOR_MAX_SLOTS], *next = values;
     if (!(method->access & ACC_STATIC))
         *next++ = VM_REF(receiver);
     if ((boxes ? gc_array_length(boxes) : 0) != gc_array_length(types))
@@ -232,7 +225,7 @@ static union vm_value new_array(struct vm_thread *thread, gc_ref component, uint
         }
     struct vm_class *class = vm_class_of_mirror(component);
     if (class->kind == 'V' ||
-        (class->component && strspn(class->name, "[") + dimensions > MAX_DIMENSIONS))
+        (class->component && strspn(class->name, "[") + dimensions > DESCRIPTOR_MAX_DIMENSIONS))
         return VM_INT(refuse(thread, NULL));
     for (uint32_t i = 0; class && i < dimensions; i++)
         class = vm_array_class(thread, class);
@@ -246,9 +239,9 @@ VM_BUILTIN(new_simple_array, ARRAY, "newArray", NULL) {
 VM_BUILTIN(new_multi_array, ARRAY, "multiNewArray", NULL) {
     if (!is_present(thread, arguments[1].ref))
         return VM_VOID;
-    int32_t lengths[MAX_DIMENSIONS];
+    int32_t lengths[DESCRIPTOR_MAX_DIMENSIONS];
     uint32_t dimensions = gc_array_length(arguments[1].ref);
-    if (dimensions == 0 || dimensions > MAX_DIMENSIONS)
+    if (dimensions == 0 || dimensions > DESCRIPTOR_MAX_DIMENSIONS)
         return VM_INT(refuse(thread, NULL));
     memcpy(lengths, VM_ELEMENTS(int32_t, arguments[1].ref), dimensions * sizeof *lengths);
     return new_array(thread, arguments[0].ref, dimensions, lengths);

@@ -8,6 +8,7 @@
 #include "runtime/call.h"
 #include "runtime/exception.h"
 #include "runtime/java_string.h"
+#include "runtime/library.h"
 #include "runtime/loader.h"
 #include "runtime/object.h"
 
@@ -157,7 +158,7 @@ static void find_privilege(gc_ref *root, void *found) {
 }
 
 static void hold_domain(struct vm_thread *thread, const struct vm_class *class, vm_handle first) {
-    gc_ref domain = class && class->loader ? jdk_protection_domain(thread, class) : GC_NULL;
+    gc_ref domain = class && class->loader ? vm_protection_domain(thread, class) : GC_NULL;
     for (vm_handle known = first; known < thread->handle_top; known++)
         if (*known == domain)
             return;
@@ -198,7 +199,7 @@ VM_BUILTIN(get_stack_context, CONTROLLER, "getStackAccessControlContext", NULL) 
 }
 
 JDK_ANSWER(CONTROLLER, getProtectionDomain,
-           VM_REF(jdk_protection_domain(thread, vm_class_of_mirror(arguments[0].ref))))
+           VM_REF(vm_protection_domain(thread, vm_class_of_mirror(arguments[0].ref))))
 JDK_ANSWER(CONTROLLER, getInheritedAccessControlContext,
            VM_REF(JDK_GET(thread->object, "java/lang/Thread", "inheritedAccessControlContext")))
 

@@ -53,7 +53,7 @@ gc_ref jdk_get_static(struct vm_thread *thread, const char *class_name, const ch
 
 gc_ref jdk_array_of_handles(struct vm_thread *thread, struct vm_class *component, vm_handle first) {
     int32_t count = (int32_t)(thread->handle_top - first);
-    struct vm_class *class = vm_array_class(thread, component);
+    struct vm_class *class = thread->exception ? NULL : vm_array_class(thread, component);
     gc_ref array = class ? vm_new_array(thread, class, count) : GC_NULL;
     for (int32_t index = 0; array && index < count; index++)
         vm_set_element(thread, array, index, first[index]);
@@ -71,7 +71,7 @@ gc_ref jdk_array_of_texts(struct vm_thread *thread, struct jdk_texts texts) {
         gc_leave_native(thread->mutator);
         vm_handle_new(thread, jni_ref(thread, text));
     }
-    return thread->exception ? GC_NULL : jdk_array_of_handles(thread, vm_known.string, first);
+    return jdk_array_of_handles(thread, vm_known.string, first);
 }
 
 JVM_FUNCTION(jobjectArray, JVM_GetProperties, JNIEnv *env) {
@@ -162,7 +162,7 @@ JVM_FUNCTION(jlong, JVM_FreeMemory, void) {
 JVM_FUNCTION(void, JVM_GC, void) {
     JNI_ENTER(jni_env_of(vm_thread_current()));
     gc_collect(thread->mutator, "System.gc()");
-    vm_unload_classes(thread);
+    vm_unload_classes();
 }
 
 // None of these looks at its arguments.

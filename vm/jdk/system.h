@@ -32,7 +32,8 @@ gc_ref jdk_get_static(struct vm_thread *thread, const char *class_name, const ch
 void jdk_set_static(struct vm_thread *thread, const char *class_name, const char *name,
                     union vm_value value);
 
-// An array of what the thread's handles hold, from `first` to the newest.
+// An array of what the thread's handles hold, from `first` to the newest; or GC_NULL if an
+// exception is pending.
 gc_ref jdk_array_of_handles(struct vm_thread *thread, struct vm_class *component, vm_handle first);
 // A String[] of texts in the platform's encoding.
 gc_ref jdk_array_of_texts(struct vm_thread *thread, struct jdk_texts texts);

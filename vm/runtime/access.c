@@ -29,7 +29,7 @@ static void throw_across_packages(struct vm_thread *thread, const struct vm_clas
                                   const struct vm_class *class, const char *role) {
     VM_TEXT user = vm_class_name(from);
     VM_TEXT name = vm_class_name(class);
-    VM_TEXT origins = vm_class_origins(thread, role ? from : class, role ? class : from);
+    VM_TEXT origins = vm_class_origins(role ? from : class, role ? class : from);
     bool is_abstract = (class->access & (ACC_ABSTRACT | ACC_INTERFACE)) == ACC_ABSTRACT;
     if (role)
         vm_throw(thread, VM_ILLEGAL_ACCESS, "class %s cannot access its %s%s %s (%s)", user,

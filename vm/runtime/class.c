@@ -108,17 +108,12 @@ struct vm_method *vm_find_method(const struct vm_class *class, const char *name,
     return vm_lookup_method(class, name_symbol, descriptor_symbol);
 }
 
-// The code may have several tables of one kind.
-#define FOR_EACH_TABLE(table, method, kind)                                                        \
-    for (const uint8_t *(table) =                                                                  \
-             attribute_find(&(method)->holder->file, (method)->bytecode.attributes, kind);         \
-         (table); (table) = attribute_find_next(&(method)->holder->file,                           \
-                                                (method)->bytecode.attributes, kind, table))
-
 int vm_method_line(const struct vm_method *method, uint32_t bci) {
     int line = -1;
     uint32_t best = 0;
-    FOR_EACH_TABLE(table, method, ATTRIBUTE_LINE_NUMBERS) {
+    struct attribute_walk walk = attribute_walk(method->bytecode.attributes);
+    for (const uint8_t *table;
+         (table = attribute_next(&method->holder->file, &walk, ATTRIBUTE_LINE_NUMBERS));) {
         for (unsigned i = 0; i < attribute_entry_count(table); i++) {
             const uint8_t *entry = attribute_entry(table, 4, i);
             uint32_t start = classfile_u2(entry);
@@ -134,7 +129,9 @@ int vm_method_line(const struct vm_method *method, uint32_t bci) {
 }
 
 vm_symbol vm_method_local_name(const struct vm_method *method, uint32_t bci, uint16_t local) {
-    FOR_EACH_TABLE(table, method, ATTRIBUTE_LOCAL_VARIABLES) {
+    struct attribute_walk walk = attribute_walk(method->bytecode.attributes);
+    for (const uint8_t *table;
+         (table = attribute_next(&method->holder->file, &walk, ATTRIBUTE_LOCAL_VARIABLES));) {
         for (unsigned i = 0; i < attribute_entry_count(table); i++) {
             const uint8_t *entry = attribute_entry(table, 10, i);
             if (classfile_u2(entry + 8) == local &&
@@ -146,7 +143,7 @@ vm_symbol vm_method_local_name(const struct vm_method *method, uint32_t bci, uin
 }
 
 gc_ref vm_mirror_of(struct vm_thread *thread, const struct vm_class *class) {
-    return gc_weak_root_get(thread->mutator, class->mirror);
+    return class ? gc_weak_root_get(thread->mutator, class->mirror) : GC_NULL;
 }
 
 void *vm_class_allocate(struct vm_class *class, size_t bytes) {

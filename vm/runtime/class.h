@@ -96,7 +96,6 @@ struct vm_class {
     struct vm_field *fields;
     struct vm_method *methods;
     struct constant_pool pool;
-    const struct classfile_bootstrap *bootstraps;
 
     // The rest is for loading, linking and reflection.
     // All zeros in an array or a primitive class, but for the arena.
@@ -113,6 +112,8 @@ struct vm_class {
     // Unused bytes within an instance: the offsets of a gap of one, of two and of four, or zero.
     uint32_t gaps[3];
     uint32_t vtable_length, file_size;
+    // How much of it counts as metaspace.
+    size_t charged_bytes;
     gc_type mirror_type;
     // Fields that the VM adds. They follow the declared ones, and Java code cannot name them.
     uint16_t injected_count;
@@ -184,10 +185,11 @@ static inline bool vm_class_is_initialized(const struct vm_class *class) {
     return atomic_load_explicit(&class->state, memory_order_acquire) == VM_CLASS_INITIALIZED;
 }
 
+// A null class gives GC_NULL.
 gc_ref vm_mirror_of(struct vm_thread *thread, const struct vm_class *class);
 struct vm_class *vm_class_of_mirror(gc_ref mirror);
 
-// Zeroed metaspace, aligned to 8, that is freed with the class. It cannot fail and is no safepoint.
+// Zeroed memory, aligned to 8, that is freed with the class. It cannot fail and is no safepoint.
 void *vm_class_allocate(struct vm_class *class, size_t bytes);
 // Keeps `object` alive for as long as the class is, but not the other way round. Read the result
 // with gc_weak_root_get. Safepoint.

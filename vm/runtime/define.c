@@ -20,25 +20,72 @@ static _Thread_local const struct pending {
     const struct pending *outer;
 } * pending;
 
+static struct vm_class *load_supertype(struct vm_thread *thread, const struct vm_class *class,
+                                       vm_symbol name) {
+    for (const struct pending *outer = pending; outer && !class->is_hidden; outer = outer->outer)
+        if (outer->class->file.name == class->file.name && outer->class->loader == class->loader &&
+            !outer->class->is_hidden) {
+            vm_throw(thread, "java/lang/ClassCircularityError", "%s", class->file.name);
+            return NULL;
+        }
+    if (!vm_has_stack_for(thread, class))
+        return NULL;
+    const struct pending self = {class, pending};
+    pending = &self;
+    struct vm_class *super = vm_load_class(thread, class->loader, name);
+    pending = self.outer;
+    return super;
+}
+
+struct parsing {
+    struct classfile_request request;
+    struct vm_thread *thread;
+    struct vm_class *class;
+};
+
+static bool take_interface(struct classfile_request *request, unsigned position) {
+    const struct parsing *parsing = (const struct parsing *)request;
+    struct vm_class *class = parsing->class;
+    if (position == 0)
+        class->interfaces = vm_class_allocate(class, class->file.interface_count * sizeof class);
+    struct vm_class *interface = class->interfaces[class->interface_count++] =
+        load_supertype(parsing->thread, class, class->file.interface_names[position]);
+    if (!interface || vm_is_interface(interface))
+        return interface;
+    VM_TEXT name = vm_replace(class->file.name, '/', '.');
+    VM_TEXT interface_name = vm_class_name(interface);
+    VM_TEXT origin = vm_class_origin(interface);
+    vm_throw(parsing->thread, VM_INCOMPATIBLE_CHANGE,
+             "class %s can not implement %s, because it is not an interface (%s)", name,
+             interface_name, origin);
+    return false;
+}
+
 static bool parse(struct vm_thread *thread, struct vm_class *class,
                   const struct vm_definition *definition) {
     static _Atomic uint64_t hidden_count;
     struct classfile *file = &class->file;
-    struct classfile_error error = {0};
-    const char *name = definition->name;
-    if (!classfile_parse(file, definition->bytes, definition->length, name, definition->is_trusted,
-                         &error)) {
-        VM_TEXT message = error.message;
-        vm_throw(thread, error.class_name, "%s", message);
+    struct parsing parsing = {{.bytes = definition->bytes,
+                               .length = definition->length,
+                               .name = definition->name,
+                               .is_hidden = definition->is_hidden,
+                               .is_trusted = definition->is_trusted,
+                               .take_interface = take_interface},
+                              thread,
+                              class};
+    if (!classfile_parse(file, &parsing.request)) {
+        VM_TEXT message = parsing.request.message;
+        if (parsing.request.error_class)
+            vm_throw(thread, parsing.request.error_class, "%s", message);
         return false;
     }
     if (definition->is_hidden) {
-        VM_TEXT unique = vm_format("%s+0x%016" PRIx64, name ? name : file->name, ++hidden_count);
+        VM_TEXT unique =
+            vm_format("%s+0x%016" PRIx64, definition->name ?: file->name, ++hidden_count);
         classfile_rename(file, unique);
-    } else if (name && strcmp(name, file->name) != 0) {
-        vm_throw(thread, "java/lang/NoClassDefFoundError", "%s (wrong name: %s)", file->name, name);
-        return false;
     }
+    if (file->super_name && !(class->super = load_supertype(thread, class, file->super_name)))
+        return false;
     if (class->loader && strncmp(file->name, "java/", 5) == 0 &&
         !vm_loader_is_platform(thread, class->loader)) {
         VM_TEXT dotted = vm_replace(file->name, '/', '.');
@@ -50,35 +97,10 @@ static bool parse(struct vm_thread *thread, struct vm_class *class,
     class->access = file->access;
     class->major_version = file->major_version;
     class->pool = file->pool;
-    class->bootstraps = file->bootstraps;
     class->source_file = attribute_text(file, file->attributes, ATTRIBUTE_SOURCE_FILE);
     VM_CLASSES_LOCKED;
     class->package = vm_package_get(class->loader, file->name, vm_package_name_length(file->name));
     return true;
-}
-
-static bool load_supertypes(struct vm_thread *thread, struct vm_class *class) {
-    for (const struct pending *outer = pending; outer; outer = outer->outer)
-        if (outer->class->name == class->name && outer->class->loader == class->loader) {
-            vm_throw(thread, "java/lang/ClassCircularityError", "%s", class->name);
-            return false;
-        }
-    if (!vm_has_stack_for(thread, class))
-        return false;
-    const struct classfile *file = &class->file;
-    const struct pending self = {class, pending};
-    pending = &self;
-    if (file->interface_count)
-        class->interfaces = vm_class_allocate(class, file->interface_count * sizeof class);
-    class->interface_count = file->interface_count;
-    bool loaded = true;
-    for (unsigned i = 0; loaded && i < file->interface_count; i++)
-        loaded =
-            (class->interfaces[i] = vm_load_class(thread, class->loader, file->interface_names[i]));
-    if (loaded && file->super_name)
-        loaded = (class->super = vm_load_class(thread, class->loader, file->super_name));
-    pending = self.outer;
-    return loaded;
 }
 
 static void read_fields(struct vm_class *class) {
@@ -114,11 +136,10 @@ static void read_methods(struct vm_class *class) {
         method->name = member->name;
         method->descriptor = member->descriptor;
         method->access = member->access;
-        method->argument_count = !(member->access & ACC_STATIC);
-        const char *type = member->descriptor + 1;
-        for (; *type != ')'; type = descriptor_skip(type))
-            method->argument_count++;
-        method->result_kind = descriptor_kind(type + 1);
+        struct descriptor_kinds kinds;
+        descriptor_read(method->descriptor, !(method->access & ACC_STATIC), &kinds);
+        method->argument_count = kinds.count;
+        method->result_kind = kinds.result;
         method->is_hidden = class->is_hidden;
         method->index = VM_NO_INDEX;
         method->bytecode = classfile_read_code(&class->file, member);
@@ -147,12 +168,7 @@ static bool check_supertype(struct vm_thread *thread, const struct vm_class *cla
                                      as_interface ? "superinterface" : "superclass");
     VM_TEXT name = vm_class_name(class);
     VM_TEXT super_name = vm_class_name(super);
-    VM_TEXT origin = vm_class_origin(super);
-    if (as_interface && !vm_is_interface(super))
-        vm_throw(thread, VM_INCOMPATIBLE_CHANGE,
-                 "class %s can not implement %s, because it is not an interface (%s)", name,
-                 super_name, origin);
-    else if (as_interface)
+    if (as_interface)
         vm_throw(thread, VM_INCOMPATIBLE_CHANGE, "class %s cannot %s sealed interface %s", name,
                  vm_is_interface(class) ? "extend" : "implement", super_name);
     else if (vm_is_interface(super))
@@ -178,12 +194,14 @@ static bool check_overriding(struct vm_thread *thread, const struct vm_method *m
     return true;
 }
 
-static bool check_hierarchy(struct vm_thread *thread, const struct vm_class *class) {
-    if (class->super && !check_supertype(thread, class, class->super, false))
-        return false;
-    for (unsigned i = 0; i < class->interface_count; i++)
-        if (!check_supertype(thread, class, class->interfaces[i], true))
+static bool check_hierarchy(struct vm_thread *thread, const struct vm_class *class,
+                            vm_handle domain) {
+    for (int i = class->super ? -1 : 0; i < class->interface_count; i++) {
+        const struct vm_class *super = i < 0 ? class->super : class->interfaces[i];
+        if (!vm_check_package_access(thread, class->loader, super, *domain) ||
+            !check_supertype(thread, class, super, i >= 0))
             return false;
+    }
     for (unsigned i = 0; i < class->method_count; i++)
         if (vm_is_virtual(&class->methods[i]) && !check_overriding(thread, &class->methods[i]))
             return false;
@@ -198,8 +216,8 @@ static void throw_duplicate(struct vm_thread *thread, const struct vm_class *cla
 }
 
 static bool derive(struct vm_thread *thread, struct vm_class *class,
-                   const struct vm_definition *definition) {
-    if (!parse(thread, class, definition) || !load_supertypes(thread, class))
+                   const struct vm_definition *definition, vm_handle domain) {
+    if (!parse(thread, class, definition))
         return false;
     // Only a race gets past this, so that few permanent classes are made in vain.
     const struct vm_class *earlier =
@@ -211,12 +229,12 @@ static bool derive(struct vm_thread *thread, struct vm_class *class,
     read_fields(class);
     read_methods(class);
     vm_recognize_class(thread, class, definition->is_trusted);
-    if (!(definition->is_trusted && !class->loader) && !check_hierarchy(thread, class))
+    if (!(definition->is_trusted && !class->loader) && !check_hierarchy(thread, class, domain))
         return false;
     if (!vm_lay_out_instances(thread, class))
         return false;
     vm_index_supertypes(class);
-    return true;
+    return vm_charge_metaspace(thread, class);
 }
 
 // Gives a class that has its mirror a place in the world.
@@ -249,20 +267,14 @@ struct vm_class *vm_define(struct vm_thread *thread, const struct vm_definition 
     vm_handle class_data = vm_handle_new(thread, definition->class_data);
     struct vm_loader *loader = definition->loader;
     vm_handle_new(thread, vm_loader_object(thread, loader));
-    // The VM cannot do without the JDK's own classes, and there are only so many. HotSpot has them
-    // in its shared archive, so limits that were chosen there leave no room for them.
-    bool is_exempt = !loader && !definition->is_hidden;
-    if (!is_exempt && !vm_reserve_metaspace(thread, definition->length))
-        return NULL;
-    struct vm_class *class = vm_class_new();
-    class->file.arena.is_exempt = is_exempt;
+    struct vm_class *class = vm_zeroed(1, sizeof *class);
     class->kind = 'L';
     class->loader = loader;
     class->is_hidden = definition->is_hidden;
     class->is_permanent = vm_loader_or_boot(loader)->is_permanent &&
                           (!definition->is_hidden || definition->is_strong);
     class->file_size = definition->length;
-    if (!derive(thread, class, definition) ||
+    if (!derive(thread, class, definition, protection_domain) ||
         (vm_known.class && !vm_make_mirror(thread, class, protection_domain, class_data))) {
         vm_class_free(class);
         return NULL;
@@ -294,7 +306,7 @@ struct vm_class *vm_define_class(struct vm_thread *thread, struct vm_loader *loa
 }
 
 static struct vm_class *new_synthetic_class(const char *name, const struct vm_class *like) {
-    struct vm_class *class = vm_class_new();
+    struct vm_class *class = vm_zeroed(1, sizeof *class);
     class->name = class->file.name = vm_intern(name);
     class->access = (like->access & ACC_PUBLIC) | ACC_ABSTRACT | ACC_FINAL;
     class->loader = like->loader;

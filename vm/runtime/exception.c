@@ -1,7 +1,5 @@
 #include "runtime/exception.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "runtime/call.h"
@@ -55,9 +53,7 @@ static void throw_formatted(struct vm_thread *thread, const char *class_name, gc
     VM_HANDLE_SCOPE(thread);
     vm_handle cause = vm_handle_new(thread, cause_object);
     thread->exception = GC_NULL;
-    VM_TEXT message = NULL;
-    if (format && vasprintf(&message, format, arguments) < 0)
-        message = NULL;
+    VM_TEXT message = format ? vm_format_list(format, arguments) : NULL;
     struct vm_class *class = vm_load_class(thread, NULL, class_name);
     if (class)
         throw_with_cause(thread, class, message, *cause);

@@ -1,5 +1,6 @@
 // Where fields lie in instances and in mirrors, and what the collector is told of them.
 #include "runtime/library.h"
+#include "runtime/memory.h"
 #include "runtime/metadata.h"
 #include "runtime/names.h"
 
@@ -23,7 +24,7 @@ static void index_interfaces(struct vm_class *class) {
         bound += direct_supertype(class, i)->itable_mask;
     class->itable_mask = UINT32_MAX >> __builtin_clz(bound);
     size_t roomy_count = class->itable_mask + 1;
-    struct vm_itable_entry *roomy = vm_metaspace_allocate(roomy_count * sizeof *roomy);
+    struct vm_itable_entry *roomy = vm_zeroed(roomy_count, sizeof *roomy);
     class->itable = roomy;
     if (vm_is_interface(class))
         add_interface(class, class);
@@ -39,7 +40,7 @@ static void index_interfaces(struct vm_class *class) {
     for (size_t i = 0; i < roomy_count; i++)
         if (roomy[i].interface)
             add_interface(class, roomy[i].interface);
-    vm_metaspace_free(roomy, roomy_count * sizeof *roomy);
+    free(roomy);
 }
 
 void vm_index_supertypes(struct vm_class *class) {
@@ -56,19 +57,7 @@ void vm_index_supertypes(struct vm_class *class) {
 
 // The base-two logarithm of a value's size.
 static unsigned size_shift(char kind) {
-    switch (kind) {
-    case 'Z':
-    case 'B':
-        return 0;
-    case 'C':
-    case 'S':
-        return 1;
-    case 'J':
-    case 'D':
-        return 3;
-    default:
-        return 2;
-    }
+    return strchr("ZB", kind) ? 0 : strchr("CS", kind) ? 1 : strchr("JD", kind) ? 3 : 2;
 }
 
 // A record grows by whole words, and a smaller field takes half of the next larger place. So there
@@ -99,19 +88,13 @@ static void place_fields(struct vm_class *class, uint16_t staticness, uint32_t *
                 field->offset = take_place(size, gaps, size_shift(field->kind));
 }
 
-// Appends to `offsets`, if that is not null, and returns the new count.
-static uint32_t list_references(const struct vm_class *class, uint16_t staticness,
-                                uint32_t *offsets, uint32_t count) {
+static void list_references(const struct vm_class *class, uint16_t staticness, uint32_t **offsets,
+                            uint32_t *count) {
     for (; class; class = staticness ? NULL : class->super)
-        for (unsigned i = 0; i < all_fields(class); i++) {
-            const struct vm_field *field = &class->fields[i];
-            if ((field->access & ACC_STATIC) != staticness || field->kind != 'L')
-                continue;
-            if (offsets)
-                offsets[count] = field->offset;
-            count++;
-        }
-    return count;
+        for (unsigned i = 0; i < all_fields(class); i++)
+            if ((class->fields[i].access & ACC_STATIC) == staticness &&
+                class->fields[i].kind == 'L')
+                VM_APPEND(*offsets, *count) = class->fields[i].offset;
 }
 
 // The type of an instance of `class` that also holds the static fields of `statics`, if not null.
@@ -119,14 +102,12 @@ static gc_type register_type(struct vm_thread *thread, struct vm_class *class,
                              const struct vm_class *statics, struct gc_layout layout) {
     VM_TEXT name = vm_class_name(class);
     layout.name = name;
-    layout.ref_count =
-        list_references(statics, ACC_STATIC, NULL, list_references(class, 0, NULL, 0));
-    size_t bytes = (layout.ref_count + 1) * sizeof(uint32_t);
-    uint32_t *offsets = vm_metaspace_allocate(bytes);
-    list_references(statics, ACC_STATIC, offsets, list_references(class, 0, offsets, 0));
+    uint32_t *offsets = NULL;
+    list_references(class, 0, &offsets, &layout.ref_count);
+    list_references(statics, ACC_STATIC, &offsets, &layout.ref_count);
     layout.ref_offsets = offsets;
     gc_type type = gc_type_register(&layout);
-    vm_metaspace_free(offsets, bytes);
+    free(offsets);
     if (type)
         vm_classes_by_type[type] = class;
     else

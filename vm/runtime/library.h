@@ -10,6 +10,9 @@ bool vm_read_boot_class(const char *module, const char *name, struct vm_definiti
 // Calls loadClass. The result may be NULL with no exception, or a class of another name.
 struct vm_class *vm_ask_loader(struct vm_thread *thread, struct vm_loader *loader,
                                const char *name);
+// Asks the security manager, if there is one, whether code of this domain may name the class.
+bool vm_check_package_access(struct vm_thread *thread, const struct vm_loader *loader,
+                             const struct vm_class *class, gc_ref domain);
 // Whether the loader may define classes in java.*.
 bool vm_loader_is_platform(struct vm_thread *thread, const struct vm_loader *loader);
 
@@ -27,6 +30,7 @@ void vm_describe_reference(struct gc_layout *layout);
 // None of these is a safepoint.
 void vm_fill_mirror(struct vm_thread *thread, struct vm_class *class, gc_ref protection_domain,
                     gc_ref class_data);
+gc_ref vm_protection_domain(struct vm_thread *thread, const struct vm_class *class);
 // The field of a mirror or of a loader that holds the list of what it keeps alive.
 uint32_t vm_retained_list_offset(gc_ref holder);
 gc_ref vm_throwable_cause(struct vm_thread *thread, gc_ref throwable);

@@ -74,8 +74,7 @@ static int32_t override(struct vm_method **vtable, struct vm_method *method) {
 
 static void build_vtable(struct vm_class *class) {
     uint32_t length = class->super ? class->super->vtable_length : 0;
-    size_t scratch_bytes = (length + class->method_count) * sizeof *class->vtable;
-    struct vm_method **vtable = vm_metaspace_allocate(scratch_bytes);
+    struct vm_method **vtable = vm_zeroed(length + class->method_count + 1, sizeof *vtable);
     if (class->super)
         memcpy(vtable, class->super->vtable, length * sizeof *vtable);
     for (unsigned i = 0; i < class->method_count; i++) {
@@ -94,7 +93,7 @@ static void build_vtable(struct vm_class *class) {
     class->vtable_length = length;
     class->vtable =
         memcpy(vm_class_allocate(class, length * sizeof *vtable), vtable, length * sizeof *vtable);
-    vm_metaspace_free(vtable, scratch_bytes);
+    free(vtable);
 }
 
 static struct vm_method *select_for_interface(struct vm_class *class, struct vm_method *method) {
@@ -178,15 +177,15 @@ bool vm_link_class(struct vm_thread *thread, struct vm_class *class) {
         if (!vm_link_class(thread, class->interfaces[i]))
             return false;
     // Threads may race from here on. Only the tables must be built just once.
-    bool verifies =
-        class->loader ? vm_class_options.verifies_others : vm_class_options.verifies_boot;
+    bool verifies = vm_class_options.verification == VM_VERIFY_ALL ||
+                    (vm_class_options.verification == VM_VERIFY_REMOTE && class->loader);
     if (verifies && vm_known.throwable && !class->is_privileged && !vm_verify_class(thread, class))
         return false;
     vm_lock_classes();
     if (!class->vtable)
         build_tables(class);
     vm_unlock_classes();
-    if (!constrain_overriders(thread, class))
+    if (!vm_charge_metaspace(thread, class) || !constrain_overriders(thread, class))
         return false;
     enum vm_class_state loaded = VM_CLASS_LOADED;
     atomic_compare_exchange_strong(&class->state, &loaded, VM_CLASS_LINKED);

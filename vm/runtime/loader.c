@@ -4,8 +4,6 @@
 #include "runtime/metadata.h"
 #include "runtime/names.h"
 
-enum { MAX_DIMENSIONS = 255 };
-
 // What a name means to one loader.
 struct vm_entry {
     vm_symbol name;
@@ -26,7 +24,7 @@ static struct vm_entry *get_entry(struct vm_loader *loader, const char *name, si
     struct vm_entry *entry = find_entry(loader, name, length);
     if (entry)
         return entry;
-    entry = vm_metaspace_allocate(sizeof *entry);
+    entry = vm_zeroed(1, sizeof *entry);
     entry->name = vm_intern_bytes(name, length);
     entry->previous = entry->next = entry;
     HASH_ADD_KEYPTR(hh, vm_loader_or_boot(loader)->entries, entry->name, length, entry);
@@ -40,7 +38,7 @@ void vm_free_entries(struct vm_loader *loader) {
         entry->previous->next = entry->next;
         entry->next->previous = entry->previous;
         vm_symbol_release(entry->name);
-        vm_metaspace_free(entry, sizeof *entry);
+        free(entry);
     }
 }
 
@@ -139,7 +137,7 @@ static struct vm_class *load_array_class(struct vm_thread *thread, struct vm_loa
     size_t dimensions = strspn(name, "["), length = strlen(name + dimensions);
     const char *element = name + dimensions;
     struct vm_class *class = NULL;
-    if (dimensions > MAX_DIMENSIONS)
+    if (dimensions > DESCRIPTOR_MAX_DIMENSIONS)
         return NULL;
     if (length == 1 && *element != 'V') {
         class = vm_primitive_class(*element);

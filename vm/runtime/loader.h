@@ -58,9 +58,9 @@ extern struct vm_known_classes {
 // primitive classes. `boot_append` is what -Xbootclasspath/a: gave, or null.
 void vm_classes_start(struct vm_thread *thread, const char *java_home, const char *boot_append);
 
-// Frees what belongs to classes and loaders that the collector has found dead. The thread is
+// Frees what belongs to classes and loaders that the collector has found dead. The caller is
 // running; call it after collections, outside the pause.
-void vm_unload_classes(struct vm_thread *thread);
+void vm_unload_classes(void);
 
 // Visits each class that is still alive. `visit` must not reach a safepoint.
 void vm_for_each_class(void (*visit)(struct vm_class *class, void *context), void *context);

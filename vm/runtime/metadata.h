@@ -113,14 +113,14 @@ void vm_throw_failure(struct vm_thread *thread, const struct vm_failure *failure
 
 extern struct vm_class_options {
     size_t max_metaspace;
-    bool logs_loading, logs_unloading, verifies_boot, verifies_others;
+    bool logs_loading, logs_unloading;
+    enum { VM_VERIFY_REMOTE, VM_VERIFY_ALL, VM_VERIFY_NONE } verification;
 } vm_class_options;
 
-struct vm_class *vm_class_new(void);
 // For a class that has no mirror yet.
 void vm_class_free(struct vm_class *class);
 void vm_class_enlist(struct vm_class *class);
-// Makes room for a class file of this size, by unloading classes if need be.
-bool vm_reserve_metaspace(struct vm_thread *thread, size_t file_size);
+// Counts what the class has allocated so far as metaspace, and unloads classes if that needs room.
+bool vm_charge_metaspace(struct vm_thread *thread, struct vm_class *class);
 
 #endif

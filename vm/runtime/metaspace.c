@@ -4,6 +4,7 @@
 // mirror refers to the loader, and the loader keeps the mirrors of all classes that it has an entry
 // for. So the collector decides, and this file only frees what lies behind cleared weak roots.
 #include <stdio.h>
+#include <sys/param.h>
 
 #include "runtime/library.h"
 #include "runtime/metadata.h"
@@ -13,18 +14,14 @@
 // weight of the unloadable classes has doubled, starting from this.
 enum { FIRST_THRESHOLD = 8 << 20 };
 
-struct vm_class_options vm_class_options = {.max_metaspace = SIZE_MAX, .verifies_others = true};
+struct vm_class_options vm_class_options = {.max_metaspace = SIZE_MAX};
 
 static struct vm_class *permanent, *unloadable;
 static _Atomic uint64_t loaded_count, unloaded_count;
-static atomic_size_t peak, unloadable_weight, threshold = FIRST_THRESHOLD;
+static atomic_size_t used, peak, unloadable_weight, threshold = FIRST_THRESHOLD;
 
 static size_t weight_of(const struct vm_class *class) {
     return 2 * sizeof *class + class->file_size;
-}
-
-struct vm_class *vm_class_new(void) {
-    return vm_metaspace_allocate(sizeof(struct vm_class));
 }
 
 void vm_class_free(struct vm_class *class) {
@@ -36,13 +33,9 @@ void vm_class_free(struct vm_class *class) {
         gc_type_release(class->type);
     if (class->mirror_type)
         gc_type_release(class->mirror_type);
+    used -= class->charged_bytes;
     classfile_free(&class->file);
-    vm_metaspace_free(class, sizeof *class);
-}
-
-static void note_peak(void) {
-    if (vm_metaspace_used() > peak)
-        peak = vm_metaspace_used();
+    free(class);
 }
 
 void vm_class_enlist(struct vm_class *class) {
@@ -55,10 +48,8 @@ void vm_class_enlist(struct vm_class *class) {
         unloadable_weight += weight_of(class);
 }
 
-void vm_unload_classes(struct vm_thread *thread) {
-    (void)thread;
+void vm_unload_classes(void) {
     VM_CLASSES_LOCKED;
-    note_peak();
     for (struct vm_class **link = &unloadable, *class; (class = *link);) {
         if (!gc_weak_root_is_cleared(class->mirror)) {
             link = &class->next;
@@ -76,26 +67,35 @@ void vm_unload_classes(struct vm_thread *thread) {
     vm_unload_loaders();
 }
 
-static bool fits(size_t file_size) {
-    // Tables and translated code make a class take more room than its file.
-    return vm_metaspace_used() + 4 * file_size <= vm_class_options.max_metaspace;
+static bool try_charge(struct vm_class *class) {
+    VM_CLASSES_LOCKED;
+    size_t bytes = sizeof *class + class->file.text_bytes + class->file.arena.bytes;
+    if (used + (bytes - class->charged_bytes) > vm_class_options.max_metaspace)
+        return false;
+    used += bytes - class->charged_bytes;
+    class->charged_bytes = bytes;
+    peak = MAX(peak, used);
+    return true;
 }
 
-bool vm_reserve_metaspace(struct vm_thread *thread, size_t file_size) {
-    if (unloadable_weight <= threshold && fits(file_size))
+bool vm_charge_metaspace(struct vm_thread *thread, struct vm_class *class) {
+    // The VM cannot do without the JDK's own classes, and there are only so many. HotSpot has them
+    // in its shared archive, so limits that were chosen there leave no room for them.
+    bool is_exempt = !class->loader && !class->is_hidden;
+    if (is_exempt || (unloadable_weight <= threshold && try_charge(class)))
         return true;
-    vm_unload_classes(thread);
-    if (unloadable_weight > threshold / 4 * 3 || !fits(file_size)) {
+    vm_unload_classes();
+    if (unloadable_weight > threshold / 4 * 3 || !try_charge(class)) {
         gc_collect(thread->mutator, "Metadata GC Threshold");
-        vm_unload_classes(thread);
+        vm_unload_classes();
         threshold =
             FIRST_THRESHOLD / 2 > unloadable_weight ? FIRST_THRESHOLD : 2 * unloadable_weight;
     }
-    if (!fits(file_size)) {
+    if (!try_charge(class)) {
         gc_collect_last_resort(thread->mutator, "Metadata GC Clear Soft References");
-        vm_unload_classes(thread);
+        vm_unload_classes();
     }
-    if (fits(file_size))
+    if (try_charge(class))
         return true;
     vm_throw_out_of_memory(thread, "Metaspace");
     return false;
@@ -111,13 +111,12 @@ void vm_for_each_class(void (*visit)(struct vm_class *class, void *context), voi
 }
 
 void vm_read_class_statistics(struct vm_class_statistics *statistics) {
-    note_peak();
-    size_t used = vm_metaspace_used();
+    size_t now = used;
     *statistics = (struct vm_class_statistics){.loaded = loaded_count,
                                                .unloaded = unloaded_count,
-                                               .metaspace_used = used,
-                                               .metaspace_committed = used,
-                                               .metaspace_peak = peak,
+                                               .metaspace_used = now,
+                                               .metaspace_committed = now,
+                                               .metaspace_peak = MAX(now, peak),
                                                .metaspace_max = vm_class_options.max_metaspace};
 }
 
@@ -127,23 +126,16 @@ static bool size_option(const char *option, const char *prefix, size_t *size) {
 }
 
 bool vm_class_option(const char *option) {
-    static const struct {
-        const char *option;
-        bool boot, others;
-    } verifications[] = {{"-Xverify:none", false, false},
-                         {"-Xverify:remote", false, true},
-                         {"-Xverify:all", true, true},
-                         {"-Xverify", true, true}};
     struct vm_class_options *options = &vm_class_options;
-    for (size_t i = 0; i < sizeof verifications / sizeof *verifications; i++)
-        if (strcmp(option, verifications[i].option) == 0) {
-            options->verifies_boot = verifications[i].boot;
-            options->verifies_others = verifications[i].others;
-            return true;
-        }
     size_t size;
     if (size_option(option, "-XX:MetaspaceSize=", &size))
         threshold = size;
+    else if (strcmp(option, "-Xverify:all") == 0 || strcmp(option, "-Xverify") == 0)
+        options->verification = VM_VERIFY_ALL;
+    else if (strcmp(option, "-Xverify:remote") == 0)
+        options->verification = VM_VERIFY_REMOTE;
+    else if (strcmp(option, "-Xverify:none") == 0)
+        options->verification = VM_VERIFY_NONE;
     else if (strcmp(option, "-verbose:class") == 0 || strcmp(option, "-verbose") == 0)
         options->logs_loading = options->logs_unloading = true;
     else if (strcmp(option, "-Xlog:class+load") == 0)

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include "runtime/memory.h"
 #include "runtime/metadata.h"
 #include "runtime/names.h"
 
@@ -28,7 +29,7 @@ void vm_unlock_classes_at_end(const int *unused) {
 }
 
 struct vm_loader *vm_loader_new(gc_ref object, char *description, bool is_permanent) {
-    struct vm_loader *loader = vm_metaspace_allocate(sizeof *loader);
+    struct vm_loader *loader = vm_zeroed(1, sizeof *loader);
     loader->object = is_permanent ? gc_root_new(object) : gc_weak_root_new(object);
     loader->description = description;
     loader->is_permanent = is_permanent;
@@ -41,7 +42,7 @@ struct vm_loader *vm_loader_new(gc_ref object, char *description, bool is_perman
 }
 
 struct vm_module *vm_module_new(struct vm_loader *loader, const char *name) {
-    struct vm_module *module = vm_metaspace_allocate(sizeof *module);
+    struct vm_module *module = vm_zeroed(1, sizeof *module);
     module->name = vm_format("%s", name);
     module->id = ++last_id;
     module->next = vm_loader_or_boot(loader)->unnamed.next;
@@ -56,12 +57,8 @@ static bool is_granted(const struct vm_module *module, uint64_t id) {
 }
 
 void vm_module_grant(struct vm_module *module, uint64_t id) {
-    if (is_granted(module, id))
-        return;
-    module->grants = reallocarray(module->grants, module->grant_count + 1, sizeof id);
-    if (!module->grants)
-        vm_fatal("out of native memory");
-    module->grants[module->grant_count++] = id;
+    if (!is_granted(module, id))
+        VM_APPEND(module->grants, module->grant_count) = id;
 }
 
 bool vm_module_reads(const struct vm_module *module, const struct vm_module *other) {
@@ -85,7 +82,7 @@ struct vm_package *vm_package_get(struct vm_loader *loader, const char *name, si
     struct vm_package *package = vm_package_find(loader, name, length);
     if (package)
         return package;
-    package = vm_metaspace_allocate(sizeof *package);
+    package = vm_zeroed(1, sizeof *package);
     package->name = vm_intern_bytes(name, length);
     package->id = ++last_id;
     // All that is loaded before the module system starts comes from java.base.
@@ -101,7 +98,7 @@ static void free_loader(struct vm_loader *loader) {
     HASH_ITER(hh, loader->packages, package, next_package) {
         HASH_DEL(loader->packages, package);
         vm_symbol_release(package->name);
-        vm_metaspace_free(package, sizeof *package);
+        free(package);
     }
     for (struct vm_module *module = loader->unnamed.next, *next; module; module = next) {
         next = module->next;
@@ -110,12 +107,12 @@ static void free_loader(struct vm_loader *loader) {
         free(module->version);
         free(module->location);
         free(module->grants);
-        vm_metaspace_free(module, sizeof *module);
+        free(module);
     }
     free(loader->unnamed.grants);
     free(loader->description);
     gc_root_free(loader->object);
-    vm_metaspace_free(loader, sizeof *loader);
+    free(loader);
 }
 
 void vm_unload_loaders(void) {

@@ -1,30 +1,30 @@
 #include "runtime/names.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 
 #include "classfile/descriptor.h"
+#include "runtime/memory.h"
 #include "runtime/module.h"
-#include "runtime/thread.h"
 
 void vm_text_free(char **text) {
     free(*text);
 }
 
+char *vm_format_list(const char *format, va_list arguments) {
+    char *text;
+    return vm_checked(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+}
+
 char *vm_format(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    char *text;
-    if (vasprintf(&text, format, arguments) < 0)
-        vm_fatal("out of native memory");
+    char *text = vm_format_list(format, arguments);
     va_end(arguments);
     return text;
 }
 
 char *vm_replace(const char *text, char from, char to) {
-    char *copy = strdup(text);
-    if (!copy)
-        vm_fatal("out of native memory");
+    char *copy = vm_checked(strdup(text));
     for (char *at = copy; (at = strchr(at, from)); at++)
         *at = to;
     return copy;
@@ -97,9 +97,7 @@ char *vm_class_origin(const struct vm_class *class) {
     return vm_format("%s is in %s", name, place);
 }
 
-char *vm_class_origins(struct vm_thread *thread, const struct vm_class *first,
-                       const struct vm_class *second) {
-    (void)thread;
+char *vm_class_origins(const struct vm_class *first, const struct vm_class *second) {
     bool is_joint = first->package->module == second->package->module;
     VM_TEXT first_text = is_joint ? vm_class_name(first) : vm_class_origin(first);
     VM_TEXT second_text = is_joint ? vm_class_name(second) : vm_class_origin(second);

@@ -2,6 +2,8 @@
 #ifndef VM_RUNTIME_NAMES_H
 #define VM_RUNTIME_NAMES_H
 
+#include <stdarg.h>
+
 #include "runtime/class.h"
 
 void vm_text_free(char **text);
@@ -9,6 +11,7 @@ void vm_text_free(char **text);
 #define VM_TEXT __attribute__((cleanup(vm_text_free))) char *
 
 char *vm_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+char *vm_format_list(const char *format, va_list arguments);
 // With `from` replaced by `to` throughout.
 char *vm_replace(const char *text, char from, char to);
 
@@ -25,7 +28,6 @@ const char *vm_class_sort(const struct vm_class *class);
 // "A is in unnamed module of loader 'app'"
 char *vm_class_origin(const struct vm_class *class);
 // "A and B are in unnamed module of loader 'app'", as ClassCastException says in brackets.
-char *vm_class_origins(struct vm_thread *thread, const struct vm_class *first,
-                       const struct vm_class *second);
+char *vm_class_origins(const struct vm_class *first, const struct vm_class *second);
 
 #endif

@@ -28,13 +28,18 @@ union vm_value vm_get_value(struct vm_thread *thread, gc_ref object, size_t offs
 }
 
 #define STORE(type, value)                                                                         \
-    atomic_store_explicit(&VM_FIELD(_Atomic(type), object, offset), value, memory_order_release)
+    (is_volatile ? atomic_store(&VM_FIELD(_Atomic(type), object, offset), value)                   \
+                 : atomic_store_explicit(&VM_FIELD(_Atomic(type), object, offset), value,          \
+                                         memory_order_release))
 
-void vm_set_value(struct vm_thread *thread, gc_ref object, size_t offset, char kind,
-                  union vm_value value) {
+void vm_store_value(struct vm_thread *thread, gc_ref object, size_t offset, char kind,
+                    union vm_value value, bool is_volatile) {
     switch (kind) {
     case 'L':
-        vm_set_ref(thread, object, offset, value.ref);
+        if (is_volatile)
+            gc_exchange(thread->mutator, object, offset, value.ref);
+        else
+            vm_set_ref(thread, object, offset, value.ref);
         break;
     case 'Z':
         STORE(int8_t, value.i & 1);
@@ -55,22 +60,19 @@ void vm_set_value(struct vm_thread *thread, gc_ref object, size_t offset, char k
     }
 }
 
-static gc_ref finish_allocation(struct vm_thread *thread, const struct vm_class *class,
-                                gc_ref object) {
+static gc_ref finish_allocation(struct vm_thread *thread, gc_ref object) {
     if (GC_UNLIKELY(!object))
         vm_throw_heap_exhausted(thread);
-    else if (GC_UNLIKELY(class->has_finalizer))
-        return vm_register_finalizer(thread, object);
     return object;
 }
 
 gc_ref vm_new_object(struct vm_thread *thread, struct vm_class *class) {
-    return finish_allocation(thread, class, gc_allocate(thread->mutator, class->type, class->size));
+    return finish_allocation(thread, gc_allocate(thread->mutator, class->type, class->size));
 }
 
 gc_ref vm_clone(struct vm_thread *thread, vm_handle original) {
-    const struct vm_class *class = vm_class_of(*original);
-    return finish_allocation(thread, class, gc_clone(thread->mutator, original));
+    gc_ref copy = finish_allocation(thread, gc_clone(thread->mutator, original));
+    return copy && vm_class_of(copy)->has_finalizer ? vm_register_finalizer(thread, copy) : copy;
 }
 
 static bool check_length(struct vm_thread *thread, int32_t length) {
@@ -87,8 +89,7 @@ gc_ref vm_new_array(struct vm_thread *thread, struct vm_class *array_class, int3
         return GC_NULL;
     }
     return finish_allocation(
-        thread, array_class,
-        gc_allocate_array(thread->mutator, array_class->type, array_class->size, length));
+        thread, gc_allocate_array(thread->mutator, array_class->type, array_class->size, length));
 }
 
 static gc_ref new_nested_array(struct vm_thread *thread, struct vm_class *array_class,

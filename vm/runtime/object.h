@@ -42,11 +42,15 @@ gc_ref vm_get_any_ref(struct vm_thread *thread, gc_ref object, size_t offset);
 
 // A field or an element of any kind.
 union vm_value vm_get_value(struct vm_thread *thread, gc_ref object, size_t offset, char kind);
-void vm_set_value(struct vm_thread *thread, gc_ref object, size_t offset, char kind,
-                  union vm_value value);
+void vm_store_value(struct vm_thread *thread, gc_ref object, size_t offset, char kind,
+                    union vm_value value, bool is_volatile);
 
-// A zeroed instance of a linked class, registered for finalization if its class needs that. It
-// runs neither a constructor nor the class's initialiser.
+static inline void vm_set_value(struct vm_thread *thread, gc_ref object, size_t offset, char kind,
+                                union vm_value value) {
+    vm_store_value(thread, object, offset, kind, value, false);
+}
+
+// A zeroed instance of a linked class. It runs neither a constructor nor the class's initialiser.
 gc_ref vm_new_object(struct vm_thread *thread, struct vm_class *class);
 // Throws NegativeArraySizeException and OutOfMemoryError as the instructions do.
 gc_ref vm_new_array(struct vm_thread *thread, struct vm_class *array_class, int32_t length);

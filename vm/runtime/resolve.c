@@ -3,6 +3,7 @@
 #include "classfile/opcodes.h"
 #include "runtime/dynamic.h"
 #include "runtime/java_string.h"
+#include "runtime/library.h"
 #include "runtime/metadata.h"
 #include "runtime/names.h"
 
@@ -39,12 +40,19 @@ static void *resolve_once(struct vm_thread *thread, struct vm_class *from, uint1
     return NULL;
 }
 
+bool vm_may_name(struct vm_thread *thread, const struct vm_class *from,
+                 const struct vm_class *class) {
+    return vm_check_package_access(thread, from->loader, class,
+                                   vm_protection_domain(thread, from)) &&
+           vm_check_class_access(thread, from, class, NULL);
+}
+
 static void *find_class(struct vm_thread *thread, struct vm_class *from, uint16_t index) {
     vm_symbol name = from->pool.entries[index].text;
     if (name == from->name)
         return from;
     struct vm_class *class = vm_load_class(thread, from->loader, name);
-    return class && vm_check_class_access(thread, from, class, NULL) ? class : NULL;
+    return class && vm_may_name(thread, from, class) ? class : NULL;
 }
 
 struct vm_class *vm_resolve_class(struct vm_thread *thread, struct vm_class *from, uint16_t index) {
@@ -71,7 +79,7 @@ struct gc_slot *vm_resolve_constant(struct vm_thread *thread, struct vm_class *f
 static void throw_inaccessible(struct vm_thread *thread, const struct vm_class *from,
                                const struct vm_class *holder, uint16_t access, const char *member) {
     VM_TEXT user = vm_class_name(from);
-    VM_TEXT origins = vm_class_origins(thread, from, holder);
+    VM_TEXT origins = vm_class_origins(from, holder);
     if (!thread->exception)
         vm_throw(thread, VM_ILLEGAL_ACCESS, "class %s tried to access %s%s%s%s (%s)", user,
                  access & ACC_ABSTRACT ? "abstract " : "",
@@ -116,15 +124,12 @@ struct vm_field *vm_link_field(struct vm_thread *thread, struct vm_class *from,
     return vm_link_class(thread, field->holder) ? field : NULL;
 }
 
-static const char *staticness(bool is_static) {
-    return is_static ? "static" : "non-static";
-}
-
 static bool check_field_use(struct vm_thread *thread, const struct vm_method *from,
                             const struct vm_class *class, const struct vm_field *field,
                             uint8_t opcode) {
     bool is_static = opcode == BC_GETSTATIC || opcode == BC_PUTSTATIC;
     bool is_mismatched = is_static != !!(field->access & ACC_STATIC);
+    const char *staticness = is_static ? "static" : "non-static";
     const char *initializer = is_static ? "<clinit>" : "<init>";
     bool is_foreign = field->holder != from->holder;
     bool breaks_final =
@@ -135,18 +140,18 @@ static bool check_field_use(struct vm_thread *thread, const struct vm_method *fr
     VM_TEXT name = vm_class_name(class);
     VM_TEXT user = vm_class_name(from->holder);
     if (is_mismatched)
-        vm_throw(thread, VM_INCOMPATIBLE_CHANGE, "Expected %s field %s.%s", staticness(is_static),
-                 name, field->name);
+        vm_throw(thread, VM_INCOMPATIBLE_CHANGE, "Expected %s field %s.%s", staticness, name,
+                 field->name);
     else if (is_foreign)
         vm_throw(thread, VM_ILLEGAL_ACCESS,
                  "Update to %s final field %s.%s attempted from a different class (%s) than the "
                  "field's declaring class",
-                 staticness(is_static), name, field->name, user);
+                 staticness, name, field->name, user);
     else
         vm_throw(thread, VM_ILLEGAL_ACCESS,
                  "Update to %s final field %s.%s attempted from a different method (%s) than the "
                  "initializer method %s ",
-                 staticness(is_static), name, field->name, from->name, initializer);
+                 staticness, name, field->name, from->name, initializer);
     return false;
 }
 
@@ -157,10 +162,9 @@ struct vm_field *vm_resolve_field(struct vm_thread *thread, const struct vm_meth
     if (!class)
         return NULL;
     struct vm_field *field = *place_of(user, index);
-    if (!field)
-        *place_of(user, index) = field =
-            vm_link_field(thread, user, class, constant_name(&user->pool, index),
-                          constant_descriptor(&user->pool, index));
+    if (!field && (field = vm_link_field(thread, user, class, constant_name(&user->pool, index),
+                                         constant_descriptor(&user->pool, index))))
+        *place_of(user, index) = field;
     return field && check_field_use(thread, from, class, field, opcode) ? field : NULL;
 }
 
@@ -272,23 +276,28 @@ struct vm_method *vm_link_method(struct vm_thread *thread, struct vm_class *from
                       opcode);
 }
 
+bool vm_check_reference_sort(struct vm_thread *thread, const struct vm_class *from, uint16_t index,
+                             const struct vm_class *class) {
+    bool is_interface = vm_is_interface(class);
+    if (from->pool.tags[index] != (is_interface ? CONSTANT_METHOD : CONSTANT_INTERFACE_METHOD))
+        return true;
+    throw_about_method(thread, VM_INCOMPATIBLE_CHANGE, "Method ", class,
+                       constant_name(&from->pool, index), constant_descriptor(&from->pool, index),
+                       is_interface ? " must be InterfaceMethodref constant"
+                                    : " must be Methodref constant");
+    return false;
+}
+
 struct vm_method *vm_resolve_method(struct vm_thread *thread, const struct vm_method *from,
                                     uint16_t index, uint8_t opcode) {
     struct vm_class *user = from->holder;
     struct vm_class *class = vm_resolve_class(thread, user, user->pool.entries[index].first);
-    if (!class || !check_class_sort(thread, class, opcode))
+    if (!class || !check_class_sort(thread, class, opcode) ||
+        !vm_check_reference_sort(thread, user, index, class))
         return NULL;
     struct vm_method *method = *place_of(user, index);
-    if (!method) {
-        vm_symbol name = constant_name(&user->pool, index);
-        vm_symbol descriptor = constant_descriptor(&user->pool, index);
-        if (vm_is_interface(class) != (user->pool.tags[index] == CONSTANT_INTERFACE_METHOD)) {
-            throw_about_method(thread, VM_INCOMPATIBLE_CHANGE, "Method ", class, name, descriptor,
-                               vm_is_interface(class) ? " must be InterfaceMethodref constant"
-                                                      : " must be Methodref constant");
-            return NULL;
-        }
-        *place_of(user, index) = method = find_method(thread, user, class, name, descriptor);
-    }
+    if (!method && (method = find_method(thread, user, class, constant_name(&user->pool, index),
+                                         constant_descriptor(&user->pool, index))))
+        *place_of(user, index) = method;
     return use_method(thread, user, class, method, opcode);
 }

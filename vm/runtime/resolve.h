@@ -6,6 +6,12 @@
 #include "runtime/class.h"
 
 struct vm_class *vm_resolve_class(struct vm_thread *thread, struct vm_class *from, uint16_t index);
+// The access checks of that, for a class that `from` names in some other way.
+bool vm_may_name(struct vm_thread *thread, const struct vm_class *from,
+                 const struct vm_class *class);
+// Whether a member reference is of the right sort for its class, which may be an interface.
+bool vm_check_reference_sort(struct vm_thread *thread, const struct vm_class *from, uint16_t index,
+                             const struct vm_class *class);
 
 // These two also make the checks that belong to the instruction (`opcode`) that `from` executes:
 // static or not, a store to a final field, and so on. The member's holder comes back linked.

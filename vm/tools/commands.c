@@ -25,7 +25,7 @@ static bool print_threads(const struct command_line *line) {
 
 static bool collect(const struct command_line *line) {
     gc_collect(line->thread->mutator, "Diagnostic Command");
-    vm_unload_classes(line->thread);
+    vm_unload_classes();
     return true;
 }
 

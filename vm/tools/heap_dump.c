@@ -13,6 +13,7 @@
 #include "runtime/call.h"
 #include "runtime/exception.h"
 #include "runtime/java_string.h"
+#include "runtime/library.h"
 #include "runtime/loader.h"
 #include "runtime/memory.h"
 #include "runtime/names.h"
@@ -190,7 +191,7 @@ static void dump_class(struct dump *dump, struct dumped_class dumped) {
     begin_item(dump, CLASS, id_of(dump, class));
     PUT_WORDS(dump, NO_TRACE, id_of(dump, class->super),
               vm_loader_object(dump->thread, class->loader), GC_NULL,
-              jdk_protection_domain(dump->thread, class), 0, 0, dump_values(dump, class, GC_NULL));
+              vm_protection_domain(dump->thread, class), 0, 0, dump_values(dump, class, GC_NULL));
     put(dump, 0, 2);
     dump_fields(dump, dumped, ACC_STATIC);
     dump_fields(dump, dumped, 0);

@@ -1,6 +1,7 @@
 #include "translate/flow.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "classfile/descriptor.h"
 #include "classfile/subroutine.h"
@@ -21,17 +22,40 @@ struct analysis {
     unsigned depth;
 };
 
+static flow_type flow_type_of(char kind) {
+    return kind == 'L' ? FLOW_REFERENCE : FLOW_PRIMITIVE;
+}
+
+// The arguments keep their numbers, and the halves of a long or a double stay neighbours.
+static void number_locals(struct flow *flow) {
+    const struct classfile_code *code = flow->code;
+    flow->local_count = MIN(code->max_locals, DESCRIPTOR_MAX_SLOTS);
+    if (flow->local_count == code->max_locals)
+        return;
+    uint16_t *numbers = flow->local_numbers = vm_zeroed(code->max_locals, sizeof *numbers);
+    struct bytecode instruction;
+    for (uint32_t bci = 0; bytecode_decode(code, bci, &instruction); bci = instruction.next)
+        for (unsigned i = 0; i < bytecode_local_slots(instruction.opcode); i++)
+            numbers[instruction.index + i] = true;
+    for (unsigned local = 0; local < code->max_locals; local++)
+        numbers[local] =
+            local >= DESCRIPTOR_MAX_SLOTS && numbers[local] ? flow->local_count++ : local;
+}
+
+void flow_decode(const struct flow *flow, uint32_t bci, struct bytecode *instruction) {
+    bytecode_decode(flow->code, bci, instruction);
+    if (flow->local_numbers && bytecode_local_slots(instruction->opcode))
+        instruction->index = flow->local_numbers[instruction->index];
+}
+
 static void find_block_starts(struct analysis *analysis) {
     const struct classfile_code *code = analysis->code;
     bool *starts = analysis->starts_block;
     struct bytecode instruction;
     for (uint32_t bci = 0; bytecode_decode(code, bci, &instruction); bci = instruction.next) {
-        bool jumps = bytecode_jumps(instruction.opcode);
-        if (jumps)
-            starts[instruction.target] = true;
-        for (uint32_t i = 0; i < instruction.case_count; i++)
-            starts[bytecode_case_at(&instruction, i).target] = true;
-        if (jumps || !bytecode_falls_through(instruction.opcode))
+        for (uint32_t i = 0; i < bytecode_target_count(&instruction); i++)
+            starts[bytecode_target_at(&instruction, i)] = true;
+        if (bytecode_jumps(instruction.opcode) || !bytecode_falls_through(instruction.opcode))
             starts[instruction.next] = true;
     }
     for (unsigned i = 0; i < code->handler_count; i++) {
@@ -50,8 +74,8 @@ struct flow_block *flow_block_at(const struct flow *flow, uint32_t bci, uint16_t
 
 static struct flow_block *add_block(struct analysis *analysis, uint32_t bci, uint16_t context,
                                     unsigned depth) {
-    size_t bytes = (analysis->code->max_locals + depth) * sizeof(flow_type);
-    struct flow_block *block = malloc(sizeof *block + bytes);
+    size_t bytes = (analysis->flow->local_count + depth) * sizeof(flow_type);
+    struct flow_block *block = vm_zeroed(1, sizeof *block + bytes);
     *block = (struct flow_block){
         .start = bci, .context = context, .depth = depth, .twin = analysis->flow->blocks[bci]};
     memcpy(block->types, analysis->locals, bytes);
@@ -67,7 +91,7 @@ static struct flow_block *merge_into(struct analysis *analysis, uint32_t bci, ui
     bool changed = !block;
     if (!block)
         block = add_block(analysis, bci, context, depth);
-    for (unsigned slot = 0; slot < analysis->code->max_locals + depth; slot++) {
+    for (unsigned slot = 0; slot < analysis->flow->local_count + depth; slot++) {
         if (block->types[slot] != analysis->locals[slot] && block->types[slot] != FLOW_UNUSED) {
             block->types[slot] = FLOW_UNUSED;
             changed = true;
@@ -96,33 +120,19 @@ static uint16_t context_for_call(struct analysis *analysis, uint16_t parent,
                                  const struct bytecode *jsr) {
     struct subroutine_contexts *contexts = &analysis->contexts;
     if (!contexts->list)
-        contexts->list = malloc(SUBROUTINE_MAX_CONTEXTS * sizeof *contexts->list);
+        contexts->list = vm_zeroed(SUBROUTINE_MAX_CONTEXTS, sizeof *contexts->list);
     uint16_t context = subroutine_enter(contexts, parent, jsr);
     analysis->is_too_large |= !context;
     return context;
 }
 
-static void duplicate(struct analysis *analysis, struct bytecode_duplication shape) {
-    bytecode_duplicate(shape, analysis->stack + analysis->depth, sizeof(flow_type));
-    analysis->depth += shape.count;
-}
-
 static void apply(struct analysis *analysis, const struct flow_block *block,
                   const struct bytecode *instruction) {
-    switch (instruction->opcode) {
-    case BC_POP:
-    case BC_POP2:
-        analysis->depth -= 1 + instruction->opcode - BC_POP;
+    if (instruction->opcode >= BC_DUP && instruction->opcode <= BC_SWAP) {
+        struct bytecode_duplication shape = bytecode_duplication(instruction->opcode);
+        bytecode_duplicate(shape, analysis->stack + analysis->depth, sizeof(flow_type));
+        analysis->depth += shape.growth;
         return;
-    case BC_DUP ... BC_DUP2_X2:
-        duplicate(analysis, bytecode_duplication(instruction->opcode));
-        return;
-    case BC_SWAP:
-        duplicate(analysis, bytecode_duplication(BC_DUP_X1));
-        analysis->depth--;
-        return;
-    default:
-        break;
     }
     struct bytecode_stack_change change =
         bytecode_stack_change(instruction, &analysis->method->holder->pool);
@@ -156,11 +166,10 @@ static void merge_into_successors(struct analysis *analysis, struct flow_block *
             from && from->return_bci < analysis->code->length
                 ? merge_into(analysis, from->return_bci, from->parent, depth)
                 : NULL;
-    } else if (bytecode_jumps(last->opcode)) {
-        merge_into(analysis, last->target, block->context, depth);
+    } else {
+        for (uint32_t i = 0; i < bytecode_target_count(last); i++)
+            merge_into(analysis, bytecode_target_at(last, i), block->context, depth);
     }
-    for (uint32_t i = 0; i < last->case_count; i++)
-        merge_into(analysis, bytecode_case_at(last, i).target, block->context, depth);
     if (bytecode_falls_through(last->opcode))
         merge_into(analysis, last->next, block->context, depth);
 }
@@ -168,19 +177,21 @@ static void merge_into_successors(struct analysis *analysis, struct flow_block *
 static void analyse_block(struct analysis *analysis, struct flow_block *block) {
     analysis->depth = block->depth;
     memcpy(analysis->locals, block->types,
-           (analysis->code->max_locals + block->depth) * sizeof(flow_type));
+           (analysis->flow->local_count + block->depth) * sizeof(flow_type));
     merge_into_handlers(analysis, block);
     struct bytecode instruction = {.next = block->start};
     do {
-        bytecode_decode(analysis->code, instruction.next, &instruction);
+        flow_decode(analysis->flow, instruction.next, &instruction);
         apply(analysis, block, &instruction);
+        analysis->flow->max_depth =
+            MAX(analysis->flow->max_depth, MAX(analysis->depth, block->depth));
     } while (!analysis->starts_block[instruction.next]);
     block->end = instruction.next;
     merge_into_successors(analysis, block, &instruction);
 }
 
 static void put_in_order(struct analysis *analysis) {
-    struct flow_block **heads = calloc(analysis->contexts.count + 1, sizeof *heads);
+    struct flow_block **heads = vm_zeroed(analysis->contexts.count + 1, sizeof *heads);
     for (uint32_t bci = analysis->code->length; bci-- > 0;) {
         for (struct flow_block *block = analysis->flow->blocks[bci]; block; block = block->twin) {
             block->next = heads[block->context];
@@ -194,32 +205,26 @@ static void put_in_order(struct analysis *analysis) {
     free(heads);
 }
 
-void flow_argument_kinds(const struct vm_method *method, char *kinds) {
-    if (!(method->access & ACC_STATIC))
-        *kinds++ = 'L';
-    for (const char *type = method->descriptor + 1; *type != ')'; type = descriptor_skip(type))
-        *kinds++ = descriptor_kind(type);
-}
-
 bool flow_analyse(const struct vm_method *method, struct flow *flow) {
     const struct classfile_code *code = &method->bytecode;
-    *flow = (struct flow){.blocks = calloc(code->length, sizeof *flow->blocks)};
+    *flow = (struct flow){.code = code, .blocks = vm_zeroed(code->length, sizeof *flow->blocks)};
+    number_locals(flow);
     struct analysis analysis = {
         .method = method,
         .code = code,
         .flow = flow,
-        .starts_block = calloc(code->length + 1, sizeof(bool)),
+        .starts_block = vm_zeroed(code->length + 1, sizeof(bool)),
         // One more slot, since swap is done as dup_x1 and pop.
-        .locals = calloc(code->max_locals + code->max_stack + 1, sizeof(flow_type)),
+        .locals = vm_zeroed(flow->local_count + code->max_stack + 1, sizeof(flow_type)),
     };
-    analysis.stack = analysis.locals + code->max_locals;
+    analysis.stack = analysis.locals + flow->local_count;
     find_block_starts(&analysis);
 
-    char kinds[256];
-    flow_argument_kinds(method, kinds);
+    struct descriptor_kinds kinds;
+    descriptor_read(method->descriptor, !(method->access & ACC_STATIC), &kinds);
     for (unsigned i = 0, slot = 0; i < method->argument_count; i++) {
-        analysis.locals[slot] = flow_type_of(kinds[i]);
-        slot += 1 + descriptor_kind_is_wide(kinds[i]);
+        analysis.locals[slot] = flow_type_of(kinds.arguments[i]);
+        slot += descriptor_slots(kinds.arguments[i]);
     }
     merge_into(&analysis, 0, 0, 0);
     while (analysis.pending && !analysis.is_too_large) {
@@ -241,4 +246,5 @@ void flow_free(struct flow *flow) {
         free(block);
     }
     free(flow->blocks);
+    free(flow->local_numbers);
 }

@@ -30,6 +30,10 @@ struct flow_block {
 };
 
 struct flow {
+    const struct classfile_code *code;
+    // What the code really uses. Where it declares very many locals, they get new numbers.
+    unsigned local_count, max_depth;
+    uint16_t *local_numbers;
     // By bytecode index.
     struct flow_block **blocks;
     struct flow_block *first;
@@ -37,15 +41,10 @@ struct flow {
 
 // The method has been verified, or is trusted. False if its subroutines multiply past all reason.
 bool flow_analyse(const struct vm_method *method, struct flow *flow);
+// bytecode_decode with those numbers.
+void flow_decode(const struct flow *flow, uint32_t bci, struct bytecode *instruction);
 // NULL if that place cannot be reached.
 struct flow_block *flow_block_at(const struct flow *flow, uint32_t bci, uint16_t context);
 void flow_free(struct flow *flow);
-
-static inline flow_type flow_type_of(char kind) {
-    return kind == 'L' ? FLOW_REFERENCE : FLOW_PRIMITIVE;
-}
-
-// Writes the kind of each argument, the receiver first.
-void flow_argument_kinds(const struct vm_method *method, char *kinds);
 
 #endif

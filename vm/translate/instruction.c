@@ -1,15 +1,11 @@
-#include "translate/instruction.h"
-
+// Translates the instructions that go on to the next one.
 #include "classfile/descriptor.h"
-
-static unsigned width_of(char kind) {
-    return 1 + descriptor_kind_is_wide(kind);
-}
+#include "translate/operands.h"
 
 struct ir_op *instruction_add(struct operands *operands, unsigned opcode, const char *effect) {
     unsigned count = strchr(effect, ':') - effect, slots[3], bottom = operands->depth;
     for (unsigned i = count; i-- > 0;)
-        slots[i] = bottom -= width_of(effect[i]);
+        slots[i] = bottom -= descriptor_slots(effect[i]);
     if (count == 2 && ir_is_commutative(opcode) &&
         operands->stack[bottom].place == OPERAND_CONSTANT) {
         slots[0] = slots[1];
@@ -47,8 +43,8 @@ static void add_with_list(struct operands *operands, const struct bytecode *inst
     uint32_t list = utarray_len(lists);
     unsigned bottom = operands->depth;
     for (unsigned i = 0; i < count; i++)
-        bottom -= width_of(kinds[i]);
-    for (unsigned i = 0, slot = bottom; i < count; slot += width_of(kinds[i++])) {
+        bottom -= descriptor_slots(kinds[i]);
+    for (unsigned i = 0, slot = bottom; i < count; slot += descriptor_slots(kinds[i++])) {
         uint32_t number = operands_register(operands, slot);
         utarray_push_back(lists, &number);
     }
@@ -62,24 +58,33 @@ static void add_with_list(struct operands *operands, const struct bytecode *inst
     op->d = operands_push(operands, result);
 }
 
-static void translate_call(struct operands *operands, const struct constant_pool *pool,
-                           const struct bytecode *instruction) {
-    const char *descriptor = constant_descriptor(pool, instruction->index);
-    if (instruction->opcode == BC_INVOKESPECIAL && descriptor == VM_SYMBOL("()V") &&
-        constant_name(pool, instruction->index) == VM_SYMBOL("<init>") &&
-        constant_class_name(pool, instruction->index) == VM_SYMBOL("java/lang/Object")) {
-        // It does nothing, since an object that needs finalizing is registered when it is made.
-        operands->depth--;
-        return;
+// Object's constructor does nothing but register an object for finalizing. That is done here, in
+// the few classes that need it and in the JDK's stubs, which skip constructors to deserialize.
+static bool translate_construction(struct operands *operands, const struct vm_class *class,
+                                   const struct bytecode *instruction) {
+    const struct constant_pool *pool = &class->pool;
+    vm_symbol named = constant_class_name(pool, instruction->index);
+    if (class->is_privileged || (class->has_finalizer && named == class->file.super_name)) {
+        unsigned slot = operands->depth - bytecode_stack_change(instruction, pool).popped;
+        operands_add_use(operands, IR_FINALIZE, operands_register(operands, slot))->index =
+            pool->entries[instruction->index].first;
     }
-    char kinds[256];
-    unsigned count = 0;
-    if (instruction->opcode != BC_INVOKESTATIC && instruction->opcode != BC_INVOKEDYNAMIC)
-        kinds[count++] = 'L';
-    const char *type = descriptor + 1;
-    for (; *type != ')'; type = descriptor_skip(type))
-        kinds[count++] = descriptor_kind(type);
-    add_with_list(operands, instruction, kinds, count, descriptor_kind(type + 1));
+    bool is_done = named == VM_SYMBOL("java/lang/Object") &&
+                   constant_descriptor(pool, instruction->index) == VM_SYMBOL("()V");
+    operands->depth -= is_done;
+    return is_done;
+}
+
+static void translate_call(struct operands *operands, const struct vm_class *class,
+                           const struct bytecode *instruction) {
+    if (*constant_name(&class->pool, instruction->index) == '<' &&
+        translate_construction(operands, class, instruction))
+        return;
+    struct descriptor_kinds kinds;
+    descriptor_read(
+        constant_descriptor(&class->pool, instruction->index),
+        instruction->opcode != BC_INVOKESTATIC && instruction->opcode != BC_INVOKEDYNAMIC, &kinds);
+    add_with_list(operands, instruction, kinds.arguments, kinds.count, kinds.result);
 }
 
 static void translate_field(struct operands *operands, const struct constant_pool *pool,
@@ -132,14 +137,14 @@ static void translate_increment(struct operands *operands, const struct bytecode
 // The value stays where it is. As the op's result, it can go straight into a local.
 static void translate_cast(struct operands *operands, const struct bytecode *instruction) {
     uint16_t object = operands_register(operands, operands->depth - 1);
-    struct ir_op *op = operands_add_op(operands, BC_CHECKCAST);
-    op->a = op->d = object;
+    struct ir_op *op = operands_add_use(operands, BC_CHECKCAST, object);
+    op->d = object;
     op->index = instruction->index;
-    op->map = operands_map(operands);
 }
 
-void instruction_translate(struct operands *operands, const struct constant_pool *pool,
+void instruction_translate(struct operands *operands, const struct vm_class *class,
                            const struct bytecode *instruction) {
+    const struct constant_pool *pool = &class->pool;
     const char *effect = bytecode_effect(instruction->opcode);
     switch (instruction->opcode) {
     case BC_NOP:
@@ -156,19 +161,12 @@ void instruction_translate(struct operands *operands, const struct constant_pool
     case BC_ISTORE ... BC_ASTORE:
         operands_store(operands, effect[0], instruction->index);
         break;
-    case BC_POP2:
-        operands->depth -= 2;
-        break;
-    case BC_POP:
+    case BC_POP ... BC_POP2:
     case BC_L2I: // An int is the lower half of its register.
-        operands->depth--;
+        operands->depth -= 1 + (instruction->opcode == BC_POP2);
         break;
-    case BC_DUP ... BC_DUP2_X2:
+    case BC_DUP ... BC_SWAP:
         operands_duplicate(operands, bytecode_duplication(instruction->opcode));
-        break;
-    case BC_SWAP:
-        operands_duplicate(operands, bytecode_duplication(BC_DUP_X1));
-        operands->depth--;
         break;
     case BC_IINC:
         translate_increment(operands, instruction);
@@ -177,7 +175,7 @@ void instruction_translate(struct operands *operands, const struct constant_pool
         translate_field(operands, pool, instruction);
         break;
     case BC_INVOKEVIRTUAL ... BC_INVOKEDYNAMIC:
-        translate_call(operands, pool, instruction);
+        translate_call(operands, class, instruction);
         break;
     case BC_CHECKCAST:
         translate_cast(operands, instruction);

@@ -22,6 +22,8 @@ enum ir_opcode {
     IR_MIRROR,
     // Runs the C code that stands for the method, on its arguments.
     IR_NATIVE,
+    // Comes before a constructor of the class `index` runs on `a`, which may have a finalizer.
+    IR_FINALIZE,
     // Throws, because the method has no code that can run.
     IR_FAIL,
 };

@@ -11,21 +11,21 @@ void operands_start(struct operands *operands, struct ir_method *ir, const struc
     ir->exception_register = local_count + extra_count;
     *operands = (struct operands){
         .ir = ir,
-        .stack = calloc(max_stack + 1, sizeof(struct operand)),
+        .stack = vm_zeroed(max_stack + 1, sizeof(struct operand)),
         .local_count = local_count,
         .first_stack_register = local_count + extra_count,
-        .local_registers = calloc(local_count + 1, sizeof(uint16_t)),
-        .references = calloc(ir_map_words(ir->register_count), sizeof(uint64_t)),
+        .local_registers = vm_zeroed(local_count + 1, sizeof(uint16_t)),
+        .references = vm_zeroed(ir_map_words(ir->register_count), sizeof(uint64_t)),
     };
 
     // The second halves of wide arguments move behind the arguments, which so lie side by side.
-    char kinds[256];
-    flow_argument_kinds(method, kinds);
+    struct descriptor_kinds kinds;
+    descriptor_read(method->descriptor, !(method->access & ACC_STATIC), &kinds);
     unsigned local = 0, spare = method->argument_count;
     for (unsigned i = 0; i < method->argument_count; i++) {
-        operands_note_reference(operands, i, kinds[i] == 'L');
+        operands_note_reference(operands, i, kinds.arguments[i] == 'L');
         operands->local_registers[local++] = i;
-        if (descriptor_kind_is_wide(kinds[i]))
+        if (descriptor_kind_is_wide(kinds.arguments[i]))
             operands->local_registers[local++] = spare++;
     }
     for (; local < local_count; local++)
@@ -102,6 +102,13 @@ uint32_t operands_map(struct operands *operands) {
     return end;
 }
 
+struct ir_op *operands_add_use(struct operands *operands, unsigned opcode, uint16_t number) {
+    struct ir_op *op = operands_add_op(operands, opcode);
+    op->a = number;
+    op->map = operands_map(operands);
+    return op;
+}
+
 static void push(struct operands *operands, char kind, struct operand operand) {
     if (kind != 'V')
         operands->stack[operands->depth++] = operand;
@@ -160,7 +167,7 @@ void operands_release_local(struct operands *operands, uint16_t local) {
 }
 
 void operands_store(struct operands *operands, char kind, uint16_t local) {
-    unsigned width = 1 + descriptor_kind_is_wide(kind), ops_before = operands->ir->ops.i;
+    unsigned width = descriptor_slots(kind), ops_before = operands->ir->ops.i;
     operands->depth -= width;
     struct operand value = operands->stack[operands->depth];
     for (unsigned half = 0; half < width; half++) {
@@ -192,7 +199,7 @@ static void copy_slot(struct operands *operands, unsigned from, unsigned to, uns
 
 void operands_duplicate(struct operands *operands, struct bytecode_duplication shape) {
     unsigned top = operands->depth, bottom = top - shape.count - shape.under;
-    operands->depth += shape.count;
+    operands->depth += shape.growth;
     if (shape.under == 0) {
         memcpy(operands->stack + top, operands->stack + bottom,
                shape.count * sizeof *operands->stack);

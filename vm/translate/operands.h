@@ -37,6 +37,8 @@ void operands_note_reference(struct operands *operands, uint16_t number, bool is
 
 // Appends an op without operands. The pointer lasts until the next op is added.
 struct ir_op *operands_add_op(struct operands *operands, unsigned opcode);
+// The same for an op on one register, which may reach a safepoint.
+struct ir_op *operands_add_use(struct operands *operands, unsigned opcode, uint16_t number);
 // The reference map of this moment.
 uint32_t operands_map(struct operands *operands);
 
@@ -53,5 +55,12 @@ void operands_duplicate(struct operands *operands, struct bytecode_duplication s
 uint16_t operands_register(struct operands *operands, unsigned slot);
 // Puts the first `count` slots into their own registers, where other blocks expect them.
 void operands_settle(struct operands *operands, unsigned count);
+
+// ---- instruction.c
+
+void instruction_translate(struct operands *operands, const struct vm_class *class,
+                           const struct bytecode *instruction);
+// Adds an op that pops and pushes as `effect` says, in the notation of bytecode_effect.
+struct ir_op *instruction_add(struct operands *operands, unsigned opcode, const char *effect);
 
 #endif

@@ -1,6 +1,6 @@
 // Translates a method block by block: its entry and exits, jumps, switches and handlers.
 #include "classfile/descriptor.h"
-#include "translate/instruction.h"
+#include "translate/operands.h"
 
 // A jump to a block of at most this many bytes becomes a copy of it, which puts a loop's test at
 // the loop's end.
@@ -20,12 +20,6 @@ static void translate_block(struct translator *translator, const struct flow_blo
 
 static struct flow_block *block_at(const struct translator *translator, uint32_t bci) {
     return flow_block_at(&translator->flow, bci, translator->operands.context);
-}
-
-static void add_on_register(struct translator *translator, unsigned opcode, uint16_t number) {
-    struct ir_op *op = operands_add_op(&translator->operands, opcode);
-    op->a = number;
-    op->map = operands_map(&translator->operands);
 }
 
 // ---- Jumps
@@ -145,7 +139,7 @@ static void narrow_result(struct translator *translator) {
 static void add_return(struct translator *translator) {
     char kind = translator->method->result_kind;
     if (translator->ir->monitor_register != IR_NONE)
-        add_on_register(translator, BC_MONITOREXIT, translator->ir->monitor_register);
+        operands_add_use(&translator->operands, BC_MONITOREXIT, translator->ir->monitor_register);
     struct operands *operands = &translator->operands;
     const struct operand *result =
         kind == 'V' ? NULL : &operands->stack[operands->depth - 1 - descriptor_kind_is_wide(kind)];
@@ -190,7 +184,7 @@ static void add_entry(struct translator *translator, unsigned local_count, unsig
     }
     if (method->access & ACC_SYNCHRONIZED) {
         translator->ir->monitor_register = anchor;
-        add_on_register(translator, BC_MONITORENTER, anchor);
+        operands_add_use(&translator->operands, BC_MONITORENTER, anchor);
     }
 }
 
@@ -228,8 +222,7 @@ static bool translate_instruction(struct translator *translator, const struct fl
             return false;
         __attribute__((fallthrough));
     default:
-        instruction_translate(&translator->operands, &translator->method->holder->pool,
-                              instruction);
+        instruction_translate(&translator->operands, translator->method->holder, instruction);
         return instruction->opcode != BC_ATHROW;
     }
 }
@@ -237,7 +230,7 @@ static bool translate_instruction(struct translator *translator, const struct fl
 static void translate_block(struct translator *translator, const struct flow_block *block) {
     struct bytecode instruction;
     for (uint32_t bci = block->start; bci < block->end; bci = instruction.next) {
-        bytecode_decode(&translator->method->bytecode, bci, &instruction);
+        flow_decode(&translator->flow, bci, &instruction);
         translator->operands.bci = bci;
         if (!translate_instruction(translator, block, &instruction))
             return;
@@ -247,7 +240,7 @@ static void translate_block(struct translator *translator, const struct flow_blo
 
 static void translate_bytecode(struct translator *translator) {
     const struct classfile_code *code = &translator->method->bytecode;
-    add_entry(translator, code->max_locals, code->max_stack);
+    add_entry(translator, translator->flow.local_count, translator->flow.max_depth);
     for (struct flow_block *block = translator->flow.first; block; block = block->next)
         block->label = translator->ir->label_count++;
     for (const struct flow_block *block = translator->flow.first; block; block = block->next) {
@@ -269,12 +262,9 @@ static void translate_bytecode(struct translator *translator) {
 
 static void translate_stub(struct translator *translator, enum ir_opcode opcode) {
     const struct vm_method *method = translator->method;
-    char kinds[256];
-    flow_argument_kinds(method, kinds);
-    unsigned slots = 0;
-    for (unsigned i = 0; i < method->argument_count; i++)
-        slots += 1 + descriptor_kind_is_wide(kinds[i]);
-    add_entry(translator, slots, 2);
+    struct descriptor_kinds kinds;
+    descriptor_read(method->descriptor, !(method->access & ACC_STATIC), &kinds);
+    add_entry(translator, kinds.slots, 2);
     instruction_add(&translator->operands, opcode, (char[3]){':', method->result_kind});
     add_return(translator);
 }
@@ -291,9 +281,8 @@ void ir_translate(const struct vm_method *method, bool is_native, struct ir_meth
     struct translator translator = {.method = method, .ir = ir};
     if (is_native)
         translate_stub(&translator, IR_NATIVE);
-    else if (code->bytes && !method->selection_error &&
-             code->max_locals + code->max_stack <= IR_MAX_REGISTERS &&
-             flow_analyse(method, &translator.flow))
+    else if (code->bytes && !method->selection_error && flow_analyse(method, &translator.flow) &&
+             translator.flow.local_count + translator.flow.max_depth <= IR_MAX_REGISTERS)
         translate_bytecode(&translator);
     else
         translate_stub(&translator, IR_FAIL);

@@ -20,8 +20,8 @@ struct inference {
     struct block **blocks;
     struct block *pending;
     struct subroutine_contexts contexts;
-    // For each handler, the version of the locals that it has merged.
-    uint32_t *merged;
+    // Of the block in hand.
+    uint16_t context;
 };
 
 static struct block *add_block(struct inference *inference, const struct verifier_frame *from,
@@ -76,21 +76,11 @@ static void merge_into(struct inference *inference, const struct verifier_frame 
     }
 }
 
-static void merge_into_handlers(struct inference *inference, uint16_t context) {
+static void reach(void *driver, const struct verifier_frame *frame, int64_t bci, bool is_handler) {
+    struct inference *inference = driver;
     struct verifier *verifier = inference->verifier;
-    uint32_t bci = verifier->instruction.bci;
-    verifier_spend(verifier, 1 + verifier->code->handler_count);
-    for (unsigned i = 0; i < verifier->code->handler_count; i++) {
-        const struct classfile_handler *handler = &verifier->code->handlers[i];
-        if (bci < handler->start || bci >= handler->end ||
-            inference->merged[i] == verifier->locals_version)
-            continue;
-        VERIFY(verifier->code->max_stack > 0, "Operand stack overflow");
-        verifier_type exception;
-        struct verifier_frame frame = verifier_handler_frame(verifier, handler, &exception);
-        merge_into(inference, &frame, handler->target, context);
-        inference->merged[i] = verifier->locals_version;
-    }
+    VERIFY(!is_handler || verifier->code->max_stack > 0, "Stack size too large");
+    merge_into(inference, frame, bci, inference->context);
 }
 
 static void call_subroutine(struct inference *inference, uint16_t caller) {
@@ -112,7 +102,7 @@ static void call_subroutine(struct inference *inference, uint16_t caller) {
 static void return_from_subroutine(struct inference *inference) {
     struct verifier *verifier = inference->verifier;
     verifier_type address = verifier->frame.locals[verifier->instruction.index];
-    VERIFY(address % SORT_COUNT == SORT_ADDRESS, "Register %u does not contain return address",
+    VERIFY(address % SORT_COUNT == SORT_ADDRESS, "Register %u contains wrong type",
            verifier->instruction.index);
     const struct subroutine_context *from = &inference->contexts.list[address / SORT_COUNT];
     merge_into(inference, &verifier->frame, from->return_bci, from->parent);
@@ -121,22 +111,15 @@ static void return_from_subroutine(struct inference *inference) {
 static void run_block(struct inference *inference, const struct block *block) {
     struct verifier *verifier = inference->verifier;
     struct bytecode *instruction = &verifier->instruction;
+    inference->context = block->context;
     verifier_load_frame(verifier, &block->frame);
     for (uint32_t bci = block->bci;; bci = instruction->next) {
         bytecode_decode(verifier->code, bci, instruction);
-        merge_into_handlers(inference, block->context);
-        verifier_execute(verifier);
-        if (instruction->opcode == BC_INVOKESPECIAL)
-            merge_into_handlers(inference, block->context);
+        verifier_step(verifier, reach, inference);
         if (instruction->opcode == BC_JSR)
             return call_subroutine(inference, block->context);
         if (instruction->opcode == BC_RET)
             return return_from_subroutine(inference);
-        if (bytecode_jumps(instruction->opcode))
-            merge_into(inference, &verifier->frame, instruction->target, block->context);
-        for (uint32_t i = 0; i < instruction->case_count; i++)
-            merge_into(inference, &verifier->frame, bytecode_case_at(instruction, i).target,
-                       block->context);
         if (!bytecode_falls_through(instruction->opcode))
             return;
         if (instruction->next == verifier->code->length ||
@@ -145,13 +128,31 @@ static void run_block(struct inference *inference, const struct block *block) {
     }
 }
 
+// Code that is never reached must keep to the static constraints too.
+static void check_all_operands(struct verifier *verifier) {
+    struct bytecode *instruction = &verifier->instruction;
+    for (uint32_t bci = 0; bytecode_decode(verifier->code, bci, instruction);
+         bci = instruction->next) {
+        verifier_check_operands(verifier);
+        unsigned slots = bytecode_local_slots(instruction->opcode);
+        VERIFY(!slots || instruction->index + slots <= verifier->code->max_locals,
+               "Illegal local variable number");
+        for (uint32_t i = 0; i < bytecode_target_count(instruction); i++) {
+            int64_t target = bytecode_target_at(instruction, i);
+            VERIFY(verifier_is_marked(verifier, target, MARK_INSTRUCTION),
+                   "Illegal target of jump or branch");
+            verifier->marks[target] |= MARK_TARGET;
+        }
+    }
+}
+
 void verifier_infer(struct verifier *verifier) {
     const struct classfile_code *code = verifier->code;
     struct inference inference = {
         .verifier = verifier,
-        .blocks = verifier_allocate(verifier, code->length * sizeof *inference.blocks +
-                                                  code->handler_count * sizeof *inference.merged)};
-    inference.merged = (uint32_t *)(inference.blocks + code->length);
+        .blocks = verifier_allocate(verifier, code->length * sizeof *inference.blocks)};
+    check_all_operands(verifier);
+    verifier_check_handlers(verifier);
     merge_into(&inference, &verifier->frame, 0, 0);
     for (struct block *block; (block = inference.pending);) {
         inference.pending = block->next_pending;

@@ -2,9 +2,14 @@
 #include "classfile/descriptor.h"
 #include "verifier/state.h"
 
-#define NOT_ASSIGNABLE "\nType '%s' is not assignable to '%s'"
-
-static const char *const primitive_arrays[] = {"[Z", "[C", "[F", "[D", "[B", "[S", "[I", "[J"};
+#define BAD_OPERAND "Bad type on operand stack"
+#define NOT_ASSIGNABLE "\nType %s (current frame, stack[%u]) is not assignable to %s"
+#define INVALID_TYPE "\nInvalid type: %s (current frame, stack[%u])"
+#define WRONG_CONSTRUCTOR "Call to wrong initialization method"
+#define WRONG_RESULT "Wrong return type in function"
+#define NAME(type) verifier_type_name(verifier, type)
+// What was popped last, for those reasons.
+#define POPPED NAME(verifier->frame.stack[verifier->frame.depth]), verifier->frame.depth
 
 static verifier_type this_type(const struct verifier *verifier) {
     return (verifier_type)verifier->class->name;
@@ -12,90 +17,119 @@ static verifier_type this_type(const struct verifier *verifier) {
 
 // ---- The stack and the locals
 
-void verifier_push(struct verifier *verifier, verifier_type type) {
-    struct verifier_frame *frame = &verifier->frame;
-    VERIFY(frame->depth + type_is_wide(type) < verifier->code->max_stack, "Operand stack overflow");
-    frame->stack[frame->depth++] = type;
-    if (type_is_wide(type))
-        frame->stack[frame->depth++] = TYPE_HALF;
+static verifier_type *grow_stack(struct verifier *verifier, unsigned count) {
+    VERIFY((verifier->frame.depth += count) <= verifier->code->max_stack,
+           WORDS("Stack size too large", "Operand stack overflow\nExceeded max stack size."));
+    return verifier->frame.stack + verifier->frame.depth - count;
 }
 
-static verifier_type pop_any(struct verifier *verifier) {
-    struct verifier_frame *frame = &verifier->frame;
-    VERIFY(frame->depth > 0, "Operand stack underflow");
-    verifier_type type = frame->stack[--frame->depth];
-    return type == TYPE_HALF && frame->depth > 0 ? frame->stack[--frame->depth] : type;
+static void put(verifier_type *slots, verifier_type type) {
+    slots[0] = type;
+    if (type_is_wide(type))
+        slots[1] = TYPE_HALF;
+}
+
+void verifier_push(struct verifier *verifier, verifier_type type) {
+    put(grow_stack(verifier, 1 + type_is_wide(type)), type);
+}
+
+static verifier_type pop_slot(struct verifier *verifier) {
+    VERIFY(verifier->frame.depth > 0,
+           WORDS("Unable to pop operand off an empty stack",
+                 "Operand stack underflow\nAttempt to pop empty stack."));
+    return verifier->frame.stack[--verifier->frame.depth];
+}
+
+// What HotSpot's older verifier says of a reference of the wrong class.
+static const char *incompatibility(enum bytecode_opcode opcode) {
+    return opcode == BC_ATHROW     ? "Can only throw Throwable objects"
+           : opcode <= BC_PUTFIELD ? "Incompatible type for getting or setting field"
+                                   : "Incompatible argument to function";
 }
 
 static verifier_type pop(struct verifier *verifier, verifier_type wanted) {
-    verifier_type type = pop_any(verifier);
-    VERIFY(verifier_is_assignable(verifier, type, wanted),
-           "Bad type on operand stack" NOT_ASSIGNABLE, verifier_type_name(type),
-           verifier_type_name(wanted));
-    return type;
-}
-
-static bool is_any_object(verifier_type type) {
-    return type_is_reference(type) || type == TYPE_UNINITIALIZED_THIS ||
-           type % SORT_COUNT == SORT_UNINITIALIZED;
+    if (type_is_wide(wanted))
+        pop_slot(verifier);
+    verifier_type type = pop_slot(verifier);
+    if (GC_LIKELY(type == wanted || verifier_is_assignable(verifier, type, wanted)))
+        return type;
+    VERIFY(verifier->infers, BAD_OPERAND NOT_ASSIGNABLE, POPPED, NAME(wanted));
+    bool wants_object = wanted == TYPE_ANY_OBJECT || type_is_reference(wanted);
+    VERIFY(wants_object && type_is_reference(type), "Expecting to find %s on stack",
+           wants_object ? "object/array" : NAME(wanted));
+    verifier_throw(verifier, false, "%s", incompatibility(verifier->instruction.opcode));
 }
 
 // An 'L' takes an uninitialised object too.
-static verifier_type pop_kind(struct verifier *verifier, const char *kind) {
-    if (*kind != 'L')
-        return pop(verifier, verifier_parse_type(verifier, kind));
-    verifier_type type = pop_any(verifier);
-    VERIFY(is_any_object(type) ||
-               (type % SORT_COUNT == SORT_ADDRESS && verifier->instruction.opcode == BC_ASTORE),
-           "Bad type on operand stack" NOT_ASSIGNABLE, verifier_type_name(type), "reference");
-    return type;
+static verifier_type type_of_kind(struct verifier *verifier, const char *kind) {
+    return *kind == 'L' ? TYPE_ANY_OBJECT : verifier_parse_type(verifier, kind);
 }
 
-static verifier_type read_local(struct verifier *verifier, const char *kind) {
-    const verifier_type *local = &verifier->frame.locals[verifier->instruction.index];
-    VERIFY(*kind == 'L' ? is_any_object(*local)
-                        : *local == verifier_parse_type(verifier, kind) &&
-                              (!type_is_wide(*local) || local[1] == TYPE_HALF),
-           "Bad local variable type\nLocal %u has type '%s'", verifier->instruction.index,
-           verifier_type_name(*local));
-    return *local;
+static verifier_type *local_for(struct verifier *verifier, verifier_type type, bool reads) {
+    unsigned index = verifier->instruction.index;
+    VERIFY(index + type_is_wide(type) < verifier->code->max_locals, "%s\nLocal index %u is invalid",
+           reads && type_is_wide(type) ? "get long/double overflows locals"
+                                       : "Local variable table overflow",
+           index);
+    return &verifier->frame.locals[index];
 }
 
-static void write_local(struct verifier *verifier, verifier_type type) {
-    verifier_type *local = &verifier->frame.locals[verifier->instruction.index];
-    if (verifier->instruction.index > 0 && type_is_wide(local[-1]))
+static verifier_type read_local(struct verifier *verifier, verifier_type wanted) {
+    verifier_type type = *local_for(verifier, wanted, true);
+    unsigned index = verifier->instruction.index;
+    if (GC_LIKELY(verifier_is_assignable(verifier, type, wanted)))
+        return type;
+    VERIFY(verifier->infers,
+           "Bad local variable type\nType %s (current frame, locals[%u]) is not assignable to %s",
+           NAME(type), index, NAME(wanted));
+    verifier_throw(verifier, false, "Register %u contains wrong type", index);
+}
+
+static void write_local(struct verifier *verifier, verifier_type wanted) {
+    struct verifier_frame *frame = &verifier->frame;
+    bool is_address = wanted == TYPE_ANY_OBJECT && frame->depth > 0 &&
+                      frame->stack[frame->depth - 1] % SORT_COUNT == SORT_ADDRESS;
+    verifier_type type = is_address ? pop_slot(verifier) : pop(verifier, wanted);
+    verifier_type *local = local_for(verifier, type, false);
+    // A long or a double may lose its second half.
+    if (local > frame->locals && type_is_wide(local[-1]))
         local[-1] = TYPE_TOP;
-    local[0] = type;
-    if (type_is_wide(type))
-        local[1] = TYPE_HALF;
+    put(local, type);
     verifier->locals_version++;
 }
 
-// Returns the lowest of the top `count` slots, which must not part a long or a double.
-static verifier_type *top_slots(struct verifier *verifier, unsigned count) {
-    VERIFY(verifier->frame.depth >= count, "Operand stack underflow");
-    verifier_type *bottom = verifier->frame.stack + verifier->frame.depth - count;
-    VERIFY(*bottom != TYPE_HALF && *bottom != TYPE_TOP, "Bad type on operand stack");
-    return bottom;
+// Pops one or two slots that hold whole values.
+static void pop_slots(struct verifier *verifier, unsigned count) {
+    verifier_type type = pop_slot(verifier);
+    if (count == 2 && type == TYPE_HALF)
+        return (void)pop_slot(verifier);
+    VERIFY(type != TYPE_HALF && type != TYPE_TOP,
+           WORDS("Attempt to split long or double on the stack", BAD_OPERAND NOT_ASSIGNABLE),
+           POPPED, "category1 type");
+    if (count == 2)
+        pop_slots(verifier, 1);
 }
 
 static void duplicate(struct verifier *verifier, struct bytecode_duplication shape) {
-    top_slots(verifier, shape.count);
-    unsigned moved = shape.count + shape.under;
-    verifier_type *bottom = top_slots(verifier, moved);
-    VERIFY((verifier->frame.depth += shape.count) <= verifier->code->max_stack,
-           "Operand stack overflow");
-    bytecode_duplicate(shape, bottom + moved, sizeof *bottom);
+    verifier_type *top = verifier->frame.stack + verifier->frame.depth;
+    pop_slots(verifier, shape.count);
+    if (shape.under)
+        pop_slots(verifier, shape.under);
+    grow_stack(verifier, shape.count + shape.under + shape.growth);
+    bytecode_duplicate(shape, top, sizeof *top);
 }
 
 // In the locals and on the stack.
 static void replace_type(struct verifier *verifier, verifier_type old, verifier_type new) {
     struct verifier_frame *frame = &verifier->frame;
     verifier_spend(verifier, frame->local_count + frame->depth);
-    for (verifier_type *slot = frame->locals; slot < frame->stack + frame->depth; slot++)
-        if (*slot == old) {
-            *slot = new;
-            verifier->locals_version += slot < frame->stack;
+    for (uint32_t i = 0; i < frame->depth; i++)
+        if (frame->stack[i] == old)
+            frame->stack[i] = new;
+    for (uint32_t i = 0; i < frame->local_count; i++)
+        if (frame->locals[i] == old) {
+            frame->locals[i] = new;
+            verifier->locals_version++;
         }
 }
 
@@ -103,11 +137,12 @@ static void replace_type(struct verifier *verifier, verifier_type old, verifier_
 
 // `position` is that of the instruction among the eight loads or stores, or -1 for any array.
 static verifier_type pop_array(struct verifier *verifier, int position) {
-    verifier_type array = pop_any(verifier);
+    verifier_type array = pop(verifier, TYPE_ANY_OBJECT);
     char kind = type_is_array(array) ? descriptor_kind((vm_symbol)array + 1) : 0;
     VERIFY(array == TYPE_NULL ||
                (kind && (position < 0 || (kind == 'Z' ? 'B' : kind) == "IJFDLBCS"[position])),
-           "Bad type on operand stack\nInvalid type: '%s'", verifier_type_name(array));
+           WORDS("Expecting to find array on stack", BAD_OPERAND " in %s" INVALID_TYPE),
+           verifier_instruction_name(verifier), POPPED);
     return array;
 }
 
@@ -165,10 +200,10 @@ static void pop_receiver(struct verifier *verifier, struct member member) {
     if (receiver == this_type(verifier) || !is_protected(verifier, member) ||
         (type_is_array(receiver) && member.name == VM_SYMBOL("clone")))
         return;
-    VERIFY(receiver != TYPE_OBJECT &&
-               verifier_is_assignable(verifier, receiver, this_type(verifier)),
-           "Bad access to protected data" NOT_ASSIGNABLE, verifier_type_name(receiver),
-           verifier->class->name);
+    VERIFY(
+        receiver != TYPE_OBJECT && verifier_is_assignable(verifier, receiver, this_type(verifier)),
+        WORDS("Bad access to protected data", "Bad access to protected data in %s" NOT_ASSIGNABLE),
+        verifier_instruction_name(verifier), POPPED, NAME(this_type(verifier)));
 }
 
 static void access_field(struct verifier *verifier, enum bytecode_opcode opcode) {
@@ -191,18 +226,22 @@ static void access_field(struct verifier *verifier, enum bytecode_opcode opcode)
 }
 
 static void construct(struct verifier *verifier, struct member constructor) {
-    verifier_type object = pop_any(verifier), made = this_type(verifier);
+    verifier_type object = pop(verifier, TYPE_ANY_OBJECT), made = this_type(verifier);
     if (object == TYPE_UNINITIALIZED_THIS) {
         VERIFY(constructor.class == made ||
                    (vm_symbol)constructor.class == verifier->class->file.super_name,
-               "Bad <init> method call");
+               WORDS(WRONG_CONSTRUCTOR, "Bad <init> method call"));
         verifier->frame.is_this_uninitialized = false;
     } else {
-        VERIFY(object % SORT_COUNT == SORT_UNINITIALIZED, "Bad operand type when invoking <init>");
+        VERIFY(object % SORT_COUNT == SORT_UNINITIALIZED,
+               WORDS("Expecting to find unitialized object on stack",
+                     "Bad operand type when invoking <init>" INVALID_TYPE),
+               POPPED);
         const uint8_t *creation = verifier->code->bytes + object / SORT_COUNT;
         made = (verifier_type)classfile_text_at(&verifier->class->file, creation + 1);
-        VERIFY(constructor.class == made, "Call to wrong <init> method");
-        VERIFY(!is_protected(verifier, constructor), "Bad access to protected <init> method");
+        VERIFY(constructor.class == made, WORDS(WRONG_CONSTRUCTOR, "Call to wrong <init> method"));
+        VERIFY(!is_protected(verifier, constructor),
+               WORDS("Bad access to protected data", "Bad access to protected <init> method"));
     }
     replace_type(verifier, object, made);
 }
@@ -214,8 +253,10 @@ static void check_special_class(struct verifier *verifier, verifier_type named) 
     for (unsigned i = 0; i < file->interface_count; i++)
         if ((vm_symbol)named == file->interface_names[i])
             return;
-    VERIFY(verifier_is_assignable(verifier, this_type(verifier), named),
-           "Bad invokespecial instruction: current class isn't assignable to reference class.");
+    VERIFY(
+        verifier_is_assignable(verifier, this_type(verifier), named),
+        WORDS("Illegal use of nonvirtual function call",
+              "Bad invokespecial instruction: current class isn't assignable to reference class."));
     VERIFY(pool_of(verifier)->tags[verifier->instruction.index] == CONSTANT_METHOD,
            "Bad invokespecial instruction: interface method reference is in an indirect "
            "superinterface.");
@@ -223,7 +264,9 @@ static void check_special_class(struct verifier *verifier, verifier_type named) 
 
 static void call(struct verifier *verifier, enum bytecode_opcode opcode) {
     struct member method = named_member(verifier);
-    const char *parameters[MAX_ARGUMENTS], *type = method.descriptor + 1;
+    if (opcode == BC_INVOKESPECIAL && *method.name != '<')
+        check_special_class(verifier, method.class);
+    const char *parameters[DESCRIPTOR_MAX_SLOTS], *type = method.descriptor + 1;
     unsigned count = 0;
     for (; *type != ')'; type = descriptor_skip(type))
         parameters[count++] = type;
@@ -232,7 +275,6 @@ static void call(struct verifier *verifier, enum bytecode_opcode opcode) {
     if (*method.name == '<') {
         construct(verifier, method);
     } else if (opcode == BC_INVOKESPECIAL) {
-        check_special_class(verifier, method.class);
         pop(verifier, this_type(verifier));
     } else if (opcode == BC_INVOKEVIRTUAL) {
         pop_receiver(verifier, method);
@@ -266,16 +308,17 @@ static verifier_type constant_type(struct verifier *verifier, uint16_t index) {
 static void leave(struct verifier *verifier, enum bytecode_opcode opcode) {
     const char *result = descriptor_result(verifier->method->descriptor);
     if (opcode == BC_RETURN) {
-        VERIFY(*result == 'V', "Method expects a return value");
-        VERIFY(!verifier->frame.is_this_uninitialized,
-               "Constructor must call super() or this() before return");
+        VERIFY(*result == 'V', WORDS(WRONG_RESULT, "Method expects a return value"));
+        VERIFY(!verifier->frame.is_this_uninitialized, "Constructor must call super() or this()%s",
+               WORDS("", " before return"));
         return;
     }
-    verifier_type value = pop_kind(verifier, bytecode_effect(opcode));
-    VERIFY(*result != 'V', "Method does not expect a return value");
-    verifier_type wanted = verifier_parse_type(verifier, result);
-    VERIFY(verifier_is_assignable(verifier, value, wanted), "Bad return type" NOT_ASSIGNABLE,
-           verifier_type_name(value), verifier_type_name(wanted));
+    verifier_type value = pop(verifier, type_of_kind(verifier, bytecode_effect(opcode)));
+    verifier_type wanted = *result == 'V' ? TYPE_TOP : verifier_parse_type(verifier, result);
+    VERIFY(*result != 'V' && verifier_is_assignable(verifier, value, wanted),
+           WORDS(WRONG_RESULT, "%s" NOT_ASSIGNABLE " (from method signature)"),
+           *result == 'V' ? "Method does not expect a return value" : "Bad return type", POPPED,
+           NAME(wanted));
 }
 
 static void apply_effect(struct verifier *verifier, const char *effect) {
@@ -283,7 +326,7 @@ static void apply_effect(struct verifier *verifier, const char *effect) {
     while (*colon != ':')
         colon++;
     for (const char *kind = colon; kind > effect;)
-        pop_kind(verifier, --kind);
+        pop(verifier, type_of_kind(verifier, --kind));
     if (colon[1])
         verifier_push(verifier, verifier_parse_type(verifier, colon + 1));
 }
@@ -298,11 +341,12 @@ void verifier_execute(struct verifier *verifier) {
     case BC_LDC2_W:
         return verifier_push(verifier, constant_type(verifier, instruction->index));
     case BC_ILOAD ... BC_ALOAD:
-        return verifier_push(verifier, read_local(verifier, bytecode_effect(opcode) + 1));
+        return verifier_push(
+            verifier, read_local(verifier, type_of_kind(verifier, bytecode_effect(opcode) + 1)));
     case BC_ISTORE ... BC_ASTORE:
-        return write_local(verifier, pop_kind(verifier, bytecode_effect(opcode)));
+        return write_local(verifier, type_of_kind(verifier, bytecode_effect(opcode)));
     case BC_IINC:
-        read_local(verifier, "I");
+        read_local(verifier, TYPE_INT);
         return;
     case BC_IALOAD ... BC_SALOAD:
         return load_element(verifier, opcode);
@@ -310,16 +354,9 @@ void verifier_execute(struct verifier *verifier) {
         return store_element(verifier, opcode);
     case BC_POP:
     case BC_POP2:
-        verifier->frame.depth = top_slots(verifier, 1 + opcode - BC_POP) - verifier->frame.stack;
-        return;
-    case BC_DUP ... BC_DUP2_X2:
+        return pop_slots(verifier, 1 + opcode - BC_POP);
+    case BC_DUP ... BC_SWAP:
         return duplicate(verifier, bytecode_duplication(opcode));
-    case BC_SWAP: {
-        verifier_type top = *top_slots(verifier, 1), *pair = top_slots(verifier, 2);
-        pair[1] = pair[0];
-        pair[0] = top;
-        return;
-    }
     case BC_JSR:
     case BC_RET:
         return;
@@ -336,8 +373,7 @@ void verifier_execute(struct verifier *verifier) {
     case BC_NEWARRAY:
         pop(verifier, TYPE_INT);
         return verifier_push(
-            verifier,
-            verifier_parse_type(verifier, primitive_arrays[instruction->value - FIRST_ARRAY_TYPE]));
+            verifier, verifier_parse_type(verifier, bytecode_array_type(instruction->value)));
     case BC_ANEWARRAY:
         pop(verifier, TYPE_INT);
         return verifier_push(verifier,

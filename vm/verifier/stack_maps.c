@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "classfile/attribute.h"
+#include "runtime/names.h"
 #include "verifier/state.h"
 
 #define BAD_TABLE "StackMapTable format error: "
@@ -20,8 +21,6 @@ struct checker {
     const uint8_t *at, *end;
     // By bytecode index.
     const struct verifier_frame **frames;
-    // For each handler, the version of the locals that it has accepted.
-    uint32_t *accepted;
 };
 
 static void require(const struct checker *checker, bool is_readable, const char *fault) {
@@ -84,7 +83,7 @@ static unsigned read_frame(struct checker *checker, struct verifier_frame *frame
                      tag == FULL ? take(checker, 2) : tag - SAME_EXTENDED,
                      verifier->code->max_locals);
     for (unsigned chop = tag; chop > SAME_WITH_ITEM_EXTENDED && chop < SAME_EXTENDED; chop++) {
-        VERIFY_FORMAT(frame->local_count > 0, BAD_TABLE "bad chop");
+        VERIFY_FORMAT(frame->local_count > 0, BAD_TABLE "bad type array size");
         frame->local_count -= 1 + (frame->locals[frame->local_count - 1] == TYPE_HALF);
     }
     frame->depth = 0;
@@ -115,50 +114,57 @@ static void read_frames(struct checker *checker, uint32_t argument_slots) {
     for (unsigned i = 0; i < count; i++) {
         bci += read_frame(checker, &frame);
         VERIFY(verifier_is_marked(verifier, bci, MARK_INSTRUCTION),
-               "StackMapTable error: bad offset");
+               "StackMapTable error: bad offset\nInvalid stackmap specification.");
+        verifier->frame.local_count = MAX(verifier->frame.local_count, frame.local_count);
         frames[i] = frame;
         checker->frames[bci] = &frames[i];
     }
     require(checker, checker->at == checker->end, "wrong attribute size");
 }
 
-static void match_slots(struct verifier *verifier, const verifier_type *from,
-                        const verifier_type *to, uint32_t count, const char *error, uint32_t bci) {
-    verifier_spend(verifier, count);
-    for (uint32_t i = 0; i < count; i++)
-        VERIFY(from[i] == to[i] || verifier_is_assignable(verifier, from[i], to[i]),
-               "%s %u\nType '%s' (slot %u) is not assignable to '%s' (stack map)", error, bci,
-               verifier_type_name(from[i]), i, verifier_type_name(to[i]));
+// Why one frame does not fit another, to be freed; or NULL.
+static char *find_mismatch(struct verifier *verifier, const struct verifier_frame *from,
+                           const struct verifier_frame *to) {
+    if (from->depth != to->depth)
+        return vm_format("Current frame's stack size doesn't match stackmap.");
+    for (int is_stack = 0; is_stack <= 1; is_stack++) {
+        const verifier_type *have = is_stack ? from->stack : from->locals;
+        const verifier_type *want = is_stack ? to->stack : to->locals;
+        const char *part = is_stack ? "stack" : "locals";
+        for (uint32_t i = 0; i < (is_stack ? to->depth : to->local_count); i++)
+            if (have[i] != want[i] && !verifier_is_assignable(verifier, have[i], want[i]))
+                return vm_format(
+                    "Type %s (current frame, %s[%u]) is not assignable to %s (stack map, %s[%u])",
+                    verifier_type_name(verifier, have[i]), part, i,
+                    verifier_type_name(verifier, want[i]), part, i);
+    }
+    if (from->is_this_uninitialized && !to->is_this_uninitialized)
+        return vm_format("Current frame's flags are not assignable to stack map frame's.");
+    return NULL;
 }
 
-static void match(const struct checker *checker, const struct verifier_frame *from, uint32_t bci,
+// `error` is a format, which is given the target.
+static void match(const struct checker *checker, const struct verifier_frame *from, int64_t bci,
                   const char *error) {
     struct verifier *verifier = checker->verifier;
+    VERIFY(
+        verifier_is_marked(verifier, bci, MARK_INSTRUCTION) && checker->frames[bci],
+        "Expecting a stackmap frame at branch target %d\nExpected stackmap frame at this location.",
+        (int)bci);
     const struct verifier_frame *to = checker->frames[bci];
-    VERIFY(to, "Expecting a stackmap frame at branch target %u", bci);
-    VERIFY(from->depth == to->depth, "%s %u\nCurrent frame's stack size doesn't match stackmap.",
-           error, bci);
-    match_slots(verifier, from->locals, to->locals, to->local_count, error, bci);
-    match_slots(verifier, from->stack, to->stack, to->depth, error, bci);
-    VERIFY(to->is_this_uninitialized || !from->is_this_uninitialized,
-           "%s %u\nCurrent frame's flags are not assignable to stack map frame's.", error, bci);
+    verifier_spend(verifier, to->local_count + to->depth);
+    char *reason = find_mismatch(verifier, from, to);
+    if (!reason)
+        return;
+    verifier->reason = verifier_keep(verifier, reason);
+    verifier->instruction.bci = bci;
+    VERIFY(false, error, (int)bci);
 }
 
-static void match_handlers(const struct checker *checker) {
-    struct verifier *verifier = checker->verifier;
-    uint32_t bci = verifier->instruction.bci;
-    verifier_spend(verifier, verifier->code->handler_count);
-    for (unsigned i = 0; i < verifier->code->handler_count; i++) {
-        const struct classfile_handler *handler = &verifier->code->handlers[i];
-        if (bci < handler->start || bci >= handler->end ||
-            checker->accepted[i] == verifier->locals_version)
-            continue;
-        verifier_type exception;
-        struct verifier_frame frame = verifier_handler_frame(verifier, handler, &exception);
-        match(checker, &frame, handler->target,
-              "Stack map does not match the one at exception handler");
-        checker->accepted[i] = verifier->locals_version;
-    }
+static void reach(void *checker, const struct verifier_frame *frame, int64_t bci, bool is_handler) {
+    match(checker, frame, bci,
+          is_handler ? "Stack map does not match the one at exception handler %d"
+                     : "Inconsistent stackmap frames at branch target %d");
 }
 
 static void check_local_variable_ranges(struct verifier *verifier) {
@@ -179,33 +185,22 @@ void verifier_check_stack_maps(struct verifier *verifier, uint32_t argument_slot
     const struct classfile_code *code = verifier->code;
     struct checker checker = {
         .verifier = verifier,
-        .frames = verifier_allocate(verifier, code->length * sizeof *checker.frames +
-                                                  code->handler_count * sizeof *checker.accepted)};
-    checker.accepted = (uint32_t *)(checker.frames + code->length);
+        .frames = verifier_allocate(verifier, code->length * sizeof *checker.frames)};
+    verifier_check_handlers(verifier);
     check_local_variable_ranges(verifier);
     read_frames(&checker, argument_slots);
-    verifier_check_operands(verifier);
-    verifier->locals_version = 1;
-    const char *at_branch = "Inconsistent stackmap frames at branch target";
     struct bytecode *instruction = &verifier->instruction;
     bool is_reached = true;
     for (uint32_t bci = 0; bytecode_decode(code, bci, instruction); bci = instruction->next) {
         if (checker.frames[bci] && is_reached)
-            match(&checker, &verifier->frame, bci, "Instruction type does not match stack map at");
+            match(&checker, &verifier->frame, bci, "Instruction type does not match stack map");
         if (checker.frames[bci])
             verifier_load_frame(verifier, checker.frames[bci]);
         VERIFY(is_reached || checker.frames[bci], "Expecting a stack map frame");
-        if (code->handler_count)
-            match_handlers(&checker);
-        verifier_execute(verifier);
-        // A constructor may fail after it has initialised the object.
-        if (instruction->opcode == BC_INVOKESPECIAL)
-            match_handlers(&checker);
-        if (bytecode_jumps(instruction->opcode))
-            match(&checker, &verifier->frame, instruction->target, at_branch);
-        for (uint32_t i = 0; i < instruction->case_count; i++)
-            match(&checker, &verifier->frame, bytecode_case_at(instruction, i).target, at_branch);
+        verifier_check_operands(verifier);
+        verifier_step(verifier, reach, &checker);
         is_reached = bytecode_falls_through(instruction->opcode);
     }
+    instruction->bci = code->length;
     VERIFY(!is_reached, "Control flow falls through code end");
 }

@@ -6,6 +6,7 @@
 #define VM_VERIFIER_STATE_H
 
 #include <setjmp.h>
+#include <sys/param.h>
 
 #include "classfile/bytecode.h"
 #include "runtime/class.h"
@@ -29,6 +30,8 @@ enum {
     TYPE_UNINITIALIZED_THIS = TYPE_OF(SORT_SIMPLE, 6),
     // The second slot of a long or a double.
     TYPE_HALF = TYPE_OF(SORT_SIMPLE, 7),
+    // Only ever wanted: any object, initialised or not.
+    TYPE_ANY_OBJECT = TYPE_OF(SORT_SIMPLE, 8),
 };
 
 #define TYPE_NAMED(literal) ((verifier_type)VM_SYMBOL(literal))
@@ -62,17 +65,17 @@ struct verifier {
     const struct vm_method *method;
     const struct classfile_code *code;
     bool infers;
-    // The instruction in hand, and the frame with all of its locals.
+    // The instruction in hand, and the frame with all the locals that are in use.
     struct bytecode instruction;
     struct verifier_frame frame;
-    // Counts the changes to the locals, since handlers need another look only after one.
-    uint32_t locals_version;
+    // Counts the changes to the locals. A handler is reached again only after one.
+    uint32_t locals_version, *handler_versions;
     // By bytecode index.
     uint8_t *marks;
 
-    // These three belong to the method in hand.
+    // These two belong to the method in hand.
     struct vm_arena arena;
-    size_t spent_bytes, spent_steps;
+    size_t spent_steps;
     // The names that it has interned, and a cache from places in descriptors to them.
     vm_symbol *names;
     size_t name_count;
@@ -82,9 +85,10 @@ struct verifier {
     } name_cache[NAME_CACHE_SIZE];
 
     // Null if the failure is an exception that is pending already.
-    const char *error_class;
     char *message;
-    bool has_unreadable_map;
+    // It may stand on a second line of the message instead.
+    const char *reason;
+    bool is_format_error, has_unreadable_map;
     jmp_buf failed;
 };
 
@@ -97,8 +101,6 @@ enum {
     MARK_REENTERS = 16,
 };
 
-enum { MAX_ARGUMENTS = 255, FIRST_ARRAY_TYPE = 4 };
-
 static inline const struct constant_pool *pool_of(const struct verifier *verifier) {
     return &verifier->class->pool;
 }
@@ -109,15 +111,17 @@ static inline vm_symbol named_class(const struct verifier *verifier) {
 
 // ---- verifier.c
 
-_Noreturn void verifier_throw(struct verifier *verifier, const char *error_class,
-                              const char *format, ...) __attribute__((format(printf, 3, 4)));
+_Noreturn void verifier_throw(struct verifier *verifier, bool is_format_error, const char *format,
+                              ...) __attribute__((format(printf, 3, 4)));
 
-#define VERIFY(condition, ...)                                                                     \
-    (GC_LIKELY(condition) ? (void)0                                                                \
-                          : verifier_throw(verifier, "java/lang/VerifyError", __VA_ARGS__))
-#define VERIFY_FORMAT(condition, ...)                                                              \
-    (GC_LIKELY(condition) ? (void)0                                                                \
-                          : verifier_throw(verifier, "java/lang/ClassFormatError", __VA_ARGS__))
+#define VERIFY(holds, ...)                                                                         \
+    (GC_LIKELY(holds) ? (void)0 : verifier_throw(verifier, false, __VA_ARGS__))
+#define VERIFY_FORMAT(holds, ...)                                                                  \
+    (GC_LIKELY(holds) ? (void)0 : verifier_throw(verifier, true, __VA_ARGS__))
+// HotSpot has two verifiers, each with its own words. A second line gives the reason.
+#define WORDS(inferring, checking) (verifier->infers ? (inferring) : (checking))
+
+const char *verifier_instruction_name(struct verifier *verifier);
 
 // Both refuse a method that would take time or memory past all reason.
 void *verifier_allocate(struct verifier *verifier, size_t bytes);
@@ -127,26 +131,30 @@ static inline bool verifier_is_marked(const struct verifier *verifier, int64_t b
     return bci >= 0 && bci < verifier->code->length && verifier->marks[bci] & mark;
 }
 
+void verifier_check_handlers(struct verifier *verifier);
 // Makes a stored frame the one in hand.
 void verifier_load_frame(struct verifier *verifier, const struct verifier_frame *frame);
-// The frame in hand as a handler gets it. Its stack is `*exception`, which this sets.
-struct verifier_frame verifier_handler_frame(const struct verifier *verifier,
-                                             const struct classfile_handler *handler,
-                                             verifier_type *exception);
+// How a driver learns that a frame arrives at a handler, or at the target of a jump.
+typedef void verifier_reach(void *driver, const struct verifier_frame *frame, int64_t bci,
+                            bool is_handler);
+// Executes the instruction in hand, and reaches all that may follow it but the next one.
+void verifier_step(struct verifier *verifier, verifier_reach *reach, void *driver);
 
 // ---- types.c
 
+// Takes over a text, which then lasts as long as the verifier.
+const char *verifier_keep(struct verifier *verifier, char *text);
 // The type at the start of a descriptor, which must last as long as the verifier.
 verifier_type verifier_parse_type(struct verifier *verifier, const char *descriptor);
 verifier_type verifier_array_of(struct verifier *verifier, verifier_type component);
 bool verifier_is_assignable(struct verifier *verifier, verifier_type from, verifier_type to);
 // The most specific type that both are assignable to.
 verifier_type verifier_merge(struct verifier *verifier, verifier_type first, verifier_type second);
-const char *verifier_type_name(verifier_type type);
+const char *verifier_type_name(struct verifier *verifier, verifier_type type);
 
 // ---- operands.c
 
-// The checks that need no types, on all instructions. It marks the targets of jumps.
+// The checks of the instruction in hand that need no types, but for its jumps and its local.
 void verifier_check_operands(struct verifier *verifier);
 
 // ---- instructions.c

@@ -1,22 +1,20 @@
 // The lattice of types (JVMS 4.10.1.2). Classes are loaded only when their names do not decide.
-#include <stdlib.h>
-
 #include "classfile/descriptor.h"
 #include "runtime/loader.h"
+#include "runtime/memory.h"
 #include "runtime/names.h"
-#include "runtime/thread.h"
 #include "verifier/state.h"
 
-enum { NAMES_PER_GROWTH = 256, INTERNING_STEPS = 64 };
+enum { INTERNING_STEPS = 64 };
 
 static vm_symbol intern(struct verifier *verifier, const char *text, size_t length) {
-    if (verifier->name_count % NAMES_PER_GROWTH == 0)
-        verifier->names = reallocarray(verifier->names, verifier->name_count + NAMES_PER_GROWTH,
-                                       sizeof *verifier->names);
-    if (!verifier->names)
-        vm_fatal("out of native memory");
     verifier->spent_steps += INTERNING_STEPS + length;
-    return verifier->names[verifier->name_count++] = vm_intern_bytes(text, length);
+    return VM_APPEND(verifier->names, verifier->name_count) = vm_intern_bytes(text, length);
+}
+
+const char *verifier_keep(struct verifier *verifier, char *text) {
+    VM_TEXT owned = text;
+    return intern(verifier, owned, strlen(owned));
 }
 
 verifier_type verifier_parse_type(struct verifier *verifier, const char *descriptor) {
@@ -44,8 +42,8 @@ verifier_type verifier_parse_type(struct verifier *verifier, const char *descrip
 }
 
 verifier_type verifier_array_of(struct verifier *verifier, verifier_type component) {
-    VM_TEXT name = vm_format(type_is_array(component) ? "[%s" : "[L%s;", (vm_symbol)component);
-    return (verifier_type)intern(verifier, name, strlen(name));
+    return (verifier_type)verifier_keep(
+        verifier, vm_format(type_is_array(component) ? "[%s" : "[L%s;", (vm_symbol)component));
 }
 
 static const struct vm_class *load(struct verifier *verifier, verifier_type type) {
@@ -69,6 +67,9 @@ static verifier_type component_of(struct verifier *verifier, verifier_type array
 bool verifier_is_assignable(struct verifier *verifier, verifier_type from, verifier_type to) {
     if (from == to || to == TYPE_TOP)
         return true;
+    if (to == TYPE_ANY_OBJECT)
+        return type_is_reference(from) || from == TYPE_UNINITIALIZED_THIS ||
+               from % SORT_COUNT == SORT_UNINITIALIZED;
     if (!type_is_reference(from) || to % SORT_COUNT != SORT_REFERENCE)
         return false;
     if (from == TYPE_NULL || to == TYPE_OBJECT)
@@ -77,10 +78,10 @@ bool verifier_is_assignable(struct verifier *verifier, verifier_type from, verif
         return holds_references(from) && holds_references(to) &&
                verifier_is_assignable(verifier, component_of(verifier, from),
                                       component_of(verifier, to));
-    if (type_is_array(from))
-        return to == TYPE_NAMED("java/lang/Cloneable") || to == TYPE_NAMED("java/io/Serializable");
-    // Whether an object implements an interface is checked when it is called.
     const struct vm_class *target = load(verifier, to);
+    if (type_is_array(from))
+        return target == vm_known.cloneable || target == vm_known.serializable;
+    // Whether an object implements an interface is checked when it is called.
     return target->access & ACC_INTERFACE || vm_is_subtype(load(verifier, from), target);
 }
 
@@ -105,17 +106,13 @@ verifier_type verifier_merge(struct verifier *verifier, verifier_type first, ver
     return (verifier_type)common->name;
 }
 
-const char *verifier_type_name(verifier_type type) {
+const char *verifier_type_name(struct verifier *verifier, verifier_type type) {
     static const char *const simple[] = {
-        "top", "integer", "float", "double", "long", "null", "uninitializedThis", "second half"};
-    switch (type % SORT_COUNT) {
-    case SORT_REFERENCE:
-        return (vm_symbol)type;
-    case SORT_SIMPLE:
+        "top",  "integer",           "float",       "double",        "long",
+        "null", "uninitializedThis", "second half", "reference type"};
+    if (type % SORT_COUNT == SORT_SIMPLE)
         return simple[type / SORT_COUNT];
-    case SORT_UNINITIALIZED:
-        return "uninitialized";
-    default:
-        return "return address";
-    }
+    return verifier_keep(verifier, type_is_reference(type)
+                                       ? vm_format("'%s'", (vm_symbol)type)
+                                       : vm_format("uninitialized %zu", type / SORT_COUNT));
 }

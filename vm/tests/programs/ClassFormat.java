@@ -4,6 +4,7 @@ import static support.Assembler.*;
 import static support.Support.*;
 
 import java.util.Arrays;
+import jdk.internal.org.objectweb.asm.*;
 import support.Assembler;
 
 /** Damaged and ill-formed class files. */
@@ -16,6 +17,20 @@ public class ClassFormat {
         byte[] bytes = good().bytes();
         bytes[offset] = (byte) value;
         return bytes;
+    }
+
+    /** With two local variables, of which the second has a generic type. */
+    static byte[] withVariables(String secondName, int secondSlot) {
+        Assembler test = good();
+        MethodVisitor method = test.writer.visitMethod(STATIC, "m", "()V", null, null);
+        Label start = new Label(), end = new Label();
+        method.visitLabel(start);
+        method.visitInsn(Opcodes.RETURN);
+        method.visitLabel(end);
+        method.visitLocalVariable("first", "I", null, start, end, 0);
+        method.visitLocalVariable(secondName, "J", "TT;", start, end, secondSlot);
+        method.visitMaxs(0, 4);
+        return test.bytes();
     }
 
     public static void main(String[] args) throws Throwable {
@@ -38,6 +53,13 @@ public class ClassFormat {
         define("no code", good().method(0, "m", "()V", null).bytes());
         define("native code", good().method(NATIVE, "m", "()V", "return").bytes());
         define("256 arguments", good().method(NATIVE, "m", "(" + "I".repeat(255) + ")V", null).bytes());
+        define("two variables", withVariables("first", 1));
+        define("one variable twice", withVariables("first", 0));
+        for (int back = 1; back <= 40; back++) {
+            byte[] bytes = withVariables("second", 1);
+            bytes[bytes.length - back] ^= 1;
+            define("variable tables " + back, bytes);
+        }
         attempt("java package", () -> deploy("java.lang.Test", new Assembler(61, "java/lang/Test").bytes()));
     }
 }

@@ -3,7 +3,7 @@ import static support.Support.*;
 import java.util.*;
 import java.util.function.IntSupplier;
 
-/** Changes one byte of a class file at a time, and prints whether it links. Takes a seed and a count. */
+/** Changes one byte of a class file at a time, and prints the error, if any. Takes a seed and a count. */
 public class DamagedClasses {
     /** Has a little of everything that the verifier looks at. */
     public static class Subject extends AbstractList<String> implements Runnable {
@@ -53,8 +53,7 @@ public class DamagedClasses {
             deploy(name, bytes).getDeclaredFields();
             return "links";
         } catch (LinkageError | ClassNotFoundException | SecurityException failure) {
-            // A file may have several faults, and which is found first is left open.
-            return System.getProperty("why") == null ? "refused" : failure.toString().split("\n")[0];
+            return System.getProperty("why") == null ? failure.getClass().getName() : failure.toString().split("\n")[0];
         }
     }
 

@@ -20,6 +20,7 @@ public class Verification {
         "lconst_0; pop; ireturn",
         "lconst_0; lstore 0; iconst_1; istore 1; lload 0; l2i; ireturn",
         "fconst_1; iconst_1; iadd; ireturn",
+        "iconst_1; newarray 10; invokestatic Test take (LMissing;)I; ireturn",
         "iconst_1; arraylength; ireturn",
         "iconst_1; newarray 6; iconst_0; iaload; ireturn",
         "ldc 'text; athrow",
@@ -41,12 +42,21 @@ public class Verification {
         "jsr sub; iconst_1; ireturn; sub: astore 0; jsr sub; ret 0",
     };
 
+    /** The later lines of a message show frames and bytecode. Inference has its own words for some faults. */
+    static void verdict(String label, Assembler test) {
+        try {
+            show(label, test.run());
+        } catch (Throwable failure) {
+            show(label, failure.toString().split("\n")[0].replaceAll("(?i)\\) .*(register|array|argument).*", ")"));
+        }
+    }
+
     public static void main(String[] args) throws Throwable {
         for (int version : new int[] {49, 50, 61}) {
             for (String code : METHODS)
-                attempt(version + " " + code, () -> new Assembler(version, "Test").main("I", code).run());
-            attempt("no super()", () -> new Assembler(version, "Test").main("V", "return")
-                .method(PUBLIC, "<init>", "()V", "return").run());
+                verdict(version + " " + code, new Assembler(version, "Test").main("I", code));
+            verdict("no super()", new Assembler(version, "Test").main("V", "return")
+                .method(PUBLIC, "<init>", "()V", "return"));
         }
     }
 }

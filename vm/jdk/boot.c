@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -19,6 +20,8 @@
 #include "runtime/loader.h"
 #include "runtime/memory.h"
 #include "tools/tools.h"
+
+enum { IMAGE_ROOM = 256 << 20 };
 
 struct jdk_boot_times jdk_boot_times;
 static struct vm_loader *system_loader;
@@ -150,8 +153,10 @@ struct vm_thread *jdk_boot(struct gc_error *error) {
     vm_report_crashes(jdk_options.abort_hook);
     raise_file_limit();
     struct vm_thread *thread = vm_thread_new(jdk_options.stack_size);
-    if (!thread) {
-        snprintf(error->message, sizeof error->message, "no memory for the main thread's stack");
+    // libjimage crashes if it cannot map the JDK's classes.
+    void *room = mmap(NULL, IMAGE_ROOM, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (!thread || room == MAP_FAILED || munmap(room, IMAGE_ROOM) != 0) {
+        *error = (struct gc_error){"too little address space beside the heap (-Xmx, ulimit -v)"};
         return NULL;
     }
     jni_attach(thread);

@@ -65,6 +65,7 @@ Test(launcher, a_heap_that_cannot_be_reserved_is_refused_by_name) {
 #ifdef __SANITIZE_ADDRESS__
     cr_skip_test("AddressSanitizer needs the address space");
 #endif
+    CHECK("ulimit -v 300000; \"$JAVA\" -Xmx16m Subject", 1, "address space|cannot reserve");
     CHECK("ulimit -v 2000000; " ON_EACH_COLLECTOR(
               "\"$JAVA\" -Xgc:$GC -Xmx4g Subject 2>&1 | grep -q 'cannot reserve.*-Xmx'"),
           0, "");

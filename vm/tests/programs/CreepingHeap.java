@@ -1,4 +1,5 @@
 // options: -Xmx16m
+// collectors: all
 
 import static support.Support.*;
 

@@ -1,4 +1,5 @@
 // options: -Xmx32m
+// collectors: all
 
 import static support.Support.*;
 

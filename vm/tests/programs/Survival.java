@@ -13,8 +13,16 @@ public class Survival {
     public static void main(String[] args) throws Throwable {
         Object[] old = new Object[10_000];
         int[] hashes = new int[old.length];
-        for (int i = 0; i < old.length; i++) hashes[i] = (old[i] = new Object()).hashCode();
-        for (int i = 0; i < 100; i++) System.gc();
+        // Neighbours die in two rounds, so that even a compactor has to move the hashed objects twice.
+        Object[][] neighbours = new Object[2][old.length];
+        for (int i = 0; i < old.length; i++) {
+            for (Object[] round : neighbours) round[i] = new long[16];
+            hashes[i] = (old[i] = new Object()).hashCode();
+        }
+        for (int i = 0; i < 100; i++) {
+            System.gc();
+            if (i < neighbours.length) neighbours[i] = null;
+        }
         int same = 0;
         for (int i = 0; i < old.length; i++) if (old[i].hashCode() == hashes[i]) same++;
         show(CONSTANT, BUILT, same);

@@ -3,15 +3,11 @@
 
 enum { CONSTANT_MODULE = 19, CONSTANT_PACKAGE };
 
-static void require_version(struct reader *reader, uint8_t tag, unsigned version) {
-    READER_CHECK(reader, reader->file->major_version >= version,
-                 "Class file version does not support constant tag %u", tag);
-}
-
 static union constant read_constant(struct reader *reader, uint8_t tag) {
     union constant constant = {.bits = 0};
     if (tag >= CONSTANT_METHOD_HANDLE && tag <= CONSTANT_INVOKE_DYNAMIC)
-        require_version(reader, tag, tag == CONSTANT_DYNAMIC ? 55 : 51);
+        READER_CHECK(reader, reader->file->major_version >= (tag == CONSTANT_DYNAMIC ? 55 : 51),
+                 "Class file version does not support constant tag %u", tag);
     switch (tag) {
     case CONSTANT_UTF8: {
         uint16_t length = reader_u2(reader);

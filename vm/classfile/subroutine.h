@@ -1,6 +1,7 @@
 // The contexts of subroutines, on which the verifier and the translator must agree.
 //
-// A context is a chain of jsr instructions. Context zero is the method's own.
+// A context is a chain of jsr instructions. Context zero is the method's own. Each instruction
+// belongs to the outermost subroutine that can reach it, so a jump or a throw can leave a context.
 #ifndef VM_CLASSFILE_SUBROUTINE_H
 #define VM_CLASSFILE_SUBROUTINE_H
 
@@ -8,32 +9,32 @@
 
 enum { SUBROUTINE_MAX_CONTEXTS = 1 << 14 };
 
-struct subroutine_context {
-    uint16_t parent;
-    uint32_t subroutine, return_bci;
-};
-
+// Starts as all zeros.
 struct subroutine_contexts {
-    // The owner gives it room for SUBROUTINE_MAX_CONTEXTS. Entries 1 to `count` are in use.
-    struct subroutine_context *list;
+    // Entries 1 to `count` are in use. A subroutine is known by the place of its first instruction.
+    struct subroutine_context {
+        uint16_t parent;
+        uint32_t subroutine, return_bci;
+        // For the verifier: the end of the one ret that returns from it, or zero.
+        uint32_t after_ret;
+    } * list;
     unsigned count;
+    // By bytecode index: one more than the subroutine that it belongs to, or UINT32_MAX for none.
+    uint32_t *owners;
 };
 
-// The context that a jsr leads into, or zero if there are too many.
-static inline uint16_t subroutine_enter(struct subroutine_contexts *contexts, uint16_t parent,
-                                        const struct bytecode *jsr) {
-    struct subroutine_context *list = contexts->list;
-    // Subroutines cannot recurse, so one that is entered again was left by a jump or a throw.
-    for (uint16_t outer = parent; outer; outer = list[outer].parent)
-        if (list[outer].subroutine == jsr->target)
-            parent = list[outer].parent;
-    for (unsigned i = 1; i <= contexts->count; i++)
-        if (list[i].parent == parent && list[i].return_bci == jsr->next)
-            return i;
-    if (contexts->count + 1 == SUBROUTINE_MAX_CONTEXTS)
-        return 0;
-    list[++contexts->count] = (struct subroutine_context){parent, jsr->target, jsr->next};
-    return contexts->count;
+// The context that a jsr leads into; zero if it is recursive, or if there are too many.
+uint16_t subroutine_enter(struct subroutine_contexts *contexts, struct vm_arena *arena,
+                          const struct classfile_code *code, uint16_t parent,
+                          const struct bytecode *jsr);
+
+// The context in which code that runs in `context` arrives at `bci`.
+static inline uint16_t subroutine_context_at(const struct subroutine_contexts *contexts,
+                                             uint16_t context, uint32_t bci) {
+    for (uint16_t outer = context; outer; outer = contexts->list[outer].parent)
+        if (contexts->list[outer].subroutine + 1 == contexts->owners[bci])
+            return outer;
+    return context && contexts->owners[bci] == UINT32_MAX ? 0 : context;
 }
 
 #endif

@@ -1,7 +1,5 @@
 // The general case of each op, in plain C: whatever throws, blocks or needs the collector.
 #include "interpreter/slow.h"
-#include "runtime/exception.h"
-#include "runtime/loader.h"
 #include "runtime/metadata.h"
 #include "runtime/monitor.h"
 #include "runtime/names.h"
@@ -110,7 +108,7 @@ void general_reject_receiver(struct vm_thread *thread, const struct vm_frame *fr
     gc_type interface = ((const struct call *)frame->pc)->interface_type;
     VM_TEXT name = vm_class_name(vm_class_of(receiver_of(frame)));
     VM_TEXT wanted = interface ? vm_class_name(vm_classes_by_type[interface]) : NULL;
-    vm_throw(thread, "java/lang/IncompatibleClassChangeError",
+    vm_throw(thread, VM_INCOMPATIBLE_CHANGE,
              "Class %s does not implement the requested interface %s", name, wanted ? wanted : "");
 }
 

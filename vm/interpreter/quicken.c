@@ -1,8 +1,6 @@
 // An op that names a constant is resolved when it first runs, and then rewritten as a quick one.
 #include "classfile/descriptor.h"
 #include "interpreter/slow.h"
-#include "runtime/exception.h"
-#include "runtime/loader.h"
 #include "runtime/metadata.h"
 #include "runtime/names.h"
 #include "runtime/resolve.h"

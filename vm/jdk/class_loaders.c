@@ -13,10 +13,6 @@
 #define MODULE "java/lang/Module"
 #define BOOT_LOADER "jdk/internal/loader/BootLoader"
 
-static char *optional_text(struct vm_thread *thread, gc_ref string) {
-    return string ? vm_string_text(thread, string) : NULL;
-}
-
 static char *internal_name(struct vm_thread *thread, gc_ref string) {
     VM_TEXT dotted = vm_string_text(thread, string);
     return vm_replace(dotted, '.', '/');
@@ -137,8 +133,8 @@ static char *add_module(struct vm_thread *thread, struct vm_loader *loader,
         return conflict;
     struct vm_module *module = *place = is_base ? &vm_java_base : vm_module_new(loader, name);
     module->is_open = arguments[1].i;
-    module->version = optional_text(thread, arguments[2].ref);
-    module->location = optional_text(thread, arguments[3].ref);
+    module->version = arguments[2].ref ? vm_string_text(thread, arguments[2].ref) : NULL;
+    module->location = arguments[3].ref ? vm_string_text(thread, arguments[3].ref) : NULL;
     module->object =
         (vm_loader_or_boot(loader)->is_permanent ? gc_root_new : gc_weak_root_new)(object);
     for (uint32_t i = 0; packages && i < gc_array_length(packages); i++) {

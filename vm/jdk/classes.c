@@ -33,11 +33,6 @@ gc_ref jdk_mirror_at(struct vm_thread *thread, struct vm_class *class, const uin
     return vm_mirror_of(thread, vm_resolve_class(thread, class, classfile_u2(bytes)));
 }
 
-// The Class[] of the handles from `first` on.
-static union vm_value mirrors_from(struct vm_thread *thread, vm_handle first) {
-    return VM_REF(jdk_array_of_handles(thread, vm_known.class, first));
-}
-
 static const uint8_t *attribute_of(const struct vm_class *class, enum attribute_kind kind) {
     return attribute_find(&class->file, class->file.attributes, kind);
 }
@@ -90,7 +85,7 @@ CLASS_BUILTIN(getInterfaces0) {
     vm_handle first = thread->handle_top;
     for (unsigned i = 0; i < class->interface_count; i++)
         vm_handle_new(thread, vm_mirror_of(thread, class->interfaces[i]));
-    return mirrors_from(thread, first);
+    return VM_REF(jdk_array_of_handles(thread, vm_known.class, first));
 }
 
 CLASS_BUILTIN(initClassName) {
@@ -198,7 +193,7 @@ CLASS_BUILTIN(getDeclaredClasses0) {
         if (classfile_text_at(&class->file, entry + OUTER_CLASS) == class->name)
             vm_handle_new(thread, jdk_mirror_at(thread, class, entry + INNER_CLASS));
     }
-    return mirrors_from(thread, first);
+    return VM_REF(jdk_array_of_handles(thread, vm_known.class, first));
 }
 
 CLASS_BUILTIN(getEnclosingMethod0) {
@@ -239,7 +234,7 @@ CLASS_BUILTIN(getPermittedSubclasses0) {
         return VM_VOID;
     vm_handle first = thread->handle_top;
     list_classes(thread, class, ATTRIBUTE_PERMITTED_SUBCLASSES, NULL);
-    return mirrors_from(thread, first);
+    return VM_REF(jdk_array_of_handles(thread, vm_known.class, first));
 }
 
 CLASS_BUILTIN(getNestHost0) {
@@ -251,7 +246,7 @@ CLASS_BUILTIN(getNestMembers0) {
     vm_handle first = vm_handle_new(thread, vm_mirror_of(thread, host));
     if (host)
         list_classes(thread, host, ATTRIBUTE_NEST_MEMBERS, host);
-    return mirrors_from(thread, first);
+    return VM_REF(jdk_array_of_handles(thread, vm_known.class, first));
 }
 
 ON_CLASS(VM_BUILTIN, "jdk/internal/reflect/Reflection", areNestMates) {

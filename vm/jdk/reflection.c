@@ -162,8 +162,7 @@ VM_BUILTIN(declared_fields, CLASS, "getDeclaredFields0", NULL) {
     for (unsigned i = 0; i < class->field_count && !thread->exception; i++)
         if (is_wanted(arguments, class->fields[i].access))
             vm_handle_new(thread, jdk_reflect_field(thread, &class->fields[i]));
-    return VM_REF(thread->exception ? GC_NULL
-                                    : jdk_array_of_handles(thread, JDK_CLASS(FIELD), first));
+    return VM_REF(jdk_array_of_handles(thread, JDK_CLASS(FIELD), first));
 }
 
 static union vm_value list_methods(struct vm_thread *thread, const union vm_value *arguments,

@@ -12,7 +12,7 @@
 typedef union vm_value vm_builtin_function(struct vm_thread *thread, union vm_value *arguments);
 
 struct vm_builtin {
-    // A null descriptor matches every method of that name.
+    // A null descriptor matches every method of that name, and must be the only one for it.
     const char *class_name, *name, *descriptor;
     // Either may be null. An intrinsic is quicker: it runs in the caller's frame, makes no handle,
     // reaches no safepoint and throws nothing.
@@ -24,7 +24,7 @@ struct vm_builtin {
 
 // The linker gathers these into one table.
 #define VM_REGISTER(class_name, name, descriptor, function, intrinsic)                             \
-    __attribute__((used, section("vm_builtins"))) static const struct vm_builtin *const VM_JOIN(   \
+    __attribute__((used, section("vm_builtins"))) static const struct vm_builtin *VM_JOIN(         \
         builtin_, __COUNTER__) = &(const struct vm_builtin) {                                      \
         class_name, name, descriptor, function, intrinsic                                          \
     }

@@ -113,7 +113,7 @@ void vm_throw_failure(struct vm_thread *thread, const struct vm_failure *failure
 
 extern struct vm_class_options {
     size_t max_metaspace;
-    bool logs_loading, logs_unloading;
+    atomic_bool logs_loading, logs_unloading;
     enum { VM_VERIFY_REMOTE, VM_VERIFY_ALL, VM_VERIFY_NONE } verification;
 } vm_class_options;
 

@@ -11,11 +11,10 @@
 enum { FAILED = 1 };
 
 static void *_Atomic *place_of(struct vm_class *class, uint16_t index) {
-    if (!class->resolved) {
-        void *_Atomic *none = NULL;
+    void *_Atomic *none = NULL;
+    if (!class->resolved)
         atomic_compare_exchange_strong(&class->resolved, &none,
                                        vm_class_allocate(class, class->pool.count * sizeof *none));
-    }
     return &class->resolved[index];
 }
 

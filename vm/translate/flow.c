@@ -1,21 +1,16 @@
 #include "translate/flow.h"
 
-#include <stdlib.h>
 #include <sys/param.h>
 
 #include "classfile/descriptor.h"
-#include "classfile/subroutine.h"
 
 enum { MAX_STATE_BYTES = 1 << 28 };
 
 struct analysis {
     const struct vm_method *method;
-    const struct classfile_code *code;
     struct flow *flow;
     bool *starts_block;
     struct flow_block *pending;
-    struct subroutine_contexts contexts;
-    size_t state_bytes;
     bool is_too_large;
     // The state at the instruction in hand.
     flow_type *locals, *stack;
@@ -32,7 +27,8 @@ static void number_locals(struct flow *flow) {
     flow->local_count = MIN(code->max_locals, DESCRIPTOR_MAX_SLOTS);
     if (flow->local_count == code->max_locals)
         return;
-    uint16_t *numbers = flow->local_numbers = vm_zeroed(code->max_locals, sizeof *numbers);
+    uint16_t *numbers = flow->local_numbers =
+        vm_arena_allocate(&flow->arena, code->max_locals * sizeof *numbers);
     struct bytecode instruction;
     for (uint32_t bci = 0; bytecode_decode(code, bci, &instruction); bci = instruction.next)
         for (unsigned i = 0; i < bytecode_local_slots(instruction.opcode); i++)
@@ -49,7 +45,7 @@ void flow_decode(const struct flow *flow, uint32_t bci, struct bytecode *instruc
 }
 
 static void find_block_starts(struct analysis *analysis) {
-    const struct classfile_code *code = analysis->code;
+    const struct classfile_code *code = analysis->flow->code;
     bool *starts = analysis->starts_block;
     struct bytecode instruction;
     for (uint32_t bci = 0; bytecode_decode(code, bci, &instruction); bci = instruction.next) {
@@ -66,6 +62,7 @@ static void find_block_starts(struct analysis *analysis) {
 }
 
 struct flow_block *flow_block_at(const struct flow *flow, uint32_t bci, uint16_t context) {
+    context = subroutine_context_at(&flow->contexts, context, bci);
     struct flow_block *block = flow->blocks[bci];
     while (block && block->context != context)
         block = block->twin;
@@ -75,13 +72,15 @@ struct flow_block *flow_block_at(const struct flow *flow, uint32_t bci, uint16_t
 static struct flow_block *add_block(struct analysis *analysis, uint32_t bci, uint16_t context,
                                     unsigned depth) {
     size_t bytes = (analysis->flow->local_count + depth) * sizeof(flow_type);
-    struct flow_block *block = vm_zeroed(1, sizeof *block + bytes);
-    *block = (struct flow_block){
-        .start = bci, .context = context, .depth = depth, .twin = analysis->flow->blocks[bci]};
+    struct flow_block *block = vm_arena_allocate(&analysis->flow->arena, sizeof *block + bytes);
+    *block = (struct flow_block){.start = bci,
+                                 .context =
+                                     subroutine_context_at(&analysis->flow->contexts, context, bci),
+                                 .depth = depth,
+                                 .twin = analysis->flow->blocks[bci]};
     memcpy(block->types, analysis->locals, bytes);
     analysis->flow->blocks[bci] = block;
-    analysis->state_bytes += sizeof *block + bytes;
-    analysis->is_too_large |= analysis->state_bytes > MAX_STATE_BYTES;
+    analysis->is_too_large |= analysis->flow->arena.bytes > MAX_STATE_BYTES;
     return block;
 }
 
@@ -108,22 +107,12 @@ static struct flow_block *merge_into(struct analysis *analysis, uint32_t bci, ui
 static void merge_into_handlers(struct analysis *analysis, const struct flow_block *block) {
     flow_type bottom = analysis->stack[0];
     analysis->stack[0] = FLOW_REFERENCE;
-    for (unsigned i = 0; i < analysis->code->handler_count; i++) {
-        const struct classfile_handler *handler = &analysis->code->handlers[i];
+    for (unsigned i = 0; i < analysis->flow->code->handler_count; i++) {
+        const struct classfile_handler *handler = &analysis->flow->code->handlers[i];
         if (handler->start <= block->start && block->start < handler->end)
             merge_into(analysis, handler->target, block->context, 1);
     }
     analysis->stack[0] = bottom;
-}
-
-static uint16_t context_for_call(struct analysis *analysis, uint16_t parent,
-                                 const struct bytecode *jsr) {
-    struct subroutine_contexts *contexts = &analysis->contexts;
-    if (!contexts->list)
-        contexts->list = vm_zeroed(SUBROUTINE_MAX_CONTEXTS, sizeof *contexts->list);
-    uint16_t context = subroutine_enter(contexts, parent, jsr);
-    analysis->is_too_large |= !context;
-    return context;
 }
 
 static void apply(struct analysis *analysis, const struct flow_block *block,
@@ -152,18 +141,21 @@ static void apply(struct analysis *analysis, const struct flow_block *block,
 
 static void merge_into_successors(struct analysis *analysis, struct flow_block *block,
                                   const struct bytecode *last) {
+    struct flow *flow = analysis->flow;
     unsigned depth = analysis->depth;
     if (last->opcode == BC_JSR) {
-        uint16_t context = context_for_call(analysis, block->context, last);
+        uint16_t context =
+            subroutine_enter(&flow->contexts, &flow->arena, flow->code, block->context, last);
+        analysis->is_too_large |= !context;
         analysis->stack[depth - 1] = FLOW_ADDRESS + context;
         block->subroutine_successor = merge_into(analysis, last->target, context, depth);
     } else if (last->opcode == BC_RET) {
         // Without an address, the block belongs to a path that the verifier found impossible.
         flow_type address = analysis->locals[last->index];
         const struct subroutine_context *from =
-            address > FLOW_ADDRESS ? &analysis->contexts.list[address - FLOW_ADDRESS] : NULL;
+            address > FLOW_ADDRESS ? &analysis->flow->contexts.list[address - FLOW_ADDRESS] : NULL;
         block->subroutine_successor =
-            from && from->return_bci < analysis->code->length
+            from && from->return_bci < analysis->flow->code->length
                 ? merge_into(analysis, from->return_bci, from->parent, depth)
                 : NULL;
     } else {
@@ -190,32 +182,31 @@ static void analyse_block(struct analysis *analysis, struct flow_block *block) {
     merge_into_successors(analysis, block, &instruction);
 }
 
-static void put_in_order(struct analysis *analysis) {
-    struct flow_block **heads = vm_zeroed(analysis->contexts.count + 1, sizeof *heads);
-    for (uint32_t bci = analysis->code->length; bci-- > 0;) {
-        for (struct flow_block *block = analysis->flow->blocks[bci]; block; block = block->twin) {
+static void put_in_order(struct flow *flow) {
+    struct flow_block **heads = vm_arena_allocate(&flow->arena, (flow->contexts.count + 1) * sizeof *heads);
+    for (uint32_t bci = flow->code->length; bci-- > 0;)
+        for (struct flow_block *block = flow->blocks[bci]; block; block = block->twin) {
             block->next = heads[block->context];
             heads[block->context] = block;
         }
-    }
-    struct flow_block **tail = &analysis->flow->first;
-    for (unsigned context = 0; context <= analysis->contexts.count; context++)
+    struct flow_block **tail = &flow->first;
+    for (unsigned context = 0; context <= flow->contexts.count; context++)
         for (*tail = heads[context]; *tail;)
             tail = &(*tail)->next;
-    free(heads);
 }
 
 bool flow_analyse(const struct vm_method *method, struct flow *flow) {
     const struct classfile_code *code = &method->bytecode;
-    *flow = (struct flow){.code = code, .blocks = vm_zeroed(code->length, sizeof *flow->blocks)};
+    *flow = (struct flow){.code = code};
+    flow->blocks = vm_arena_allocate(&flow->arena, code->length * sizeof *flow->blocks);
     number_locals(flow);
     struct analysis analysis = {
         .method = method,
-        .code = code,
         .flow = flow,
-        .starts_block = vm_zeroed(code->length + 1, sizeof(bool)),
+        .starts_block = vm_arena_allocate(&flow->arena, code->length + 1),
         // One more slot, since swap is done as dup_x1 and pop.
-        .locals = vm_zeroed(flow->local_count + code->max_stack + 1, sizeof(flow_type)),
+        .locals = vm_arena_allocate(&flow->arena,
+                                    (flow->local_count + code->max_stack + 1) * sizeof(flow_type)),
     };
     analysis.stack = analysis.locals + flow->local_count;
     find_block_starts(&analysis);
@@ -233,18 +224,6 @@ bool flow_analyse(const struct vm_method *method, struct flow *flow) {
         block->is_pending = false;
         analyse_block(&analysis, block);
     }
-    put_in_order(&analysis);
-    free(analysis.starts_block);
-    free(analysis.locals);
-    free(analysis.contexts.list);
+    put_in_order(flow);
     return !analysis.is_too_large;
-}
-
-void flow_free(struct flow *flow) {
-    for (struct flow_block *block = flow->first, *next; block; block = next) {
-        next = block->next;
-        free(block);
-    }
-    free(flow->blocks);
-    free(flow->local_numbers);
 }

@@ -5,7 +5,7 @@
 #ifndef VM_TRANSLATE_FLOW_H
 #define VM_TRANSLATE_FLOW_H
 
-#include "classfile/bytecode.h"
+#include "classfile/subroutine.h"
 #include "runtime/class.h"
 
 // A return address is FLOW_ADDRESS plus the context that it returns from.
@@ -34,6 +34,9 @@ struct flow {
     // What the code really uses. Where it declares very many locals, they get new numbers.
     unsigned local_count, max_depth;
     uint16_t *local_numbers;
+    // Holds all that the analysis makes.
+    struct vm_arena arena;
+    struct subroutine_contexts contexts;
     // By bytecode index.
     struct flow_block **blocks;
     struct flow_block *first;
@@ -45,6 +48,5 @@ bool flow_analyse(const struct vm_method *method, struct flow *flow);
 void flow_decode(const struct flow *flow, uint32_t bci, struct bytecode *instruction);
 // NULL if that place cannot be reached.
 struct flow_block *flow_block_at(const struct flow *flow, uint32_t bci, uint16_t context);
-void flow_free(struct flow *flow);
 
 #endif

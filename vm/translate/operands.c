@@ -1,21 +1,20 @@
 #include "translate/operands.h"
 
-#include <stdlib.h>
-
 #include "classfile/descriptor.h"
 
-void operands_start(struct operands *operands, struct ir_method *ir, const struct vm_method *method,
-                    unsigned local_count, unsigned extra_count, unsigned max_stack) {
+void operands_start(struct operands *operands, struct vm_arena *arena, struct ir_method *ir,
+                    const struct vm_method *method, unsigned local_count, unsigned extra_count,
+                    unsigned max_stack) {
     // The spare slot serves swap, and takes the result of a call that has none.
     ir->register_count = local_count + extra_count + max_stack + 1;
     ir->exception_register = local_count + extra_count;
     *operands = (struct operands){
         .ir = ir,
-        .stack = vm_zeroed(max_stack + 1, sizeof(struct operand)),
+        .stack = vm_arena_allocate(arena, (max_stack + 1) * sizeof(struct operand)),
         .local_count = local_count,
         .first_stack_register = local_count + extra_count,
-        .local_registers = vm_zeroed(local_count + 1, sizeof(uint16_t)),
-        .references = vm_zeroed(ir_map_words(ir->register_count), sizeof(uint64_t)),
+        .local_registers = vm_arena_allocate(arena, local_count * sizeof(uint16_t)),
+        .references = vm_arena_allocate(arena, ir_map_words(ir->register_count) * sizeof(uint64_t)),
     };
 
     // The second halves of wide arguments move behind the arguments, which so lie side by side.
@@ -30,12 +29,6 @@ void operands_start(struct operands *operands, struct ir_method *ir, const struc
     }
     for (; local < local_count; local++)
         operands->local_registers[local] = local;
-}
-
-void operands_free(struct operands *operands) {
-    free(operands->stack);
-    free(operands->local_registers);
-    free(operands->references);
 }
 
 void operands_note_reference(struct operands *operands, uint16_t number, bool is_reference) {

@@ -29,9 +29,9 @@ struct operands {
 };
 
 // Sets the register count: the locals, `extra_count` more registers, and the stack.
-void operands_start(struct operands *operands, struct ir_method *ir, const struct vm_method *method,
-                    unsigned local_count, unsigned extra_count, unsigned max_stack);
-void operands_free(struct operands *operands);
+void operands_start(struct operands *operands, struct vm_arena *arena, struct ir_method *ir,
+                    const struct vm_method *method, unsigned local_count, unsigned extra_count,
+                    unsigned max_stack);
 void operands_enter_block(struct operands *operands, const struct flow_block *block);
 void operands_note_reference(struct operands *operands, uint16_t number, bool is_reference);
 

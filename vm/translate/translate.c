@@ -33,7 +33,8 @@ static void go_to(struct translator *translator, const struct flow_block *target
 }
 
 static bool is_worth_copying(const struct translator *translator, const struct flow_block *block) {
-    if (translator->is_copying || block->end - block->start > MAX_COPIED_BYTES)
+    if (translator->is_copying || block->context != translator->operands.context ||
+        block->end - block->start > MAX_COPIED_BYTES)
         return false;
     struct bytecode last = {.next = block->start};
     // A copy of invokedynamic would be a second call site.
@@ -173,7 +174,8 @@ static void add_entry(struct translator *translator, unsigned local_count, unsig
     struct operands *operands = &translator->operands;
     bool has_anchor = needs_anchor(method);
     // A test against zero pushes one more operand.
-    operands_start(operands, translator->ir, method, local_count, has_anchor, max_stack + 1);
+    operands_start(operands, &translator->flow.arena, translator->ir, method, local_count,
+                   has_anchor, max_stack + 1);
     uint16_t anchor = has_anchor ? local_count : 0;
     if (has_anchor) {
         bool is_static = method->access & ACC_STATIC;
@@ -251,11 +253,13 @@ static void translate_bytecode(struct translator *translator) {
     }
     for (unsigned i = 0; i < code->handler_count; i++) {
         const struct classfile_handler *from = &code->handlers[i];
-        for (const struct flow_block *block = translator->flow.blocks[from->target]; block;
-             block = block->twin) {
-            struct ir_handler handler = {from->start, from->end, from->catch_class, block->context,
-                                         block->label};
-            utarray_push_back(&translator->ir->handlers, &handler);
+        for (unsigned context = 0; context <= translator->flow.contexts.count; context++) {
+            const struct flow_block *block =
+                flow_block_at(&translator->flow, from->target, context);
+            if (block)
+                utarray_push_back(&translator->ir->handlers,
+                                  (&(struct ir_handler){from->start, from->end, from->catch_class,
+                                                        context, block->label}));
         }
     }
 }
@@ -286,8 +290,7 @@ void ir_translate(const struct vm_method *method, bool is_native, struct ir_meth
         translate_bytecode(&translator);
     else
         translate_stub(&translator, IR_FAIL);
-    operands_free(&translator.operands);
-    flow_free(&translator.flow);
+    vm_arena_free(&translator.flow.arena);
 }
 
 void ir_free(struct ir_method *ir) {

@@ -57,14 +57,15 @@ static void merge_into(struct inference *inference, const struct verifier_frame 
                        uint16_t context) {
     struct verifier *verifier = inference->verifier;
     VERIFY(bci < verifier->code->length, "Falling off the end of the code");
+    context = subroutine_context_at(&inference->contexts, context, bci);
     struct block *block = inference->blocks[bci];
+    VERIFY(!block || from->depth == block->frame.depth, "Inconsistent stack height %u != %u", from->depth, block->frame.depth);
     for (; block && block->context != context; block = block->twin)
         verifier_spend(verifier, 1);
     bool changed = !block;
     if (!block)
         block = add_block(inference, from, bci, context);
     struct verifier_frame *to = &block->frame;
-    VERIFY(from->depth == to->depth, "Inconsistent stack height %u != %u", from->depth, to->depth);
     changed |= merge_slots(verifier, to->locals, from->locals, to->local_count, false);
     changed |= merge_slots(verifier, to->stack, from->stack, to->depth, true);
     changed |= from->is_this_uninitialized && !to->is_this_uninitialized;
@@ -87,14 +88,11 @@ static void call_subroutine(struct inference *inference, uint16_t caller) {
     struct verifier *verifier = inference->verifier;
     const struct bytecode *jsr = &verifier->instruction;
     struct subroutine_contexts *contexts = &inference->contexts;
-    if (!contexts->list)
-        contexts->list =
-            verifier_allocate(verifier, SUBROUTINE_MAX_CONTEXTS * sizeof *contexts->list);
     verifier_spend(verifier, contexts->count);
-    uint16_t context = subroutine_enter(contexts, caller, jsr);
-    VERIFY(context, "Method has too many nested subroutines");
-    verifier->marks[jsr->bci] |=
-        contexts->list[context].parent == caller ? MARK_CALLS : MARK_REENTERS;
+    uint16_t context = subroutine_enter(contexts, &verifier->arena, verifier->code, caller, jsr);
+    VERIFY(context, contexts->count + 1 < SUBROUTINE_MAX_CONTEXTS
+                        ? "Recursive call to jsr entry"
+                        : "Method has too many nested subroutines");
     verifier_push(verifier, TYPE_OF(SORT_ADDRESS, context));
     merge_into(inference, &verifier->frame, jsr->target, context);
 }
@@ -104,7 +102,10 @@ static void return_from_subroutine(struct inference *inference) {
     verifier_type address = verifier->frame.locals[verifier->instruction.index];
     VERIFY(address % SORT_COUNT == SORT_ADDRESS, "Register %u contains wrong type",
            verifier->instruction.index);
-    const struct subroutine_context *from = &inference->contexts.list[address / SORT_COUNT];
+    struct subroutine_context *from = &inference->contexts.list[address / SORT_COUNT];
+    VERIFY(!from->after_ret || from->after_ret == verifier->instruction.next,
+           "Multiple returns to single jsr");
+    from->after_ret = verifier->instruction.next;
     merge_into(inference, &verifier->frame, from->return_bci, from->parent);
 }
 
@@ -158,10 +159,5 @@ void verifier_infer(struct verifier *verifier) {
         inference.pending = block->next_pending;
         block->is_pending = false;
         run_block(&inference, block);
-    }
-    for (uint32_t bci = 0; inference.contexts.list && bci < code->length; bci++) {
-        verifier->instruction.bci = bci;
-        VERIFY((verifier->marks[bci] & (MARK_CALLS | MARK_REENTERS)) != MARK_REENTERS,
-               "Recursive call to jsr entry");
     }
 }

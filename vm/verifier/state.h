@@ -92,14 +92,7 @@ struct verifier {
     jmp_buf failed;
 };
 
-enum {
-    MARK_INSTRUCTION = 1,
-    MARK_TARGET = 2,
-    MARK_NEW = 4,
-    // A jsr that is reached from outside the subroutine that it calls, and from inside.
-    MARK_CALLS = 8,
-    MARK_REENTERS = 16,
-};
+enum { MARK_INSTRUCTION = 1, MARK_TARGET = 2, MARK_NEW = 4 };
 
 static inline const struct constant_pool *pool_of(const struct verifier *verifier) {
     return &verifier->class->pool;

@@ -22,6 +22,15 @@ public class Subroutines {
         run("catch from to handler java/lang/ArithmeticException; bipush 9; newarray 8; jsr sub; "
             + "arraylength; ireturn; sub: astore 1; astore 2; from: iconst_1; iconst_0; idiv; pop; "
             + "to: aload 2; ret 1; handler: pop; " + COLLECT + "goto to");
+        // Forty times try { try {} finally { ... } } catch, and a finally that breaks out.
+        String caught = "", broken = "";
+        for (int i = 0; i < 40; i++) {
+            caught += ("catch a# h# h# java/lang/ArithmeticException; a#: jsr s#; goto e#; s#: astore 1; iinc 0 1; "
+                + "iconst_1; iload 0; iconst_3; irem; idiv; pop; ret 1; h#: pop; iinc 0 100; e#: ").replace("#", "" + i);
+            broken += "jsr s#; goto e#; s#: astore 1; iinc 0 1; iload 0; iconst_1; iand; ifeq e#; ret 1; e#: ".replace("#", "" + i);
+        }
+        run("iconst_0; istore 0; " + caught + COLLECT + "iload 0; ireturn");
+        run("iconst_0; istore 0; " + broken + "iload 0; ireturn");
         run("iconst_0; istore 0; jsr sub; " + "nop; ".repeat(33_000)
             + "iload 0; ireturn; sub: astore 1; iinc 0 3; ret 1");
     }

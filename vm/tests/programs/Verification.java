@@ -39,6 +39,8 @@ public class Verification {
         "jsr sub; iconst_1; ireturn; sub: astore 0; ret 0",
         "iconst_1; istore 0; ret 0",
         "jsr sub; iconst_1; ireturn; sub: astore 0; aload 0; pop; ret 0",
+        "jsr sub; iconst_1; ireturn; sub: astore 0; iconst_1; ifeq other; ret 0; other: ret 0",
+        "jsr sub; iconst_1; jsr sub; ireturn; sub: astore 0; ret 0",
         "jsr sub; iconst_1; ireturn; sub: astore 0; jsr sub; ret 0",
     };
 

@@ -42,12 +42,14 @@ $(BUILD)/tests/bench: $(call objects,$(wildcard bench/tests/*.c)) $(BENCH_OBJECT
 	@$(LINK) $^ $(BENCH_LINK) -lcriterion -o $@
 
 .PHONY: check-bench FORCE
-check-bench: $(BUILD)/tests/bench $(GCLAB) vm native-workloads
+check-bench: $(BUILD)/tests/bench $(GCLAB) $(GC_TOOL) vm native-workloads
 	@JDK='$(JDK)' $< $(TEST_FLAGS)
 
+# A sanitizer's usual status, 1, is one that many tests expect.
 .PHONY: check-bench-addresses
 check-bench-addresses:
-	+@G_SLICE=always-malloc $(MAKE) BUILD=$(BUILD)/asan SANITIZE=address,undefined check-bench
+	+@G_SLICE=always-malloc ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 \
+	    $(MAKE) BUILD=$(BUILD)/asan SANITIZE=address,undefined check-bench
 
 # Needs root.
 .PHONY: check-cluster

@@ -152,7 +152,7 @@ static const char *latex_alignment(const struct table *table, guint column) {
         return "r";
     for (guint row = 0; row < table->rows->len; row++)
         if (width_of(cell_at(table, row, column).text) > WIDEST)
-            return "p{0.25\\linewidth}";
+            return "p{0.2\\linewidth}";
     return "l";
 }
 
@@ -166,7 +166,7 @@ static void write_latex_row(const struct table *table, guint row, GString *out) 
 
 // A float cannot break across pages, so a long table becomes several.
 void table_write_latex(const struct table *table, const char *caption, GString *out) {
-    enum { MOST_LINES = 48, LINE_WIDTH = 20 };
+    enum { MOST_LINES = 48, LINE_WIDTH = 16 };
     for (guint row = 1; row < table->rows->len;) {
         g_string_append(out, "\\begin{table*}\n\\centering\\footnotesize\n\\caption{");
         quote_latex(out, caption);

@@ -42,9 +42,10 @@ static void order_files(GArray *files) {
     g_array_sort(files, compare_numbers);
 }
 
-// Without dates, this is the uptime.
+// Without dates, this is the uptime. It is the piece's end, because its first event may have begun
+// in an earlier piece.
 static double moment_of(const struct timeline *piece) {
-    return piece->begin + (isnan(piece->date_origin) ? 0 : piece->date_origin);
+    return piece->end + (isnan(piece->date_origin) ? 0 : piece->date_origin);
 }
 
 static int compare_moments(const void *left, const void *right) {
@@ -96,11 +97,29 @@ static void order_pieces(GPtrArray *pieces) {
         g_ptr_array_sort(pieces, compare_moments);
 }
 
+// A file can end between a pause and the one that it lies in, which then ends in the next file.
+static void drop_nested_pause(struct timeline *run, struct timeline *piece) {
+    if (!run->timed || run->pauses->len == 0 || piece->pauses->len == 0)
+        return;
+    const struct span *inner = &g_array_index(run->pauses, struct span, run->pauses->len - 1);
+    struct span *outer = &g_array_index(piece->pauses, struct span, 0);
+    bool is_full = g_str_equal(inner->name, "Full") && g_str_equal(outer->name, "Young");
+    bool is_scavenge = g_strcmp0(inner->cause, "CMS Final Remark") == 0 &&
+                       g_str_equal(inner->name, "Young") && g_str_equal(outer->name, "Remark");
+    bool overlaps = outer->duration >= inner->duration &&
+                    outer->start + shift_of(run, piece) < inner->start + inner->duration / 2;
+    if (!is_scavenge && !(is_full && overlaps))
+        return;
+    outer->name = is_full ? inner->name : outer->name;
+    g_array_set_size(run->pauses, run->pauses->len - 1);
+}
+
 static void join_pieces(GPtrArray *pieces) {
     order_pieces(pieces);
     for (guint i = 1; i < pieces->len;) {
         struct timeline *run = pieces->pdata[i - 1], *piece = pieces->pdata[i];
         if (continues(run, piece)) {
+            drop_nested_pause(run, piece);
             timeline_append(run, piece, shift_of(run, piece));
             g_ptr_array_remove_index(pieces, i);
         } else {

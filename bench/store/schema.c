@@ -6,10 +6,31 @@
 
 G_STATIC_ASSERT(sizeof(size_t) == sizeof(int64_t));
 
-// Paths and messages can hold any bytes, and JSON cannot.
+// Paths can hold any bytes, and JSON cannot. A byte that is not UTF-8 is stored as a character of
+// the last private-use plane.
+enum { RAW_BYTE = 0x10FE00 };
+
 static json_t *write_string(const char *text) {
-    g_autofree char *valid = g_utf8_make_valid(text ? text : "", -1);
-    return json_string(valid);
+    g_autoptr(GString) valid = g_string_new(NULL);
+    const char *rest = text ?: "";
+    for (const char *end; !g_utf8_validate(rest, -1, &end); rest = end + 1)
+        g_string_append_unichar(g_string_append_len(valid, rest, end - rest),
+                                RAW_BYTE + (guchar)*end);
+    return json_string(g_string_append(valid, rest)->str);
+}
+
+static char *read_string(const json_t *json) {
+    if (!json_is_string(json))
+        return NULL;
+    GString *text = g_string_sized_new(json_string_length(json));
+    for (const char *at = json_string_value(json); *at; at = g_utf8_next_char(at)) {
+        gunichar character = g_utf8_get_char(at);
+        if (character >= RAW_BYTE + 0x80 && character <= RAW_BYTE + 0xFF)
+            g_string_append_c(text, (char)(character - RAW_BYTE));
+        else
+            g_string_append_unichar(text, character);
+    }
+    return g_string_free(text, false);
 }
 
 static json_t *write_list(const struct schema_field *field, const void *record) {
@@ -59,7 +80,7 @@ json_t *schema_write(const struct schema *schema, const void *record) {
 static bool read_strings(const json_t *json, char ***strings) {
     *strings = g_new0(char *, json_array_size(json) + 1);
     for (size_t i = 0; i < json_array_size(json); i++)
-        if (!((*strings)[i] = g_strdup(json_string_value(json_array_get(json, i)))))
+        if (!((*strings)[i] = read_string(json_array_get(json, i))))
             return false;
     return json_is_array(json);
 }
@@ -88,7 +109,7 @@ static bool read_field(const struct schema_field *field, const json_t *json, voi
     void *value = (char *)record + field->offset;
     switch (field->kind) {
     case SCHEMA_STRING:
-        *(char **)value = g_strdup(json_string_value(json));
+        *(char **)value = read_string(json);
         return json_is_string(json);
     case SCHEMA_STRINGS:
         return read_strings(json, value);

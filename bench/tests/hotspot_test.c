@@ -36,6 +36,7 @@ Test(hotspot, refuses_a_missing_class_or_an_unknown_option_before_storing_anythi
 }
 
 Test(hotspot, counts_an_exit_on_out_of_memory_as_that_on_either_vm) {
+    g_setenv("LSAN_OPTIONS", "detect_leaks=0", true); // The JDK's launcher has some.
     sandbox_expect("gclab run --gc markcompact,hotspot:serial --heap 10m,64m --invocations 1 "
                    "--no-report -o out -- -XX:+ExitOnOutOfMemoryError -cp app Hoard",
                    0, "");

@@ -231,6 +231,17 @@ Test(log, rotated_in_a_ring_is_one_run) {
     expect_output("gclab log --json gc.log*", 1, 6, 9);
 }
 
+Test(log, rotated_inside_a_pause_counts_it_once) {
+    sandbox_write(
+        "gc.log.0",
+        "[0.149s][info][gc] GC(13) Pause Full (Allocation Failure) 37M->19M(38M) 10.3ms\n");
+    sandbox_write(
+        "gc.log",
+        "[0.149s][info][gc] GC(12) Pause Young (Allocation Failure) 37M->19M(38M) 10.4ms\n");
+    expect_output("gclab log --json gc.log*", 1, 1, 10.4);
+    expect_output("sed -i s/0.149/0.169/ gc.log; gclab log --json gc.log*", 1, 2, 20.7);
+}
+
 Test(log, rotated_by_jdk_8_ends_with_its_current_file) {
     const char *write = "for piece in 0:30 1.current:40 2:20; do echo \"${piece#*:}.000: "
                         "[GC 9K->3K(40K), 0.001 secs]\" >gc.log.${piece%:*}; done";

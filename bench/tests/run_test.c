@@ -165,6 +165,14 @@ Test(run, resumes_after_writes_fail) {
     cr_assert_eq(sandbox_load("out")->runs[1].status, STORE_OK);
 }
 
+Test(run, resumes_in_a_folder_whose_name_is_not_utf_8) {
+    sandbox_write_suite("heap = 32m\ninvocations = 1", "");
+    sandbox_expect(
+        "mkdir '\xE9t\xE9'; cp s.ini script mock *.so '\xE9t\xE9'; cd '\xE9t\xE9'; " RUN_JOBS
+        " --plan && " RUN_JOBS " && wc -l calls",
+        0, "2 calls");
+}
+
 Test(run, keeps_a_second_gclab_out) {
     sandbox_write_suite("heap = 32m\ninvocations = 1", "gclab run s.ini -o out 2>second");
     sandbox_expect("gclab run s.ini -o out --gc a.so; cat second", 0, "another gclab is running");

@@ -162,8 +162,9 @@ static bool parse_option(const char *option, struct gc_error *error) {
     for (size_t index = 0; index < VM_COUNT(unsupported); index++)
         if (after(option, unsupported[index].prefix))
             return FAIL(error, "%s: %s not supported", option, unsupported[index].feature);
+    VM_TEXT respelled = NULL;
     if ((value = after(option, "-XX:ThreadStackSize=")))
-        option = vm_format("-Xss%sk", value);
+        option = respelled = vm_format("-Xss%sk", value);
     for (size_t index = 0; index < VM_COUNT(sizes); index++) {
         if (!(value = after(option, sizes[index].prefix)))
             continue;
@@ -242,8 +243,10 @@ static const char *given_java_home(void) {
         return jdk_property("java.home");
     Dl_info launcher;
     void *launch = dlsym(RTLD_DEFAULT, "JLI_Launch");
-    char *path = launch && dladdr(launch, &launcher) ? realpath(launcher.dli_fname, NULL) : NULL;
-    return path ? dirname(dirname(path)) : NULL;
+    static char path[PATH_MAX];
+    return launch && dladdr(launch, &launcher) && realpath(launcher.dli_fname, path)
+               ? dirname(dirname(path))
+               : NULL;
 }
 
 bool jdk_parse_options(const JavaVMInitArgs *arguments, struct gc_error *error) {

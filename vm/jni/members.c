@@ -177,10 +177,8 @@ static jvalue get_field(JNIEnv *env, jobject target, jfieldID id) {
 static void set_field(JNIEnv *env, jobject target, jfieldID id, jvalue value) {
     JNI_ENTER(env);
     const struct vm_field *field = (struct vm_field *)id;
-    vm_set_value(thread, holder_of(thread, target, field), field->offset, field->kind,
-                 from_jvalue(thread, value, field->kind));
-    if (field->access & ACC_VOLATILE)
-        atomic_thread_fence(memory_order_seq_cst);
+    vm_store_value(thread, holder_of(thread, target, field), field->offset, field->kind,
+                   from_jvalue(thread, value, field->kind), field->access & ACC_VOLATILE);
 }
 
 #define FIELDS(Name, type, member, ...)                                                            \

@@ -16,9 +16,10 @@ $(PROCESS)/embedder: $(call objects,vm/tests/process/embedder.c) $(VM_LIBRARY)
 $(PROCESS)/Subject.class: $(wildcard vm/tests/process/*.java)
 	@$(JDK)/bin/javac -nowarn -XDignore.symbol.file -cp $(HEAP_READER) -d $(@D) $^
 
-# Both kinds of test with the VM under AddressSanitizer and UBSan. Leaks are not looked for,
-# since the JDK's launcher has some. The sanitizer leaves no room for a heap of the default size.
-MAKE_SANITIZED = ASAN_OPTIONS=detect_leaks=0 $(MAKE) BUILD=$(BUILD)/asan SANITIZE=address,undefined
+# Both kinds of test with the VM under AddressSanitizer, with its leak check, and UBSan. The
+# sanitizer leaves no room for a heap of the default size.
+MAKE_SANITIZED = LSAN_OPTIONS=suppressions=$(abspath vm/tests/leaks.txt):print_suppressions=0 \
+    $(MAKE) BUILD=$(BUILD)/asan SANITIZE=address,undefined CFLAGS='$(CFLAGS) -fno-omit-frame-pointer'
 .PHONY: check-vm-addresses
 check-vm-addresses:
 	+@$(MAKE_SANITIZED) check-process

@@ -96,7 +96,7 @@ static void try_collector(guint32 seed, char *collector, const struct program pr
     g_autofree char *gclab = paths_gclab();
     g_autoptr(GError) error = NULL;
     g_autofree char *listing =
-        tool_output((char *[]){gclab, "collectors", collector, NULL}, &error);
+        tool_output(NULL, (char *[]){gclab, "collectors", collector, NULL}, &error);
     if (!listing)
         exit(error_report(error));
     g_autoptr(GRand) random =

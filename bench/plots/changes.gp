@@ -17,7 +17,8 @@ do for [p = 1:panels] {
             pointtype 7 pointsize 0 linewidth 1.3 linecolor rgb colour_of(l), \
         for [l = from_layer:to_layer] data index (l - 1) using 2:1 with points \
             pointtype 7 pointsize 1.25 * dot linecolor rgb colour_of(l), \
-        for [l = from_layer:to_layer] data index (l - 1) using ($3 > 1 || $4 < 1 ? NaN : $2):1 \
+        for [l = from_layer:to_layer] data index (l - 1) \
+            using (valid(3) && ($3 > 1 || $4 < 1) ? NaN : $2):1 \
             with points pointtype 7 pointsize 0.8 * dot linecolor rgb 'white'
 }
 load 'end.gp'

@@ -53,12 +53,6 @@ void distribution_add(struct distribution *distribution, double value, double co
     distribution->sorted = false;
 }
 
-void distribution_merge(struct distribution *distribution, const struct distribution *other) {
-    g_array_append_vals(distribution->buckets, other->buckets->data, other->buckets->len);
-    distribution->count += other->count;
-    distribution->sorted = false;
-}
-
 double distribution_count(const struct distribution *distribution) {
     return distribution->count;
 }

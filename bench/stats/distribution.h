@@ -13,7 +13,6 @@ void distribution_free(struct distribution *distribution);
 
 // Adds `count` occurrences of a value that is not negative.
 void distribution_add(struct distribution *distribution, double value, double count);
-void distribution_merge(struct distribution *distribution, const struct distribution *other);
 
 double distribution_count(const struct distribution *distribution);
 

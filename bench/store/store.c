@@ -19,7 +19,7 @@ static char *plan_path(const char *directory) {
 // Each job has a folder of its own, so that a cluster can hand it back whole.
 static char *run_stem(const struct store_experiment *experiment, const struct store_run *run,
                       bool inspection) {
-    size_t job = store_job_number(experiment, run);
+    size_t job = run->invocation * experiment->workload_count + run->workload + 1;
     return inspection ? g_strdup_printf("runs/%zu/%zu-inspection", job, run->configuration)
                       : g_strdup_printf("runs/%zu/%zu-%zu", job, run->configuration, run->heap);
 }
@@ -36,10 +36,6 @@ static char *trace_name(const struct store_experiment *experiment, const struct 
     bool is_log = experiment->configurations[run->configuration].engine == STORE_HOTSPOT;
     g_autofree char *stem = run_stem(experiment, run, inspection);
     return g_strconcat(stem, is_log ? ".log.gz" : ".jsonl.gz", NULL);
-}
-
-size_t store_job_number(const struct store_experiment *experiment, const struct store_run *run) {
-    return run->invocation * experiment->workload_count + run->workload + 1;
 }
 
 struct store_run store_job_start(const struct store_experiment *experiment, size_t job) {

@@ -166,8 +166,7 @@ size_t store_planned_runs(const struct store_experiment *experiment);
 size_t store_count_runs(const struct store_experiment *experiment, enum store_status status);
 
 // A job is one invocation of one workload, on all configurations and heaps. Jobs count from 1.
-size_t store_job_number(const struct store_experiment *experiment, const struct store_run *run);
-// A run with just the job's workload and invocation set.
+// This gives a run with just the job's workload and invocation set.
 struct store_run store_job_start(const struct store_experiment *experiment, size_t job);
 char *store_job_folder(const struct store_experiment *experiment, size_t job);
 // Removes, and counts, those of the job's runs that were made on another host.

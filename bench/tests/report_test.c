@@ -148,6 +148,12 @@ Test(report, of_two_experiments_marks_what_changed) {
     expect_cell("new/against-old/changes.csv", "a.so,wall_s", "significant", "<true>");
     expect_cell("new/against-old/changes.csv", "b.so,wall_s", "significant", "<false>");
     sandbox_expect("gclab report old new -o old", 1, "old holds an experiment");
+    // Without an interval nothing is significant, so a white dot hollows out each marker.
+    run_experiment("once", "--invocations 1", "finish 100 20");
+    sandbox_expect(
+        "gclab report old once >/dev/null && echo $(grep -c \"gpPt6'.*rgb(255, 255, 255)\" "
+        "once/against-old/plots/change-wall-time.svg) hollow",
+        0, "2 hollow");
     run_experiment("other", "--heap 40m", "finish 100 20");
     sandbox_expect("gclab report old other", 1, "no runs of the same workload, heap and collector");
 }

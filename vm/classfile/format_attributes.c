@@ -295,6 +295,11 @@ static unsigned check_attributes(struct reader *reader, unsigned meaningful, str
                 fail_length(reader, kind);
         }
         check_contents(reader, bit ? kind : ATTRIBUTE_UNKNOWN, length, owner);
+        // Old compilers got this one's length wrong.
+        if (kind == ATTRIBUTE_INNER_CLASSES && reader->file->major_version < 49) {
+            reader->at = start;
+            reader_take(reader, length);
+        }
         if (reader->at - start != length)
             fail_length(reader, kind);
     }

@@ -1,7 +1,9 @@
 # Handlers jump to each other through calls in tail position, which takes optimisation and rules
-# out sanitizers. Each keeps a dispatch of its own, so that the processor predicts each apart.
+# out guards on the C stack. Each keeps a dispatch of its own, so that the processor predicts each
+# apart.
 THREADED_OBJECTS := $(call objects,$(addprefix vm/interpreter/,handlers.c pairs.c slow.c))
-$(THREADED_OBJECTS): FLAGS += -O2 -g1 -fno-sanitize=all -fno-stack-protector -fcf-protection=none \
+$(THREADED_OBJECTS): FLAGS += -O2 -g1 -fno-stack-protector -fcf-protection=none \
+    -fno-sanitize-address-use-after-scope --param asan-stack=0 \
     -fno-crossjumping -fno-tree-tail-merge -fno-ipa-icf -fno-tree-vectorize -falign-functions=32
 
 $(call objects,$(wildcard vm/jdk/intrinsic_*.c)): FLAGS += -O3 -fno-math-errno

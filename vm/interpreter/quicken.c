@@ -252,11 +252,13 @@ static void resolve(struct draft *draft) {
     }
 }
 
-// It leaves equal bytes alone, since other threads may be reading the registers' numbers.
+// It writes only what differs, since other threads may be reading the registers' numbers.
 static void copy_operands(struct cell *to, const struct cell *from, const struct site *site) {
-    for (size_t i = offsetof(struct cell, a); i < site_cell_count(site) * sizeof *to; i++)
-        if (((char *)to)[i] != ((const char *)from)[i])
-            ((char *)to)[i] = ((const char *)from)[i];
+    uint16_t *word = &to->a;
+    for (const uint16_t *new = &from->a; word < (uint16_t *)(to + site_cell_count(site));
+         word++, new ++)
+        if (*word != *new)
+            *word = *new;
 }
 
 static void choose_handler(const struct vm_code *code, uint32_t position) {
@@ -276,7 +278,7 @@ op_handler *quicken(struct vm_thread *thread, struct vm_frame *frame) {
     struct draft draft = {.thread = thread, .frame = frame, .holder = code->method->holder};
     pthread_mutex_lock(&rewriting);
     draft.site = *site;
-    copy_operands(&draft.cell, cell, site);
+    memcpy(&draft.cell, cell, site_cell_count(site) * sizeof *cell);
     pthread_mutex_unlock(&rewriting);
     if (draft.site.op == OP_RESOLVE)
         resolve(&draft);

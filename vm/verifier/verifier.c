@@ -112,7 +112,8 @@ void verifier_check_handlers(struct verifier *verifier) {
                       WORDS("Illegal exception table range", "Illegal exception table end_pc %u"),
                       handler->end);
         VERIFY_FORMAT(
-            verifier_is_marked(verifier, handler->target, MARK_INSTRUCTION),
+            verifier_is_marked(verifier, handler->target, MARK_INSTRUCTION) &&
+                (handler->target > 0 || !verifier->infers),
             WORDS("Illegal exception table handler", "Illegal exception table handler_pc %u"),
             handler->target);
         verifier->marks[handler->target] |= MARK_TARGET;

@@ -4,33 +4,21 @@
 
 #include "classfile/descriptor.h"
 #include "classfile/reader.h"
+#include "classfile/utf8.h"
 
 enum { VISIBILITY = ACC_PUBLIC | ACC_PRIVATE | ACC_PROTECTED };
 
-// The length of a well-formed character, or zero. Old compilers did not use the shortest form.
-static size_t character_length(const uint8_t *at, size_t left, bool allows_long_forms) {
-    size_t length = (*at & 0xe0) == 0xc0 ? 2 : (*at & 0xf0) == 0xe0 ? 3 : 0;
-    if (length == 0 || length > left)
-        return 0;
-    unsigned value = *at & (length == 2 ? 0x1f : 0x0f);
-    for (size_t i = 1; i < length; i++) {
-        if ((at[i] & 0xc0) != 0x80)
-            return 0;
-        value = value << 6 | (at[i] & 0x3f);
-    }
-    bool is_shortest = length == 2 ? value == 0 || value >= 0x80 : value >= 0x800;
-    return is_shortest || allows_long_forms ? length : 0;
-}
-
-void format_check_utf8(struct reader *reader, const uint8_t *bytes, size_t length) {
+void format_check_utf8(struct reader *reader, vm_symbol text, size_t length) {
     bool is_plain = true;
     for (size_t i = 0; i < length; i++)
-        is_plain &= (int8_t)bytes[i] > 0;
-    for (size_t i = 0, step; i < length && !is_plain; i += step) {
-        step = (int8_t)bytes[i] > 0
-                   ? 1
-                   : character_length(bytes + i, length - i, reader->file->major_version <= 47);
-        READER_CHECK(reader, step > 0, "Illegal UTF8 string in constant pool");
+        is_plain &= (int8_t)text[i] > 0;
+    for (const char *at = text, *start; !is_plain && (start = at) < text + length;) {
+        ptrdiff_t shortest = utf8_width(utf8_decode(&at));
+        // Old compilers did not use the shortest form.
+        READER_CHECK(reader,
+                     at - start == shortest ||
+                         (at - start > shortest && reader->file->major_version <= 47),
+                     "Illegal UTF8 string in constant pool");
     }
 }
 

@@ -7,15 +7,12 @@ static union constant read_constant(struct reader *reader, uint8_t tag) {
     union constant constant = {.bits = 0};
     if (tag >= CONSTANT_METHOD_HANDLE && tag <= CONSTANT_INVOKE_DYNAMIC)
         READER_CHECK(reader, reader->file->major_version >= (tag == CONSTANT_DYNAMIC ? 55 : 51),
-                 "Class file version does not support constant tag %u", tag);
+                     "Class file version does not support constant tag %u", tag);
     switch (tag) {
     case CONSTANT_UTF8: {
         uint16_t length = reader_u2(reader);
-        const uint8_t *bytes = reader_take(reader, length);
-        if (!reader->request->is_trusted)
-            format_check_utf8(reader, bytes, length);
+        constant.text = vm_intern_bytes((const char *)reader_take(reader, length), length);
         reader->file->text_bytes += length;
-        constant.text = vm_intern_bytes((const char *)bytes, length);
         break;
     }
     case CONSTANT_LONG:
@@ -166,9 +163,11 @@ void reader_read_pool(struct reader *reader) {
     uint8_t *tags = (uint8_t *)(entries + count);
     reader->file->pool = (struct constant_pool){count, tags, entries};
     for (unsigned index = 1; index < count; index++) {
-        uint8_t tag = *reader_take(reader, 1);
+        const uint8_t *start = reader_take(reader, 1), tag = *start;
         entries[index] = read_constant(reader, tag);
         tags[index] = tag;
+        if (tag == CONSTANT_UTF8 && !reader->request->is_trusted)
+            format_check_utf8(reader, entries[index].text, classfile_u2(start + 1));
         if (tag == CONSTANT_LONG || tag == CONSTANT_DOUBLE) {
             READER_CHECK(reader, index + 1 < count, "Invalid constant pool entry %u", index);
             index++;

@@ -67,7 +67,7 @@ void reader_read_pool(struct reader *reader);
 
 // ---- The format checks, which trusted files skip
 
-void format_check_utf8(struct reader *reader, const uint8_t *bytes, size_t length);
+void format_check_utf8(struct reader *reader, vm_symbol text, size_t length);
 void format_check_class_name(struct reader *reader, const char *name);
 void format_check_member_name(struct reader *reader, const char *name, bool is_method);
 void format_check_field_type(struct reader *reader, const char *name, const char *descriptor);

@@ -202,9 +202,9 @@ VM_BUILTIN(add_exports_to_unnamed, MODULE, "addExportsToAllUnnamed0", NULL) {
 
 VM_BUILTIN(system_package_location, BOOT_LOADER, "getSystemPackageLocation", NULL) {
     VM_TEXT name = vm_string_text(thread, arguments[0].ref);
-    vm_lock_classes();
+    pthread_mutex_lock(&vm_classes_lock);
     const struct vm_package *package = vm_package_find(NULL, name, strlen(name));
-    vm_unlock_classes();
+    pthread_mutex_unlock(&vm_classes_lock);
     if (!package || !package->has_classes)
         return VM_VOID;
     return VM_REF(vm_string_new(thread, package->module->location ?: package->boot_source));

@@ -4,12 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "classfile/utf8.h"
 #include "jdk/members.h"
 #include "runtime/builtin.h"
 #include "runtime/loader.h"
 #include "runtime/memory.h"
 #include "runtime/object.h"
-#include "runtime/utf8.h"
 
 static uint32_t value_offset, coder_offset;
 

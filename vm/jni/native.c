@@ -5,11 +5,11 @@
 #include <string.h>
 
 #include "classfile/descriptor.h"
+#include "classfile/utf8.h"
 #include "jni/interface.h"
 #include "runtime/builtin.h"
 #include "runtime/exception.h"
 #include "runtime/names.h"
-#include "runtime/utf8.h"
 
 // Where arguments that all go in registers can be passed without libffi.
 #ifdef __x86_64__

@@ -49,10 +49,10 @@ bool vm_check_class_access(struct vm_thread *thread, const struct vm_class *from
         throw_across_packages(thread, from, class, role);
         return false;
     }
-    vm_lock_classes();
+    pthread_mutex_lock(&vm_classes_lock);
     bool reads = vm_module_reads(from->package->module, class->package->module);
     bool may_use = vm_module_may_use(from->package->module, class->package);
-    vm_unlock_classes();
+    pthread_mutex_unlock(&vm_classes_lock);
     if (!reads || !may_use)
         throw_across_modules(thread, from, class, role, reads);
     return reads && may_use;

@@ -181,10 +181,10 @@ bool vm_link_class(struct vm_thread *thread, struct vm_class *class) {
                     (vm_class_options.verification == VM_VERIFY_REMOTE && class->loader);
     if (verifies && vm_known.throwable && !class->is_privileged && !vm_verify_class(thread, class))
         return false;
-    vm_lock_classes();
+    pthread_mutex_lock(&vm_classes_lock);
     if (!class->vtable)
         build_tables(class);
-    vm_unlock_classes();
+    pthread_mutex_unlock(&vm_classes_lock);
     if (!vm_charge_metaspace(thread, class) || !constrain_overriders(thread, class))
         return false;
     enum vm_class_state loaded = VM_CLASS_LOADED;

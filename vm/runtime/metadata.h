@@ -48,6 +48,11 @@ struct vm_method *vm_lookup_method(const struct vm_class *class, vm_symbol name,
 struct vm_method *vm_lookup_in_interfaces(const struct vm_class *class, vm_symbol name,
                                           vm_symbol descriptor, struct vm_method **rival);
 
+// ---- first_classes.c
+
+// Mirrors have to wait until java.lang.Class is loaded.
+extern struct vm_class *vm_mirrorless;
+
 // ---- layout.c
 
 // Fills in the display and the set of interfaces.

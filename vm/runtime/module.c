@@ -1,7 +1,5 @@
 #include "runtime/module.h"
 
-#include <pthread.h>
-
 #include "runtime/memory.h"
 #include "runtime/metadata.h"
 #include "runtime/names.h"
@@ -11,22 +9,9 @@ struct vm_loader vm_boot_loader = {
 struct vm_module vm_java_base = {.name = "java.base", .id = 2};
 
 // Recursive, since whoever visits the classes may look one up.
-static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+pthread_mutex_t vm_classes_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static uint64_t last_id = 2;
 static struct vm_loader *unloadable_loaders;
-
-void vm_lock_classes(void) {
-    pthread_mutex_lock(&lock);
-}
-
-void vm_unlock_classes(void) {
-    pthread_mutex_unlock(&lock);
-}
-
-void vm_unlock_classes_at_end(const int *unused) {
-    (void)unused;
-    vm_unlock_classes();
-}
 
 struct vm_loader *vm_loader_new(gc_ref object, char *description, bool is_permanent) {
     struct vm_loader *loader = vm_zeroed(1, sizeof *loader);

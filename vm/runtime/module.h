@@ -2,6 +2,7 @@
 #ifndef VM_RUNTIME_MODULE_H
 #define VM_RUNTIME_MODULE_H
 
+#include <pthread.h>
 #include <uthash.h>
 
 #include "runtime/class.h"
@@ -54,13 +55,16 @@ static inline struct vm_loader *vm_loader_or_boot(struct vm_loader *loader) {
 }
 
 // One lock guards all loaders, modules and packages. No safepoint is reached while it is held.
-void vm_lock_classes(void);
-void vm_unlock_classes(void);
-void vm_unlock_classes_at_end(const int *unused);
+extern pthread_mutex_t vm_classes_lock;
+
+static inline void vm_unlock_at_end(pthread_mutex_t *const *lock) {
+    pthread_mutex_unlock(*lock);
+}
+
 // Holds the lock until the end of the C block.
 #define VM_CLASSES_LOCKED                                                                          \
-    __attribute__((cleanup(vm_unlock_classes_at_end), unused)) const int classes_locked =          \
-        (vm_lock_classes(), 0)
+    __attribute__((cleanup(vm_unlock_at_end), unused)) pthread_mutex_t *const classes_locked =     \
+        (pthread_mutex_lock(&vm_classes_lock), &vm_classes_lock)
 
 // The caller of the rest holds the lock.
 

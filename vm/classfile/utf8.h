@@ -1,7 +1,7 @@
 // Modified UTF-8, in which names and JNI's text are written: one to three bytes for each UTF-16
 // unit, and two for NUL.
-#ifndef VM_RUNTIME_UTF8_H
-#define VM_RUNTIME_UTF8_H
+#ifndef VM_CLASSFILE_UTF8_H
+#define VM_CLASSFILE_UTF8_H
 
 #include <stddef.h>
 #include <stdint.h>

@@ -40,8 +40,7 @@ static char **command_for(const struct store_workload *workload,
     if (purpose == LAUNCH_REHEARSAL)
         words_add(command, "--dry-run");
     words_add(command, "-Xmx%s", heap);
-    if (purpose != LAUNCH_REHEARSAL &&
-        (configuration->engine == STORE_GCLAB || configuration->engine == STORE_HOTSPOT))
+    if (purpose != LAUNCH_REHEARSAL)
         words_add(command, "-Xms%s", heap);
     // A VM's own remarks must not become part of the program's result.
     if (!workload->native)

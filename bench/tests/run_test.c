@@ -88,6 +88,12 @@ Test(run, keeps_inspection_out_of_the_timed_runs) {
     cr_assert_eq(sandbox_load("out")->inspection_count, 2);
 }
 
+Test(run, gives_bdwgc_a_fixed_heap_too) {
+    sandbox_write_suite("heap = 32m\ninvocations = 1", "");
+    sandbox_write("mock-bdwgc", "#!/bin/sh\necho \"$@\" >>calls\n");
+    sandbox_expect("chmod +x mock-bdwgc; " RUN_JOBS " --gc bdwgc; cat calls", 0, "-Xmx32m -Xms32m");
+}
+
 Test(run, gives_a_peer_only_the_workloads_built_for_it) {
     sandbox_write("s.ini", "[suite]\ngc = a.so, malloc\nheap = 32m\ninvocations = 1\n"
                            "[workload one]\nnative = ./mock 1\n[workload two]\nnative = ./two 1\n");

@@ -11,7 +11,7 @@ struct vm_module vm_java_base = {.name = "java.base", .id = 2};
 // Recursive, since whoever visits the classes may look one up.
 pthread_mutex_t vm_classes_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static uint64_t last_id = 2;
-static struct vm_loader *unloadable_loaders;
+static struct vm_loader *loaders;
 
 struct vm_loader *vm_loader_new(gc_ref object, char *description, bool is_permanent) {
     struct vm_loader *loader = vm_zeroed(1, sizeof *loader);
@@ -19,11 +19,8 @@ struct vm_loader *vm_loader_new(gc_ref object, char *description, bool is_perman
     loader->description = description;
     loader->is_permanent = is_permanent;
     loader->unnamed.id = ++last_id;
-    if (!is_permanent) {
-        loader->next = unloadable_loaders;
-        unloadable_loaders = loader;
-    }
-    return loader;
+    loader->next = loaders;
+    return loaders = loader;
 }
 
 struct vm_module *vm_module_new(struct vm_loader *loader, const char *name) {
@@ -101,7 +98,7 @@ static void free_loader(struct vm_loader *loader) {
 }
 
 void vm_unload_loaders(void) {
-    for (struct vm_loader **link = &unloadable_loaders, *loader; (loader = *link);)
+    for (struct vm_loader **link = &loaders, *loader; (loader = *link);)
         if (gc_weak_root_is_cleared(loader->object)) {
             *link = loader->next;
             free_loader(loader);

@@ -211,6 +211,10 @@ void jdk_start_service(struct vm_thread *thread, const char *name,
     if (thread->exception)
         return;
     THREAD_FIELD(uint8_t, *object, "daemon") = true;
+    // It never ends, so what it has inherited would keep its starter's classes loaded.
+    JDK_SET(*object, THREAD, "contextClassLoader", GC_NULL);
+    JDK_SET(*object, THREAD, "inheritedAccessControlContext", GC_NULL);
+    JDK_SET(*object, THREAD, "inheritableThreadLocals", GC_NULL);
     launch(thread, *object, serve);
 }
 

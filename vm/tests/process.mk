@@ -25,6 +25,15 @@ check-vm-addresses:
 	+@$(MAKE_SANITIZED) check-process
 	+@JAVA_TOOL_OPTIONS=-Xmx512m $(MAKE_SANITIZED) check-oracle
 
+# The programs about threads, with the VM under ThreadSanitizer, which knows nothing of fences.
+.PHONY: check-vm-threads
+check-vm-threads: oracle-programs
+	+@$(MAKE) BUILD=$(BUILD)/tsan SANITIZE=thread WARNINGS='$(WARNINGS) -Wno-tsan' vm \
+	    $(BUILD)/tsan/libexec/gclab/gc-tool
+	@mkdir -p $(BUILD)/tsan/tests && ln -sfn ../../tests/oracle $(BUILD)/tsan/tests/oracle
+	@JAVA_TOOL_OPTIONS=-Xmx128m ORACLE_BUILD=$(BUILD)/tsan ORACLE_JDK=$(JDK) \
+	    ORACLE_ONLY=$(or $(ONLY),Thread) ORACLE_GC=$(GC) $(ORACLE)/oracle_test
+
 CHECKS += check-process
 .PHONY: check-process
 check-process: vm $(BUILD)/libexec/gclab/gc-tool $(addprefix $(PROCESS)/,test embedder Subject.class)

@@ -25,7 +25,11 @@ public class Notifications {
             heard.add(GarbageCollectionNotificationInfo.from((CompositeData) notification.getUserData()));
             throw new IllegalStateException("this must not end the notifications");
         };
+        ClassLoader own = Thread.currentThread().getContextClassLoader();
+        Thread.currentThread().setContextClassLoader(new ClassLoader() {});
+        var passing = new java.lang.ref.WeakReference<>(Thread.currentThread().getContextClassLoader());
         for (var collector : COLLECTORS) ((NotificationEmitter) collector).addNotificationListener(listener, null, null);
+        Thread.currentThread().setContextClassLoader(own);
         long earlier = -1;
         for (int round = 0; round < 2; round++) {
             sink = new byte[5 << 20];
@@ -41,6 +45,7 @@ public class Notifications {
                 if (collector.getName().equals(last.getGcName()))
                     show(((com.sun.management.GarbageCollectorMXBean) collector).getLastGcInfo().getId() >= earlier);
         }
+        show("the starter's loader is free", passing.get() == null);
         for (var collector : COLLECTORS) ((NotificationEmitter) collector).removeNotificationListener(listener);
     }
 

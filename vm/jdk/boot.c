@@ -159,7 +159,7 @@ struct vm_thread *jdk_boot(struct gc_error *error) {
         *error = (struct gc_error){"too little address space beside the heap (-Xmx, ulimit -v)"};
         return NULL;
     }
-    jni_attach(thread);
+    thread->jni_functions = &jni_functions;
     vm_thread_attach(thread);
     for (size_t index = 0; index < VM_COUNT(boot_steps); index++) {
         VM_HANDLE_SCOPE(thread);

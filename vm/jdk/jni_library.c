@@ -225,25 +225,25 @@ static jint get_java_vm(JNIEnv *env, JavaVM **vm) {
     return JNI_GetCreatedJavaVMs(vm, 1, NULL);
 }
 
-void jni_add_library_functions(jni_table *table) {
-    table->NewString = new_string;
-    table->NewStringUTF = new_string_utf;
-    table->GetStringLength = get_string_length;
-    table->GetStringUTFLength = get_string_utf_length;
-    table->GetStringRegion = get_string_region;
-    table->GetStringUTFRegion = get_string_utf_region;
-    table->GetStringChars = table->GetStringCritical = get_string_chars;
-    table->ReleaseStringChars = table->ReleaseStringCritical = (void *)release_copy;
-    table->GetStringUTFChars = get_string_utf_chars;
-    table->ReleaseStringUTFChars = (void *)release_copy;
-    table->NewDirectByteBuffer = new_direct_buffer;
-    table->GetDirectBufferAddress = get_direct_buffer_address;
-    table->GetDirectBufferCapacity = get_direct_buffer_capacity;
-    table->FromReflectedMethod = from_reflected_method;
-    table->FromReflectedField = from_reflected_field;
-    table->ToReflectedMethod = to_reflected_method;
-    table->ToReflectedField = to_reflected_field;
-    table->GetModule = get_module;
-    table->ExceptionDescribe = exception_describe;
-    table->GetJavaVM = get_java_vm;
+JNI_FILL_TABLE {
+    jni_functions.NewString = new_string;
+    jni_functions.NewStringUTF = new_string_utf;
+    jni_functions.GetStringLength = get_string_length;
+    jni_functions.GetStringUTFLength = get_string_utf_length;
+    jni_functions.GetStringRegion = get_string_region;
+    jni_functions.GetStringUTFRegion = get_string_utf_region;
+    jni_functions.GetStringChars = jni_functions.GetStringCritical = get_string_chars;
+    jni_functions.ReleaseStringChars = jni_functions.ReleaseStringCritical = (void *)release_copy;
+    jni_functions.GetStringUTFChars = get_string_utf_chars;
+    jni_functions.ReleaseStringUTFChars = (void *)release_copy;
+    jni_functions.NewDirectByteBuffer = new_direct_buffer;
+    jni_functions.GetDirectBufferAddress = get_direct_buffer_address;
+    jni_functions.GetDirectBufferCapacity = get_direct_buffer_capacity;
+    jni_functions.FromReflectedMethod = from_reflected_method;
+    jni_functions.FromReflectedField = from_reflected_field;
+    jni_functions.ToReflectedMethod = to_reflected_method;
+    jni_functions.ToReflectedField = to_reflected_field;
+    jni_functions.GetModule = get_module;
+    jni_functions.ExceptionDescribe = exception_describe;
+    jni_functions.GetJavaVM = get_java_vm;
 }

@@ -118,7 +118,7 @@ struct vm_thread *jdk_attach_thread(const char *name, jobject group_reference, b
     struct vm_thread *thread = vm_thread_new(jdk_options.stack_size);
     if (!thread)
         return NULL;
-    jni_attach(thread);
+    thread->jni_functions = &jni_functions;
     vm_thread_attach(thread);
     {
         VM_HANDLE_SCOPE(thread);
@@ -179,7 +179,7 @@ static void launch(struct vm_thread *parent, gc_ref object, void (*body)(struct 
     struct vm_thread *child = vm_thread_new(stack_size);
     if (child) {
         child->body = body;
-        jni_attach(child);
+        child->jni_functions = &jni_functions;
         bind(child, object, THREAD_FIELD(uint8_t, object, "daemon"));
         pthread_t id;
         pthread_attr_t attributes;

@@ -150,18 +150,18 @@ static void leave_critical(JNIEnv *env, jarray array, void *elements, jint mode)
 }
 
 #define ADD_ARRAY_FUNCTIONS(Name, ...)                                                             \
-    table->New##Name##Array = new_##Name;                                                          \
-    table->Get##Name##ArrayElements = copy_##Name;                                                 \
-    table->Release##Name##ArrayElements = release_##Name;                                          \
-    table->Get##Name##ArrayRegion = get_##Name;                                                    \
-    table->Set##Name##ArrayRegion = set_##Name;
+    jni_functions.New##Name##Array = new_##Name;                                                   \
+    jni_functions.Get##Name##ArrayElements = copy_##Name;                                          \
+    jni_functions.Release##Name##ArrayElements = release_##Name;                                   \
+    jni_functions.Get##Name##ArrayRegion = get_##Name;                                             \
+    jni_functions.Set##Name##ArrayRegion = set_##Name;
 
-void jni_add_array_functions(jni_table *table) {
-    table->GetArrayLength = get_length;
-    table->NewObjectArray = new_object_array;
-    table->GetObjectArrayElement = get_element;
-    table->SetObjectArrayElement = set_element;
-    table->GetPrimitiveArrayCritical = enter_critical;
-    table->ReleasePrimitiveArrayCritical = leave_critical;
+JNI_FILL_TABLE {
+    jni_functions.GetArrayLength = get_length;
+    jni_functions.NewObjectArray = new_object_array;
+    jni_functions.GetObjectArrayElement = get_element;
+    jni_functions.SetObjectArrayElement = set_element;
+    jni_functions.GetPrimitiveArrayCritical = enter_critical;
+    jni_functions.ReleasePrimitiveArrayCritical = leave_critical;
     JNI_PRIMITIVE_TYPES(ADD_ARRAY_FUNCTIONS)
 }

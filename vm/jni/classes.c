@@ -6,6 +6,8 @@
 #include "runtime/loader.h"
 #include "runtime/monitor.h"
 
+struct JNINativeInterface_ jni_functions;
+
 static jclass define_class(JNIEnv *env, const char *name, jobject loader, const jbyte *bytes,
                            jsize length) {
     JNI_ENTER_TO_RUN_JAVA(env);
@@ -107,20 +109,20 @@ static jint get_version(__attribute__((unused)) JNIEnv *env) {
     return JNI_VERSION_10;
 }
 
-void jni_add_class_functions(jni_table *table) {
-    table->GetVersion = get_version;
-    table->DefineClass = define_class;
-    table->FindClass = find_class;
-    table->GetSuperclass = get_superclass;
-    table->IsAssignableFrom = is_assignable_from;
-    table->GetObjectClass = get_object_class;
-    table->IsInstanceOf = is_instance_of;
-    table->Throw = throw_object;
-    table->ThrowNew = throw_new;
-    table->ExceptionOccurred = exception_occurred;
-    table->ExceptionClear = exception_clear;
-    table->ExceptionCheck = exception_check;
-    table->FatalError = fatal_error;
-    table->MonitorEnter = monitor_enter;
-    table->MonitorExit = monitor_exit;
+JNI_FILL_TABLE {
+    jni_functions.GetVersion = get_version;
+    jni_functions.DefineClass = define_class;
+    jni_functions.FindClass = find_class;
+    jni_functions.GetSuperclass = get_superclass;
+    jni_functions.IsAssignableFrom = is_assignable_from;
+    jni_functions.GetObjectClass = get_object_class;
+    jni_functions.IsInstanceOf = is_instance_of;
+    jni_functions.Throw = throw_object;
+    jni_functions.ThrowNew = throw_new;
+    jni_functions.ExceptionOccurred = exception_occurred;
+    jni_functions.ExceptionClear = exception_clear;
+    jni_functions.ExceptionCheck = exception_check;
+    jni_functions.FatalError = fatal_error;
+    jni_functions.MonitorEnter = monitor_enter;
+    jni_functions.MonitorExit = monitor_exit;
 }

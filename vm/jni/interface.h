@@ -1,18 +1,14 @@
-// The JNI function table. Each file of this folder fills in its own part.
+// The JNI function table. Each file of this folder fills in its own part, and jdk/ the part that
+// depends on the class library: strings, direct buffers and reflection.
 #ifndef VM_JNI_INTERFACE_H
 #define VM_JNI_INTERFACE_H
 
 #include "jni/transition.h"
 
-typedef struct JNINativeInterface_ jni_table;
+extern struct JNINativeInterface_ jni_functions;
 
-void jni_add_reference_functions(jni_table *table);
-void jni_add_class_functions(jni_table *table);
-void jni_add_member_functions(jni_table *table);
-void jni_add_array_functions(jni_table *table);
-void jni_add_binding_functions(jni_table *table);
-// What depends on the class library (strings, direct buffers, reflection) comes from jdk/.
-void jni_add_library_functions(jni_table *table);
+// Starts the function that fills in a file's part, as the library loads.
+#define JNI_FILL_TABLE __attribute__((constructor)) static void fill_table(void)
 
 // The loader in which FindClass looks, given who is calling; and the address of an exported
 // function in the libraries that a loader has loaded, or NULL. Also from jdk/.
@@ -21,9 +17,6 @@ void *jni_find_symbol(struct vm_thread *thread, struct vm_loader *loader, const 
 
 // Frees the current frame of local references.
 void jni_drop_locals(struct vm_thread *thread, gc_ref *outer_frame);
-
-// Gives a thread its JNIEnv.
-void jni_attach(struct vm_thread *thread);
 
 // Name, C type, member of jvalue, member of vm_value, kind.
 #define JNI_PRIMITIVE_TYPES(X)                                                                     \

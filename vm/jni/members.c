@@ -193,9 +193,9 @@ JNI_PRIMITIVE_TYPES(FIELDS)
 FIELDS(Object, jobject, l)
 
 #define ADD_FORMS(entry, name)                                                                     \
-    table->entry = name;                                                                           \
-    table->entry##V = name##V;                                                                     \
-    table->entry##A = name##A;
+    jni_functions.entry = name;                                                                    \
+    jni_functions.entry##V = name##V;                                                              \
+    jni_functions.entry##A = name##A;
 
 #define ADD_CALLS(Name, ...)                                                                       \
     ADD_FORMS(Call##Name##Method, call_##Name)                                                     \
@@ -203,15 +203,15 @@ FIELDS(Object, jobject, l)
     ADD_FORMS(CallNonvirtual##Name##Method, call_exact_##Name)
 
 #define ADD_FIELDS(Name, ...)                                                                      \
-    table->Get##Name##Field = table->GetStatic##Name##Field = get_##Name;                          \
-    table->Set##Name##Field = table->SetStatic##Name##Field = set_##Name;
+    jni_functions.Get##Name##Field = jni_functions.GetStatic##Name##Field = get_##Name;            \
+    jni_functions.Set##Name##Field = jni_functions.SetStatic##Name##Field = set_##Name;
 
-void jni_add_member_functions(jni_table *table) {
-    table->GetMethodID = get_method;
-    table->GetStaticMethodID = get_static_method;
-    table->GetFieldID = get_field_id;
-    table->GetStaticFieldID = get_static_field_id;
-    table->AllocObject = allocate_object;
+JNI_FILL_TABLE {
+    jni_functions.GetMethodID = get_method;
+    jni_functions.GetStaticMethodID = get_static_method;
+    jni_functions.GetFieldID = get_field_id;
+    jni_functions.GetStaticFieldID = get_static_field_id;
+    jni_functions.AllocObject = allocate_object;
     ADD_FORMS(NewObject, new_object)
     JNI_PRIMITIVE_TYPES(ADD_CALLS)
     ADD_CALLS(Object)

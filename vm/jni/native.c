@@ -228,7 +228,7 @@ static jint unregister_natives(JNIEnv *env, jclass mirror) {
     return JNI_OK;
 }
 
-void jni_add_binding_functions(jni_table *table) {
-    table->RegisterNatives = register_natives;
-    table->UnregisterNatives = unregister_natives;
+JNI_FILL_TABLE {
+    jni_functions.RegisterNatives = register_natives;
+    jni_functions.UnregisterNatives = unregister_natives;
 }

@@ -112,16 +112,16 @@ static jobjectRefType get_reference_type(JNIEnv *env, jobject object) {
     return is_threads_own ? JNILocalRefType : JNIGlobalRefType;
 }
 
-void jni_add_reference_functions(jni_table *table) {
-    table->NewLocalRef = new_local;
-    table->DeleteLocalRef = delete_local;
-    table->EnsureLocalCapacity = ensure_local_capacity;
-    table->PushLocalFrame = push_local_frame;
-    table->PopLocalFrame = pop_local_frame;
-    table->NewGlobalRef = new_global;
-    table->DeleteGlobalRef = delete_root;
-    table->NewWeakGlobalRef = new_weak;
-    table->DeleteWeakGlobalRef = delete_root;
-    table->IsSameObject = is_same_object;
-    table->GetObjectRefType = get_reference_type;
+JNI_FILL_TABLE {
+    jni_functions.NewLocalRef = new_local;
+    jni_functions.DeleteLocalRef = delete_local;
+    jni_functions.EnsureLocalCapacity = ensure_local_capacity;
+    jni_functions.PushLocalFrame = push_local_frame;
+    jni_functions.PopLocalFrame = pop_local_frame;
+    jni_functions.NewGlobalRef = new_global;
+    jni_functions.DeleteGlobalRef = delete_root;
+    jni_functions.NewWeakGlobalRef = new_weak;
+    jni_functions.DeleteWeakGlobalRef = delete_root;
+    jni_functions.IsSameObject = is_same_object;
+    jni_functions.GetObjectRefType = get_reference_type;
 }

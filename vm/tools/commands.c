@@ -16,63 +16,56 @@ struct command_line {
     const char *path;
     // Whether it has the one flag that its command takes.
     bool has_flag;
+    bool has_failed;
 };
 
-static bool print_threads(const struct command_line *line) {
+static void print_threads(struct command_line *line) {
     tools_print_threads(line->thread, line->out, line->has_flag);
-    return true;
 }
 
-static bool collect(const struct command_line *line) {
+static void collect(struct command_line *line) {
     gc_collect(line->thread->mutator, "Diagnostic Command");
     vm_unload_classes();
-    return true;
 }
 
-static bool print_heap_info(const struct command_line *line) {
+static void print_heap_info(struct command_line *line) {
     tools_print_heap_info(line->out);
-    return true;
 }
 
-static bool print_histogram(const struct command_line *line) {
+static void print_histogram(struct command_line *line) {
     tools_print_histogram(line->thread, line->out);
-    return true;
 }
 
-static bool dump_heap(const struct command_line *line) {
-    if (line->path)
-        return tools_dump_heap(line->thread, line->out, line->path, line->has_flag);
-    fputs("GC.heap_dump needs the name of a file\n", line->out);
-    return false;
+static void dump_heap(struct command_line *line) {
+    if (!line->path)
+        fputs("GC.heap_dump needs the name of a file\n", line->out);
+    line->has_failed =
+        !line->path || !tools_dump_heap(line->thread, line->out, line->path, line->has_flag);
 }
 
-static bool print_version(const struct command_line *line) {
+static void print_version(struct command_line *line) {
     fprintf(line->out, "%s version %s\n", jdk_property("java.vm.name"),
             jdk_property("java.vm.version"));
-    return true;
 }
 
-static bool print_uptime(const struct command_line *line) {
+static void print_uptime(struct command_line *line) {
     fprintf(line->out, "%.3f s\n", (double)(vm_now() - jdk_boot_times.start) / VM_SECOND);
-    return true;
 }
 
-static bool print_flags(const struct command_line *line) {
+static void print_flags(struct command_line *line) {
     for (size_t index = 0; index < jdk_options.given.count; index++)
         fprintf(line->out, "%s ", jdk_options.given.items[index]);
     fputc('\n', line->out);
-    return true;
 }
 
-static bool print_command_line(const struct command_line *line) {
+static void print_command_line(struct command_line *line) {
     fputs("VM Arguments:\njvm_args: ", line->out);
     print_flags(line);
     fprintf(line->out, "java_command: %s\njava_class_path (initial): %s\n",
             jdk_property("sun.java.command") ?: "", jdk_property("java.class.path"));
-    return true;
 }
 
-static bool print_properties(const struct command_line *line) {
+static void print_properties(struct command_line *line) {
     struct vm_thread *thread = line->thread;
     struct vm_method *serialize =
         JDK_METHOD("jdk/internal/vm/VMSupport", "serializePropertiesToByteArray", "()[B");
@@ -84,14 +77,14 @@ static bool print_properties(const struct command_line *line) {
     else
         jdk_print_throwable(thread, line->out, thread->exception);
     thread->exception = GC_NULL;
-    return bytes;
+    line->has_failed = !bytes;
 }
 
-static bool print_help(const struct command_line *line);
+static void print_help(struct command_line *line);
 
 static const struct command {
     const char *name, *request;
-    bool (*run)(const struct command_line *line);
+    void (*run)(struct command_line *line);
     const char *flag;
 } commands[] = {
     {"GC.class_histogram", "inspectheap", print_histogram, NULL},
@@ -107,11 +100,10 @@ static const struct command {
     {"help", NULL, print_help, NULL},
 };
 
-static bool print_help(const struct command_line *line) {
+static void print_help(struct command_line *line) {
     fputs("The following commands are available:\n", line->out);
     for (size_t index = 0; index < VM_COUNT(commands); index++)
         fprintf(line->out, "%s\n", commands[index].name);
-    return true;
 }
 
 static bool take_word(const struct command *command, struct command_line *line, char *word) {
@@ -167,7 +159,8 @@ bool tools_run_request(struct vm_thread *thread, FILE *out, const char *name,
         for (size_t index = 1; index < TOOLS_ARGUMENT_COUNT; index++)
             if (!take_word(command, &line, arguments[index]))
                 return false;
-        return command->run(&line);
+        command->run(&line);
+        return !line.has_failed;
     }
     return refuse(out, name);
 }

@@ -10,33 +10,20 @@
 #include "runtime/object.h"
 #include "tools/reports.h"
 
-struct state_words {
+static const struct state_words {
     const char *activity, *state, *awaiting;
+} state_words[] = {
+    [VM_THREAD_RUNNABLE] = {"runnable", "RUNNABLE", NULL},
+    [VM_THREAD_SLEEPING] = {"waiting on condition", "TIMED_WAITING (sleeping)", NULL},
+    [VM_THREAD_WAITING] = {"in Object.wait()", "WAITING (on object monitor)", "waiting on"},
+    [VM_THREAD_WAITING_TIMED] = {"in Object.wait()", "TIMED_WAITING (on object monitor)",
+                                 "waiting on"},
+    [VM_THREAD_PARKED] = {"waiting on condition", "WAITING (parking)", "parking to wait for "},
+    [VM_THREAD_PARKED_TIMED] = {"waiting on condition", "TIMED_WAITING (parking)",
+                                "parking to wait for "},
+    [VM_THREAD_BLOCKED] = {"waiting for monitor entry", "BLOCKED (on object monitor)",
+                           "waiting to lock"},
 };
-
-static struct state_words words_for(enum vm_thread_state state) {
-    switch (state) {
-    case VM_THREAD_SLEEPING:
-        return (struct state_words){"waiting on condition", "TIMED_WAITING (sleeping)", NULL};
-    case VM_THREAD_WAITING:
-        return (struct state_words){"in Object.wait()", "WAITING (on object monitor)",
-                                    "waiting on"};
-    case VM_THREAD_WAITING_TIMED:
-        return (struct state_words){"in Object.wait()", "TIMED_WAITING (on object monitor)",
-                                    "waiting on"};
-    case VM_THREAD_PARKED:
-        return (struct state_words){"waiting on condition", "WAITING (parking)",
-                                    "parking to wait for "};
-    case VM_THREAD_PARKED_TIMED:
-        return (struct state_words){"waiting on condition", "TIMED_WAITING (parking)",
-                                    "parking to wait for "};
-    case VM_THREAD_BLOCKED:
-        return (struct state_words){"waiting for monitor entry", "BLOCKED (on object monitor)",
-                                    "waiting to lock"};
-    default:
-        return (struct state_words){"runnable", "RUNNABLE", NULL};
-    }
-}
 
 static uintptr_t address_of(vm_handle object) {
     return (uintptr_t)gc_address(*object);
@@ -63,7 +50,7 @@ static void print_locks(FILE *out, const struct jdk_thread_snapshot *record, int
 }
 
 static void print_stack(FILE *out, const struct jdk_thread_snapshot *record) {
-    const char *awaiting = words_for(record->state).awaiting;
+    const char *awaiting = state_words[record->state].awaiting;
     for (size_t depth = 0; depth < record->frame_count; depth++) {
         fputs("\tat ", out);
         jdk_print_frame(out, record->frames[depth]);
@@ -85,7 +72,7 @@ static void print_name(struct vm_thread *thread, FILE *out,
 
 static void print_thread(struct vm_thread *thread, FILE *out,
                          const struct jdk_thread_snapshot *record, bool with_synchronizers) {
-    struct state_words words = words_for(record->state);
+    struct state_words words = state_words[record->state];
     print_name(thread, out, record);
     fprintf(out,
             " #%ld %sprio=%d os_prio=0 cpu=%.2fms elapsed=%.2fs tid=0x%016lx nid=0x%x %s\n"

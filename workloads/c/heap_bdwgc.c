@@ -112,11 +112,9 @@ void heap_start(size_t option_count, const char *const options[]) {
     GC_set_max_retries(2);
     GC_set_max_heap_size(settings.max);
     // bdwgc fills all of its initial heap before it first collects, and can then find no block
-    // without a survivor for another size class. So it starts with two thirds, and is told to grow
-    // as eagerly as it can rather than collect.
+    // without a survivor for another size class. With less than a third left to grow into, or
+    // with a smaller free-space divisor, that ends the workloads at twice their live data.
     size_t initial = settings.initial - settings.initial / 3;
-    if (initial)
-        GC_set_free_space_divisor(1);
     if (initial > GC_get_heap_size() && !GC_expand_hp(initial - GC_get_heap_size()))
         errx(EXIT_FAILURE, "cannot reserve an initial heap of %zu bytes", settings.initial);
     if (settings.event_path)

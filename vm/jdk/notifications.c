@@ -50,7 +50,8 @@ void jdk_beans_after_collection(const struct gc_statistics *heap) {
         int64_t start = end - (int64_t)(now.nanoseconds - then.nanoseconds);
         latest[kind] =
             (struct collection){kind, start / VM_MILLISECOND, end / VM_MILLISECOND, .heap = *heap};
-        snprintf(latest[kind].cause, sizeof latest->cause, "%s", gc_latest_cause() ?: "No GC");
+        const char *cause = gc_latest_cause();
+        snprintf(latest[kind].cause, sizeof latest->cause, "%s", cause && *cause ? cause : "No GC");
         for (unsigned index = 0; index < heap->space_count; index++)
             latest[kind].used_before[index] = gc_used_before_collection(index);
         struct collection *copy = has_listeners[kind] || has_sensors ? malloc(sizeof *copy) : NULL;

@@ -11,7 +11,7 @@ import java.util.concurrent.*;
 import javax.management.*;
 import javax.management.openmbean.CompositeData;
 
-/** Each collection is announced once and described, and the pools' thresholds fire. */
+/** Collections are announced and described, and the pools' thresholds fire. */
 public class Notifications {
     static final List<GarbageCollectorMXBean> COLLECTORS = ManagementFactory.getGarbageCollectorMXBeans();
 

@@ -54,7 +54,7 @@ CLASS_INTRINSIC(isHidden) {
 }
 
 CLASS_BUILTIN(isRecord0) {
-    return VM_INT(attribute_of(class, ATTRIBUTE_RECORD) != NULL);
+    return VM_INT(class->access & ACC_FINAL && attribute_of(class, ATTRIBUTE_RECORD));
 }
 
 CLASS_INTRINSIC(isInstance) {
@@ -134,6 +134,7 @@ CLASS_BUILTIN(getRawTypeAnnotations) {
 // ---- Nested classes
 
 enum { INNER_CLASS = 0, OUTER_CLASS = 2, SIMPLE_NAME = 4, INNER_ACCESS = 6, INNER_ENTRY_SIZE = 8 };
+enum { CLASS_MODIFIERS = 0x761f };
 
 // What `class` says about the nested class of this name, or NULL.
 static const uint8_t *inner_entry(const struct vm_class *class, vm_symbol name) {
@@ -154,7 +155,7 @@ static unsigned modifiers_of(const struct vm_class *class) {
     unsigned access = entry ? classfile_u2(entry + INNER_ACCESS) : class->access;
     if (access & ACC_INTERFACE)
         access |= ACC_ABSTRACT;
-    return access & ~(ACC_SUPER | ACC_MODULE);
+    return access & CLASS_MODIFIERS;
 }
 
 CLASS_INTRINSIC(getModifiers) {

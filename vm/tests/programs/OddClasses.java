@@ -61,10 +61,22 @@ public class OddClasses {
             }
     }
 
-    public static void main(String[] args) {
+    static void modifiers() throws ClassNotFoundException {
+        Assembler nested = new Assembler(61, "Test");
+        nested.writer.visitInnerClass("Test", null, null, STATIC | 0x9c0);
+        show(deploy("Test", nested.bytes()).getModifiers());
+        for (int access : new int[] {PUBLIC, PUBLIC | FINAL}) {
+            Assembler record = new Assembler(61, access, "Test", "java/lang/Record");
+            record.writer.visitRecordComponent("x", "I", null);
+            show(deploy("Test", record.bytes()).isRecord());
+        }
+    }
+
+    public static void main(String[] args) throws Throwable {
         largeFrames();
         nullMessages();
         constants();
         names();
+        modifiers();
     }
 }

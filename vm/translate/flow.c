@@ -183,7 +183,8 @@ static void analyse_block(struct analysis *analysis, struct flow_block *block) {
 }
 
 static void put_in_order(struct flow *flow) {
-    struct flow_block **heads = vm_arena_allocate(&flow->arena, (flow->contexts.count + 1) * sizeof *heads);
+    struct flow_block **heads =
+        vm_arena_allocate(&flow->arena, (flow->contexts.count + 1) * sizeof *heads);
     for (uint32_t bci = flow->code->length; bci-- > 0;)
         for (struct flow_block *block = flow->blocks[bci]; block; block = block->twin) {
             block->next = heads[block->context];

@@ -59,7 +59,8 @@ static void merge_into(struct inference *inference, const struct verifier_frame 
     VERIFY(bci < verifier->code->length, "Falling off the end of the code");
     context = subroutine_context_at(&inference->contexts, context, bci);
     struct block *block = inference->blocks[bci];
-    VERIFY(!block || from->depth == block->frame.depth, "Inconsistent stack height %u != %u", from->depth, block->frame.depth);
+    VERIFY(!block || from->depth == block->frame.depth, "Inconsistent stack height %u != %u",
+           from->depth, block->frame.depth);
     for (; block && block->context != context; block = block->twin)
         verifier_spend(verifier, 1);
     bool changed = !block;

@@ -52,6 +52,23 @@ test:
 
 check: $(CHECKS)
 
+# The tests under AddressSanitizer, with its leak check, and UBSan. A sanitizer's usual status, 1,
+# is one that many tests expect.
+MAKE_SANITIZED = G_SLICE=always-malloc ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 \
+    LSAN_OPTIONS=suppressions=$(abspath vm/tests/leaks.txt):print_suppressions=0 \
+    $(MAKE) BUILD=$(BUILD)/asan SANITIZE=address,undefined CFLAGS='$(CFLAGS) -fno-omit-frame-pointer'
+.PHONY: check-addresses check-gc-addresses check-vm-addresses check-bench-addresses
+check-addresses:
+	+@for part in gc vm bench; do $(MAKE) check-$$part-addresses || exit; done
+
+check-gc-addresses check-bench-addresses:
+	+@$(MAKE_SANITIZED) $(@:-addresses=)
+
+# The sanitizer leaves no room for a heap of the default size.
+check-vm-addresses:
+	+@$(MAKE_SANITIZED) check-process
+	+@JAVA_TOOL_OPTIONS=-Xmx512m $(MAKE_SANITIZED) check-oracle
+
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
 	@echo "CC $<"

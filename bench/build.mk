@@ -45,12 +45,6 @@ $(BUILD)/tests/bench: $(call objects,$(wildcard bench/tests/*.c)) $(BENCH_OBJECT
 check-bench: $(BUILD)/tests/bench $(GCLAB) $(GC_TOOL) vm native-workloads
 	@JDK='$(JDK)' $< $(TEST_FLAGS)
 
-# A sanitizer's usual status, 1, is one that many tests expect.
-.PHONY: check-bench-addresses
-check-bench-addresses:
-	+@G_SLICE=always-malloc ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 \
-	    $(MAKE) BUILD=$(BUILD)/asan SANITIZE=address,undefined check-bench
-
 # Needs root.
 .PHONY: check-cluster
 check-cluster: $(GCLAB)

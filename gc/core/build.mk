@@ -1,5 +1,5 @@
 # Checks that take too long, or too much memory, for `make test`.
-.PHONY: check-gc-load check-gc-threads check-gc-addresses
+.PHONY: check-gc-load check-gc-threads
 
 $(BUILD)/tests/gc-load: $(call objects,gc/tests/load/load_test.c gc/tests/pauses.c) \
                         $(GC_CHECK_OBJECTS) $(GC_LIBRARY)
@@ -20,6 +20,3 @@ check-gc-threads:
 	    TSAN_OPTIONS=halt_on_error=1 $(TOOL) check $$name --timeout 900 -XX:ParallelGCThreads=4 \
 	        -XX:-VerifyHeap; \
 	done
-
-check-gc-addresses:
-	+@$(MAKE) BUILD=$(BUILD)/asan SANITIZE=address,undefined check-gc

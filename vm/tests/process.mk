@@ -16,15 +16,6 @@ $(PROCESS)/embedder: $(call objects,vm/tests/process/embedder.c) $(VM_LIBRARY)
 $(PROCESS)/Subject.class: $(wildcard vm/tests/process/*.java)
 	@$(JDK)/bin/javac -nowarn -XDignore.symbol.file -cp $(HEAP_READER) -d $(@D) $^
 
-# Both kinds of test with the VM under AddressSanitizer, with its leak check, and UBSan. The
-# sanitizer leaves no room for a heap of the default size.
-MAKE_SANITIZED = LSAN_OPTIONS=suppressions=$(abspath vm/tests/leaks.txt):print_suppressions=0 \
-    $(MAKE) BUILD=$(BUILD)/asan SANITIZE=address,undefined CFLAGS='$(CFLAGS) -fno-omit-frame-pointer'
-.PHONY: check-vm-addresses
-check-vm-addresses:
-	+@$(MAKE_SANITIZED) check-process
-	+@JAVA_TOOL_OPTIONS=-Xmx512m $(MAKE_SANITIZED) check-oracle
-
 # The programs about threads, with the VM under ThreadSanitizer, which knows nothing of fences.
 .PHONY: check-vm-threads
 check-vm-threads: oracle-programs

@@ -4,8 +4,12 @@
 VERSION := 0.1.0
 BUILD ?= build
 PREFIX ?= /usr/local
-JDK ?= $(shell scripts/find-jdk.sh)
-JDK := $(JDK)
+ifdef JDK
+override JDK := $(or $(shell scripts/find-jdk.sh '$(JDK)'),$(error JDK=$(JDK) is not a JDK 17, \
+    which gclab needs. Name the home of one, or leave JDK unset to have one found or installed))
+else
+JDK := $(shell scripts/find-jdk.sh)
+endif
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory $(if $(filter 0,$(MAKELEVEL)),-j$(shell nproc))
 .DELETE_ON_ERROR:

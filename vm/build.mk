@@ -8,6 +8,12 @@ VM_FLAGS := -Ivm -Igc/include -isystem $(JDK)/include -isystem $(JDK)/include/li
 $(call flags_for,vm/,$(VM_FLAGS))
 $(call flags_for,vm/jdk/,-DMULTIARCH='"$(shell $(CC) -print-multiarch)"' -DBUILD_JDK='"$(JDK)"')
 
+# Rewritten only when the JDK is another, so that an unchanged tree compiles nothing.
+$(call objects,vm/jdk/home.c): $(BUILD)/obj/vm/jdk-home
+$(BUILD)/obj/vm/jdk-home: FORCE
+	@mkdir -p $(@D)
+	@echo '$(JDK)' | cmp -s - $@ || echo '$(JDK)' > $@
+
 .PHONY: vm
 vm: $(VM_LIBRARY) $(VM_LAUNCHER)
 PRODUCTS += $(VM_LIBRARY) $(VM_LAUNCHER)

@@ -6,11 +6,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 struct machine machine_read(void) {
     cpu_set_t set;
-    return (struct machine){(size_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE),
+    struct rlimit addresses;
+    getrlimit(RLIMIT_AS, &addresses);
+    size_t physical = (size_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    return (struct machine){gc_min(physical, addresses.rlim_cur),
                             sched_getaffinity(0, sizeof set, &set) ? CPU_SETSIZE : CPU_COUNT(&set)};
 }
 

@@ -9,7 +9,7 @@ struct machine {
     unsigned processors;
 };
 
-// Physical memory, and the processors in the affinity mask.
+// Physical memory, or what `ulimit -v` allows of it, and the processors in the affinity mask.
 struct machine machine_read(void);
 // Lowers both to the limits of the control groups that a container or a batch job runs in. `root`
 // goes before each path, and is empty but in tests.

@@ -135,6 +135,12 @@ Test(options, name_a_heap_that_cannot_be_reserved) {
               error.message);
 }
 
+Test(options, keep_the_default_heap_within_the_address_space) {
+    setrlimit(RLIMIT_AS, &(struct rlimit){2ULL << 30, 2ULL << 30});
+    cr_assert(start("-Xgc:marksweep"), "%s", error.message);
+    cr_assert_leq(gc_settings.max_heap, 512 << 20);
+}
+
 Test(options, name_a_heap_whose_tables_cannot_be_reserved) {
     g_autofree char *usage = NULL;
     cr_assert(g_file_get_contents("/proc/self/statm", &usage, NULL, NULL));

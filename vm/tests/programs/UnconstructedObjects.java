@@ -1,3 +1,5 @@
+// options: -Xmx32m
+
 import static support.Support.*;
 
 import java.io.*;

@@ -72,6 +72,10 @@ public final class Server extends Workload {
         return new Runnable() {
             @Override
             public void run() {
+                // Or each request in the queue would find out for itself that the heap is full.
+                if (failure != null) {
+                    return;
+                }
                 try {
                     // A sum does not depend on the order of the replies.
                     replies.addAndGet(serve(request, accounts));

@@ -18,8 +18,8 @@ array colour[11] = ["\0043009e73", "\0043d55e00", "\0043cc79a7", "\0043e69f00", 
     "\0043999933", "\0043222222", "\0043aa4499"]
 array marker[11] = [9, 11, 13, 5, 7, 6, 4, 8, \
     12, 2, 3]
-array dash[11] = [1, 1, 1, 1, 1, 1, 1, 1, \
-    1, 2, 2]
+array dash[11] = [5, 6, 4, 1, 1, 5, 4, 5, \
+    3, 2, 2]
 
 # The layers: one for each block of the data file.
 array series[44] = [1, 2, 3, 4, 5, 6, 7, 8, \
@@ -28,12 +28,12 @@ array series[44] = [1, 2, 3, 4, 5, 6, 7, 8, \
     3, 4, 5, 6, 7, 8, 9, 10, \
     11, 1, 2, 3, 4, 5, 6, 7, \
     8, 9, 10, 11]
-array note[44] = ["0.289", "0.363", "0.279", "0.315", "0.288", "0.285", "0.321", "0.304", \
-    "0.298", "0.611", "0.655", "17.6", "28.8", "9.04", "44.4", "18.4", \
-    "13.1", "26.6", "15.7", "7.52", "79.4", "55.6", "9.51", "15.3", \
-    "4.88", "5.73", "8.26", "5.44", "6.88", "4.79", "3.81", "30.6", \
-    "12.3", "83.0", "104", "83.5", "81.2", "83.6", "83.3", "85.9", \
-    "86.3", "88.1", "99.1", "101"]
+array note[44] = ["0.315", "0.401", "0.299", "0.343", "0.308", "0.302", "0.360", "0.329", \
+    "0.324", "0.680", "0.704", "21.0", "31.9", "9.87", "50.8", "21.1", \
+    "15.9", "38.0", "18.2", "8.96", "101", "65.7", "11.3", "16.9", \
+    "5.39", "6.88", "9.56", "6.64", "3.38", "5.45", "4.70", "38.4", \
+    "14.0", "83.4", "105", "84.1", "82.2", "84.0", "84.1", "86.6", \
+    "86.2", "89.2", "97.3", "99.4"]
 
 # The panels: their layers, and the ranges of their data.
 array subject[4] = ["Wall time (s)", "Total pause (ms)", "Longest pause (ms)", "Peak RSS (MB)"]
@@ -41,8 +41,8 @@ array first_layer[4] = [1, 12, 23, 34]
 array last_layer[4] = [11, 22, 33, 44]
 array x_min[4] = [1.000000000000, 1.000000000000, 1.000000000000, 1.000000000000]
 array x_max[4] = [11.00000000000, 11.00000000000, 11.00000000000, 11.00000000000]
-array y_min[4] = [0.2731116814267, 6.949344700211, 3.513289615244, 80.80541476751]
-array y_max[4] = [0.6683437378748, 83.97307536191, 32.62930486345, 104.4590110338]
+array y_min[4] = [0.2916692410644, 8.221929933150, 2.915863128323, 81.73417595778]
+array y_max[4] = [0.7176640380385, 111.7600903583, 42.58096543769, 105.2685658421]
 
 # A bar for each series, with its interval.
 # Sizes are in pixels of the SVG; the PDF has 96 to the inch.
@@ -93,7 +93,8 @@ set xtics offset 0, 0.3
 set ytics offset 0.5, 0
 set grid xtics ytics back linetype 1 linecolor rgb grid_ink linewidth 0.8
 set errorbars 0.6
-set dashtype 2 (6, 3); set dashtype 3 (1.5, 3); set dashtype 4 (8, 3, 1.5, 3)
+set dashtype 2 (6, 3); set dashtype 3 (2.5, 2.5); set dashtype 4 (12, 3, 2, 3)
+set dashtype 5 (18, 4); set dashtype 6 (10, 3, 2, 3, 2, 3)
 set clip two
 unset key
 unset colorbox
@@ -109,9 +110,9 @@ set yrange [|name| + 0.6:0.4]
 unset ytics
 set grid noytics
 # Open the output, and write what the panels share: heading, legend and the axes' labels.
-legend_width(count) = sum [i = 1:count] (52 + 0.95 * letter * strlen(name[i]))
+legend_width(count) = sum [i = 1:count] (64 + 0.95 * letter * strlen(name[i]))
 one_row = legend_width(|name|) < width
-legend_step = 46 + letter * longest_name
+legend_step = 58 + letter * longest_name
 legend_columns = one_row ? |name| : floor((width - 8) / legend_step)
 legend_rows = has_legend ? (|name| + legend_columns - 1) / legend_columns : 0
 legend_columns = has_legend ? (|name| + legend_rows - 1) / legend_rows : 1
@@ -135,7 +136,7 @@ if (output_format eq 'pdf') {
 }
 if (output_format eq 'png') {
     zoom = least(1.5, 16000.0 / height)
-    set terminal pngcairo size zoom * width, zoom * height noenhanced linewidth zoom \
+    set terminal pngcairo size zoom * width, zoom * height noenhanced linewidth zoom dashlength 1.8 \
         font sprintf('sans-serif,%g', font_size) fontscale 0.75 * zoom
     dot = 0.93 * zoom
 }
@@ -151,11 +152,11 @@ set label y_label at screen across(12), down(margin_top + grid_height / 2) cente
 do for [s = 1:(has_legend ? |name| : 0)] {
     at_x = 6 + (one_row ? legend_width(s - 1) : legend_step * ((s - 1) % legend_columns))
     at_y = down(margin_top - 19 * (legend_rows - (s - 1) / legend_columns) + 10)
-    set arrow from screen across(at_x), at_y to screen across(at_x + 30), at_y nohead \
+    set arrow from screen across(at_x), at_y to screen across(at_x + 42), at_y nohead \
         linecolor rgb colour[s] linewidth 1.5 dashtype dash[s]
-    set label '' at screen across(at_x + 15), at_y front \
-        point pointtype marker[s] pointsize dot linewidth 1.3 linecolor rgb colour[s]
-    set label name[s] at screen across(at_x + 36), at_y left textcolor rgb ink
+    set label '' at screen across(at_x + 21), at_y front \
+        point pointtype marker[s] pointsize 1.15 * dot linewidth 1.3 linecolor rgb colour[s]
+    set label name[s] at screen across(at_x + 48), at_y left textcolor rgb ink
 }
 do for [p = 1:panels] {
     # Place panel p.

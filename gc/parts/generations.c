@@ -101,10 +101,6 @@ static struct gc_range allocate_old(size_t size, size_t wanted) {
     return memory;
 }
 
-static bool minor_is_likely_to_succeed(void) {
-    return gc_young.eden.capacity > 0 && gc_promotion_is_likely_to_fit(gc_space_free(&gc_old));
-}
-
 struct gc_range gc_generations_allocate(struct gc_mutator *mutator,
                                         const struct gc_allocation *allocation) {
     (void)mutator;
@@ -114,7 +110,8 @@ struct gc_range gc_generations_allocate(struct gc_mutator *mutator,
     if (memory.start)
         return memory;
     // If the next collection will be a full one anyway, it can wait until all the room is used.
-    if (!minor_is_likely_to_succeed() && (is_young || gc_young.eden.capacity == 0)) {
+    if (!gc_minor_is_likely_to_succeed(gc_space_free(&gc_old)) &&
+        (is_young || gc_young.eden.capacity == 0)) {
         memory = allocate_old(size, allocation->wanted);
         return memory.start || !is_young ? memory : gc_young_allocate_in_survivor(allocation);
     }
@@ -134,7 +131,7 @@ void gc_generations_retire_buffer(struct gc_mutator *mutator, struct gc_range un
 
 bool gc_minor_will_do(const struct gc_request *request) {
     return request->effort == GC_EFFORT_ORDINARY && !gc_is_pretenured(request->size) &&
-           minor_is_likely_to_succeed();
+           gc_minor_is_likely_to_succeed(gc_space_free(&gc_old));
 }
 
 static void scan_dirty_cards(struct gc_worker *worker) {

@@ -132,6 +132,10 @@ bool gc_promotion_is_likely_to_fit(size_t free_bytes) {
            (double)free_bytes >= promoted_mean + promoted_deviation;
 }
 
+bool gc_minor_is_likely_to_succeed(size_t free_bytes) {
+    return gc_young.eden.capacity > 0 && gc_promotion_is_likely_to_fit(free_bytes);
+}
+
 // The threshold is the age at which the survivors, youngest first, pass their target.
 void gc_choose_tenuring_threshold(const struct gc_evacuated *evacuated, size_t survivor_size) {
     size_t desired = survivor_size * gc_young.target_survivor_percent / 100, total = 0;

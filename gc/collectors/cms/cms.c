@@ -126,16 +126,12 @@ static void resize_after_minor(const struct gc_request *request) {
 
 // ---- Pauses
 
-static bool minor_is_likely_to_succeed(void) {
-    return gc_young.eden.capacity > 0 && gc_promotion_is_likely_to_fit(gc_space_free(&cms_old));
-}
-
 // The longest pause is a minor collection, whose work is what survives. While most does, waiting
 // for Eden to fill saves little copying, so the same work is done in several shorter pauses.
 static bool minor_is_due(void) {
     double expected = survival_peak * (double)gc_young.eden.used;
     return expected > (double)gc_young.eden.capacity / 100 * copy_percent && !gc_young.min_size &&
-           minor_is_likely_to_succeed();
+           gc_minor_is_likely_to_succeed(gc_space_free(&cms_old));
 }
 
 static void learn_survival(size_t young_bytes, const struct gc_evacuated *evacuated) {
@@ -178,7 +174,8 @@ static enum gc_effort compact(const struct gc_request *request) {
 
 static enum gc_effort collect(const struct gc_request *request) {
     cms_count_sweep();
-    if (request->effort > GC_EFFORT_ORDINARY || !minor_is_likely_to_succeed())
+    if (request->effort > GC_EFFORT_ORDINARY ||
+        !gc_minor_is_likely_to_succeed(gc_space_free(&cms_old)))
         return compact(request);
     if (!collect_minor()) {
         gc_pause_cause("Promotion Failed");

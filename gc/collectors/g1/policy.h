@@ -44,13 +44,14 @@ struct g1_plan {
 };
 
 struct g1_plan g1_plan_evacuation(void);
-// Teaches the cost model what the pause took.
+
 struct g1_outcome {
     size_t copied_bytes;
     // The pause's processor time when the roots had been scanned.
     uint64_t roots_cpu_ns;
 };
 
+// Teaches the cost model what the pause took.
 void g1_learn(const struct g1_plan *plan, const struct g1_outcome *outcome);
 // Ends every pause.
 void g1_size_eden(void);

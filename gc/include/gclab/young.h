@@ -46,6 +46,8 @@ struct gc_range gc_young_allocate_in_survivor(const struct gc_allocation *alloca
 
 // Whether the old space, with this much free, can be expected to take what is promoted next.
 bool gc_promotion_is_likely_to_fit(size_t free_bytes);
+// The same, and there is an Eden to collect.
+bool gc_minor_is_likely_to_succeed(size_t free_bytes);
 
 // A minor collection. `old_roots` is the evacuation's `more_roots`. If the result has `kept` bytes,
 // promotion has failed: all three spaces hold objects, and a full collection has to follow.

@@ -2,7 +2,8 @@
 # the programs find their files by relative paths wherever they are.
 
 VERSION := 0.1.0
-BUILD ?= build
+# ASSERT=1 checks each GC_ASSERT, in a build of its own.
+BUILD ?= build$(if $(ASSERT),/assert)
 PREFIX ?= /usr/local
 ifdef JDK
 override JDK := $(or $(shell scripts/find-jdk.sh '$(JDK)'),$(error JDK=$(JDK) is not a JDK 17, \
@@ -16,12 +17,16 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory $(if $(filter 0,$(MAKELEVEL
 .SECONDARY:
 
 CFLAGS ?= -O2 -g
-LANGUAGE := -std=gnu11 -D_GNU_SOURCE -pthread
+ASSERTIONS := $(if $(ASSERT),-DGC_ASSERTIONS)
+LANGUAGE := -std=gnu11 -D_GNU_SOURCE -pthread $(ASSERTIONS)
 WARNINGS := -Wall -Wextra -Werror -Wstrict-prototypes -Wmissing-prototypes -Wshadow
 # For example: make BUILD=build/asan SANITIZE=address,undefined check
 SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) $(SANITIZERS) -fPIC
 LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -pthread
+
+MAKE_ASSERTING = $(MAKE) ASSERT=1 BUILD=$(ASSERTING_BUILD)
+ASSERTING_BUILD := $(BUILD)$(if $(ASSERT),,/assert)
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 library_flags = $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(1)))

@@ -1,7 +1,7 @@
 # The examples are built as a user builds them: from the installed headers, through pkg-config.
 GC_PACKAGE := $(BUILD)/lib/pkgconfig/gclab.pc
 gc_package = $$(PKG_CONFIG_PATH='$(abspath $(dir $(GC_PACKAGE)))' pkg-config $(1) gclab)
-BUILD_EXAMPLE = $(CC) $(WARNINGS) -g $(SANITIZERS) $(call gc_package,--cflags) $< -o $@
+BUILD_EXAMPLE = $(CC) $(WARNINGS) -g $(ASSERTIONS) $(SANITIZERS) $(call gc_package,--cflags) $< -o $@
 
 EXAMPLE_SOURCES := $(wildcard examples/*.c examples/tutorial/*)
 PLUGIN_SOURCES := $(wildcard examples/tutorial/*.c gc/tests/plugins/*.c) examples/baker.c

@@ -11,4 +11,9 @@ $(BUILD)/tests/gc: $(call objects,$(wildcard gc/tests/*.c) gc/core/machine.c) $(
 check-gc: $(BUILD)/tests/gc $(GC_TOOL)
 	@BUILD='$(BUILD)' $< $(TEST_FLAGS)
 
-CHECKS += check-gc
+# `make test` runs these once, with assertions. The VM's tests and the soak use the normal library.
+.PHONY: check-gc-asserting
+check-gc-asserting:
+	+@$(MAKE_ASSERTING) check-gc
+
+CHECKS += check-gc-asserting

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "assertion.h"
+
 // An object's address divided by eight. The heap lies in the first 32 GiB of the address space,
 // so decoding a reference is free: it is the scale of an addressing mode.
 typedef uint32_t gc_ref;

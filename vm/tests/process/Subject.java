@@ -63,7 +63,7 @@ public class Subject {
 
     static void startDaemon() {
         Thread daemon = new Thread(() -> {
-            while (!new java.io.File("destroyed").exists()) Thread.onSpinWait();
+            while (!new java.io.File("/proc/self/fd/99").exists()) Thread.onSpinWait();
             Runtime.getRuntime().halt(9);
         });
         daemon.setDaemon(true);

@@ -46,9 +46,8 @@ int main(int argc, char **argv) {
         return 1;
     run_subject(env, (*env)->FindClass(env, "Subject"), argv[argc - 1]);
     jint destroyed = (*vm)->DestroyJavaVM(vm), count;
-    // A daemon that ran on would see this file, and halt.
-    FILE *signal = fopen("destroyed", "w");
-    if (!signal || fclose(signal) != 0 || JNI_GetCreatedJavaVMs(&vm, 1, &count) != JNI_OK)
+    // A daemon that ran on would see this descriptor, and halt.
+    if (dup2(STDOUT_FILENO, 99) < 0 || JNI_GetCreatedJavaVMs(&vm, 1, &count) != JNI_OK)
         return 1;
     usleep(200000);
     printf("destroyed: %d, VMs: %d, GetEnv: %d\n", destroyed, count,

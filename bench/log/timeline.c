@@ -200,3 +200,25 @@ double timeline_total(const GArray *spans) {
         total += span->duration;
     return (double)total;
 }
+
+bool timeline_is_stall(const struct span *pause) {
+    return g_strcmp0(pause->name, "Stall") == 0;
+}
+
+// Two pauses that stop the world cannot overlap. Where they seem to, a log has rounded their time
+// stamps, so both count whole.
+double timeline_paused(const struct timeline *timeline, const char *kind) {
+    long double total = 0;
+    double stalls_end = -INFINITY, all_end = -INFINITY;
+    ARRAY_EACH(const struct span, pause, timeline->pauses) {
+        if (kind && pause->name != kind)
+            continue;
+        bool is_stall = timeline_is_stall(pause);
+        double end = pause->start + pause->duration;
+        double counted = (is_stall ? all_end : stalls_end) - pause->start;
+        total += pause->duration - CLAMP(counted, 0, pause->duration);
+        all_end = MAX(all_end, end);
+        stalls_end = is_stall ? MAX(stalls_end, end) : stalls_end;
+    }
+    return (double)total;
+}

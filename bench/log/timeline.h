@@ -111,6 +111,13 @@ void timeline_append(struct timeline *timeline, const struct timeline *piece, do
 // an edge keeps its part inside.
 void timeline_crop(struct timeline *timeline, double begin, double end);
 
+// The sum of the spans' durations.
 double timeline_total(const GArray *spans);
+
+// Whether a pause held one thread only, and so may overlap other pauses.
+bool timeline_is_stall(const struct span *pause);
+
+// The total pause: the time in which any pause of a kind is under way. NULL stands for all kinds.
+double timeline_paused(const struct timeline *timeline, const char *kind);
 
 #endif

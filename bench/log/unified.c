@@ -144,7 +144,7 @@ static bool holds_last_pause(const struct unified *unified, const struct reader 
     if (!last || line->id >= unified->last_id || last->duration > pause->duration)
         return false;
     // gclab's stalls hold one thread each, and count even where they overlap.
-    if (g_str_equal(last->name, "Stall") || g_str_equal(pause->name, "Stall"))
+    if (timeline_is_stall(last) || timeline_is_stall(pause))
         return false;
     if (line->id + 1 == unified->last_id && g_str_equal(pause->name, "Young") &&
         g_str_equal(last->name, "Full"))

@@ -20,9 +20,13 @@ static void count_kinds(GArray *kinds, const struct timeline *run) {
                 kinds, ((struct pause_kind){.name = i < MOST_KINDS ? pause->name : "other"}));
         struct pause_kind *kind = &g_array_index(kinds, struct pause_kind, i);
         kind->count++;
-        kind->total += pause->duration;
+        kind->sum += pause->duration;
+        kind->total += timeline_is_stall(pause) && i < MOST_KINDS ? 0 : pause->duration;
         kind->longest = MAX(kind->longest, pause->duration);
     }
+    const char *stall = names_word("Stall");
+    ARRAY_EACH(struct pause_kind, kind, kinds)
+        kind->total += kind->name == stall ? timeline_paused(run, stall) : 0;
 }
 
 void log_summary_measure(GArray *summaries) {

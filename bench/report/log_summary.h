@@ -9,7 +9,8 @@
 // The pauses of one name, such as "Young".
 struct pause_kind {
     const char *name;
-    double count, total, longest;
+    double count, sum, longest;
+    double total; // less than the sum where stalls overlap
 };
 
 struct log_summary {

@@ -71,7 +71,7 @@ static struct table *kind_table(const GArray *summaries) {
             table_add_text(table, kind->name);
             table_add(table, tables_mean(METRIC_PAUSES, estimate_point(kind->count)));
             table_add_text(table, phrase_number(1e3 * kind->total));
-            table_add_text(table, phrase_number(1e3 * kind->total / kind->count));
+            table_add_text(table, phrase_number(1e3 * kind->sum / kind->count));
             table_add_text(table, phrase_number(1e3 * kind->longest));
         }
     return table;

@@ -294,7 +294,12 @@ static GArray *shares_of(const struct timeline *run) {
     GArray *shares = g_array_new(FALSE, FALSE, sizeof(struct share));
     const struct phase *phases = (const struct phase *)(void *)run->phases->data;
     guint next = 0, count = run->phases->len;
+    // Stalls overlap, so they get the part of the total in which the world is not stopped.
+    double stalled = timeline_paused(run, NULL);
     ARRAY_EACH(const struct span, pause, run->pauses) {
+        if (timeline_is_stall(pause))
+            continue;
+        stalled -= pause->duration;
         while (next < count && phases[next].pause_start < pause->start)
             next++;
         if (next == count || phases[next].pause_start > pause->start)
@@ -306,6 +311,7 @@ static GArray *shares_of(const struct timeline *run) {
             left -= fmin(phases[next].duration, left);
         }
     }
+    add_share(shares, names_word("Stall"), true, fmax(0, stalled));
     g_array_sort(shares, largest_first);
     return shares;
 }
@@ -341,7 +347,7 @@ struct figure *run_plots_phases(const GArray *runs, const char *subject) {
                              "where the phase's part of the bar begins and ends (ms)"},
         subject);
     ARRAY_EACH(const struct shown_run, shown, runs) {
-        double total = timeline_total(shown->run->pauses);
+        double total = timeline_paused(shown->run, NULL);
         if (!(total > 0))
             continue;
         figure_panel(figure, phrase("%s: %s ms", phrase_shorten(shown->look.label, 34),

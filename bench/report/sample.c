@@ -94,7 +94,7 @@ void sample_timelines(struct sample *sample, struct timeline *const *runs, size_
         take_utilization(values, run);
         stopped += run->timed ? utilization_stopped(run) : 0;
         add_known(&values[METRIC_WALL], run->timed ? run->end - run->begin : NAN);
-        add_known(&values[METRIC_TOTAL_PAUSE], 1e3 * timeline_total(run->pauses));
+        add_known(&values[METRIC_TOTAL_PAUSE], 1e3 * timeline_paused(run, NULL));
         add_known(&values[METRIC_STALLS], run->stalls->len);
         add_known(&values[METRIC_TOTAL_STALL], 1e3 * timeline_total(run->stalls));
         add_known(&values[METRIC_MUTATOR_GC], 1e3 * run->mutator_gc);

@@ -158,7 +158,36 @@ Test(log, of_shenandoah_on_jdk_8_is_stamped_at_either_end) {
 Test(log, with_stalls_of_two_threads_at_once) {
     expect_log("[1.008s][info][gc] GC(5) Pause Stall (Sweep) 9M->9M(38M) 3.0ms\n"
                "[1.010s][info][gc] GC(4) Pause Stall (Sweep) 9M->9M(38M) 10.0ms\n",
-               1, 2, 13);
+               1, 2, 10);
+}
+
+// The pauses cover 1 to 9 ms and 20 to 23 ms.
+Test(log, counts_the_time_in_which_any_pause_is_under_way) {
+    const struct {
+        const char *kind;
+        int start, duration;
+    } pauses[] = {{"Young", 2, 2}, {"Stall", 1, 5},  {"Stall", 3, 4},
+                  {"Young", 6, 3}, {"Stall", 20, 3}, {"Stall", 21, 2}};
+    g_autoptr(GString) log = g_string_new(NULL);
+    g_autoptr(GString) events = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(pauses); i++) {
+        g_string_append_printf(log, "[1.%03ds][info][gc] GC(%zu) Pause %s 9M->9M(38M) %d.0ms\n",
+                               pauses[i].start + pauses[i].duration, i, pauses[i].kind,
+                               pauses[i].duration);
+        g_string_append_printf(events,
+                               "{\"event\":\"pause\",\"kind\":\"%s\",\"start_ns\":%d000000,"
+                               "\"duration_ns\":%d000000}\n",
+                               pauses[i].kind, pauses[i].start, pauses[i].duration);
+    }
+    expect_log(events->str, 1, 6, 11);
+    expect_log(log->str, 1, 6, 11);
+    sandbox_expect("gclab log gc.log | tr -s ' '", 0, "Stall 4 9.00 3.50 5.00");
+}
+
+Test(log, counts_pauses_whole_that_overlap_by_their_rounded_stamps) {
+    expect_log("[0.101s][info][gc] GC(0) Pause Young (Allocation Failure) 37M->36M(38M) 0.4ms\n"
+               "[0.101s][info][gc] GC(1) Pause Full (Ergonomics) 36M->19M(38M) 0.5ms\n",
+               1, 2, 0.9);
 }
 
 Test(log, with_a_concurrent_phase_that_cuts_into_a_pause) {

@@ -145,15 +145,19 @@ void gc_note(const char *format, ...) {
     core_unlock_reports();
 }
 
+static uint64_t phase_cpu_ns(void) {
+    return gc_read_clock(CLOCK_THREAD_CPUTIME_ID) + gc_concurrent_workers_cpu_time();
+}
+
 struct gc_timer gc_concurrent_begin(const char *name) {
     core_phase = name;
-    return (struct gc_timer){name, gc_now(), gc_read_clock(CLOCK_THREAD_CPUTIME_ID)};
+    return (struct gc_timer){name, gc_now(), phase_cpu_ns()};
 }
 
 void gc_concurrent_end(const struct gc_timer *timer) {
-    struct gc_concurrent_event event = {
-        latest_pause_id, timer->name, timer->start_ns, .duration_ns = gc_now() - timer->start_ns,
-        .cpu_ns = gc_read_clock(CLOCK_THREAD_CPUTIME_ID) - timer->cpu_ns};
+    struct gc_concurrent_event event = {latest_pause_id, timer->name, timer->start_ns,
+                                        .duration_ns = gc_now() - timer->start_ns,
+                                        .cpu_ns = phase_cpu_ns() - timer->cpu_ns};
     concurrent_cpu_ns += event.cpu_ns;
     atomic_compare_exchange_strong(&core_phase, &(const char *){timer->name}, NULL);
     if (!core_lock_reports())

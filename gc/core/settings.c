@@ -20,8 +20,6 @@ struct gc_settings gc_settings = {.time_ratio = 12,
 static bool obeys_container = true, ignored;
 static size_t memory;
 static double max_percent = 25, small_percent = 50, initial_percent = 100.0 / 64;
-// It is an upper bound, and a concurrent cycle has one thread.
-static unsigned concurrent_threads;
 
 static bool parse_heap_size(const char *option, struct gc_error *error) {
     size_t *size = option[3] == 'x' ? &gc_settings.max_heap : &gc_settings.initial_heap;
@@ -53,7 +51,7 @@ const struct gc_option core_shared_options[] = {
     {"UseContainerSupport", .flag = &obeys_container},
     {"ActiveProcessorCount", .number = &gc_settings.processors, .min = 1},
     {"ParallelGCThreads", .number = &gc_settings.parallel_threads, .min = 1, .max = GC_MAX_WORKERS},
-    {"ConcGCThreads", .number = &concurrent_threads},
+    {"ConcGCThreads", .number = &gc_settings.concurrent_threads, .max = GC_MAX_WORKERS},
     {"GCTimeRatio", .number = &gc_settings.time_ratio},
     {"MaxGCPauseMillis", .number = &gc_settings.pause_goal_ms, .min = 1},
     {"MinHeapFreeRatio", .number = &gc_settings.min_free_percent, .max = 100},
@@ -83,6 +81,8 @@ static void settle_machine(void) {
     if (!gc_settings.parallel_threads)
         gc_settings.parallel_threads =
             gc_min(count <= 8 ? count : 8 + (count - 8) * 5 / 8, GC_MAX_WORKERS);
+    if (!gc_settings.concurrent_threads)
+        gc_settings.concurrent_threads = gc_max((gc_settings.parallel_threads + 2) / 4, 1);
 }
 
 static size_t share_of_memory(double percent) {

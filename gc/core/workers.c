@@ -1,5 +1,4 @@
-// The pool of workers, their sharing of work, and how they agree that it has run out.
-#include <sched.h>
+// Gangs of workers, their sharing of work, and how they agree that it has run out.
 #include <signal.h>
 #include <string.h>
 
@@ -7,32 +6,55 @@
 
 // A worker asks for more no sooner than this after it last got some, or it would slow down one that
 // follows a list. It spins this long before it sleeps, as waking takes longer than most waits.
-enum { ASKING_INTERVAL_NS = 10000, SPIN_NS = 200000 };
+enum { ASKING_INTERVAL_NS = 10000, SPIN_NS = 100000 };
 
-static struct gc_worker workers[GC_MAX_WORKERS];
-static uint64_t fed_ns[GC_MAX_WORKERS];
+typedef void gang_job(struct gc_worker *worker, void *context);
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t posted = PTHREAD_COND_INITIALIZER, changed = PTHREAD_COND_INITIALIZER;
+// Worker 0 is whichever thread runs a job. The others have threads, which start when first needed.
+struct gang {
+    struct gc_worker workers[GC_MAX_WORKERS];
+    uint64_t fed_ns[GC_MAX_WORKERS];
 
-static struct {
-    void (*job)(struct gc_worker *worker, void *context);
+    // No thread reaches a safepoint while it has the lock.
+    pthread_mutex_t lock;
+    pthread_cond_t posted, changed;
+    gang_job *job;
     void *context;
-    uint64_t number;
-    // How many workers may join; zero once worker 0 has returned.
-    unsigned count;
-} run;
-static unsigned thread_count = 1, waiting;
-// Threads inside the job, besides worker 0; and workers that have not run dry.
-static _Atomic unsigned inside, busy;
+    uint64_t job_number;
+    // How many workers may join, which is zero once worker 0 has returned; and how many have.
+    unsigned places, joined;
+    // Threads besides worker 0: those asked for, and those that have taken an index.
+    unsigned started, indexed;
+    // Workers that are waiting for tasks, and whether they spin first.
+    unsigned waiting;
+    bool spins;
+    // Threads inside the job, besides worker 0; and workers that have not run dry.
+    _Atomic unsigned inside, busy;
 
-static struct gc_stack shared;
-static atomic_bool has_shared;
-_Alignas(64) atomic_bool gc_workers_hungry;
+    struct gc_stack shared;
+    atomic_bool has_shared;
+    _Alignas(64) atomic_bool hungry;
+};
+
+#define NEW_GANG(name)                                                                             \
+    {                                                                                              \
+        .workers[0] = {.alone = true, .hungry = &(name).hungry},                                   \
+        .lock = PTHREAD_MUTEX_INITIALIZER, .posted = PTHREAD_COND_INITIALIZER,                     \
+        .changed = PTHREAD_COND_INITIALIZER                                                        \
+    }
+
+static struct gang pause_gang = NEW_GANG(pause_gang), concurrent_gang = NEW_GANG(concurrent_gang);
+
 _Alignas(64) _Atomic uint64_t core_worker_cpu_ns;
+// Of the concurrent gang's threads, from index 1 on; zero until one has started.
+static _Atomic clockid_t concurrent_clocks[GC_MAX_WORKERS];
 
 struct gc_worker *gc_worker_at(unsigned index) {
-    return &workers[index];
+    return &pause_gang.workers[index];
+}
+
+static struct gang *gang_of(const struct gc_worker *worker) {
+    return worker->mutator ? &concurrent_gang : &pause_gang;
 }
 
 void core_start_thread(const char *name, void *(*body)(void *argument), void *argument) {
@@ -51,67 +73,161 @@ void core_start_thread(const char *name, void *(*body)(void *argument), void *ar
     pthread_detach(thread);
 }
 
-static void await(bool (*condition)(void)) {
-    for (uint64_t end_ns = gc_now() + SPIN_NS; gc_now() < end_ns; sched_yield())
-        if (condition())
-            return;
-    pthread_mutex_lock(&lock);
-    while (!condition())
-        pthread_cond_wait(&changed, &lock);
-    pthread_mutex_unlock(&lock);
+// ---- Waiting
+
+static void relax(void) {
+#ifdef __x86_64__
+    __builtin_ia32_pause();
+#endif
+}
+
+void gc_back_off(unsigned *tries) {
+    enum { SPINS = 1000, NAP_NS = 20000 };
+    if (++*tries <= SPINS)
+        relax();
+    else
+        nanosleep(&(struct timespec){.tv_nsec = NAP_NS}, NULL);
+}
+
+typedef bool gang_condition(const struct gang *gang);
+
+static bool spin_until(const struct gang *gang, gang_condition *condition, uint64_t end_ns) {
+    while (!condition(gang) && gc_now() < end_ns)
+        relax();
+    return condition(gang);
+}
+
+static void await(struct gang *gang, gang_condition *condition) {
+    if (gang->spins && spin_until(gang, condition, gc_now() + SPIN_NS))
+        return;
+    pthread_mutex_lock(&gang->lock);
+    while (!condition(gang))
+        pthread_cond_wait(&gang->changed, &gang->lock);
+    pthread_mutex_unlock(&gang->lock);
+}
+
+// A worker that is a mutator must not hold up a pause while it waits.
+static void begin_waiting(struct gc_worker *worker) {
+    if (worker->mutator)
+        gc_enter_native(worker->mutator);
+}
+
+static void end_waiting(struct gc_worker *worker) {
+    if (worker->mutator)
+        gc_leave_native(worker->mutator);
 }
 
 // ---- Running a job
 
-static void *serve(void *argument) {
-    struct gc_worker *self = argument;
-    pthread_mutex_lock(&lock);
-    for (uint64_t last_number = 0;;) {
-        while (run.number == last_number || self->index >= run.count)
-            pthread_cond_wait(&posted, &lock);
-        last_number = run.number;
-        inside++;
-        busy++;
-        pthread_mutex_unlock(&lock);
-        uint64_t start_ns = gc_read_clock(CLOCK_THREAD_CPUTIME_ID);
-        run.job(self, run.context);
+static void take_part(struct gang *gang, struct gc_worker *self) {
+    end_waiting(self);
+    uint64_t start_ns = gc_read_clock(CLOCK_THREAD_CPUTIME_ID);
+    gang->job(self, gang->context);
+    if (gang == &pause_gang)
         core_worker_cpu_ns += gc_read_clock(CLOCK_THREAD_CPUTIME_ID) - start_ns;
-        pthread_mutex_lock(&lock);
-        if (--inside == 0)
-            pthread_cond_broadcast(&changed);
-    }
-    return NULL;
+    begin_waiting(self);
 }
 
-static bool all_have_left(void) {
-    return inside == 0;
+_Noreturn static void serve(struct gang *gang, struct gc_mutator *mutator) {
+    pthread_mutex_lock(&gang->lock);
+    unsigned index = ++gang->indexed;
+    struct gc_worker *self = &gang->workers[index];
+    self->index = index;
+    self->mutator = mutator;
+    self->hungry = &gang->hungry;
+    if (mutator) {
+        clockid_t clock;
+        pthread_getcpuclockid(pthread_self(), &clock);
+        concurrent_clocks[index] = clock;
+    }
+    for (uint64_t last_number = 0;;) {
+        while (gang->job_number == last_number || index >= gang->places)
+            pthread_cond_wait(&gang->posted, &gang->lock);
+        last_number = gang->job_number;
+        gang->joined++;
+        gang->inside++;
+        gang->busy++;
+        pthread_mutex_unlock(&gang->lock);
+        take_part(gang, self);
+        pthread_mutex_lock(&gang->lock);
+        if (--gang->inside == 0)
+            pthread_cond_broadcast(&gang->changed);
+    }
 }
 
-void gc_workers_run(unsigned count, void (*job)(struct gc_worker *worker, void *context),
-                    void *context) {
-    workers[0].alone = count <= 1;
-    if (workers[0].alone) {
-        job(&workers[0], context);
-        return;
-    }
-    pthread_mutex_lock(&lock);
-    for (; thread_count < gc_min(count, GC_MAX_WORKERS); thread_count++) {
-        workers[thread_count].index = thread_count;
-        core_start_thread("GC worker", serve, &workers[thread_count]);
-    }
-    run = (__typeof__(run)){job, context, run.number + 1, count};
-    busy = 1;
-    pthread_mutex_unlock(&lock);
-    pthread_cond_broadcast(&posted);
+static void *serve_pauses(void *argument) {
+    (void)argument;
+    serve(&pause_gang, NULL);
+}
 
-    job(&workers[0], context);
+static void serve_concurrently(struct gc_mutator *self) {
+    gc_enter_native(self);
+    serve(&concurrent_gang, self);
+}
 
-    pthread_mutex_lock(&lock);
-    run.count = 0;
-    pthread_mutex_unlock(&lock);
-    await(all_have_left);
-    gc_workers_hungry = false;
-    workers[0].alone = true;
+static bool all_have_left(const struct gang *gang) {
+    return gang->inside == 0;
+}
+
+static void post(struct gang *gang, unsigned count, gang_job *job, void *context) {
+    pthread_mutex_lock(&gang->lock);
+    for (; gang->started + 1 < gc_min(count, GC_MAX_WORKERS); gang->started++) {
+        if (gang == &pause_gang)
+            core_start_thread("GC worker", serve_pauses, NULL);
+        else
+            gc_start_thread("GC concurrent", serve_concurrently);
+    }
+    gang->job = job;
+    gang->context = context;
+    gang->job_number++;
+    gang->places = count;
+    gang->joined = 1;
+    gang->busy = 1;
+    // Spinning helps only if it keeps no other worker, and no mutator, from a processor.
+    gang->spins = gang == &pause_gang && count <= gc_settings.processors;
+    pthread_mutex_unlock(&gang->lock);
+    pthread_cond_broadcast(&gang->posted);
+}
+
+// Returns how many workers took part.
+static unsigned run(struct gang *gang, unsigned count, gang_job *job, void *context) {
+    struct gc_worker *first = &gang->workers[0];
+    GC_ASSERT(first->alone, "a gang runs one job at a time");
+    if (count <= 1) {
+        job(first, context);
+        return 1;
+    }
+    first->alone = false;
+    post(gang, count, job, context);
+    job(first, context);
+
+    pthread_mutex_lock(&gang->lock);
+    gang->places = 0;
+    pthread_mutex_unlock(&gang->lock);
+    begin_waiting(first);
+    await(gang, all_have_left);
+    end_waiting(first);
+    GC_ASSERT(!gang->has_shared, "a job leaves no task behind");
+    gang->hungry = false;
+    first->alone = true;
+    return gang->joined;
+}
+
+void gc_workers_run(unsigned count, gang_job *job, void *context) {
+    run(&pause_gang, count, job, context);
+}
+
+unsigned gc_workers_run_concurrently(struct gc_mutator *self, unsigned count, gang_job *job,
+                                     void *context) {
+    concurrent_gang.workers[0].mutator = self;
+    return run(&concurrent_gang, count, job, context);
+}
+
+uint64_t gc_concurrent_workers_cpu_time(void) {
+    uint64_t total_ns = 0;
+    for (unsigned i = 1; i < GC_MAX_WORKERS && concurrent_clocks[i]; i++)
+        total_ns += gc_read_clock(concurrent_clocks[i]);
+    return total_ns;
 }
 
 // ---- Sharing
@@ -122,49 +238,53 @@ static void append(struct gc_stack *stack, const uint64_t *items, size_t count) 
 }
 
 void gc_worker_share(struct gc_worker *worker) {
-    if (!atomic_exchange(&gc_workers_hungry, false))
+    struct gang *gang = gang_of(worker);
+    if (!atomic_exchange(&gang->hungry, false))
         return;
     struct gc_stack *tasks = &worker->tasks;
     size_t count = gc_stack_size(tasks) / 2;
-    pthread_mutex_lock(&lock);
-    append(&shared, tasks->base, count);
-    has_shared = true;
-    pthread_mutex_unlock(&lock);
-    pthread_cond_broadcast(&changed);
+    pthread_mutex_lock(&gang->lock);
+    append(&gang->shared, tasks->base, count);
+    gang->has_shared = true;
+    pthread_mutex_unlock(&gang->lock);
+    pthread_cond_broadcast(&gang->changed);
     tasks->top -= count;
     memmove(tasks->base, tasks->base + count, gc_stack_size(tasks) * sizeof *tasks->base);
 }
 
-static bool has_news(void) {
-    return has_shared || busy == 0;
+static bool has_news(const struct gang *gang) {
+    return gang->has_shared || gang->busy == 0;
 }
 
 bool gc_worker_steal(struct gc_worker *worker) {
     if (worker->alone)
         return false;
-    pthread_mutex_lock(&lock);
-    busy--;
-    waiting++;
-    while (!has_news()) {
-        pthread_mutex_unlock(&lock);
-        while (gc_now() < fed_ns[worker->index] + ASKING_INTERVAL_NS && !has_news())
-            sched_yield();
-        gc_workers_hungry = true;
-        await(has_news);
-        pthread_mutex_lock(&lock);
+    struct gang *gang = gang_of(worker);
+    begin_waiting(worker);
+    pthread_mutex_lock(&gang->lock);
+    gang->busy--;
+    gang->waiting++;
+    while (!has_news(gang)) {
+        pthread_mutex_unlock(&gang->lock);
+        spin_until(gang, has_news, gang->fed_ns[worker->index] + ASKING_INTERVAL_NS);
+        gang->hungry = true;
+        await(gang, has_news);
+        pthread_mutex_lock(&gang->lock);
     }
-    size_t count = (gc_stack_size(&shared) + waiting - 1) / waiting;
-    waiting--;
+    size_t count = (gc_stack_size(&gang->shared) + gang->waiting - 1) / gang->waiting;
+    gang->waiting--;
     if (count > 0) {
-        append(&worker->tasks, shared.top -= count, count);
-        has_shared = gc_stack_size(&shared) > 0;
+        gang->shared.top -= count;
+        append(&worker->tasks, gang->shared.top, count);
+        gang->has_shared = gc_stack_size(&gang->shared) > 0;
         // Those that sleep through this offer cannot ask again themselves.
-        gc_workers_hungry = waiting > 0 && !has_shared;
-        busy++;
+        gang->hungry = gang->waiting > 0 && !gang->has_shared;
+        gang->busy++;
     }
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&gang->lock);
     if (count == 0)
-        pthread_cond_broadcast(&changed);
-    fed_ns[worker->index] = gc_now();
+        pthread_cond_broadcast(&gang->changed);
+    gang->fed_ns[worker->index] = gc_now();
+    end_waiting(worker);
     return count > 0;
 }

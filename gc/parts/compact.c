@@ -1,22 +1,28 @@
 // Compaction goes a grain at a time. A worker first updates the objects that start in its grain,
-// where they are, and then slides them down once whatever lay there has been moved away.
+// where they are, and then slides them down if whatever lay there has been moved away. If not, it
+// leaves them for whoever clears the way. So no worker waits for one that has lost its processor.
 #include <gclab/collector.h>
-#include <sched.h>
 
 #include "batches.h"
 #include "bitmap.h"
 
+// A piece is STRANDED if it has been updated and found its destination still occupied.
+enum piece_state { UNTOUCHED, STRANDED, MOVING, MOVED };
+
 struct piece {
     // The objects that start in one grain, and the dead space after them.
     gc_ref start, end;
-    atomic_bool done;
+    // Where its last object will end; set before it is STRANDED.
+    gc_ref destination_end;
+    _Atomic enum piece_state state;
 };
 
 // For each word of the bitmap, where its first marked word goes.
 static gc_ref *destinations;
 static struct piece *pieces;
 static size_t piece_count;
-static _Atomic size_t next_piece;
+// The next piece to update; and the first that is, or may yet become, STRANDED.
+static _Atomic size_t next_piece, next_stranded;
 // Objects below this stay where they are.
 static gc_ref prefix_end;
 
@@ -58,7 +64,7 @@ GC_TUNED static gc_ref plan_range(struct gc_range range, gc_ref to) {
             continue;
         if (grain > start)
             pieces[piece_count - 1].end = first;
-        pieces[piece_count++] = (struct piece){first, end, false};
+        pieces[piece_count++] = (struct piece){first, end, .state = UNTOUCHED};
     }
     start = gc_max(start, prefix_end);
     to -= marks_before(start);
@@ -180,17 +186,28 @@ GC_INLINE void update_runs(const struct run *run, const struct run *end) {
     update_slots(slots, top);
 }
 
-// Returns the first piece that is not known to be done.
-static size_t await_room(size_t unsure, size_t index, gc_ref end) {
-    for (; unsure < index && pieces[unsure].start < end; unsure++)
-        while (!atomic_load_explicit(&pieces[unsure].done, memory_order_acquire))
-            sched_yield();
-    return unsure;
+// Whether all that lay at a piece's destination has been moved away. The pieces before `*unsure`
+// are known to have been.
+static bool has_room(size_t index, size_t *unsure) {
+    for (; *unsure < index && pieces[*unsure].start < pieces[index].destination_end; ++*unsure)
+        if (pieces[*unsure].state != MOVED)
+            return false;
+    return true;
 }
 
-GC_TUNED static size_t compact_piece(size_t index, size_t unsure) {
+GC_INLINE void move_runs(const struct run *run, const struct run *end) {
+    while (run < end && run->start < prefix_end)
+        run++;
+    if (run == end)
+        return;
+    for (gc_ref to = destination_of(run->start); run < end; to += run->end - run->start, run++)
+        memmove(gc_address(to), gc_address(run->start),
+                (size_t)(run->end - run->start) * GC_ALIGNMENT);
+}
+
+GC_TUNED static void compact_piece(size_t index, size_t *unsure) {
     struct run runs[GRAIN_WORDS / 2 + 1];
-    const struct piece *piece = &pieces[index];
+    struct piece *piece = &pieces[index];
     const struct run *run = runs, *end = runs + list_runs(piece, runs);
     update_runs(runs, end);
 
@@ -199,14 +216,31 @@ GC_TUNED static size_t compact_piece(size_t index, size_t unsure) {
         if (run == end)
             break;
     }
-    if (run == end)
-        return unsure;
-    gc_ref to = destination_of(run->start);
-    unsure = await_room(unsure, index, destination_of(end[-1].end - 1) + 1);
-    for (; run < end; to += run->end - run->start, run++)
-        memmove(gc_address(to), gc_address(run->start),
-                (size_t)(run->end - run->start) * GC_ALIGNMENT);
-    return unsure;
+    piece->destination_end = run < end ? destination_of(end[-1].end - 1) + 1 : GC_NULL;
+    if (!has_room(index, unsure)) {
+        piece->state = STRANDED;
+        return;
+    }
+    piece->state = MOVING;
+    move_runs(run, end);
+    piece->state = MOVED;
+}
+
+// Moves stranded pieces, in order, up to one that has to wait for another worker. That worker comes
+// here afterwards, and all accesses to `state` are sequentially consistent, so none is left behind.
+GC_TUNED static void move_stranded_pieces(size_t *unsure) {
+    struct run runs[GRAIN_WORDS / 2 + 1];
+    for (size_t index = next_stranded; index < piece_count; index = next_stranded) {
+        struct piece *piece = &pieces[index];
+        enum piece_state state = piece->state;
+        if (state == UNTOUCHED || (state == STRANDED && !has_room(index, unsure)))
+            return;
+        bool is_ours = atomic_compare_exchange_strong(&next_stranded, &(size_t){index}, index + 1);
+        if (is_ours && state == STRANDED) {
+            move_runs(runs, runs + list_runs(piece, runs));
+            piece->state = MOVED;
+        }
+    }
 }
 
 static void compact_pieces(struct gc_worker *worker, void *context) {
@@ -215,8 +249,8 @@ static void compact_pieces(struct gc_worker *worker, void *context) {
         gc_visit_roots(GC_ROOTS_ALL, (struct gc_range){gc_address(prefix_end), gc_heap.end},
                        update_slot, NULL);
     for (size_t index, unsure = 0; gc_claim(&next_piece, piece_count, &index);) {
-        unsure = compact_piece(index, unsure);
-        atomic_store_explicit(&pieces[index].done, true, memory_order_release);
+        compact_piece(index, &unsure);
+        move_stranded_pieces(&unsure);
     }
 }
 
@@ -226,6 +260,7 @@ size_t gc_compact(const struct gc_compaction *compaction) {
     gc_ref end = prefix_end = find_prefix(ranges[0], compaction->waste);
     piece_count = 0;
     next_piece = 0;
+    next_stranded = 0;
     for (unsigned i = 0; i < compaction->range_count; i++) {
         if (i > 0 && compaction->destinations)
             end = gc_ref_at(compaction->destinations[i]);
@@ -236,6 +271,7 @@ size_t gc_compact(const struct gc_compaction *compaction) {
     struct gc_range used = {ranges[0].start, gc_address(end)};
     gc_unpoison(used);
     gc_workers_run(compaction->workers, compact_pieces, NULL);
+    GC_ASSERT(next_stranded == piece_count, "every piece has been moved");
     for (unsigned i = 0; i < compaction->range_count; i++) {
         gc_marks_clear(ranges[i]);
         if (ranges[i].end > used.end)

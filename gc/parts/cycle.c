@@ -75,12 +75,26 @@ static void run_pause(void *context) {
     turn->done = running == turn->cycle && turn->phase->pause();
 }
 
+static void take_steps(struct gc_worker *worker, void *context) {
+    const struct turn *turn = context;
+    const struct gc_cycle_phase *phase = turn->phase;
+    do {
+        while (running == turn->cycle &&
+               (phase->step ? phase->step() : phase->shared_step(worker))) {
+            atomic_fetch_add_explicit(&steps, phase->paces, memory_order_relaxed);
+            gc_worker_offer(worker);
+            gc_poll(worker->mutator);
+        }
+        worker->tasks.top = worker->tasks.base;
+    } while (gc_worker_steal(worker));
+}
+
 static void run_steps(struct gc_mutator *self, struct turn *turn) {
+    unsigned wanted = turn->phase->step ? 1 : gc_settings.concurrent_threads;
     struct gc_timer timer = gc_concurrent_begin(turn->phase->name);
-    while (running == turn->cycle && turn->phase->step()) {
-        atomic_fetch_add_explicit(&steps, turn->phase->paces, memory_order_relaxed);
-        gc_poll(self);
-    }
+    unsigned joined = gc_workers_run_concurrently(self, wanted, take_steps, turn);
+    if (wanted > 1)
+        gc_note("%s used %u workers of %u", turn->phase->name, joined, wanted);
     gc_concurrent_end(&timer);
     turn->done = true;
 }
@@ -104,10 +118,10 @@ static void run_cycles(struct gc_mutator *self) {
         pthread_mutex_unlock(&lock);
         if (!turn.cycle)
             continue;
-        if (turn.phase->step)
-            run_steps(self, &turn);
-        else
+        if (turn.phase->pause)
             gc_run_pause(self, "", run_pause, &turn);
+        else
+            run_steps(self, &turn);
 
         pthread_mutex_lock(&lock);
         if (running == turn.cycle) {
@@ -190,12 +204,16 @@ bool gc_cycle_holds_back(size_t size, size_t coming) {
     return false;
 }
 
-// The wait is measured in the thread's processor time, or on a busy machine it would buy nothing.
+static uint64_t cycle_cpu_ns(void) {
+    return gc_read_clock(thread_clock) + gc_concurrent_workers_cpu_time();
+}
+
+// The wait is measured in the cycle's processor time, or on a busy machine it would buy nothing.
 static void wait_for_work(uint64_t amount_ns) {
-    uint64_t goal = gc_read_clock(thread_clock) + amount_ns;
+    uint64_t goal = cycle_cpu_ns() + amount_ns;
     pthread_mutex_lock(&lock);
     for (unsigned waits = 0; waits < MAX_WAITS && has_work() && is_behind(last_coming); waits++) {
-        uint64_t worked = gc_read_clock(thread_clock);
+        uint64_t worked = cycle_cpu_ns();
         if (worked + amount_ns / 4 >= goal)
             break;
         uint64_t end = gc_read_clock(CLOCK_MONOTONIC) + goal - worked;

@@ -2,7 +2,6 @@
 // zero. A region's set is a list of slots, in which one may be twice or be out of date.
 #include <gclab/collector.h>
 #include <sanitizer/lsan_interface.h>
-#include <sched.h>
 
 enum {
     GROUP_SHIFT = 8,
@@ -97,8 +96,9 @@ void gc_remembered_dirty(struct gc_slot *first, size_t count) {
 
 static void add_to_set(size_t target, struct gc_slot *slot) {
     struct region *region = &regions[target];
-    while (atomic_flag_test_and_set_explicit(&region->busy, memory_order_acquire))
-        sched_yield();
+    for (unsigned tries = 0;
+         atomic_flag_test_and_set_explicit(&region->busy, memory_order_acquire);)
+        gc_back_off(&tries);
     if (gc_stack_size(&region->set) < region->limit) {
         gc_stack_push(&region->set, gc_span(slot, regions[region_of(slot)].life));
     } else {

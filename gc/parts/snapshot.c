@@ -1,4 +1,5 @@
-// One thread marks at a time: the collector's own, or the one that runs a pause.
+// Workers beside the mutators mark from stacks of their own, which are empty again before the last
+// pause. Pauses, and steps that one thread takes, use the stack of `sole`.
 #include <gclab/collector.h>
 #include <gclab/snapshot.h>
 #include <pthread.h>
@@ -15,13 +16,15 @@ bool gc_snapshot_is_marking;
 
 static struct gc_bounds snapshot;
 static bool clears_soft;
-static struct gc_stack tasks, discovered;
-// The references before this one have been precleaned.
+static struct gc_worker sole = {.alone = true};
+// Of the references that `sole` has been given or found, those before this one have been
+// precleaned.
 static size_t precleaned;
 // By grain.
 static uint32_t *live_words;
 
-// What mutators have logged, and the marker has not yet taken.
+// What mutators have logged, and no marker has taken yet. Among workers, the lock guards `sole`
+// too.
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct gc_stack logged;
 
@@ -85,15 +88,14 @@ static void set_marking(bool marking) {
 
 // ---- Marking
 
-static void shade(gc_ref object) {
+static void shade(struct gc_worker *worker, gc_ref object) {
     if (is_white(snapshot, object))
-        gc_stack_push(&tasks, object);
+        gc_stack_push(&worker->tasks, object);
 }
 
-static void shade_slot(struct gc_slot *slot, void *context) {
-    (void)context;
+static void shade_slot(struct gc_slot *slot, void *worker) {
     if (slot)
-        shade(gc_root_get(slot));
+        shade(worker, gc_root_get(slot));
 }
 
 // Pushes without a branch, which no processor could predict. The stack has room.
@@ -103,43 +105,53 @@ GC_INLINE uint64_t *push_white(uint64_t *top, struct gc_bounds bounds, const str
     return top + is_white(bounds, object);
 }
 
-// Mutators that allocate in old space write to the bitmap too.
-GC_INLINE void mark(gc_ref object, size_t words) {
-    if (GC_LIKELY(object % 64 + words <= 64))
-        __atomic_fetch_or(&gc_marks[object / 64], ~0ULL >> (64 - words) << object % 64,
-                          __ATOMIC_RELAXED);
-    else
+// Returns false if another worker has got there first. Even a worker that is alone needs atomics:
+// mutators that allocate in old space write to the bitmap too.
+GC_INLINE bool mark(gc_ref object, size_t words, bool alone) {
+    uint64_t *word = &gc_marks[object / 64], first = 1ULL << object % 64;
+    bool spills = object % 64 + words > 64;
+    uint64_t bits = ~0ULL >> (spills ? 0 : 64 - words) << object % 64;
+    if (alone)
+        __atomic_fetch_or(word, bits, __ATOMIC_RELAXED);
+    else if (__atomic_fetch_or(word, bits, __ATOMIC_RELAXED) & first)
+        return false;
+    if (GC_UNLIKELY(spills))
         gc_marks_set((struct gc_range){gc_address(object), gc_address(object + words)});
-    live_words[object / GRAIN_WORDS] += words;
+    if (alone)
+        live_words[object / GRAIN_WORDS] += words;
+    else
+        __atomic_fetch_add(&live_words[object / GRAIN_WORDS], words, __ATOMIC_RELAXED);
+    return true;
 }
 
-static void scan_special(gc_ref object) {
+static void scan_special(struct gc_worker *worker, gc_ref object) {
     const struct gc_type_details *details = &gc_type_details[gc_type_of(object)];
     for (uint32_t i = 0; i < details->distant_count; i++)
-        shade_slot(gc_slot_at(object, details->distant_offsets[i]), NULL);
-    shade_slot(gc_owner_slot(object), NULL);
+        shade_slot(gc_slot_at(object, details->distant_offsets[i]), worker);
+    shade_slot(gc_owner_slot(object), worker);
     struct gc_slot *referent = gc_referent_slot(object);
     if (!referent || !is_white(snapshot, gc_root_get(referent)))
         return;
     if (gc_referent_is_weak(object, clears_soft))
-        gc_stack_push(&discovered, object);
+        gc_stack_push(&worker->discovered, object);
     else
-        shade_slot(referent, NULL);
+        shade_slot(referent, worker);
 }
 
 // The loop keeps the top of the stack in a register, and puts it back around calls.
-#define WITH_STACK(call) (tasks.top = top, (call), top = tasks.top)
+#define WITH_STACK(call) (tasks->top = top, (call), top = tasks->top)
 
-GC_TUNED static void mark_some(void) {
+GC_INLINE void mark_some_with(struct gc_worker *worker, bool alone) {
     struct gc_bounds bounds = snapshot;
-    uint64_t *top = tasks.top;
+    struct gc_stack *tasks = &worker->tasks;
+    uint64_t *top = tasks->top;
     gc_ref queue[QUEUE_SIZE];
     for (size_t head = 0, tail = 0, work = 0;;) {
-        if (GC_UNLIKELY(tasks.limit - top < GC_SPAN_SLOTS + 64))
-            WITH_STACK(gc_stack_grow(&tasks, GC_SPAN_SLOTS + 64));
+        if (GC_UNLIKELY(tasks->limit - top < GC_SPAN_SLOTS + 64))
+            WITH_STACK(gc_stack_grow(tasks, GC_SPAN_SLOTS + 64));
         struct gc_slot *elements = NULL;
         size_t count = 0;
-        if (top > tasks.base && tail - head < QUEUE_SIZE && work < STEP) {
+        if (top > tasks->base && tail - head < QUEUE_SIZE && work < STEP) {
             uint64_t task = *--top;
             work++;
             if (GC_LIKELY(!gc_task_is_span(task))) {
@@ -147,7 +159,7 @@ GC_TUNED static void mark_some(void) {
                 queue[tail++ % QUEUE_SIZE] = task;
                 continue;
             }
-            WITH_STACK(count = gc_split_span(&tasks, task));
+            WITH_STACK(count = gc_split_span(tasks, task));
             elements = gc_span_start(task);
         } else if (head == tail) {
             break;
@@ -156,15 +168,16 @@ GC_TUNED static void mark_some(void) {
             if (gc_is_marked(object))
                 continue;
             const struct gc_type_info *info = gc_info_of(object);
-            mark(object, gc_size_with(info, object) / GC_ALIGNMENT);
+            if (!mark(object, gc_size_with(info, object) / GC_ALIGNMENT, alone))
+                continue;
             for (uint64_t map = info->ref_map; map; map &= map - 1)
                 top = push_white(top, bounds, gc_slot_at(object, 0) + __builtin_ctzll(map));
             if (GC_UNLIKELY(info->special))
-                WITH_STACK(scan_special(object));
+                WITH_STACK(scan_special(worker, object));
             if (info->shape != GC_SHAPE_REF_ARRAY)
                 continue;
             if (gc_array_length(object) > GC_SPAN_SLOTS || info->special) {
-                WITH_STACK(gc_push_elements(&tasks, object));
+                WITH_STACK(gc_push_elements(tasks, object));
                 continue;
             }
             elements = gc_elements(object);
@@ -174,33 +187,60 @@ GC_TUNED static void mark_some(void) {
             top = push_white(top, bounds, elements + i);
         work += count / 4;
     }
-    tasks.top = top;
+    tasks->top = top;
 }
 
-static void take_logged(void) {
+// Returns false if the worker has no tasks.
+GC_TUNED static bool mark_some(struct gc_worker *worker) {
+    if (gc_stack_size(&worker->tasks) == 0)
+        return false;
+    if (worker->alone)
+        mark_some_with(worker, true);
+    else
+        mark_some_with(worker, false);
+    return true;
+}
+
+static void move_items(struct gc_stack *from, struct gc_stack *to) {
+    for (uint64_t item; gc_stack_pop(from, &item);)
+        gc_stack_push(to, item);
+}
+
+static void take_logged(struct gc_worker *worker) {
     pthread_mutex_lock(&lock);
     for (uint64_t object; gc_stack_pop(&logged, &object);)
-        shade(object);
+        shade(worker, object);
+    if (worker != &sole)
+        move_items(&sole.tasks, &worker->tasks);
     pthread_mutex_unlock(&lock);
 }
 
 bool gc_snapshot_mark(void) {
-    take_logged();
-    if (gc_stack_size(&tasks) == 0)
-        return false;
-    mark_some();
-    return true;
+    take_logged(&sole);
+    return mark_some(&sole);
+}
+
+// The references are handed in at each step, so that a pause that abandons the cycle drops them.
+bool gc_snapshot_mark_shared(struct gc_worker *worker) {
+    take_logged(worker);
+    bool worked = mark_some(worker);
+    if (gc_stack_size(&worker->discovered) > 0) {
+        pthread_mutex_lock(&lock);
+        move_items(&worker->discovered, &sole.discovered);
+        pthread_mutex_unlock(&lock);
+    }
+    return worked;
 }
 
 bool gc_snapshot_preclean(void) {
-    for (size_t work = 0; work < STEP && precleaned < gc_stack_size(&discovered); work++) {
-        uint64_t *reference = &discovered.base[precleaned];
+    for (size_t work = 0; work < STEP && precleaned < gc_stack_size(&sole.discovered); work++) {
+        uint64_t *reference = &sole.discovered.base[precleaned];
         if (is_white(snapshot, gc_root_get(gc_referent_slot(*reference))))
             precleaned++;
         else
-            *reference = *--discovered.top;
+            *reference = *--sole.discovered.top;
     }
-    return gc_snapshot_mark() || precleaned < gc_stack_size(&discovered);
+    return gc_snapshot_mark() || precleaned < gc_stack_size(&sole.discovered);
 }
 
 // ---- The first pause
@@ -222,16 +262,16 @@ void gc_snapshot_take(struct gc_range range, bool clear_soft) {
     precleaned = 0;
     memset(&live_words[grain_of(range.start)], 0,
            (grain_of(range.end + GC_GRAIN - 1) - grain_of(range.start)) * sizeof *live_words);
-    gc_visit_roots(GC_ROOTS_STRONG, range, shade_slot, NULL);
+    gc_visit_roots(GC_ROOTS_STRONG, range, shade_slot, &sole);
     set_marking(true);
 }
 
 // A young reference object is not judged by this marker, so its referent counts as strong.
 void gc_snapshot_add_survivors(struct gc_range survivors) {
     for (char *at = survivors.start; at < survivors.end; at += gc_object_size(gc_ref_at(at))) {
-        gc_for_each_slot(gc_ref_at(at), shade_slot, NULL);
+        gc_for_each_slot(gc_ref_at(at), shade_slot, &sole);
         if (gc_info_of(gc_ref_at(at))->special)
-            shade_slot(gc_owner_slot(gc_ref_at(at)), NULL);
+            shade_slot(gc_owner_slot(gc_ref_at(at)), &sole);
     }
 }
 
@@ -239,7 +279,7 @@ void gc_snapshot_add_survivors(struct gc_range survivors) {
 
 static gc_ref reach(struct gc_worker *worker, gc_ref object) {
     (void)worker;
-    shade(object);
+    shade(&sole, object);
     return object;
 }
 
@@ -255,8 +295,7 @@ static void remember(struct gc_worker *worker, struct gc_slot *slot, gc_ref valu
 static void drain(struct gc_worker *worker) {
     while (gc_snapshot_mark())
         continue;
-    for (uint64_t reference; gc_stack_pop(&discovered, &reference);)
-        gc_stack_push(&worker->discovered, reference);
+    move_items(&sole.discovered, &worker->discovered);
 }
 
 bool gc_snapshot_finish(uint64_t budget_ns) {
@@ -275,8 +314,8 @@ bool gc_snapshot_finish(uint64_t budget_ns) {
 }
 
 void gc_snapshot_abandon(void) {
-    tasks.top = tasks.base;
-    discovered.top = discovered.base;
+    sole.tasks.top = sole.tasks.base;
+    sole.discovered.top = sole.discovered.base;
     logged.top = logged.base;
     set_marking(false);
 }

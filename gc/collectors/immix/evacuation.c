@@ -1,6 +1,5 @@
 #include "evacuation.h"
 
-#include <sched.h>
 #include <string.h>
 
 #include "lines.h"
@@ -84,7 +83,8 @@ GC_INLINE gc_ref move_or_mark(struct gc_worker *worker, gc_ref object, uint32_t 
 }
 
 GC_INLINE gc_ref reach_inline(struct gc_worker *worker, gc_ref object) {
-    for (struct gc_header *header = gc_header_of(object);;) {
+    struct gc_header *header = gc_header_of(object);
+    for (unsigned tries = 0;;) {
         uint32_t word = atomic_load_explicit(&header->type_word, memory_order_acquire);
         if (word & GC_FORWARDED_BIT)
             return gc_forwarded(object);
@@ -98,7 +98,7 @@ GC_INLINE gc_ref reach_inline(struct gc_worker *worker, gc_ref object) {
             return object;
         }
         if (word & CLAIMED_BIT)
-            sched_yield();
+            gc_back_off(&tries);
         else if (worker->alone ||
                  atomic_compare_exchange_weak(&header->type_word, &word, word | CLAIMED_BIT))
             return move_or_mark(worker, object, word);

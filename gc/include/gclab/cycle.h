@@ -3,9 +3,9 @@
 #ifndef GCLAB_CYCLE_H
 #define GCLAB_CYCLE_H
 
-#include "gc.h"
+#include "workers.h"
 
-// A table of these ends with a zeroed row. Each has one of the two functions.
+// A table of these ends with a zeroed row. Each has one of the three functions.
 struct gc_cycle_phase {
     const char *name;
     // Does a little beside the mutators, and returns whether there is more. Pauses come in between.
@@ -14,6 +14,9 @@ struct gc_cycle_phase {
     bool (*pause)(void);
     // The room that the cycle will free has to wait for this phase, so mutators are paced in it.
     bool paces;
+    // A `step` for -XX:ConcGCThreads workers at once, which share the tasks on their stacks. It
+    // returns false once the worker has none. If the cycle is abandoned, they are dropped.
+    bool (*shared_step)(struct gc_worker *worker);
 };
 
 // Starts the thread, which sleeps until a cycle begins.

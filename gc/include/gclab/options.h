@@ -36,6 +36,8 @@ struct gc_settings {
     bool pretouch, huge_pages, disable_explicit, overhead_limit;
     // -XX:ActiveProcessorCount; by default, what the affinity mask and a container allow.
     unsigned processors;
+    // -XX:ConcGCThreads; by default a quarter of `parallel_threads`.
+    unsigned concurrent_threads;
 };
 
 extern struct gc_settings gc_settings;

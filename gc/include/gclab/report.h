@@ -38,7 +38,8 @@ struct gc_timer {
     uint64_t start_ns, cpu_ns;
 };
 
-// A phase that a collector thread runs beside the mutators, such as "Concurrent Mark".
+// A phase that a collector thread runs beside the mutators, such as "Concurrent Mark". Its
+// processor time includes that of gc_workers_run_concurrently.
 struct gc_timer gc_concurrent_begin(const char *name);
 void gc_concurrent_end(const struct gc_timer *timer);
 

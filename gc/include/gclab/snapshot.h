@@ -52,6 +52,8 @@ size_t gc_snapshot_live_bytes(struct gc_range grains);
 // ---- On the collector's thread. Each does a little, and returns whether there is more.
 
 bool gc_snapshot_mark(void);
+// The same for several workers at once, as a phase's `shared_step`.
+bool gc_snapshot_mark_shared(struct gc_worker *worker);
 // Drops the reference objects whose referents have been marked, to keep the last pause short.
 bool gc_snapshot_preclean(void);
 

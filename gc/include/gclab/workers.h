@@ -1,4 +1,5 @@
-// The threads that share a pause's work, and the stacks that they keep it on.
+// The threads that share the work of a pause or of a concurrent phase, and the stacks that they
+// keep it on.
 //
 // A worker's stack is private, so pushing and popping cost no atomics. A worker that runs dry asks
 // for work, and the next busy one to notice gives up the older half of its stack.
@@ -42,8 +43,13 @@ struct gc_worker {
     unsigned index;
     // No other worker can be running, so nothing needs to be atomic.
     bool alone;
+    // Null in a pause. A worker that runs beside the mutators is one of them, and polls.
+    struct gc_mutator *mutator;
+    // Set while a worker of the same job is asking for tasks.
+    atomic_bool *hungry;
 };
 
+// The workers of pauses.
 struct gc_worker *gc_worker_at(unsigned index);
 
 // Runs `job` on this thread as worker 0, and on each of `count` - 1 others that wakes before it has
@@ -51,23 +57,36 @@ struct gc_worker *gc_worker_at(unsigned index);
 void gc_workers_run(unsigned count, void (*job)(struct gc_worker *worker, void *context),
                     void *context);
 
+// The same beside the mutators, with workers of its own, for one collector thread at a time. The
+// job calls gc_poll(worker->mutator) often, and pauses come and go meanwhile: they see nothing of
+// these workers' stacks. Returns how many workers took part. Safepoint.
+unsigned gc_workers_run_concurrently(struct gc_mutator *self, unsigned count,
+                                     void (*job)(struct gc_worker *worker, void *context),
+                                     void *context);
+// The processor time that the other workers of such jobs have taken so far. Any thread may ask.
+uint64_t gc_concurrent_workers_cpu_time(void);
+
+// One turn of a loop that waits for another thread to finish something short; `*tries` starts at
+// zero. Use it and not sched_yield, which on a busy machine gives a whole time slice away.
+void gc_back_off(unsigned *tries);
+
 // Claims the next of `count` pieces from a counter that starts at zero.
 GC_INLINE bool gc_claim(_Atomic size_t *counter, size_t count, size_t *piece) {
     *piece = atomic_fetch_add_explicit(counter, 1, memory_order_relaxed);
     return *piece < count;
 }
 
-extern atomic_bool gc_workers_hungry;
 void gc_worker_share(struct gc_worker *worker);
 
 // A busy worker calls this between tasks.
 GC_INLINE void gc_worker_offer(struct gc_worker *worker) {
-    if (GC_UNLIKELY(atomic_load_explicit(&gc_workers_hungry, memory_order_relaxed)) &&
+    if (GC_UNLIKELY(atomic_load_explicit(worker->hungry, memory_order_relaxed)) &&
         gc_stack_size(&worker->tasks) > 1)
         gc_worker_share(worker);
 }
 
 // Refills an empty stack from the other workers. Returns false once all of them have run dry.
+// Beside the mutators it is a safepoint.
 bool gc_worker_steal(struct gc_worker *worker);
 
 #endif

@@ -1,0 +1,114 @@
+// How workers wait for each other, and workers that run beside the mutators.
+#include <criterion/criterion.h>
+#include <gclab/collector.h>
+#include <gclab/cycle.h>
+#include <glib.h>
+#include <sched.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "cycles.h"
+
+static _Atomic unsigned yields;
+
+// It takes the place of the C library's, for the collectors too.
+int sched_yield(void) {
+    yields++;
+    return (int)syscall(SYS_sched_yield);
+}
+
+static long sleeps(void) {
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_nvcsw;
+}
+
+// Everything slides a short way, so that each grain's destination is in the grain before it.
+static void slide_a_long_list(struct check_thread *self) {
+    enum { LENGTH = 32 * MB / NODE_SIZE, GRAINS = 32 * MB / GC_GRAIN };
+    cycles_make_list(self, &self->roots[0], 100);
+    check_collect(self);
+    cycles_make_list(self, &self->roots[1], LENGTH);
+    check_collect(self);
+    self->roots[0] = GC_NULL;
+    long slept = sleeps();
+    uint64_t moved = pauses_total("moved_bytes");
+    check_collect(self);
+    cr_assert_gt(pauses_total("moved_bytes") - moved, 16 * MB);
+    cr_assert_eq(yields, 0);
+    cr_assert_lt(sleeps() - slept, GRAINS / 4);
+    check_list_is(self, self->roots[1], LENGTH, "thread root 1");
+}
+
+// On a busy machine, each yield or sleep may cost a time slice.
+Test(workers, compact_without_waiting_for_each_other) {
+    pauses_run("-Xgc:parallel -Xms64m -Xmx64m -XX:ParallelGCThreads=8 -XX:-VerifyHeap",
+               slide_a_long_list);
+}
+
+// ---- Beside the mutators
+
+enum { CREW = 3 };
+static _Atomic unsigned arrived, joined;
+static atomic_bool may_leave;
+
+static void poll_until_released(struct gc_worker *worker, void *context) {
+    (void)context;
+    arrived++;
+    for (unsigned tries = 0; !may_leave; gc_back_off(&tries))
+        gc_poll(worker->mutator);
+}
+
+static void lead_crew(struct gc_mutator *self) {
+    joined = gc_workers_run_concurrently(self, CREW, poll_until_released, NULL);
+}
+
+static void collect_among_workers(struct check_thread *self) {
+    unsigned tries = 0;
+    gc_start_thread("Leader", lead_crew);
+    while (arrived < CREW)
+        gc_back_off(&tries);
+    cycles_make_list(self, &self->roots[0], 1000);
+    check_churn_through(self, 2);
+    may_leave = true;
+    while (!joined)
+        gc_back_off(&tries);
+    cr_assert_eq(joined, CREW);
+    check_list_is(self, self->roots[0], 1000, "thread root 0");
+}
+
+Test(workers, beside_the_mutators_let_parallel_pauses_happen) {
+    pauses_run("-Xgc:parallel -Xmx8m -XX:ParallelGCThreads=2", collect_among_workers);
+}
+
+// Each node is reached through two arrays, so that markers race for it.
+static void mark_with_three_threads(struct check_thread *self) {
+    enum { COUNT = 200000, MAX_CYCLES = 500 };
+    self->roots[0] = check_new_refs(self, COUNT);
+    self->roots[1] = check_new_refs(self, COUNT);
+    for (uint32_t i = 0; i < COUNT; i++)
+        check_put(self, &self->roots[0], i, i);
+    gc_copy_elements(self->mutator, self->roots[0], 0, self->roots[1], 0, COUNT);
+    check_collect(self);
+    size_t live = check_statistics().used;
+    // A worker takes part only if it wakes before the marking is over.
+    for (unsigned i = 0; i < 3 || !pauses_noted("Concurrent Mark used 3 workers of 3"); i++) {
+        cr_assert_lt(i, MAX_CYCLES);
+        uint64_t counted = pauses_total("live_bytes");
+        cycles_run_whole(self);
+        cr_assert_eq(check_statistics().used, live);
+        if (g_str_equal(check_statistics().collector, "g1"))
+            cr_assert_eq(pauses_total("live_bytes") - counted, live);
+    }
+    for (uint32_t i = 0; i < COUNT; i++)
+        check_element_is(self, self->roots[1], i, i, "thread root 1 -> [i]");
+}
+
+Test(cms, marks_with_conc_gc_threads) {
+    cycles_run("cms", "-XX:ConcGCThreads=3", mark_with_three_threads);
+}
+
+Test(g1, marks_with_conc_gc_threads) {
+    cycles_run("g1", "-XX:ConcGCThreads=3", mark_with_three_threads);
+}

@@ -180,6 +180,13 @@ void gc_mutator_worked(uint64_t start_ns, const char *cause) {
     core_pause_report(&stall);
 }
 
+void gc_report_out_of_memory(void) {
+    if (!core_lock_reports())
+        return;
+    TELL_LISTENERS(out_of_memory, gc_now());
+    core_unlock_reports();
+}
+
 void gc_finish(void) {
     core_end_reports(&(struct gc_end_event){.time_ns = gc_now(),
                                             .allocated_bytes = core_allocated_bytes,

@@ -122,6 +122,13 @@ static void write_note(uint64_t id, uint64_t time_ns, const char *text) {
     gc_event_end();
 }
 
+static void write_out_of_memory(uint64_t time_ns) {
+    gc_event_begin("out_of_memory");
+    gc_event_number("time_ns", time_ns);
+    gc_event_end();
+    gc_log_file_flush(&file);
+}
+
 static void write_end(const struct gc_end_event *end) {
     if (write_at_end)
         write_at_end();
@@ -175,6 +182,7 @@ static const struct gc_listener event_listener = {
     .concurrent = write_concurrent,
     .note = write_note,
     .end = write_end,
+    .out_of_memory = write_out_of_memory,
 };
 
 GC_REGISTER_LISTENER(event_listener)

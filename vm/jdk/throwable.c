@@ -292,6 +292,7 @@ static void report_out_of_memory(struct vm_thread *thread, const char *message) 
 }
 
 void vm_throw_heap_exhausted(struct vm_thread *thread) {
+    gc_report_out_of_memory();
     report_out_of_memory(thread, "Java heap space");
     unsigned spare = spares_taken < SPARE_ERRORS ? spares_taken++ : SPARE_ERRORS;
     if (spare >= SPARE_ERRORS) {

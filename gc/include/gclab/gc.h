@@ -45,6 +45,10 @@ bool gc_start(const struct gc_embedder *embedder, size_t option_count, const cha
 // Reads a size as the options spell it: N[kmgt].
 bool gc_parse_size(const char *text, size_t *size);
 
+// Tells the logs that the program is being refused an allocation because the heap is full. An
+// experiment then knows that the heap was too small, whatever the program goes on to do.
+void gc_report_out_of_memory(void);
+
 // Ends the logs. Any thread may call it, also while others run; the heap stays mapped.
 void gc_finish(void);
 

@@ -73,6 +73,9 @@ struct gc_listener {
     void (*before_allocation)(struct gc_mutator *mutator);
     void (*allocated)(struct gc_mutator *mutator, gc_ref object, size_t size);
     void (*stored)(struct gc_mutator *mutator, size_t slot_count);
+
+    // Comes with each gc_report_out_of_memory, in turn with `pause` and its kin.
+    void (*out_of_memory)(uint64_t time_ns);
 };
 
 #define GC_REGISTER_LISTENER(descriptor)                                                           \

@@ -89,7 +89,8 @@ static bool escape_gnuplot(GString *out, gunichar character) {
         g_string_append_c(out, ' ');
     if (!is_among(character, "\"'\\`@#${}"))
         return false;
-    g_string_append_printf(out, "\\0%03o", character);
+    // Releases differ in how many digits they read, so the string ends here and another follows.
+    g_string_append_printf(out, "\\%03o\".\"", character);
     return true;
 }
 

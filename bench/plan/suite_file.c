@@ -5,7 +5,6 @@
 #include "support/words.h"
 
 #include <errno.h>
-#include <ini.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -13,15 +12,12 @@ enum { LARGEST_FILE = 1 << 20 };
 
 struct parser {
     struct suite *suite;
-    const char *rest;
-    int line;
     bool in_section;
     struct suite_workload *workload; // NULL in [suite].
     GHashTable *suite_keys, *workload_keys;
-    GError *error;
 };
 
-static bool begin_section(struct parser *parser, const char *line) {
+static bool begin_section(struct parser *parser, const char *line, GError **error) {
     g_autofree char *title = g_strstrip(g_strndup(line + 1, strcspn(line + 1, "]")));
     size_t length = strcspn(title, " \t");
     g_autofree char *kind = g_ascii_strdown(title, (gssize)length);
@@ -32,63 +28,78 @@ static bool begin_section(struct parser *parser, const char *line) {
     if (g_str_equal(kind, "suite") && !*name)
         return true;
     if (!g_str_equal(kind, "workload") || !*name)
-        return error_set(&parser->error, "unknown section %s: write [suite] or [workload NAME]",
-                         line);
-    parser->workload = suite_add_workload(parser->suite, name, &parser->error);
+        return error_set(error, "unknown section %s: write [suite] or [workload NAME]", line);
+    parser->workload = suite_add_workload(parser->suite, name, error);
     return parser->workload;
 }
 
-// Sections are noted here, because inih cuts long titles short and passes over empty sections.
-static char *next_line(char *line, int size, void *context) {
-    struct parser *parser = context;
-    if (!*parser->rest || parser->error)
-        return NULL;
-    int length = (int)strcspn(parser->rest, "\r\n");
-    snprintf(line, size, "%.*s", length, parser->rest);
-    parser->rest += length;
-    parser->rest += *parser->rest == '\r';
-    parser->rest += *parser->rest == '\n';
-    parser->line++;
-    // Without its indentation a line is never taken to continue the one before.
-    g_strstrip(line);
-    return *line != '[' || begin_section(parser, line) ? line : NULL;
+// A comment begins at a ; or # after a space, outside quotes. In a command, quotes and backslashes
+// have the shell's meaning. Elsewhere, quotes may only enclose the whole value.
+static void cut_comment(char *value, bool is_command) {
+    const char *first = value + strspn(value, " \t");
+    char quote = '\0';
+    for (char *at = value; *at; at++) {
+        if (is_command && *at == '\\' && quote != '\'' && at[1]) {
+            at++;
+        } else if (quote) {
+            quote = *at == quote ? '\0' : quote;
+        } else if (strchr("'\"", *at) && (is_command || at == first)) {
+            quote = *at;
+        } else if (g_ascii_isspace(at[0]) && (at[1] == ';' || at[1] == '#')) {
+            *at = '\0';
+            return;
+        }
+    }
 }
 
-static int set_key(void *context, G_GNUC_UNUSED const char *section, const char *name,
-                   const char *value) {
-    struct parser *parser = context;
-    GError **error = &parser->error;
+static bool set_key(struct parser *parser, const char *name, char *value, GError **error) {
     g_autofree char *key = g_ascii_strdown(name, -1);
     GHashTable *seen = parser->workload ? parser->workload_keys : parser->suite_keys;
     if (!parser->in_section)
         return error_set(error, "'%s' comes before [suite] or [workload NAME]", name);
     if (!g_hash_table_add(seen, g_strdup(key)) && !suite_key_repeats(key))
         return error_set(error, "'%s' is set twice", key);
-    if (!*value)
+    bool is_command = g_strv_contains((const char *[]){"java", "native", "options", NULL}, key);
+    cut_comment(value, is_command);
+    if (!*g_strstrip(value))
         return error_set(error, "'%s' has no value", key);
-    // In a command, quotes have the shell's meaning. Elsewhere they may enclose the whole value.
-    bool quoted = g_regex_match_simple("^(\"[^\"]+\"|'[^']+')$", value, G_REGEX_RAW, 0) &&
-                  !g_strv_contains((const char *[]){"java", "native", "options", NULL}, key);
-    g_autofree char *bare = quoted ? g_strndup(value + 1, strlen(value) - 2) : NULL;
-    value = bare ?: value;
+    if (!is_command && g_regex_match_simple("^(\"[^\"]+\"|'[^']+')$", value, G_REGEX_RAW, 0)) {
+        value[strlen(value) - 1] = '\0';
+        value++;
+    }
     return parser->workload
                ? suite_set_in_workload(parser->suite, parser->workload, key, value, error)
                : suite_set(parser->suite, key, value, error);
 }
 
+static bool parse_line(struct parser *parser, char *line, GError **error) {
+    if (!*line || *line == ';' || *line == '#')
+        return true;
+    if (*line == '[' && strchr(line, ']'))
+        return begin_section(parser, line, error);
+    char *separator = strpbrk(line, "=:");
+    if (*line == '[' || !separator)
+        return error_set(error, "this line is neither KEY = VALUE, [SECTION] nor a ; comment");
+    *separator = '\0';
+    return set_key(parser, g_strchomp(line), separator + 1, error);
+}
+
 static bool parse_lines(struct suite *suite, const char *path, const char *text, GError **error) {
     g_autoptr(GHashTable) suite_keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) own_keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    struct parser parser = {suite, text, .suite_keys = suite_keys, .workload_keys = own_keys};
-    ini_use_stack = false;
-    ini_max_line = ini_initial_alloc = LARGEST_FILE + 3;
-    ini_inline_comment_prefixes = ";#";
-    ini_stop_on_first_error = true;
-    if (ini_parse_stream(next_line, &parser, set_key, &parser) != 0 && !parser.error)
-        error_set(&parser.error, "this line is neither KEY = VALUE, [SECTION] nor a ; comment");
-    if (parser.error)
-        g_propagate_prefixed_error(error, parser.error, "%s:%d: ", path, parser.line);
-    return !parser.error;
+    struct parser parser = {suite, .suite_keys = suite_keys, .workload_keys = own_keys};
+    for (int number = 1; *text; number++) {
+        size_t length = strcspn(text, "\r\n");
+        g_autofree char *line = g_strstrip(g_strndup(text, length));
+        if (!parse_line(&parser, line, error)) {
+            g_prefix_error(error, "%s:%d: ", path, number);
+            return false;
+        }
+        text += length;
+        text += *text == '\r';
+        text += *text == '\n';
+    }
+    return true;
 }
 
 static bool parse_text(struct suite *suite, const char *path, const char *text, size_t length,

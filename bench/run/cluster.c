@@ -109,7 +109,8 @@ static char *ranges_of(const GArray *numbers) {
     return g_string_free(ranges, false);
 }
 
-// A job has its node to itself, since a neighbour would disturb its times.
+// A job has its node to itself, since a neighbour would disturb its times. --exclusive grants
+// only the processors; --mem=0 grants the memory.
 bool cluster_run_slurm(const struct store_experiment *experiment, const GArray *numbers,
                        GError **error) {
     g_autofree char *logs = g_build_filename(experiment->directory, "slurm", NULL);
@@ -118,9 +119,9 @@ bool cluster_run_slurm(const struct store_experiment *experiment, const GArray *
     // Slurm's own --output would expand a % in the folder's name.
     g_autofree char *script =
         g_strconcat(job, " $SLURM_ARRAY_TASK_ID >slurm/$SLURM_ARRAY_TASK_ID.out 2>&1", NULL);
-    char *command[] = {"sbatch",           "--wait",  "--exclusive", "--nodes=1",
-                       "--job-name=gclab", "--array", ranges,        "--output=/dev/null",
-                       "--wrap",           script,    NULL};
+    char *command[] = {
+        "sbatch",  "--wait", "--exclusive",        "--mem=0", "--nodes=1", "--job-name=gclab",
+        "--array", ranges,   "--output=/dev/null", "--wrap",  script,      NULL};
     progress_note("Waiting for %u Slurm jobs, whose output goes to %s.", numbers->len, logs);
     return files_make_folder(logs, error) && run_scheduler(experiment, numbers, command, error);
 }

@@ -229,6 +229,13 @@ Test(run, shows_the_time_left_on_a_cluster) {
                    0, "jobs on the cluster");
 }
 
+Test(run, asks_slurm_for_whole_nodes_with_their_memory) {
+    sandbox_write_suite("heap = 32m\ninvocations = 1", "");
+    sandbox_write("sbatch", "#!/bin/sh\necho \"$@\"; gclab job --quiet . 1\n");
+    sandbox_expect("chmod +x sbatch; PATH=$PWD:$PATH " RUN_JOBS " --slurm", 0,
+                   "--exclusive --mem=0");
+}
+
 Test(run, takes_any_path_for_a_suite_a_plug_in_and_a_jdk) {
     sandbox_write("s.ini", "[suite]\ngc = ${suite}/a.so -Dx, ${suite}/b.so\nheap = 32m\n"
                            "invocations = 1\n[workload w]\nnative = ${suite}/mock 20\n");

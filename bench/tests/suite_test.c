@@ -10,20 +10,32 @@ static struct suite *parse(const char *text, GError **error) {
 
 Test(suite, reads_a_file_as_people_save_it) {
     g_autoptr(GError) error = NULL;
-    struct suite *suite = parse("\xEF\xBB\xBF[ Suite ]\r\n\r\n  GC =\u00A0g1 ,copying,  ; two\r\n"
-                                "\tHeap: \"1.50X, 64 MB, 1.5g\" # three\r\n"
-                                "[workload a name that is longer than the fifty bytes inih keeps]\r"
-                                "java = -cp ${suite}/a.jar Main 'two words'",
-                                &error);
+    struct suite *suite =
+        parse("\xEF\xBB\xBF[ Suite ]\r\n\r\n  GC =\u00A0g1 ,copying,  ; two\r\n"
+              "\tHeap: \"1.50X, 64 MB, 1.5g\" # three\r\n"
+              "[workload a name that is longer than the fifty bytes of a short one]\r"
+              "java = -cp ${suite}/a.jar Main 'two words'",
+              &error);
     cr_assert(suite, "%s", error->message);
     cr_assert(g_strv_equal((const char **)suite->collectors, (const char *[]){"g1", "copying", 0}));
     const struct store_heap *heaps = (struct store_heap *)suite->heaps->data;
     cr_assert_str_eq(heaps[0].label, "1.5x");
     cr_assert(heaps[0].factor == 1.5 && heaps[1].bytes == 64 << 20 && heaps[2].bytes == 1536 << 20);
     const struct suite_workload *workload = suite->workloads->pdata[0];
-    cr_assert_str_eq(workload->name, "a name that is longer than the fifty bytes inih keeps");
+    cr_assert_str_eq(workload->name, "a name that is longer than the fifty bytes of a short one");
     cr_assert(g_strv_equal((const char **)workload->arguments,
                            (const char *[]){"-cp", "/my suites/a.jar", "Main", "two words", 0}));
+    suite_free(suite);
+}
+
+Test(suite, sees_no_comment_inside_quotes) {
+    struct suite *suite = parse("[suite]\njdk = \"/a ;b\" # it's here\n[workload w]\n"
+                                "java = Main 'issue #3' \"a\\\" ;b\" c\\ ;d ; it's the end\n",
+                                NULL);
+    cr_assert_str_eq(suite->jdk, "/a ;b");
+    const struct suite_workload *workload = suite->workloads->pdata[0];
+    cr_assert(g_strv_equal((const char **)workload->arguments,
+                           (const char *[]){"Main", "issue #3", "a\" ;b", "c ;d", NULL}));
     suite_free(suite);
 }
 

@@ -1,92 +1,102 @@
 // Reference access that is not inlined: barriers that call out, atomics, bulk copies, hashes.
 #include <string.h>
 
-#include "core.h"
-
-enum { STORE_BARRIERS = GC_BARRIER_STORES | GC_BARRIER_WATCHED_STORES };
-
-static unsigned barriers;
-
-void core_apply_barriers(struct gc_mutator *mutator, void *context) {
-    (void)context;
-    bool every_store = barriers & GC_BARRIER_STORES || core_observes_stores;
-    mutator->cards = barriers & GC_BARRIER_CARDS ? gc_cards : NULL;
-    mutator->stores_call_out = barriers & STORE_BARRIERS || core_observes_stores;
-    mutator->store_filter = every_store ? UINT32_MAX : GC_WATCHED_BIT;
-    mutator->loads_call_out = barriers & GC_BARRIER_LOADS;
-    mutator->weak_loads_call_out = barriers & GC_BARRIER_WEAK_LOADS;
-}
-
-void gc_set_barriers(unsigned new_barriers) {
-    barriers = new_barriers;
-    gc_for_each_mutator(core_apply_barriers, NULL);
-}
+#include "barrier_plan.h"
 
 // ---- One slot
 
-// Returns whether the collector was told, and so is to hear of the end too.
-GC_INLINE bool begin_store(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot) {
-    if (GC_UNLIKELY(core_observes_stores))
-        TELL_LISTENERS(stored, mutator, 1);
-    bool told = barriers & GC_BARRIER_STORES ||
-                (barriers & GC_BARRIER_WATCHED_STORES &&
-                 atomic_load_explicit(&gc_header_of(object)->type_word, memory_order_acquire) &
-                     GC_WATCHED_BIT);
-    if (told && core_collector->before_store)
-        core_collector->before_store(mutator, object, slot);
-    return told;
-}
-
-static void dirty_cards(struct gc_mutator *mutator, const void *start, size_t size) {
-    if (!mutator->cards)
-        return;
-    for (size_t card = gc_card_of(start); card * GC_CARD_SIZE < (uintptr_t)start + size; card++)
-        atomic_store_explicit(&mutator->cards[card], GC_CARD_DIRTY, memory_order_release);
-}
-
-GC_INLINE void end_store(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot,
-                         gc_ref value, bool told) {
-    dirty_cards(mutator, slot, sizeof *slot);
-    if (told && core_collector->after_store)
-        core_collector->after_store(mutator, object, slot, value);
-}
-
 void gc_store_slow(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot, gc_ref value) {
-    bool told = begin_store(mutator, object, slot);
+    const struct steps *steps = plan_of(mutator)->sifted;
+    struct access access = {mutator, object, slot, value};
+    run_store_barriers(&steps[GC_BEFORE_STORE], access);
     atomic_store_explicit(&slot->ref, value, memory_order_release);
-    end_store(mutator, object, slot, value, told);
+    run_store_barriers(&steps[GC_AFTER_STORE], access);
+}
+
+static gc_ref load(enum gc_hook hook, struct gc_mutator *mutator, gc_ref object,
+                   struct gc_slot *slot) {
+    return run_load_barriers(&plan_of(mutator)->live[hook],
+                             (struct access){mutator, object, slot, atomic_load(&slot->ref)});
 }
 
 gc_ref gc_load_slow(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot) {
-    // A collector's barrier need only acquire: this load gives it its place in the total order.
-    atomic_load(&slot->ref);
-    return core_collector->load(mutator, object, slot);
+    return load(GC_ON_LOAD, mutator, object, slot);
 }
 
-// A load barrier first brings the slot up to date.
+gc_ref gc_root_load_slow(struct gc_mutator *mutator, struct gc_slot *root) {
+    return load(GC_ON_ROOT_LOAD, mutator, GC_NULL, root);
+}
+
+// An exchange stores for itself. Returns the barriers that are to follow, or null if at most the
+// card is due. A load barrier first brings the slot up to date, so that like is compared with like.
+GC_INLINE const struct steps *begin_exchange(struct access access, size_t offset) {
+    const struct gc_sieves *sieves = &access.mutator->sieves;
+    if (sieves->loads_call_out)
+        gc_load(access.mutator, access.object, offset);
+    if (!sieves->stores_call_out)
+        return NULL;
+    const struct steps *steps = plan_of(access.mutator)->sifted;
+    if (!gc_store_is_due(sieves, access.object, offset, access.value)) {
+        if (!sieves->other_cards.bytes)
+            return NULL;
+        steps = plan_of(access.mutator)->live;
+    }
+    run_store_barriers(&steps[GC_BEFORE_STORE], access);
+    return &steps[GC_AFTER_STORE];
+}
+
+GC_INLINE void end_exchange(struct access access, const struct steps *after) {
+    if (after)
+        run_store_barriers(after, access);
+    else
+        gc_dirty_plain_card(&access.mutator->sieves, access.slot);
+}
+
 gc_ref gc_exchange(struct gc_mutator *mutator, gc_ref object, size_t offset, gc_ref value) {
-    struct gc_slot *slot = gc_slot_at(object, offset);
-    gc_load(mutator, object, offset);
-    bool told = begin_store(mutator, object, slot);
-    gc_ref previous = atomic_exchange(&slot->ref, value);
-    end_store(mutator, object, slot, value, told);
+    struct access access = {mutator, object, gc_slot_at(object, offset), value};
+    const struct steps *after = begin_exchange(access, offset);
+    gc_ref previous = atomic_exchange(&access.slot->ref, value);
+    end_exchange(access, after);
     return previous;
 }
 
+// One that fails counts as a store of what the slot holds, which the sieve has not seen.
 gc_ref gc_compare_exchange(struct gc_mutator *mutator, gc_ref object, size_t offset,
                            gc_ref expected, gc_ref value) {
-    struct gc_slot *slot = gc_slot_at(object, offset);
-    gc_load(mutator, object, offset);
-    bool told = begin_store(mutator, object, slot);
-    bool swapped = atomic_compare_exchange_strong(&slot->ref, &expected, value);
-    end_store(mutator, object, slot, swapped ? value : expected, told);
+    struct access access = {mutator, object, gc_slot_at(object, offset), value};
+    const struct steps *after = begin_exchange(access, offset);
+    if (!atomic_compare_exchange_strong(&access.slot->ref, &expected, value)) {
+        access.value = expected;
+        after = after ? &plan_of(mutator)->live[GC_AFTER_STORE] : NULL;
+    }
+    end_exchange(access, after);
     return expected;
 }
 
 // ---- Many slots
 
-static bool calls_out(const struct gc_mutator *mutator, gc_ref target) {
-    return mutator->loads_call_out || gc_store_calls_out(mutator, target);
+// Whether a barrier may be due for some slot of the object.
+static bool concerns(const struct step *step, gc_ref object) {
+    for (const struct gc_test *test = step->tests; test < step->tests + step->test_count; test++)
+        if (test->operand == GC_OBJECT && test->kind != GC_TEST_SAME_REGION &&
+            !test_passes(test, (struct access){.object = object}))
+            return false;
+    return true;
+}
+
+// To set more bytes than the tests would have is harmless, but the values' cannot be told.
+static bool sets_bytes_in_bulk(const struct gc_barrier *barrier) {
+    return barrier->action == GC_SET_BYTE && barrier->operand != GC_VALUE && !barrier->copy;
+}
+
+static void set_bytes(const struct gc_barrier *barrier, gc_ref object, struct gc_slot *first,
+                      size_t count) {
+    bool of_slots = barrier->operand == GC_SLOT;
+    uintptr_t start = of_slots ? (uintptr_t)first : (uintptr_t)gc_address(object);
+    uintptr_t last = of_slots ? (uintptr_t)(first + count - 1) : start;
+    const struct gc_barrier copy = {.table = barrier->table, .byte = barrier->byte};
+    for (size_t i = start >> barrier->shift, end = last >> barrier->shift; i <= end; i++)
+        set_byte(&copy, i);
 }
 
 // memmove may go a byte at a time, and a racing reader has to see a whole reference. A vector move
@@ -123,18 +133,58 @@ GC_TUNED static void move_slots(struct gc_slot *to, const struct gc_slot *from, 
     }
 }
 
+// Returns false, having done nothing, if some barrier has to see the slots one by one.
+static bool copy_in_bulk(struct gc_mutator *mutator, gc_ref to, struct gc_slot *first,
+                         const struct gc_slot *source, size_t count) {
+    const struct gc_barrier *due[2 * GC_MAX_BARRIERS];
+    unsigned due_count = 0;
+    for (enum gc_hook hook = GC_BEFORE_STORE; hook <= GC_AFTER_STORE; hook++) {
+        const struct steps *live = &plan_of(mutator)->live[hook];
+        for (const struct step *step = live->steps; step < live->steps + live->count; step++) {
+            if (!concerns(step, to))
+                continue;
+            if (!step->barrier->copy && !sets_bytes_in_bulk(step->barrier))
+                return false;
+            due[due_count++] = step->barrier;
+        }
+    }
+    for (unsigned i = 0; i < due_count; i++)
+        if (due[i]->copy)
+            due[i]->copy(mutator, first, count);
+    move_slots(first, source, count);
+    for (unsigned i = 0; i < due_count; i++)
+        if (!due[i]->copy)
+            set_bytes(due[i], to, first, count);
+    return true;
+}
+
+// Heals the slots. Returns false if the barrier has left one as it was.
+static bool load_in_bulk(struct gc_mutator *mutator, gc_ref from, uint32_t first, uint32_t count) {
+    for (uint32_t i = first; i < first + count; i++) {
+        gc_ref value;
+        if (!gc_try_load(mutator, from, gc_element_offset(i), &value) &&
+            gc_load_slow(mutator, from, gc_elements(from) + i) !=
+                gc_root_get(gc_elements(from) + i))
+            return false;
+    }
+    return true;
+}
+
 void gc_copy_elements(struct gc_mutator *mutator, gc_ref from, uint32_t from_index, gc_ref to,
                       uint32_t to_index, uint32_t count) {
-    bool in_bulk = !calls_out(mutator, to);
-    if (!in_bulk && core_collector->before_copy && !mutator->loads_call_out &&
-        !core_observes_stores) {
-        core_collector->before_copy(mutator, gc_elements(to) + to_index, count);
-        in_bulk = true;
-    }
-    if (in_bulk) {
-        move_slots(gc_elements(to) + to_index, gc_elements(from) + from_index, count);
-        dirty_cards(mutator, gc_elements(to) + to_index, count * sizeof(gc_ref));
+    if (count == 0)
         return;
+    const struct gc_sieves *sieves = &mutator->sieves;
+    if (!sieves->loads_call_out || load_in_bulk(mutator, from, from_index, count)) {
+        struct gc_slot *first = gc_elements(to) + to_index;
+        const struct gc_slot *source = gc_elements(from) + from_index;
+        bool has_cards = sieves->cards || sieves->other_cards.bytes;
+        if (!has_cards && !gc_header_has(to, sieves->store_gate)) {
+            move_slots(first, source, count);
+            return;
+        }
+        if (copy_in_bulk(mutator, to, first, source, count))
+            return;
     }
     bool backwards = from == to && to_index > from_index;
     for (uint32_t step = 0; step < count; step++) {
@@ -182,10 +232,40 @@ gc_ref gc_clone(struct gc_mutator *mutator, const gc_ref *original) {
     return copy;
 }
 
+struct preparation {
+    struct gc_mutator *mutator;
+    const struct gc_barrier *barrier;
+    gc_ref object;
+};
+
+static void prepare_slots(const struct preparation *new, struct gc_slot *first, size_t count) {
+    if (new->barrier->copy)
+        new->barrier->copy(new->mutator, first, count);
+    else
+        set_bytes(new->barrier, new->object, first, count);
+}
+
+static void prepare_slot(struct gc_slot *slot, void *preparation) {
+    prepare_slots(preparation, slot, 1);
+}
+
+void gc_prepare_new(struct gc_mutator *mutator, gc_ref object) {
+    const struct steps *live = &plan_of(mutator)->live[GC_AFTER_STORE];
+    for (const struct step *step = live->steps; step < live->steps + live->count; step++) {
+        if (!step->barrier->skips_new || !concerns(step, object))
+            continue;
+        struct preparation new = {mutator, step->barrier, object};
+        if (gc_info_of(object)->shape != GC_SHAPE_REF_ARRAY)
+            gc_for_each_slot(object, prepare_slot, &new);
+        else if (gc_array_length(object) > 0)
+            prepare_slots(&new, gc_elements(object), gc_array_length(object));
+    }
+}
+
 // ---- Referents and weak roots
 
 gc_ref gc_weak_root_get_slow(struct gc_mutator *mutator, struct gc_slot *root) {
-    return core_collector->weak_load(mutator, root);
+    return load(GC_ON_WEAK_LOAD, mutator, GC_NULL, root);
 }
 
 static size_t referent_offset(gc_ref reference) {
@@ -193,17 +273,15 @@ static size_t referent_offset(gc_ref reference) {
 }
 
 gc_ref gc_referent_get(struct gc_mutator *mutator, gc_ref reference) {
-    if (mutator->weak_loads_call_out)
-        return core_collector->weak_load(mutator,
-                                         gc_slot_at(reference, referent_offset(reference)));
-    return gc_load(mutator, reference, referent_offset(reference));
+    return load(GC_ON_WEAK_LOAD, mutator, reference,
+                gc_slot_at(reference, referent_offset(reference)));
 }
 
 bool gc_referent_is(struct gc_mutator *mutator, gc_ref reference, gc_ref object) {
     gc_ref referent = gc_root_get(gc_slot_at(reference, referent_offset(reference)));
     // Behind a load barrier the slot may still point to where the object was.
-    return referent == object ||
-           (mutator->loads_call_out && referent && object && gc_forwarded(referent) == object);
+    return referent == object || (mutator->sieves.loads_call_out && referent && object &&
+                                  gc_forwarded(referent) == object);
 }
 
 void gc_referent_clear(struct gc_mutator *mutator, gc_ref reference) {

@@ -103,6 +103,7 @@ void core_flush_mutator(struct gc_mutator *mutator, void *context) {
     struct mutator *self = mutator_of(mutator);
     retire_buffer(self);
     self->buffer_size = gc_align(self->buffer_size / 4);
+    gc_drain_barriers(mutator);
     if (core_collector->flush)
         core_collector->flush(mutator);
     if (core_collector->allocation == GC_ALLOCATE_CELLS)

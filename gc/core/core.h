@@ -23,6 +23,9 @@ struct mutator {
     uint64_t allocated_bytes;
 
     uint32_t hash_state;
+
+    const struct barrier_plan *barrier_plan;
+    bool owes_after_store;
 };
 
 _Static_assert(sizeof(struct mutator) <= GC_MUTATOR_STATE_OFFSET, "the collector's state follows");
@@ -76,8 +79,15 @@ extern struct stop {
     bool waited_for_critical;
 } core_stop;
 
-// ---- access.c
+// ---- barriers.c and barrier_kinds.c
 
+// Before the collector starts, when it has, and when the listeners have too.
+void core_reset_barriers(void);
+void core_add_descriptor_barriers(void);
+void core_fix_barriers(void);
+// With the collector's state and the barriers' buffers.
+size_t core_mutator_size(void);
+// Brings a mutator's flags up to date.
 void core_apply_barriers(struct gc_mutator *mutator, void *context);
 
 // ---- allocate.c

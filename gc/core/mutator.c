@@ -153,7 +153,7 @@ void gc_for_each_mutator(void (*visit)(struct gc_mutator *mutator, void *context
 // ---- Coming and going
 
 static struct gc_mutator *attach(void *data, bool has_roots) {
-    size_t size = gc_round_up(GC_MUTATOR_STATE_OFFSET + core_collector->mutator_state_size, 64);
+    size_t size = gc_round_up(core_mutator_size(), 64);
     struct mutator *self = gc_checked(aligned_alloc(64, size));
     memset(self, 0, size);
     self->data = data;

@@ -25,8 +25,11 @@ void core_refuse(const struct gc_error *error) {
 static bool start_collector(struct gc_error *error) {
     volatile bool started = false;
     refusal = error;
-    if (!setjmp(refused))
-        started = core_collector->start(error);
+    if (!setjmp(refused)) {
+        bool has_started = core_collector->start(error);
+        core_add_descriptor_barriers();
+        started = has_started;
+    }
     refusal = NULL;
     return started;
 }
@@ -40,7 +43,7 @@ static bool start(const struct gc_embedder *embedder, size_t option_count,
         core_embedder = *embedder;
     if (!core_parse_options(option_count, options, error) || !core_settle_settings(error))
         return false;
-    gc_set_barriers(core_collector->barriers);
+    core_reset_barriers();
     if (!start_collector(error))
         return false;
     if (!gc_heap.start)
@@ -50,7 +53,10 @@ static bool start(const struct gc_embedder *embedder, size_t option_count,
                                    .heap_max = gc_settings.max_heap,
                                    .gc_threads = gc_settings.parallel_threads,
                                    .clock_ns = clock_ns};
-    return core_start_listeners(&event, error);
+    if (!core_start_listeners(&event, error))
+        return false;
+    core_fix_barriers();
+    return true;
 }
 
 bool gc_start(const struct gc_embedder *embedder, size_t option_count, const char *const options[],

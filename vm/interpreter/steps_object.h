@@ -11,7 +11,7 @@ STEP(ROOT) {
 }
 
 STEP(WEAK_ROOT) {
-    if (GC_UNLIKELY(mutator->weak_loads_call_out))
+    if (GC_UNLIKELY(mutator->sieves.weak_loads_call_out))
         return slow_weak_root(HANDLER_ARGUMENTS);
     return PRODUCE(VM_REF(gc_root_get(pc->root)));
 }
@@ -36,7 +36,7 @@ STEP_INLINE uint64_t store_reference(HANDLER_PARAMETERS, op_handler *next, gc_re
 // A static field's op has `a` set if its root is weak, and so may need a barrier.
 #define FIND_HOLDER(object)                                                                        \
     const gc_ref object = form == FORM_STATIC ? gc_root_get(pc->root) : LEFT.ref;                  \
-    REQUIRE(form == FORM_STATIC ? !(pc->a & mutator->weak_loads_call_out) : (object))
+    REQUIRE(form == FORM_STATIC ? !(pc->a & mutator->sieves.weak_loads_call_out) : (object))
 
 #define GET(op, type, wrap)                                                                        \
     STEP(op) {                                                                                     \

@@ -6,6 +6,7 @@
 #ifndef GCLAB_COLLECTOR_H
 #define GCLAB_COLLECTOR_H
 
+#include "barriers.h"
 #include "cards.h"
 #include "compact.h"
 #include "evacuate.h"
@@ -20,7 +21,7 @@
 #include "types.h"
 #include "workers.h"
 
-enum { GC_INTERFACE_VERSION = 1 };
+enum { GC_INTERFACE_VERSION = 2 };
 
 // How hard a collection tries. The core asks for each in turn until an allocation succeeds.
 enum gc_effort {
@@ -50,14 +51,7 @@ struct gc_allocation {
     enum gc_effort after;
 };
 
-enum gc_allocation_kind {
-    // Mutators bump a pointer through the ranges that `allocate` returns.
-    GC_ALLOCATE_BUFFERS,
-    // `allocate` returns one object's memory, and may stock a free list with gc_supply_cells.
-    GC_ALLOCATE_CELLS,
-};
-
-// The kinds of barrier, which combine.
+// The short way to state the plainest barriers; these combine. barriers.h has the general way.
 enum {
     // Each store dirties the slot's card, inline.
     GC_BARRIER_CARDS = 1 << 0,
@@ -133,14 +127,14 @@ const struct gc_collector *gc_current_collector(void);
 // ---- Mutators
 
 // It lies at a fixed distance, so that a barrier finds it without a call.
-enum { GC_MUTATOR_STATE_OFFSET = 512 };
+enum { GC_MUTATOR_STATE_OFFSET = 1024 };
 
 static inline void *gc_mutator_state(struct gc_mutator *mutator) {
     return (char *)mutator + GC_MUTATOR_STATE_OFFSET;
 }
 
-// Changes the barriers of all mutators. Only while the world is stopped, or in `start`. A
-// collector that will ever want cards names them in its descriptor.
+// Changes the descriptor's `barriers` for all mutators, but for the cards, which stay. Only while
+// the world is stopped, or in `start`.
 void gc_set_barriers(unsigned barriers);
 
 // Replaces the mutator's free list for objects of exactly `size` bytes, at most GC_MAX_CELL_SIZE,

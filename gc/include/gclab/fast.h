@@ -2,29 +2,27 @@
 #ifndef GCLAB_FAST_H
 #define GCLAB_FAST_H
 
-#define GC_LIKELY(condition) __builtin_expect(!!(condition), 1)
-#define GC_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#include "sieve.h"
 
-enum { GC_CARD_SHIFT = 9, GC_CARD_DIRTY = 1, GC_MAX_CELL_SIZE = 256 };
+enum { GC_MAX_CELL_SIZE = 256 };
 
-// The part of a mutator that the fast paths read. The collector's kinds of allocation and of
-// barrier decide what it holds.
+// The part of a mutator that the fast paths read.
 struct gc_mutator {
     // Zeroed memory for the next objects.
     char *cursor, *limit;
-    // Indexed by a slot's address over the card size; null if the collector has no cards.
-    _Atomic uint8_t *cards;
     atomic_bool poll;
-    bool stores_call_out, loads_call_out, weak_loads_call_out;
-    // A store calls out only if the object's `type_word` has one of these bits.
-    uint32_t store_filter;
+    // What GC_TEST_FLAG reads. It changes only at the mutator's safepoints.
+    uint32_t barrier_flags;
+    struct gc_sieves sieves;
     // Free lists by size, for collectors that give no buffers.
     gc_ref cells[GC_MAX_CELL_SIZE / GC_ALIGNMENT + 1];
 };
 
+// These two are only for an access that its gc_try function has just refused.
 void gc_store_slow(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot, gc_ref value);
 gc_ref gc_load_slow(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot);
 gc_ref gc_weak_root_get_slow(struct gc_mutator *mutator, struct gc_slot *root);
+gc_ref gc_root_load_slow(struct gc_mutator *mutator, struct gc_slot *root);
 uint32_t gc_identity_hash_slow(struct gc_mutator *mutator, gc_ref object);
 
 static inline bool gc_poll_requested(const struct gc_mutator *mutator) {
@@ -68,29 +66,29 @@ static inline gc_ref gc_try_allocate_array(struct gc_mutator *mutator, gc_type t
     return array;
 }
 
-static inline bool gc_try_load(const struct gc_mutator *mutator, gc_ref object, size_t offset,
-                               gc_ref *value) {
-    if (GC_UNLIKELY(mutator->loads_call_out))
-        return false;
+GC_INLINE bool gc_try_load(const struct gc_mutator *mutator, gc_ref object, size_t offset,
+                           gc_ref *value) {
     *value = atomic_load_explicit(&gc_slot_at(object, offset)->ref, memory_order_seq_cst);
-    return true;
+    return GC_LIKELY(!mutator->sieves.loads_call_out) || !gc_load_is_due(&mutator->sieves, *value);
 }
 
-static inline bool gc_store_calls_out(const struct gc_mutator *mutator, gc_ref object) {
-    return GC_UNLIKELY(mutator->stores_call_out) &&
-           (atomic_load_explicit(&gc_header_of(object)->type_word, memory_order_acquire) &
-            mutator->store_filter);
-}
-
-static inline bool gc_try_store(struct gc_mutator *mutator, gc_ref object, size_t offset,
-                                gc_ref value) {
-    if (gc_store_calls_out(mutator, object))
-        return false;
+GC_INLINE bool gc_try_store(struct gc_mutator *mutator, gc_ref object, size_t offset,
+                            gc_ref value) {
+    const struct gc_sieves *sieves = &mutator->sieves;
     struct gc_slot *slot = gc_slot_at(object, offset);
+    if (GC_UNLIKELY(sieves->stores_call_out)) {
+        if (GC_UNLIKELY(gc_store_is_due(sieves, object, offset, value)))
+            return false;
+        const struct gc_card_table *other = &sieves->other_cards;
+        if (GC_UNLIKELY(other->bytes)) {
+            atomic_store_explicit(&slot->ref, value, memory_order_release);
+            size_t card = gc_place(other->operand, object, offset) >> other->shift;
+            atomic_store_explicit(&other->bytes[card], other->byte, memory_order_release);
+            return true;
+        }
+    }
     atomic_store_explicit(&slot->ref, value, memory_order_release);
-    if (mutator->cards)
-        atomic_store_explicit(&mutator->cards[(uintptr_t)slot >> GC_CARD_SHIFT], GC_CARD_DIRTY,
-                              memory_order_release);
+    gc_dirty_plain_card(sieves, slot);
     return true;
 }
 
@@ -108,21 +106,27 @@ static inline gc_ref gc_allocate_array(struct gc_mutator *mutator, gc_type type,
 }
 
 // Loads are sequentially consistent, and stores release. Neither is a safepoint.
-static inline gc_ref gc_load(struct gc_mutator *mutator, gc_ref object, size_t offset) {
+GC_INLINE gc_ref gc_load(struct gc_mutator *mutator, gc_ref object, size_t offset) {
     gc_ref value;
     if (gc_try_load(mutator, object, offset, &value))
         return value;
     return gc_load_slow(mutator, object, gc_slot_at(object, offset));
 }
 
-static inline void gc_store(struct gc_mutator *mutator, gc_ref object, size_t offset,
-                            gc_ref value) {
+GC_INLINE void gc_store(struct gc_mutator *mutator, gc_ref object, size_t offset, gc_ref value) {
     if (!gc_try_store(mutator, object, offset, value))
         gc_store_slow(mutator, object, gc_slot_at(object, offset), value);
 }
 
 static inline gc_ref gc_root_get(const struct gc_slot *root) {
     return atomic_load_explicit(&root->ref, memory_order_acquire);
+}
+
+// Reads a strong root, through the collector's barrier if it has one.
+static inline gc_ref gc_root_load(struct gc_mutator *mutator, struct gc_slot *root) {
+    if (GC_UNLIKELY(mutator->sieves.root_loads_call_out))
+        return gc_root_load_slow(mutator, root);
+    return gc_root_get(root);
 }
 
 // Sets a strong or a weak root.
@@ -132,7 +136,7 @@ static inline void gc_root_set(struct gc_slot *root, gc_ref object) {
 
 // Reads a weak root (or a strong one), and keeps its object alive through the current cycle.
 static inline gc_ref gc_weak_root_get(struct gc_mutator *mutator, struct gc_slot *root) {
-    if (GC_UNLIKELY(mutator->weak_loads_call_out))
+    if (GC_UNLIKELY(mutator->sieves.weak_loads_call_out))
         return gc_weak_root_get_slow(mutator, root);
     return gc_root_get(root);
 }

@@ -39,18 +39,8 @@ static inline size_t gc_round_up(size_t value, size_t unit) {
     return gc_round_down(value + unit - 1, unit);
 }
 
-// A range as references, which are quicker to test. GC_NULL is in none.
-struct gc_bounds {
-    gc_ref first;
-    uint32_t words;
-};
-
 static inline struct gc_bounds gc_bounds_of(struct gc_range range) {
     return (struct gc_bounds){gc_ref_at(range.start), gc_range_size(range) / GC_ALIGNMENT};
-}
-
-static inline bool gc_bounds_have(struct gc_bounds bounds, gc_ref object) {
-    return object - bounds.first < bounds.words;
 }
 
 // Bit i of the result is set if the ith of 64 slots holds a value within the bounds. It uses the

@@ -4,8 +4,6 @@
 
 #include "heap.h"
 
-#define GC_INLINE static inline __attribute__((always_inline))
-
 // Compiles a hot function twice, for any x86-64 and for one with AVX2; the loader picks one.
 #if defined __x86_64__ && !defined __SANITIZE_ADDRESS__ && !defined __SANITIZE_THREAD__
 #define GC_TUNED __attribute__((target_clones("avx2", "default")))

@@ -1,0 +1,179 @@
+// Works out, for one setting of the flags, which barriers are live and what fast.h tests inline.
+//
+// A sieve lets an access through to the slow path unless it can tell that no action is due. It
+// takes over the tests that fit its fixed places, and the slow path makes the rest.
+#include "barrier_plan.h"
+
+static const struct gc_bounds no_bounds;
+
+// Returns false if a test of flags fails.
+static bool fold_flags(struct step *step, const struct gc_barrier *barrier, uint32_t flags) {
+    *step = (struct step){.barrier = barrier};
+    for (const struct gc_test *test = barrier->tests;
+         test < barrier->tests + GC_MAX_TESTS && test->kind; test++) {
+        if (test->kind != GC_TEST_FLAG)
+            step->tests[step->test_count++] = *test;
+        else if (((flags & test->mask) != 0) == test->negated)
+            return false;
+    }
+    return true;
+}
+
+static void drop_test(struct step *step, unsigned index) {
+    step->test_count--;
+    for (unsigned i = index; i < step->test_count; i++)
+        step->tests[i] = step->tests[i + 1];
+}
+
+// Offers each test of a step to a sieve, and drops those that it takes.
+static void sift(struct step *step, bool (*take)(struct gc_sieves *, const struct gc_test *),
+                 struct gc_sieves *sieves) {
+    for (unsigned i = 0; i < step->test_count;) {
+        if (take(sieves, &step->tests[i]))
+            drop_test(step, i);
+        else
+            i++;
+    }
+}
+
+static bool take_value_table(struct gc_value_table *table, const struct gc_test *test) {
+    if (table->bytes || test->kind != GC_TEST_BYTE || test->operand != GC_VALUE || test->negated ||
+        test->shift < 3 || test->shift > 34)
+        return false;
+    *table = (struct gc_value_table){test->table, test->shift - 3, test->mask};
+    return true;
+}
+
+// ---- Loads
+
+static bool take_load_test(struct gc_sieves *sieves, const struct gc_test *test) {
+    if (test->kind == GC_TEST_RANGE && test->operand == GC_VALUE && !test->negated &&
+        !sieves->load_bounds) {
+        sieves->load_bounds = test->bounds;
+        return true;
+    }
+    return take_value_table(&sieves->load_table, test);
+}
+
+static void plan_loads(struct barrier_plan *plan) {
+    plan->sieves.loads_call_out = plan->live[GC_ON_LOAD].count > 0;
+    plan->sieves.weak_loads_call_out = plan->live[GC_ON_WEAK_LOAD].count > 0;
+    plan->sieves.root_loads_call_out = plan->live[GC_ON_ROOT_LOAD].count > 0;
+    // The slow path loads the slot again, so it has to make these tests again too.
+    struct step only = plan->live[GC_ON_LOAD].steps[0];
+    if (plan->live[GC_ON_LOAD].count == 1)
+        sift(&only, take_load_test, &plan->sieves);
+}
+
+// ---- Stores
+
+static bool take_gate(struct gc_sieves *sieves, const struct gc_test *test) {
+    return test->kind == GC_TEST_HEADER && test->operand == GC_OBJECT && !test->negated &&
+           test->mask == sieves->store_gate;
+}
+
+static bool take_store_table(struct gc_store_table *table, const struct gc_test *test) {
+    if (table->bytes || test->operand == GC_OLD_VALUE)
+        return false;
+    bool of_bits = test->kind == GC_TEST_BIT;
+    *table = (struct gc_store_table){.bytes = test->table,
+                                     .operand = test->operand,
+                                     .shift = test->shift,
+                                     .byte_shift = of_bits ? 3 : 0,
+                                     .bit_mask = of_bits ? 7 : 0,
+                                     .mask = of_bits ? 1 : test->mask,
+                                     .negated = test->negated};
+    return true;
+}
+
+static bool take_store_range(struct gc_sieves *sieves, const struct gc_test *test) {
+    if (test->operand == GC_VALUE && !test->negated && !sieves->value_bounds) {
+        sieves->value_bounds = test->bounds;
+        return true;
+    }
+    if (test->operand == GC_VALUE || test->operand == GC_OLD_VALUE || !test->negated ||
+        sieves->exempt_bounds != &no_bounds)
+        return false;
+    // An object lies on one side of any bounds, with all its slots.
+    sieves->exempt_bounds = test->bounds;
+    return true;
+}
+
+static bool take_store_test(struct gc_sieves *sieves, const struct gc_test *test) {
+    switch (test->kind) {
+    case GC_TEST_BYTE:
+        return take_value_table(&sieves->store_value_table, test) ||
+               take_store_table(&sieves->store_table, test);
+    case GC_TEST_BIT:
+        return take_store_table(&sieves->store_table, test);
+    case GC_TEST_RANGE:
+        return take_store_range(sieves, test);
+    case GC_TEST_NULL:
+        if (!test->negated || test->operand != GC_VALUE)
+            return false;
+        sieves->least_value = 1;
+        return true;
+    case GC_TEST_SAME_REGION:
+        if (!test->negated || sieves->region_mask ||
+            (test->operand != GC_SLOT && test->operand != GC_OBJECT))
+            return false;
+        sieves->region_mask = ~(uintptr_t)0 << test->shift;
+        sieves->region_operand = test->operand;
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bool is_plain_card(const struct step *step) {
+    const struct gc_barrier *barrier = step->barrier;
+    return step->test_count == 0 && barrier->action == GC_SET_BYTE && !barrier->fence &&
+           (barrier->operand == GC_SLOT || barrier->operand == GC_OBJECT);
+}
+
+static void take_card(struct gc_sieves *sieves, const struct gc_barrier *card) {
+    if (card->operand == GC_SLOT && card->shift == GC_CARD_SHIFT && card->byte == GC_CARD_DIRTY)
+        sieves->cards = card->table;
+    else
+        sieves->other_cards =
+            (struct gc_card_table){card->table, card->operand, card->shift, card->byte};
+}
+
+static void plan_stores(struct barrier_plan *plan, const struct gc_description *description,
+                        uint32_t gates[GC_HOOK_COUNT][GC_MAX_BARRIERS]) {
+    struct gc_sieves *sieves = &plan->sieves;
+    struct step *others[2 * GC_MAX_BARRIERS];
+    unsigned count = 0;
+    for (enum gc_hook hook = GC_BEFORE_STORE; hook <= GC_AFTER_STORE; hook++) {
+        for (unsigned i = 0; i < plan->sifted[hook].count; i++) {
+            struct step *step = &plan->sifted[hook].steps[i];
+            if (is_plain_card(step) && !sieves->cards && !sieves->other_cards.bytes) {
+                take_card(sieves, step->barrier);
+                continue;
+            }
+            sieves->store_gate |= gates[hook][step->barrier - description->hooks[hook].barriers];
+            others[count++] = step;
+        }
+    }
+    sieves->stores_call_out = count > 0 || sieves->other_cards.bytes;
+    sieves->exempt_bounds = &no_bounds;
+    for (unsigned i = 0; i < count; i++)
+        sift(others[i], take_gate, sieves);
+    if (count == 1 && !others[0]->barrier->fence)
+        sift(others[0], take_store_test, sieves);
+}
+
+void core_plan_barriers(struct barrier_plan *plan, const struct gc_description *description,
+                        uint32_t gates[GC_HOOK_COUNT][GC_MAX_BARRIERS], uint32_t flags) {
+    plan->flags = flags;
+    for (enum gc_hook hook = 0; hook < GC_HOOK_COUNT; hook++) {
+        const struct gc_barrier_list *list = &description->hooks[hook];
+        struct steps *live = &plan->live[hook];
+        for (unsigned i = 0; i < list->count; i++)
+            live->count += fold_flags(&live->steps[live->count], &list->barriers[i], flags);
+    }
+    for (enum gc_hook hook = GC_BEFORE_STORE; hook <= GC_AFTER_STORE; hook++)
+        plan->sifted[hook] = plan->live[hook];
+    plan_loads(plan);
+    plan_stores(plan, description, gates);
+}

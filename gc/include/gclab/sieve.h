@@ -1,0 +1,107 @@
+// The barriers' tests in the form that C inlines. Include gc.h, not this file.
+//
+// A loop over the description would be too large to inline and too slow. So the core drops the
+// barriers whose flags are off, and fits the tests of the rest into the fixed places here. What
+// does not fit is left to the slow path. None of this is for compilers, nor for collectors.
+#ifndef GCLAB_SIEVE_H
+#define GCLAB_SIEVE_H
+
+#include "description.h"
+
+#define GC_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define GC_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define GC_INLINE static inline __attribute__((always_inline))
+
+enum { GC_CARD_SHIFT = 9, GC_CARD_DIRTY = 1 };
+
+// A place that is not in use holds zero.
+struct gc_sieves {
+    // Indexed by a slot's address over the card size.
+    _Atomic uint8_t *cards;
+    // Whether there is any more to do than the access and that card.
+    bool stores_call_out, loads_call_out, weak_loads_call_out, root_loads_call_out;
+
+    // A store needs the slow path only if the object's `type_word` has one of these bits,
+    uint32_t store_gate;
+    // and the value's byte here has one of `mask`,
+    struct gc_value_table {
+        const void *bytes;
+        uint8_t ref_shift, mask;
+    } store_value_table;
+    // and this test of a byte or a bit passes,
+    struct gc_store_table {
+        const void *bytes;
+        uint8_t operand, shift, byte_shift, bit_mask, mask;
+        bool negated;
+    } store_table;
+    // and the value is within the first of these and the object is not within the second,
+    const struct gc_bounds *value_bounds, *exempt_bounds;
+    // and the value differs from the operand in these bits, and is at least this.
+    uintptr_t region_mask;
+    uint8_t region_operand;
+    gc_ref least_value;
+
+    // Cards of any other kind.
+    struct gc_card_table {
+        _Atomic uint8_t *bytes;
+        uint8_t operand, shift, byte;
+    } other_cards;
+
+    // A load needs the slow path only if its value passes both of these.
+    struct gc_value_table load_table;
+    const struct gc_bounds *load_bounds;
+};
+
+GC_INLINE uint8_t gc_table_byte(const void *table, size_t index) {
+    return atomic_load_explicit((const _Atomic uint8_t *)table + index, memory_order_acquire);
+}
+
+GC_INLINE bool gc_header_has(gc_ref object, uint32_t bits) {
+    return atomic_load_explicit(&gc_header_of(object)->type_word, memory_order_acquire) & bits;
+}
+
+GC_INLINE bool gc_value_table_stops(const struct gc_value_table *table, gc_ref value) {
+    return GC_LIKELY(table->bytes) &&
+           GC_LIKELY(!(gc_table_byte(table->bytes, value >> table->ref_shift) & table->mask));
+}
+
+// The address of the object or of the slot.
+GC_INLINE uintptr_t gc_place(uint8_t operand, gc_ref object, size_t offset) {
+    return (uintptr_t)gc_address(object) + (operand == GC_SLOT ? offset : 0);
+}
+
+GC_INLINE bool gc_store_table_stops(const struct gc_store_table *table, gc_ref object,
+                                    size_t offset, gc_ref value) {
+    if (!table->bytes)
+        return false;
+    size_t index = gc_place(table->operand, table->operand == GC_VALUE ? value : object, offset) >>
+                   table->shift;
+    unsigned bits = gc_table_byte(table->bytes, index >> table->byte_shift);
+    return ((bits >> (index & table->bit_mask) & table->mask) != 0) == table->negated;
+}
+
+GC_INLINE bool gc_store_is_due(const struct gc_sieves *sieves, gc_ref object, size_t offset,
+                               gc_ref value) {
+    if (!gc_header_has(object, sieves->store_gate) ||
+        gc_value_table_stops(&sieves->store_value_table, value) ||
+        gc_store_table_stops(&sieves->store_table, object, offset, value))
+        return false;
+    if (value < sieves->least_value || gc_bounds_have(*sieves->exempt_bounds, object) ||
+        (sieves->value_bounds && !gc_bounds_have(*sieves->value_bounds, value)))
+        return false;
+    uintptr_t place = gc_place(sieves->region_operand, object, offset);
+    return !sieves->region_mask || (place ^ (uintptr_t)gc_address(value)) & sieves->region_mask;
+}
+
+GC_INLINE void gc_dirty_plain_card(const struct gc_sieves *sieves, const struct gc_slot *slot) {
+    if (sieves->cards)
+        atomic_store_explicit(&sieves->cards[(uintptr_t)slot >> GC_CARD_SHIFT], GC_CARD_DIRTY,
+                              memory_order_release);
+}
+
+GC_INLINE bool gc_load_is_due(const struct gc_sieves *sieves, gc_ref value) {
+    return !gc_value_table_stops(&sieves->load_table, value) &&
+           (!sieves->load_bounds || gc_bounds_have(*sieves->load_bounds, value));
+}
+
+#endif

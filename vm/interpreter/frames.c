@@ -39,30 +39,31 @@ union vm_value vm_call(struct vm_thread *thread, struct vm_method *method,
     return (union vm_value){.bits = result};
 }
 
-static const struct vm_frame *skip_entries(const struct vm_frame *frame) {
+static struct vm_cursor cursor_at(const struct vm_frame *frame) {
     while (frame && !frame->code->method)
         frame = frame->caller;
-    return frame;
+    if (!frame)
+        return (struct vm_cursor){0};
+    return (struct vm_cursor){.method = frame->code->method,
+                              .bci = frame->code->has_bytecode ? frame_site(frame)->bci : -1,
+                              .frame = frame};
 }
 
-const struct vm_frame *vm_frame_newest(const struct vm_thread *thread) {
-    return skip_entries(thread->frame);
+struct vm_cursor vm_stack_top(const struct vm_thread *thread) {
+    return cursor_at(thread->frame);
 }
 
-const struct vm_frame *vm_frame_older(const struct vm_frame *frame) {
-    return skip_entries(frame->caller);
+void vm_cursor_advance(struct vm_cursor *cursor) {
+    *cursor = cursor_at(cursor->frame->caller);
 }
 
-struct vm_method *vm_frame_method(const struct vm_frame *frame) {
-    return frame->code->method;
-}
-
-int32_t vm_frame_bci(const struct vm_frame *frame) {
-    return frame->code->has_bytecode ? frame_site(frame)->bci : -1;
+union vm_value vm_cursor_argument(const struct vm_cursor *cursor, unsigned number) {
+    GC_ASSERT(cursor->method->shows_arguments && number < cursor->method->argument_count);
+    return cursor->frame->registers[number];
 }
 
 // A handler publishes its frame only before it runs C code, but it seldom moves its parameters.
-void vm_frame_recover(struct vm_thread *thread, __attribute__((unused)) const void *context) {
+void vm_stack_recover(struct vm_thread *thread, __attribute__((unused)) const void *context) {
 #ifdef __x86_64__
     const greg_t *registers = ((const ucontext_t *)context)->uc_mcontext.gregs;
     struct vm_frame *frame = (struct vm_frame *)registers[REG_RSI];
@@ -76,10 +77,16 @@ void vm_frame_recover(struct vm_thread *thread, __attribute__((unused)) const vo
 #endif
 }
 
-void vm_frame_visit_roots(const struct vm_frame *frame, gc_root_visitor *visit, void *context) {
+void vm_cursor_visit_roots(const struct vm_cursor *cursor, gc_root_visitor *visit, void *context) {
+    const struct vm_frame *frame = cursor->frame;
     const uint64_t *map = &frame->code->maps[frame_site(frame)->map];
     union vm_value *registers = (union vm_value *)frame->registers;
     for (uint32_t word = 0; word < ir_map_words(frame->code->register_count); word++)
         for (uint64_t bits = map[word]; bits; bits &= bits - 1)
             visit(&registers[word * 64 + __builtin_ctzll(bits)].ref, context);
+}
+
+void vm_stack_visit_roots(const struct vm_thread *thread, gc_root_visitor *visit, void *context) {
+    VM_EACH_FRAME(frame, thread)
+        vm_cursor_visit_roots(&frame, visit, context);
 }

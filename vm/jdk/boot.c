@@ -114,8 +114,8 @@ static void after_collection(void) {
 }
 
 // Short, since it labels a bar in a plot: "HashMap.resize:702".
-static void print_site(FILE *out, const char *prefix, const struct vm_frame *frame) {
-    const struct vm_method *method = vm_frame_method(frame);
+static void print_site(FILE *out, const char *prefix, const struct vm_cursor *frame) {
+    const struct vm_method *method = frame->method;
     const char *slash = strrchr(method->holder->name, '/');
     int32_t line = jdk_frame_line(jdk_frame_at(frame));
     fprintf(out, line < 0 ? "%s%s.%s" : "%s%s.%s:%d", prefix,
@@ -125,14 +125,14 @@ static void print_site(FILE *out, const char *prefix, const struct vm_frame *fra
 // The allocating method, and the first outside the class library that led to it.
 static void describe_site(void *thread, char *text, size_t size) {
     *text = '\0';
-    const struct vm_frame *frame = vm_frame_newest(thread), *user = frame;
-    while (user && !vm_frame_method(user)->holder->loader)
-        user = vm_frame_older(user);
+    struct vm_cursor frame = vm_stack_top(thread), user = frame;
+    while (user.method && !user.method->holder->loader)
+        vm_cursor_advance(&user);
     FILE *out = vm_checked(fmemopen(text, size, "w"));
-    if (frame)
-        print_site(out, "", frame);
-    if (user && user != frame)
-        print_site(out, " from ", user);
+    if (frame.method)
+        print_site(out, "", &frame);
+    if (user.method && user.method != frame.method)
+        print_site(out, " from ", &user);
     fclose(out);
 }
 

@@ -104,6 +104,10 @@ void vm_recognize_class(struct vm_thread *thread, struct vm_class *class, bool i
         class->strength = GC_PHANTOM;
     else if (class->name == VM_SYMBOL("jdk/internal/reflect/MagicAccessorImpl"))
         class->is_privileged = true;
+    else if (class->name == VM_SYMBOL("java/security/AccessController"))
+        for (struct vm_method *method = class->methods;
+             method < class->methods + class->method_count; method++)
+            method->shows_arguments = method->name == VM_SYMBOL("executePrivileged");
 }
 
 void vm_describe_reference(struct gc_layout *layout) {

@@ -59,7 +59,7 @@ static jint detach(JavaVM *vm) {
     struct vm_thread *thread = vm_thread_current();
     if (!thread || is_destroyed)
         return JNI_OK;
-    if (vm_frame_newest(thread))
+    if (vm_stack_top(thread).method)
         return JNI_ERR;
     gc_leave_native(thread->mutator);
     jdk_end_thread(thread);

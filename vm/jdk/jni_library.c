@@ -19,10 +19,10 @@
 #include "runtime/object.h"
 
 struct vm_loader *jni_calling_loader(struct vm_thread *thread) {
-    const struct vm_frame *frame = vm_frame_newest(thread);
-    if (!frame)
+    const struct vm_method *method = vm_stack_top(thread).method;
+    if (!method)
         return jdk_system_loader();
-    const struct vm_class *caller = vm_frame_method(frame)->holder;
+    const struct vm_class *caller = method->holder;
     if (caller->loader || strcmp(caller->name, "jdk/internal/loader/NativeLibraries") != 0)
         return caller->loader;
     // In JNI_OnLoad it is the loader of the class that asked for the library.

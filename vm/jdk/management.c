@@ -24,7 +24,7 @@ static jint management_version(void) {
 
 static jint refuse(JNIEnv *env) {
     JNI_ENTER(env);
-    VM_TEXT name = vm_method_name(vm_frame_method(vm_frame_newest(thread)));
+    VM_TEXT name = vm_method_name(vm_stack_top(thread).method);
     vm_throw(thread, "java/lang/UnsupportedOperationException", "gclab does not support %s", name);
     return 0;
 }

@@ -56,12 +56,11 @@ struct capture {
 static void capture_frames(struct vm_thread *taker, const struct vm_thread *thread,
                            struct jdk_thread_snapshot *record) {
     const struct vm_class *held = NULL;
-    for (const struct vm_frame *frame = vm_frame_newest(thread); frame;
-         frame = vm_frame_older(frame)) {
-        const struct vm_method *method = vm_frame_method(frame);
+    VM_EACH_FRAME(frame, thread) {
+        const struct vm_method *method = frame.method;
         if (method->is_hidden)
             continue;
-        VM_APPEND(record->frames, record->frame_count) = jdk_frame_at(frame);
+        VM_APPEND(record->frames, record->frame_count) = jdk_frame_at(&frame);
         if (!method->holder->is_permanent && method->holder != held)
             vm_handle_new(taker, vm_mirror_of(taker, held = method->holder));
     }

@@ -28,22 +28,20 @@ static bool is_plumbing(const struct vm_method *method) {
             method->name == VM_SYMBOL("invoke"));
 }
 
-#define FOR_EACH_FRAME(first)                                                                      \
-    for (const struct vm_frame *frame = (first); frame; frame = vm_frame_older(frame))
-
 VM_BUILTIN(get_caller_class, "jdk/internal/reflect/Reflection", "getCallerClass", NULL) {
-    const struct vm_frame *asker = vm_frame_older(vm_frame_newest(thread));
-    FOR_EACH_FRAME(asker ? vm_frame_older(asker) : NULL) {
-        if (!is_plumbing(vm_frame_method(frame)))
-            return VM_REF(vm_mirror_of(thread, vm_frame_method(frame)->holder));
+    // This method comes first, and then the one that asks.
+    unsigned depth = 0;
+    VM_EACH_FRAME(frame, thread) {
+        if (depth++ >= 2 && !is_plumbing(frame.method))
+            return VM_REF(vm_mirror_of(thread, frame.method->holder));
     }
     return VM_REF(GC_NULL);
 }
 
 VM_BUILTIN(get_class_context, "java/lang/SecurityManager", "getClassContext", NULL) {
     vm_handle first = thread->handle_top;
-    FOR_EACH_FRAME(vm_frame_newest(thread)) {
-        const struct vm_method *method = vm_frame_method(frame);
+    VM_EACH_FRAME(frame, thread) {
+        const struct vm_method *method = frame.method;
         if (!is_plumbing(method) && !(method->access & ACC_NATIVE))
             vm_handle_new(thread, vm_mirror_of(thread, method->holder));
     }
@@ -51,8 +49,8 @@ VM_BUILTIN(get_class_context, "java/lang/SecurityManager", "getClassContext", NU
 }
 
 VM_BUILTIN(latest_user_loader, "jdk/internal/misc/VM", "latestUserDefinedLoader0", NULL) {
-    FOR_EACH_FRAME(vm_frame_newest(thread)) {
-        gc_ref loader = vm_loader_object(thread, vm_frame_method(frame)->holder->loader);
+    VM_EACH_FRAME(frame, thread) {
+        gc_ref loader = vm_loader_object(thread, frame.method->holder->loader);
         vm_symbol name = loader ? vm_class_of(loader)->name : NULL;
         if (name && name != VM_SYMBOL("jdk/internal/loader/ClassLoaders$PlatformClassLoader") &&
             name != VM_SYMBOL("jdk/internal/reflect/DelegatingClassLoader"))
@@ -61,7 +59,7 @@ VM_BUILTIN(latest_user_loader, "jdk/internal/misc/VM", "latestUserDefinedLoader0
     return VM_REF(GC_NULL);
 }
 
-// ---- StackWalker. Its anchor is the address of the next frame's pointer.
+// ---- StackWalker. Its anchor is the address of a cursor.
 
 enum { CLASSES_ONLY = 0x2, FINDS_CALLER = 0x4, SHOWS_HIDDEN = 0x20 };
 enum { MEMBER_IS_METHOD = 1 << 16, MEMBER_IS_CONSTRUCTOR = 1 << 17, MEMBER_KIND_SHIFT = 24 };
@@ -97,11 +95,11 @@ VM_BUILTIN(init_element, "java/lang/StackTraceElement", "initStackTraceElement",
 }
 
 // Returns the index past the last that it filled.
-static int32_t fill_batch(struct vm_thread *thread, const struct vm_frame **next, int64_t mode,
+static int32_t fill_batch(struct vm_thread *thread, struct vm_cursor *next, int64_t mode,
                           int32_t count, int32_t start, vm_handle batch) {
     int32_t index = start;
-    for (; *next && index < start + count && !thread->exception; *next = vm_frame_older(*next)) {
-        const struct vm_method *method = vm_frame_method(*next);
+    for (; next->method && index < start + count && !thread->exception; vm_cursor_advance(next)) {
+        const struct vm_method *method = next->method;
         if (method->is_hidden && (!(mode & SHOWS_HIDDEN) || mode & FINDS_CALLER))
             continue;
         if (mode & FINDS_CALLER && index == start && method->is_caller_sensitive)
@@ -111,7 +109,7 @@ static int32_t fill_batch(struct vm_thread *thread, const struct vm_frame **next
         else if (mode & CLASSES_ONLY)
             vm_set_element(thread, *batch, index, vm_mirror_of(thread, method->holder));
         else
-            fill_frame_info(thread, vm_get_element(thread, *batch, index), jdk_frame_at(*next));
+            fill_frame_info(thread, vm_get_element(thread, *batch, index), jdk_frame_at(next));
         index++;
     }
     return index;
@@ -119,15 +117,15 @@ static int32_t fill_batch(struct vm_thread *thread, const struct vm_frame **next
 
 VM_BUILTIN(start_walk, WALKER, "callStackWalk", NULL) {
     int32_t skip = arguments[2].i, count = arguments[3].i, start = arguments[4].i;
-    const struct vm_frame *next = vm_frame_newest(thread);
-    for (; next; next = vm_frame_older(next)) {
-        const struct vm_class *holder = vm_frame_method(next)->holder;
+    struct vm_cursor next = vm_stack_top(thread);
+    for (; next.method; vm_cursor_advance(&next)) {
+        const struct vm_class *holder = next.method->holder;
         if (holder != JDK_CLASS("java/lang/StackWalker") &&
             !vm_is_subtype(holder, JDK_CLASS(WALKER)))
             break;
     }
-    for (int32_t skipped = 0; next && skipped < skip; skipped++)
-        next = vm_frame_older(next);
+    for (int32_t skipped = 0; next.method && skipped < skip; skipped++)
+        vm_cursor_advance(&next);
     int32_t end = fill_batch(thread, &next, arguments[1].j, count, start, &arguments[5].ref);
     if (thread->exception)
         return VM_VOID;
@@ -137,7 +135,7 @@ VM_BUILTIN(start_walk, WALKER, "callStackWalk", NULL) {
 }
 
 VM_BUILTIN(continue_walk, WALKER, "fetchStackFrames", "(JJII[Ljava/lang/Object;)I") {
-    return VM_INT(fill_batch(thread, (const struct vm_frame **)arguments[2].j, arguments[1].j,
+    return VM_INT(fill_batch(thread, (struct vm_cursor *)arguments[2].j, arguments[1].j,
                              arguments[3].i, arguments[4].i, &arguments[5].ref));
 }
 
@@ -148,13 +146,11 @@ struct privilege {
     const struct vm_class *caller;
 };
 
-// The frame of executePrivileged holds one context, if any, and one class: the caller's.
-static void find_privilege(gc_ref *root, void *found) {
-    struct privilege *privilege = found;
-    if (*root && vm_class_of(*root) == vm_known.class)
-        privilege->caller = vm_class_of_mirror(*root);
-    else if (*root && vm_class_of(*root)->name == VM_SYMBOL(CONTEXT))
-        *privilege->context = *root;
+// From the arguments of executePrivileged(action, context, caller).
+static void read_privilege(const struct vm_cursor *frame, struct privilege *privilege) {
+    gc_ref caller = vm_cursor_argument(frame, 2).ref;
+    *privilege->context = vm_cursor_argument(frame, 1).ref;
+    privilege->caller = caller ? vm_class_of_mirror(caller) : NULL;
 }
 
 static void hold_domain(struct vm_thread *thread, const struct vm_class *class, vm_handle first) {
@@ -170,12 +166,12 @@ VM_BUILTIN(get_stack_context, CONTROLLER, "getStackAccessControlContext", NULL) 
     struct privilege privilege = {vm_handle_new(thread, GC_NULL), NULL};
     bool is_privileged = false;
     vm_handle first = thread->handle_top;
-    FOR_EACH_FRAME(vm_frame_newest(thread)) {
-        const struct vm_method *method = vm_frame_method(frame);
+    VM_EACH_FRAME(frame, thread) {
+        const struct vm_method *method = frame.method;
         is_privileged = method->name == VM_SYMBOL("executePrivileged") &&
                         method->holder->name == VM_SYMBOL(CONTROLLER);
         if (is_privileged)
-            vm_frame_visit_roots(frame, find_privilege, &privilege);
+            read_privilege(&frame, &privilege);
         hold_domain(thread, is_privileged ? privilege.caller : method->holder, first);
         if (is_privileged)
             break;

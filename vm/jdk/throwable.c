@@ -20,9 +20,8 @@
 #define THROWABLE "java/lang/Throwable"
 #define ELEMENT "java/lang/StackTraceElement"
 
-struct jdk_frame jdk_frame_at(const struct vm_frame *frame) {
-    int32_t bci = vm_frame_bci(frame);
-    return (struct jdk_frame){(uintptr_t)vm_frame_method(frame), bci < 0 ? 0 : bci, false};
+struct jdk_frame jdk_frame_at(const struct vm_cursor *frame) {
+    return (struct jdk_frame){(uintptr_t)frame->method, frame->bci < 0 ? 0 : frame->bci, false};
 }
 
 int32_t jdk_frame_line(struct jdk_frame frame) {
@@ -45,14 +44,14 @@ void jdk_print_frame(FILE *out, struct jdk_frame frame) {
 // ---- Recording
 
 // The trace starts where the throwable was made, below its own constructors.
-static const struct vm_frame *first_frame_of(struct vm_thread *thread, gc_ref throwable) {
+static struct vm_cursor first_frame_of(struct vm_thread *thread, gc_ref throwable) {
     const struct vm_class *class = vm_class_of(throwable);
-    const struct vm_frame *frame = vm_frame_newest(thread);
+    struct vm_cursor frame = vm_stack_top(thread);
     const vm_symbol skipped[] = {VM_SYMBOL("fillInStackTrace"), VM_SYMBOL("<init>")};
     for (size_t index = 0; index < 2; index++)
-        while (frame && vm_frame_method(frame)->name == skipped[index] &&
-               vm_is_subtype(class, vm_frame_method(frame)->holder))
-            frame = vm_frame_older(frame);
+        while (frame.method && frame.method->name == skipped[index] &&
+               vm_is_subtype(class, frame.method->holder))
+            vm_cursor_advance(&frame);
     return frame;
 }
 
@@ -61,20 +60,20 @@ struct trace_size {
 };
 
 // Only measures if `frames` is null. No safepoint.
-static struct trace_size record(struct vm_thread *thread, const struct vm_frame *frame,
-                                size_t limit, gc_ref frames, gc_ref mirrors) {
+static struct trace_size record(struct vm_thread *thread, struct vm_cursor frame, size_t limit,
+                                gc_ref frames, gc_ref mirrors) {
     struct trace_size size = {0, 0};
     const struct vm_class *held = NULL;
-    for (bool is_below_hidden = false; frame && size.frames < limit;
-         frame = vm_frame_older(frame)) {
-        const struct vm_method *method = vm_frame_method(frame);
+    for (bool is_below_hidden = false; frame.method && size.frames < limit;
+         vm_cursor_advance(&frame)) {
+        const struct vm_method *method = frame.method;
         if (method->is_hidden) {
             is_below_hidden = true;
             continue;
         }
         if (frames) {
             struct jdk_frame *entry = &VM_ELEMENTS(struct jdk_frame, frames)[size.frames];
-            *entry = jdk_frame_at(frame);
+            *entry = jdk_frame_at(&frame);
             entry->is_below_hidden = is_below_hidden;
         }
         size.frames++;
@@ -112,7 +111,7 @@ static gc_ref frames_in(struct vm_thread *thread, gc_ref backtrace) {
 }
 
 static void set_backtrace(struct vm_thread *thread, gc_ref throwable, gc_ref backtrace,
-                          const struct vm_frame *first) {
+                          struct vm_cursor first) {
     uint32_t depth = 0;
     if (backtrace) {
         gc_ref frames = frames_in(thread, backtrace);
@@ -125,7 +124,7 @@ static void set_backtrace(struct vm_thread *thread, gc_ref throwable, gc_ref bac
 }
 
 static void fill_in(struct vm_thread *thread, vm_handle throwable) {
-    const struct vm_frame *first = first_frame_of(thread, *throwable);
+    struct vm_cursor first = first_frame_of(thread, *throwable);
     gc_ref backtrace =
         new_backtrace(thread, record(thread, first, jdk_options.max_trace_depth, GC_NULL, GC_NULL));
     set_backtrace(thread, *throwable, backtrace, first);
@@ -301,7 +300,7 @@ void vm_throw_heap_exhausted(struct vm_thread *thread) {
     }
     thread->exception = gc_root_get(spare_errors[spare]);
     set_backtrace(thread, thread->exception, gc_root_get(spare_traces[spare]),
-                  vm_frame_newest(thread));
+                  vm_stack_top(thread));
     gc_root_free(spare_errors[spare]);
     gc_root_free(spare_traces[spare]);
 }

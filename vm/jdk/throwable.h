@@ -4,8 +4,7 @@
 
 #include <stdio.h>
 
-#include "runtime/class.h"
-#include "runtime/thread.h"
+#include "runtime/call.h"
 
 // One frame of a trace, in a word: a user-space address has 47 bits and a bytecode index 16.
 struct jdk_frame {
@@ -15,7 +14,7 @@ struct jdk_frame {
     uint64_t is_below_hidden : 1;
 };
 
-struct jdk_frame jdk_frame_at(const struct vm_frame *frame);
+struct jdk_frame jdk_frame_at(const struct vm_cursor *frame);
 
 static inline struct vm_method *jdk_frame_method(struct jdk_frame frame) {
     return (struct vm_method *)(uintptr_t)frame.method;

@@ -301,11 +301,15 @@ static void look_for_scope(gc_ref *root, void *context) {
     search->is_in_use |= *root == *search->scope;
 }
 
+// An access ends with a reachabilityFence on its scope, which is therefore a root until then.
 static void search_thread(struct vm_thread *thread, void *search) {
-    const struct vm_frame *frame = vm_frame_newest(thread);
-    for (; frame && thread != vm_thread_current(); frame = vm_frame_older(frame))
-        if (vm_frame_method(frame)->holder->name == VM_SYMBOL(SCOPED))
-            vm_frame_visit_roots(frame, look_for_scope, search);
+    if (thread == vm_thread_current())
+        return;
+    bool is_accessing = false;
+    VM_EACH_FRAME(frame, thread)
+        is_accessing |= frame.method->holder->name == VM_SYMBOL(SCOPED);
+    if (is_accessing)
+        vm_stack_visit_roots(thread, look_for_scope, search);
 }
 
 static void search_threads(void *search) {

@@ -12,18 +12,39 @@ union vm_value vm_call(struct vm_thread *thread, struct vm_method *method,
 
 #define VM_CALL(thread, method, ...) vm_call(thread, method, (const union vm_value[]){__VA_ARGS__})
 
-// From the newest frame to the oldest, then NULL. Native methods have frames too. The thread is
-// the caller's own, or the world is stopped.
-const struct vm_frame *vm_frame_newest(const struct vm_thread *thread);
-const struct vm_frame *vm_frame_older(const struct vm_frame *frame);
-struct vm_method *vm_frame_method(const struct vm_frame *frame);
-// -1 in a method that is not running bytecode.
-int32_t vm_frame_bci(const struct vm_frame *frame);
+// A place in a walk of a Java stack, from the newest activation to the oldest. Native methods are
+// there, and so are methods that the compiler has inlined. It stays valid, safepoints or not, for
+// as long as its activation lasts.
+struct vm_cursor {
+    // Null past the oldest.
+    struct vm_method *method;
+    // -1 in a method that is not running bytecode.
+    int32_t bci;
+
+    // The rest is the engine's own.
+    const struct vm_frame *frame;
+    void *const *return_address;
+    const void *scope;
+};
+
+// The thread is the caller's own, or one that cannot run meanwhile.
+struct vm_cursor vm_stack_top(const struct vm_thread *thread);
+void vm_cursor_advance(struct vm_cursor *cursor);
+
+#define VM_EACH_FRAME(cursor, thread)                                                              \
+    for (struct vm_cursor cursor = vm_stack_top(thread); (cursor).method;                          \
+         vm_cursor_advance(&(cursor)))
+
+// Methods that share a compiled frame share its roots, and the innermost has them all. A compiled
+// frame holds only what it will still use, or what Reference.reachabilityFence keeps alive.
+void vm_cursor_visit_roots(const struct vm_cursor *cursor, gc_root_visitor *visit, void *context);
+// The roots of all the frames, each once.
+void vm_stack_visit_roots(const struct vm_thread *thread, gc_root_visitor *visit, void *context);
+// An argument of a method that `shows_arguments`, and that does not assign to it.
+union vm_value vm_cursor_argument(const struct vm_cursor *cursor, unsigned number);
 
 // For a crash report: finds the newest frame in the ucontext_t of a signal, if it is there.
-void vm_frame_recover(struct vm_thread *thread, const void *context);
-
-void vm_frame_visit_roots(const struct vm_frame *frame, gc_root_visitor *visit, void *context);
+void vm_stack_recover(struct vm_thread *thread, const void *context);
 
 // The text of a helpful NullPointerException raised at an instruction, to be freed; or NULL.
 char *vm_describe_null_pointer(const struct vm_method *method, uint32_t bci);

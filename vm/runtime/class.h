@@ -33,6 +33,8 @@ struct vm_method {
     char result_kind;
     // Left out of stack traces; looks at its caller; a lambda form (all from JDK annotations).
     bool is_hidden, is_caller_sensitive, is_lambda_form;
+    // A walk of the stack reads its arguments, so it is always interpreted.
+    bool shows_arguments;
     // Into vtables or, if the holder is an interface, into its itable entries. VM_NO_INDEX if no
     // other method can be selected in its place. Valid once the holder is linked.
     int32_t index;

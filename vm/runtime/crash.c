@@ -28,15 +28,15 @@ __attribute__((format(printf, 1, 2))) static void say(const char *format, ...) {
 }
 
 static void report_java_stack(struct vm_thread *thread, __attribute__((unused)) void *context) {
-    const struct vm_frame *frame = vm_frame_newest(thread);
-    if (frame)
+    struct vm_cursor frame = vm_stack_top(thread);
+    if (frame.method)
         say("# Java stack of thread %d:\n", thread->native_id);
-    for (int count = 0; frame && count < MAX_REPORTED_FRAMES; count++) {
-        const struct vm_method *method = vm_frame_method(frame);
-        int32_t bci = vm_frame_bci(frame);
+    for (int count = 0; frame.method && count < MAX_REPORTED_FRAMES; count++) {
+        const struct vm_method *method = frame.method;
+        int32_t bci = frame.bci;
         say("#   %s.%s%s", method->holder->name, method->name, method->descriptor);
         say(bci < 0 ? "\n" : " line %d, bytecode %d\n", vm_method_line(method, bci), bci);
-        frame = vm_frame_older(frame);
+        vm_cursor_advance(&frame);
     }
 }
 
@@ -101,7 +101,7 @@ static void on_fatal_signal(int number, siginfo_t *information, void *context) {
         siglongjmp(*thread->fault_escape, true);
     }
     if (thread)
-        vm_frame_recover(thread, context);
+        vm_stack_recover(thread, context);
     vm_fatal(is_fault ? "SIG%s at address %p" : "SIG%s", sigabbrev_np(number),
              information->si_addr);
 }

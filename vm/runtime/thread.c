@@ -204,9 +204,7 @@ void vm_thread_visit_roots(void *data, gc_root_visitor *visit, void *context) {
         visit(local, context);
     for (struct vm_lock_entry *entry = thread->locks; entry < thread->lock_top; entry++)
         visit((gc_ref *)&entry->object, context);
-    for (const struct vm_frame *frame = vm_frame_newest(thread); frame;
-         frame = vm_frame_older(frame))
-        vm_frame_visit_roots(frame, visit, context);
+    vm_stack_visit_roots(thread, visit, context);
 }
 
 int64_t vm_now(void) {

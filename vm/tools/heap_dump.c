@@ -132,13 +132,12 @@ static void declare_class(struct vm_class *class, void *context) {
 static void declare_stack(struct vm_thread *thread, void *context) {
     struct dump *dump = context;
     uint32_t *frame_ids = NULL, depth = 0;
-    for (const struct vm_frame *frame = vm_frame_newest(thread); frame;
-         frame = vm_frame_older(frame)) {
-        const struct vm_method *method = vm_frame_method(frame);
+    VM_EACH_FRAME(frame, thread) {
+        const struct vm_method *method = frame.method;
         const char *file = method->holder->source_file;
         uint32_t name = put_text(dump, method->name), type = put_text(dump, method->descriptor);
         uint32_t source = put_text(dump, file ? file : "Unknown Source");
-        int32_t line = method->access & ACC_NATIVE ? -3 : jdk_frame_line(jdk_frame_at(frame));
+        int32_t line = method->access & ACC_NATIVE ? -3 : jdk_frame_line(jdk_frame_at(&frame));
         VM_APPEND(frame_ids, depth) = ++dump->last_id;
         begin_record(dump, FRAME, 6 * ID);
         PUT_WORDS(dump, dump->last_id, name, type, source, method->holder->type, line);
@@ -259,9 +258,10 @@ static void dump_thread(struct vm_thread *thread, void *context) {
     begin_item(dump, ROOT_THREAD, gc_root_get(thread->root));
     PUT_WORDS(dump, dump->thread_number, NO_TRACE + dump->thread_number);
     dump->depth = 0;
-    for (const struct vm_frame *frame = vm_frame_newest(thread); frame;
-         frame = vm_frame_older(frame), dump->depth++)
-        vm_frame_visit_roots(frame, dump_frame_root, dump);
+    VM_EACH_FRAME(frame, thread) {
+        vm_cursor_visit_roots(&frame, dump_frame_root, dump);
+        dump->depth++;
+    }
     dump_native_roots(dump, thread->handles, thread->handle_top);
     dump_native_roots(dump, thread->locals, thread->local_top);
 }

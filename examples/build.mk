@@ -21,7 +21,7 @@ $(BUILD)/obj/%.so: %.c $(EXAMPLE_SOURCES) $(GC_PACKAGE) $(GC_HEADERS)
 $(BUILD)/obj/examples/embed: examples/embed.c $(GC_PACKAGE) $(GC_HEADERS) $(GC_LIBRARY)
 	@mkdir -p $(@D)
 	@echo "CC $<"
-	@$(BUILD_EXAMPLE) $(call gc_package,--libs)
+	@$(BUILD_EXAMPLE) $(call gc_package,--libs) $(NEEDS_JEMALLOC)
 
 INSTALLED_EXAMPLES := $(EXAMPLE_SOURCES:%=$(BUILD)/share/gclab/%)
 $(INSTALLED_EXAMPLES): $(BUILD)/share/gclab/%: %

@@ -4,8 +4,6 @@ NATIVE_WORKLOADS := trees cache graph
 HAND_FREED_WORKLOADS := trees cache
 NATIVE := $(BUILD)/libexec/gclab/workloads
 NATIVE_OBJECTS := $(BUILD)/obj/workloads/c
-# The executable itself must need jemalloc: it cannot be loaded later.
-NEEDS_JEMALLOC := -Wl,--push-state,--no-as-needed -ljemalloc -Wl,--pop-state
 
 $(call flags_for,workloads/c/,-Igc/include -fPIE)
 $(BUILD)/obj/workloads/c/heap_bdwgc.o $(BUILD)/lint/workloads/c/heap_bdwgc.ok: FLAGS += -DHEAP_BDWGC

@@ -15,8 +15,6 @@ enum {
     SWEEP_STEP = 64 * 1024,
     // How much a mutator takes at once for objects of one size.
     BATCH = 4096,
-    // A small object in the last page of a larger one would keep its neighbours apart for good.
-    LARGE_SIZE = 8 * PAGE_SIZE,
 };
 
 // The part of the heap that has marks and that no mutator has claimed for sweeping.
@@ -44,8 +42,8 @@ static bool sweep_step(struct gc_free_list *list) {
     return true;
 }
 
-static bool add_pages(struct gc_free_list *list, size_t size) {
-    struct gc_range pages = gc_blocks_take(size, 0);
+static bool add_pages(struct gc_free_list *list, size_t size, size_t reserve) {
+    struct gc_range pages = gc_blocks_take(size, reserve);
     gc_free_list_add(list, pages);
     return pages.start;
 }
@@ -56,9 +54,9 @@ static struct gc_range find_room(struct gc_free_list *list, size_t size, size_t 
         struct gc_range room = gc_free_list_take(list, size, wanted);
         if (room.start)
             return room;
-        bool found_more = size <= GC_MAX_CELL_SIZE ? sweep_step(list) || add_pages(list, size)
-                                                   : add_pages(list, size) || sweep_step(list);
-        if (!found_more)
+        if (size > GC_MAX_CELL_SIZE && add_pages(list, size, gc_blocks_wanted_reserve()))
+            continue;
+        if (!sweep_step(list) && !add_pages(list, size, gc_blocks_large_reserve()))
             return room;
     }
 }
@@ -94,8 +92,11 @@ static size_t stock_cells(struct gc_mutator *mutator, struct gc_free_list *list,
 static struct gc_range allocate(struct gc_mutator *mutator, const struct gc_allocation *request) {
     struct gc_free_list *list = gc_mutator_state(mutator);
     size_t size = request->size;
+    // A small object in the last page of a large one would keep its neighbours apart for good.
     struct gc_range object =
-        size < LARGE_SIZE ? find_room(list, size, size) : gc_blocks_take(size, 0);
+        size < GC_LARGE_OBJECT ? find_room(list, size, size) : gc_blocks_take(size, 0);
+    if (!object.start)
+        gc_blocks_explain_failure(request);
     size_t taken = gc_range_size(object);
     if (object.start && size <= GC_MAX_CELL_SIZE)
         taken += stock_cells(mutator, list, size);
@@ -120,6 +121,7 @@ static enum gc_effort collect(const struct gc_request *request) {
     gc_phase("Free Pages");
     gc_blocks_free_unmarked();
     gc_blocks_resize(request->size);
+    gc_blocks_plan_reserve();
     sweep_cursor = heap.start;
     sweep_end = heap.end;
     gc_count("fragmented_bytes",

@@ -5,7 +5,7 @@ $(BUILD)/tests/gc-load: $(call objects,gc/tests/load/load_test.c gc/tests/pauses
                         $(GC_CHECK_OBJECTS) $(GC_LIBRARY)
 	@mkdir -p $(@D)
 	@echo "LINK $@"
-	@$(LINK) -o $@ $^ -lcriterion -lglib-2.0 -Wl,-rpath,'$$ORIGIN/../lib'
+	@$(LINK) -o $@ $^ $(NEEDS_JEMALLOC) -lcriterion -lglib-2.0 -Wl,-rpath,'$$ORIGIN/../lib'
 
 # It needs 10 GB of memory.
 check-gc-load: $(BUILD)/tests/gc-load

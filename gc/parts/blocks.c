@@ -1,13 +1,16 @@
 #include <gclab/blocks.h>
 
-#include <gclab/marks.h>
-#include <gclab/options.h>
 #include <pthread.h>
 #include <string.h>
 
 // The free and the taken blocks add up to the capacity. The absent ones have no memory.
 enum { ABSENT, FREE, TAKEN };
 enum { HINTS = 256 };
+// The reserve for large objects is at most this part of the heap, and this part of what has been
+// allocated since the last pause.
+enum { RESERVE_PART_OF_HEAP = 8, RESERVE_PART_OF_ALLOCATED = 3 };
+// With less than this part of the heap to spare, it counts as full and not as fragmented.
+enum { SPARE_PART = 16 };
 
 struct gc_space gc_blocks_space;
 
@@ -18,6 +21,8 @@ static _Atomic size_t free_count, extent;
 // No run of n free, or n untaken, blocks starts before hint n - 1, so first fit need not search
 // again. They do not yet allow for what has been freed from `lowest_freed` on.
 static size_t free_hints[HINTS], untaken_hints[HINTS], lowest_freed;
+// They change only in pauses.
+static size_t planned_reserve, used_after_pause;
 
 static size_t index_of(const void *address) {
     return (size_t)((const char *)address - gc_heap.start) >> __builtin_ctzll(block_size);
@@ -79,6 +84,7 @@ bool gc_blocks_start(const char *space_name, size_t size, struct gc_error *error
     gc_blocks_space.role = GC_SPACE_OLD;
     gc_blocks_space.max = max;
     set_capacity(gc_settings.initial_heap);
+    gc_blocks_plan_reserve();
     gc_space_register(&gc_blocks_space);
     return true;
 }
@@ -190,6 +196,41 @@ void gc_blocks_resize(size_t waiting) {
     set_capacity(gc_max(gc_size_heap(capacity, taken + gc_round_up(waiting, block_size)),
                         gc_round_up(taken, GC_GRAIN)));
 }
+
+// ---- Room for large objects
+
+// The reserve costs pauses, so it shrinks to nothing as live objects come to take half of the heap.
+// It stays while the taken blocks have free memory in them, which small objects can use instead.
+void gc_blocks_plan_reserve(void) {
+    size_t max = gc_blocks_space.max, used = gc_blocks_space.used;
+    size_t taken = gc_blocks_space.capacity - gc_blocks_free_bytes();
+    size_t spare = max - gc_min(2 * used, max), in_holes = taken - gc_min(used, taken);
+    planned_reserve = gc_min(gc_max(spare, 4 * in_holes), max) / RESERVE_PART_OF_HEAP;
+    used_after_pause = used;
+}
+
+// What the heap can still grow by is as good as free.
+size_t gc_blocks_wanted_reserve(void) {
+    size_t growth = gc_blocks_space.max - gc_blocks_space.capacity;
+    return planned_reserve - gc_min(growth, planned_reserve);
+}
+
+size_t gc_blocks_large_reserve(void) {
+    size_t allocated = gc_max(gc_blocks_space.used, used_after_pause) - used_after_pause;
+    return gc_min(gc_blocks_wanted_reserve(), allocated / RESERVE_PART_OF_ALLOCATED);
+}
+
+void gc_blocks_explain_failure(const struct gc_allocation *allocation) {
+    size_t max = gc_blocks_space.max, free = max - gc_min(gc_blocks_space.used, max);
+    if (allocation->after != GC_EFFORT_LAST_RESORT || free < allocation->size + max / SPARE_PART)
+        return;
+    gc_pause_cause("Fragmentation");
+    gc_note("Out of memory through fragmentation: no room for %zu bytes with %zuK free, of which "
+            "%zuK is in whole blocks",
+            allocation->size, free >> 10, gc_blocks_free_bytes() >> 10);
+}
+
+// ---- Looking inside
 
 void gc_blocks_survey(gc_survey_visitor *visit, void *context) {
     for (size_t block = 0; block < block_count; block++) {

@@ -5,10 +5,15 @@ $(call flags_for,gc/tests/,-Igc $(call library_flags,glib-2.0))
 $(BUILD)/tests/gc: $(call objects,$(wildcard gc/tests/*.c) gc/core/machine.c) $(GC_CHECK_OBJECTS) $(GC_LIBRARY)
 	@mkdir -p $(@D)
 	@echo "LINK $@"
-	@$(LINK) -o $@ $^ -lcriterion -ljansson -lglib-2.0 -Wl,-rpath,'$$ORIGIN/../lib'
+	@$(LINK) -o $@ $^ $(NEEDS_JEMALLOC) -lcriterion -ljansson -lglib-2.0 -Wl,-rpath,'$$ORIGIN/../lib'
+
+$(BUILD)/tests/late_embedder: $(call objects,gc/tests/programs/late_embedder.c)
+	@mkdir -p $(@D)
+	@echo "LINK $@"
+	@$(LINK) -o $@ $^ -ldl
 
 .PHONY: check-gc
-check-gc: $(BUILD)/tests/gc $(GC_TOOL)
+check-gc: $(BUILD)/tests/gc $(BUILD)/tests/late_embedder $(GC_TOOL)
 	@BUILD='$(BUILD)' $< $(TEST_FLAGS)
 
 # `make test` runs these once, with assertions. The VM's tests and the soak use the normal library.

@@ -81,13 +81,56 @@ static void holes_are_reused(struct check_thread *self) {
     scatter(self, 100, 2);
     check_collect(self);
     uint64_t pauses = check_statistics().full.count;
-    for (uint32_t i = 0; i < 4 * MB / NODE_SIZE; i++)
+    // Only 2 MiB is in free pages.
+    for (uint32_t i = 0; i < 7 * MB / 2 / NODE_SIZE; i++)
         check_push(self, &self->roots[1], i);
     cr_assert_eq(check_statistics().full.count, pauses);
 }
 
 Test(marksweep, holes_of_one_size_serve_another) {
     pauses_run("-Xgc:marksweep -Xms8m -Xmx8m", holes_are_reused);
+}
+
+// One new node in nine survives, until a quarter of the heap is alive. Every page that small
+// objects get stays in use, and a table that doubles needs whole ones.
+static void grow_a_table_among_survivors(struct check_thread *self) {
+    uint32_t length = 1;
+    self->roots[1] = check_new_refs(self, length);
+    for (uint32_t i = 0; i < check_statistics().max / 4 / NODE_SIZE; i++) {
+        for (unsigned garbage = 0; garbage < 8; garbage++)
+            check_new_node(self, 0);
+        check_push(self, &self->roots[0], i);
+        if (i / 2 == length) {
+            length *= 2;
+            self->roots[1] = check_new_refs(self, length);
+        }
+    }
+    cr_assert_eq(gc_array_length(self->roots[1]), 128 * KB);
+}
+
+Test(marksweep, keeps_pages_for_large_objects) {
+    pauses_run("-Xgc:marksweep -Xms16m -Xmx16m", grow_a_table_among_survivors);
+}
+
+Test(refcount, keeps_pages_for_large_objects) {
+    pauses_run("-Xgc:refcount -Xms16m -Xmx16m", grow_a_table_among_survivors);
+}
+
+static void blame_fragmentation(struct check_thread *self) {
+    size_t max = check_statistics().max;
+    cr_assert_not(gc_allocate_array(self->mutator, check_types.bytes, 1, max - 8));
+    cr_assert_not(pauses_noted("fragmentation"));
+    scatter(self, 100, 8);
+    cr_assert_not(gc_allocate_array(self->mutator, check_types.bytes, 1, max / 2));
+    cr_assert(pauses_noted("Out of memory through fragmentation"));
+}
+
+Test(marksweep, says_when_fragmentation_is_the_cause) {
+    pauses_run("-Xgc:marksweep -Xms8m -Xmx8m", blame_fragmentation);
+}
+
+Test(refcount, says_when_fragmentation_is_the_cause) {
+    pauses_run("-Xgc:refcount -Xms8m -Xmx8m", blame_fragmentation);
 }
 
 static void takes_the_best_fit(struct check_thread *self) {

@@ -38,6 +38,12 @@ Test(examples, embedding_runs_on_a_plug_in) {
     command_expect(outcome, "^the last list adds up to 1249975000$");
 }
 
+Test(embedding, may_load_the_library_late) {
+    struct outcome outcome = command_run("@/tests/late_embedder @/lib/libgclab.so -Xgc:g1");
+    cr_assert_eq(outcome.status, 0, "%s", outcome.text);
+    command_expect(outcome, "Pause Full \\(Late\\)");
+}
+
 // Returns the file's number of lines.
 static size_t expect_shown(const char *page, const char *example) {
     g_autofree char *text = NULL, *source = NULL;

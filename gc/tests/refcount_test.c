@@ -1,7 +1,9 @@
 // What counts free by themselves, and what is left to the cycle collector.
 #include <criterion/criterion.h>
+#include <gclab/listener.h>
 
 #include "check/scenarios.h"
+#include "command.h"
 #include "pauses.h"
 
 #define WITHOUT_CYCLES "-Xgc:refcount -XX:-CollectCycles "
@@ -91,4 +93,69 @@ Test(refcount, counts_alone_finalize) {
 
 Test(refcount, counts_alone_recover_from_exhaustion) {
     pauses_run(WITHOUT_CYCLES "-Xmx8m", check_exhaustion);
+}
+
+// Each pair is a cycle, which no count could free.
+static void new_cycles_die(struct check_thread *self) {
+    for (uint32_t i = 0; i < 500; i++) {
+        self->roots[0] = GC_NULL;
+        check_push(self, &self->roots[0], 0);
+        self->roots[1] = self->roots[0];
+        check_push(self, &self->roots[0], 1);
+        gc_store(self->mutator, self->roots[1], NODE_NEXT, self->roots[0]);
+    }
+    check_collect(self);
+    cr_assert_eq(pauses_total("freed_uncounted_bytes"), 998 * NODE_SIZE);
+    cr_assert_eq(pauses_total("freed_by_counts_bytes"), 0);
+    cr_assert_eq(pauses_total("freed_by_cycle_collector_bytes"), 0);
+}
+
+Test(refcount, reports_apart_what_never_had_a_count) {
+    pauses_run("-Xgc:refcount -Xmx8m", new_cycles_die);
+}
+
+static size_t metadata_peak;
+
+static void note_metadata(const struct gc_end_event *end) {
+    metadata_peak = end->metadata_peak_bytes;
+}
+
+static bool listen(const struct gc_start_event *event, bool *wanted, struct gc_error *error) {
+    (void)event, (void)error;
+    return *wanted = true;
+}
+
+// No one runs the finalizers, so all of them stay pending.
+static void flood_of_finalizers(struct check_thread *self) {
+    enum { COUNT = 250000 };
+    self->roots[0] = check_new_refs(self, COUNT);
+    for (uint32_t i = 0; i < COUNT; i++) {
+        self->roots[1] = check_new_node(self, i);
+        gc_ref reference = check_new_reference(self, GC_FINAL, &self->roots[1]);
+        gc_store(self->mutator, self->roots[0], gc_element_offset(i), reference);
+    }
+    self->roots[1] = GC_NULL;
+    for (unsigned i = 0; i < 3; i++)
+        check_collect(self);
+    gc_finish();
+    cr_assert_eq(pauses_total("pending_references"), COUNT);
+    cr_assert_lt(metadata_peak / COUNT, 90, "%zu bytes for each", metadata_peak / COUNT);
+}
+
+Test(refcount, keeps_little_beside_the_heap_for_each_finalizer) {
+    static const struct gc_listener listener = {.start = listen, .end = note_metadata};
+    gc_register_listener(&listener);
+    pauses_run("-Xgc:refcount -Xms16m -Xmx16m -XX:-VerifyHeap", flood_of_finalizers);
+}
+
+Test(refcount, names_jemalloc_to_a_program_that_lacks_it) {
+    struct outcome outcome = command_run("@/tests/late_embedder @/lib/libgclab.so -Xgc:refcount");
+    cr_assert_eq(outcome.status, 1, "%s", outcome.text);
+    command_expect(outcome, "refcount needs jemalloc.*-ljemalloc");
+}
+
+Test(refcount, works_when_jemalloc_is_to_zero_memory) {
+    struct outcome outcome = command_run(
+        "env MALLOC_CONF=zero:true @/libexec/gclab/gc-tool check refcount --only sizes");
+    cr_assert_eq(outcome.status, 0, "%s", outcome.text);
 }

@@ -32,6 +32,8 @@ static struct gc_range allocate(struct gc_mutator *mutator, const struct gc_allo
     struct gc_range range =
         lines_allocate(&state_of(mutator)->allocator, request->size, request->wanted,
                        policy_headroom() + (request->after ? 0 : policy_plan.copy_reserve));
+    if (!range.start)
+        gc_blocks_explain_failure(request);
     atomic_fetch_add_explicit(&gc_blocks_space.used, gc_range_size(range), memory_order_relaxed);
     atomic_store_explicit(&settled, false, memory_order_relaxed);
     return range;

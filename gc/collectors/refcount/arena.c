@@ -5,6 +5,13 @@
 #include <stdio.h>
 #include <string.h>
 
+// jemalloc cannot be loaded late, so a library that needed it could not be either. A program that
+// wants this collector links jemalloc itself; in any other, these are null.
+#pragma weak mallctl
+#pragma weak mallocx
+#pragma weak nallocx
+#pragma weak sdallocx
+
 enum { PAGE_SIZE = 4096, LARGEST_SLAB = 16 * PAGE_SIZE };
 
 static extent_hooks_t *system_hooks;
@@ -14,17 +21,24 @@ static size_t requested;
 
 static void *take_extent(extent_hooks_t *hooks, void *address, size_t size, size_t alignment,
                          bool *zero, bool *commit, unsigned index) {
-    (void)hooks;
+    (void)hooks, (void)index;
     // Only jemalloc's own tables are aligned to more than a page. They do not belong in the heap.
     if (alignment > PAGE_SIZE) {
         gc_metadata_add(size);
-        return system_hooks->alloc(system_hooks, address, size, alignment, zero, commit, index);
+        // In arena 0's name: ours may still be in the making, which jemalloc 5.2 does not survive.
+        return system_hooks->alloc(system_hooks, address, size, alignment, zero, commit, 0);
     }
     // jemalloc first asks for megabytes to keep in store, and then for what it needs.
-    if (address || *zero || size > gc_max(nallocx(requested, 0) + PAGE_SIZE, LARGEST_SLAB))
+    if (address || size > gc_max(nallocx(requested, 0) + PAGE_SIZE, LARGEST_SLAB))
         return NULL;
+    struct gc_range extent =
+        gc_blocks_take(size, requested < GC_LARGE_OBJECT ? gc_blocks_large_reserve() : 0);
+    if (extent.start && *zero) {
+        gc_unpoison(extent);
+        memset(extent.start, 0, size);
+    }
     *commit = true;
-    return gc_blocks_take(size, 0).start;
+    return extent.start;
 }
 
 // False means success.
@@ -46,6 +60,10 @@ bool arena_start(struct gc_error *error) {
     extent_hooks_t *ours = &hooks;
     size_t size = sizeof arena;
     ssize_t at_once = 0;
+    if (!mallctl)
+        return gc_fail(error, "refcount needs jemalloc, which this program has not loaded: link it "
+                              "with -Wl,--no-as-needed -ljemalloc, or set "
+                              "LD_PRELOAD=libjemalloc.so.2");
     if (!gc_blocks_start("Arena", PAGE_SIZE, error))
         return false;
     size_t page = 0;

@@ -8,21 +8,21 @@
 // so an object that dies young is never looked at.
 //
 // Invariant, after a pause: an object's count is the number of references to it from the fields of
-// counted objects and from `held`, and every reachable object's is above zero.
+// counted objects, `held` and the holdings, and every reachable object's is above zero.
 #include <gclab/blocks.h>
 #include <gclab/slot_log.h>
 
 #include "arena.h"
 #include "births.h"
 #include "counts.h"
+#include "holdings.h"
 
 static bool collects_cycles = true;
 static size_t interval = 32 << 20;
 
 // ---- The write barrier
 
-// The collector writes these three fields of a reference object itself, without a barrier. They are
-// not counted, but treated like roots for as long as the reference lives.
+// Three fields of a reference object are not logged: see holdings.h.
 static bool is_counted(gc_ref object, const struct gc_slot *slot) {
     if (GC_LIKELY(gc_info_of(object)->strength == GC_STRONG))
         return true;
@@ -44,13 +44,13 @@ static void flush(struct gc_mutator *mutator) {
 
 // ---- Counting
 
-enum { WAITING_INCREMENTS = 4096 };
+enum { WAITING_COUNTS = 4096 };
 
 static struct gc_stack increments, decrements;
-// What the roots referred to at the last pause, what has fallen to zero in this one, and the
-// counted reference objects.
-static struct gc_stack held, dying, references;
-static size_t resident_bytes;
+// What the last pause counted until this one, such as the roots; and what has fallen to zero.
+static struct gc_stack held, dying;
+// The bytes of the residents, and of the new objects that have become one in this pause.
+static size_t resident_bytes, counted_bytes;
 static bool clears_soft;
 
 GC_INLINE void push_value(struct gc_slot *slot, void *stack) {
@@ -91,28 +91,22 @@ static void hold(struct gc_slot *slot, void *context) {
     push_value(slot, &held);
 }
 
-static void hold_fields(gc_ref reference) {
-    const struct gc_layout *layout = &gc_type_details[gc_type_of(reference)].layout;
-    struct gc_slot *done = gc_slot_at(reference, layout->done_offset);
-    hold(gc_slot_at(reference, layout->pending_offset), NULL);
-    if (layout->done_offset && gc_slot_get(done) != reference)
-        hold(done, NULL);
-    if (!gc_referent_is_weak(reference, clears_soft))
-        hold(gc_referent_slot(reference), NULL);
+static void push_increment(gc_ref object) {
+    gc_stack_push(&increments, object);
 }
 
 GC_INLINE void increment(gc_ref object) {
     if (!counts_increment(object))
         return;
     if (!counts_is_resident(object)) {
+        size_t size = gc_object_size(object);
         counts_toggle_resident(object);
-        resident_bytes += gc_object_size(object);
+        resident_bytes += size;
+        counted_bytes += size;
     }
     for_each_child(object, push_value, &increments);
-    if (GC_UNLIKELY(gc_referent_slot(object))) {
-        gc_stack_push(&references, object);
-        hold_fields(object);
-    }
+    if (GC_UNLIKELY(gc_referent_slot(object)))
+        holdings_add(object, clears_soft, push_increment);
 }
 
 // Nothing is freed yet: a finalizer may need what has fallen to zero.
@@ -127,6 +121,35 @@ static void apply_increments(void) {
     drain(&increments, increment);
 }
 
+// These three keep the stacks short, however many references are counted in a row.
+
+static void apply_increments_if_many(void) {
+    if (gc_stack_size(&increments) > WAITING_COUNTS)
+        apply_increments();
+}
+
+static void increment_soon(gc_ref object) {
+    push_increment(object);
+    apply_increments_if_many();
+}
+
+static void decrement_soon(gc_ref object) {
+    gc_stack_push(&decrements, object);
+    if (gc_stack_size(&decrements) > WAITING_COUNTS)
+        drain(&decrements, decrement);
+}
+
+static void decrement_in_next_pause(gc_ref object) {
+    gc_stack_push(&held, object);
+}
+
+// The stacks lie beside the heap, so one that a burst has made long is not kept for the next.
+static void release_if_long(struct gc_stack *empty) {
+    GC_ASSERT(gc_stack_size(empty) == 0);
+    if ((size_t)(empty->limit - empty->base) * sizeof *empty->base > gc_settings.max_heap / 4)
+        gc_stack_free(empty);
+}
+
 static void retain(struct gc_stack *objects, bool (*is_live)(gc_ref object)) {
     uint64_t *kept = objects->base;
     for (const uint64_t *object = objects->base; object < objects->top; object++)
@@ -139,24 +162,23 @@ static void count_change(struct gc_slot *slot, gc_ref old, void *context) {
     (void)context;
     push_value(slot, &increments);
     push_value(&(struct gc_slot){old}, &decrements);
-    if (gc_stack_size(&increments) > WAITING_INCREMENTS)
-        apply_increments();
+    apply_increments_if_many();
 }
 
 // Passing over the new objects that nothing reaches would free their cycles too, as a trace does.
 // Where counts are to work alone, each gets a count for a moment, which has its fields counted.
 static void count_birth(gc_ref object) {
-    gc_stack_push(&increments, object);
+    increment_soon(object);
     gc_stack_push(&decrements, object);
 }
 
 // All the increments come first, so that no count touches zero on its way to being positive.
 static void settle_counts(void) {
     gc_phase("Increments");
-    for (uint64_t object; gc_stack_pop(&held, &object);)
-        gc_stack_push(&decrements, object);
-    for (const uint64_t *reference = references.base; reference < references.top; reference++)
-        hold_fields(*reference);
+    struct gc_stack empty = decrements;
+    decrements = held;
+    held = empty;
+    holdings_count_changes(clears_soft, increment_soon);
     gc_visit_roots(GC_ROOTS_STRONG, gc_heap, hold, NULL);
     gc_slot_log_replay(count_change, NULL);
     if (!collects_cycles)
@@ -164,8 +186,10 @@ static void settle_counts(void) {
     apply_increments();
 
     gc_phase("Decrements");
+    holdings_release_changes(clears_soft, decrement_soon);
     drain(&decrements, decrement);
-    retain(&references, counts_is_positive);
+    release_if_long(&decrements);
+    holdings_retain(counts_is_positive, decrement_in_next_pause);
 }
 
 static gc_ref survivor(gc_ref object) {
@@ -173,15 +197,17 @@ static gc_ref survivor(gc_ref object) {
 }
 
 static void discover_from(size_t first) {
-    for (size_t i = first; i < gc_stack_size(&references); i++)
-        if (gc_referent_is_weak(references.base[i], clears_soft) &&
-            !counts_is_positive(gc_slot_get(gc_referent_slot(references.base[i]))))
-            gc_stack_push(&gc_worker_at(0)->discovered, references.base[i]);
+    for (size_t i = first; i < holdings_size(); i++) {
+        gc_ref reference = holdings_reference_at(i);
+        if (gc_referent_is_weak(reference, clears_soft) &&
+            !counts_is_positive(gc_slot_get(gc_referent_slot(reference))))
+            gc_stack_push(&gc_worker_at(0)->discovered, reference);
+    }
 }
 
 static gc_ref resurrect(struct gc_worker *worker, gc_ref object) {
     (void)worker;
-    size_t known = gc_stack_size(&references);
+    size_t known = holdings_size();
     hold(&(struct gc_slot){object}, NULL);
     apply_increments();
     discover_from(known);
@@ -211,6 +237,7 @@ static void free_uncounted(void) {
     gc_phase("Free");
     births_settle();
     drain(&dying, free_unless_resurrected);
+    release_if_long(&dying);
 }
 
 // ---- The cycle collector
@@ -221,11 +248,13 @@ static void mark(void) {
     gc_phase("Mark");
     gc_marks_clear(gc_blocks_extent());
     gc_mark(&(struct gc_marking){.clear_soft = clears_soft});
-    retain(&references, gc_is_marked);
-    retain(&held, gc_is_marked);
-    for (size_t i = 0, count = gc_stack_size(&references); i < count; i++)
-        hold_fields(references.base[i]);
+    release_if_long(&gc_worker_at(0)->discovered);
+    release_if_long(&gc_worker_at(0)->tasks);
+    holdings_retain(gc_is_marked, decrement_in_next_pause);
+    holdings_count_changes(clears_soft, increment_soon);
     apply_increments();
+    holdings_release_changes(clears_soft, decrement_in_next_pause);
+    retain(&held, gc_is_marked);
 }
 
 GC_INLINE void uncount_if_live(struct gc_slot *slot, void *context) {
@@ -268,6 +297,7 @@ static struct gc_range allocate(struct gc_mutator *mutator, const struct gc_allo
     atomic_store_explicit(&settled, false, memory_order_relaxed);
     if (object)
         return (struct gc_range){gc_address(object), gc_address(object) + request->size};
+    gc_blocks_explain_failure(request);
     exhausted = true;
     return (struct gc_range){0};
 }
@@ -280,7 +310,8 @@ static bool is_crowded(void) {
 
 static enum gc_effort collect(const struct gc_request *request) {
     bool complete = request->effort >= GC_EFFORT_COMPLETE || is_crowded();
-    size_t before = resident_bytes + births_bytes(), in_cycles = 0;
+    size_t before = resident_bytes, born = births_bytes(), in_cycles = 0;
+    counted_bytes = 0;
     clears_soft = request->clear_soft;
     if (complete && collects_cycles) {
         settle_counts();
@@ -298,19 +329,21 @@ static enum gc_effort collect(const struct gc_request *request) {
         } while (complete && resident_bytes < previous);
     }
 
-    size_t by_counts = before - resident_bytes - in_cycles;
-    gc_count("freed_by_counts_bytes", by_counts);
+    gc_count("freed_uncounted_bytes", born - counted_bytes);
+    gc_count("freed_by_counts_bytes", before + counted_bytes - resident_bytes - in_cycles);
     gc_count("freed_by_cycle_collector_bytes", in_cycles);
     gc_blocks_space.used = resident_bytes;
     exhausted = false;
     settled = true;
     if (!complete) {
         gc_pause_name(GC_PAUSE_YOUNG, "Count");
+        gc_blocks_plan_reserve();
         return GC_EFFORT_ORDINARY;
     }
     if (gc_settings.initial_heap < gc_settings.max_heap)
         births_release();
     gc_blocks_resize(request->size + request->size / 2);
+    gc_blocks_plan_reserve();
     resident_after_trace = resident_bytes;
     return clears_soft ? GC_EFFORT_LAST_RESORT : GC_EFFORT_COMPLETE;
 }

@@ -6,7 +6,7 @@
 #ifndef GCLAB_BLOCKS_H
 #define GCLAB_BLOCKS_H
 
-#include "heap.h"
+#include "collector.h"
 
 // The one space. The pool keeps its capacity; the collector says how much is used.
 extern struct gc_space gc_blocks_space;
@@ -19,6 +19,18 @@ bool gc_blocks_start(const char *space_name, size_t block_size, struct gc_error 
 struct gc_range gc_blocks_take(size_t size, size_t reserve);
 void gc_blocks_free(struct gc_range blocks);
 
+// An object of this size needs several blocks to itself.
+enum { GC_LARGE_OBJECT = 32 * 1024 };
+
+// The `reserve` for smaller objects, if they never move. Their survivors could otherwise end up in
+// every block, and leave none for a large object in a heap that is mostly free. The second says
+// how much is wanted; the first gives way where that would bring the next pause much nearer.
+size_t gc_blocks_large_reserve(void);
+size_t gc_blocks_wanted_reserve(void);
+
+// For an `allocate` that has found no room: if that is final and fragmentation is why, logs so.
+void gc_blocks_explain_failure(const struct gc_allocation *allocation);
+
 size_t gc_blocks_free_bytes(void);
 bool gc_block_is_taken(const void *address);
 // No block outside it has ever been taken.
@@ -30,6 +42,8 @@ struct gc_range gc_blocks_extent(void);
 void gc_blocks_free_unmarked(void);
 // Applies the sizing policy after a trace of the whole heap. `waiting` bytes are about to be taken.
 void gc_blocks_resize(size_t waiting);
+// Sets the reserve for large objects, once `used` is up to date.
+void gc_blocks_plan_reserve(void);
 // A collector's `survey`: a taken block is as full as its marks say, or full if it has none.
 void gc_blocks_survey(gc_survey_visitor *visit, void *context);
 

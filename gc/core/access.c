@@ -125,10 +125,10 @@ GC_TUNED static void move_slots(struct gc_slot *to, const struct gc_slot *from, 
     if (to < from) {
         move_vectors(to, from, in_vectors);
         for (size_t i = in_vectors; i < count; i++)
-            gc_root_set(to + i, gc_root_get(from + i));
+            gc_root_set(to + i, gc_slot_acquire(from + i));
     } else {
         for (size_t i = count; i-- > in_vectors;)
-            gc_root_set(to + i, gc_root_get(from + i));
+            gc_root_set(to + i, gc_slot_acquire(from + i));
         move_vectors(to, from, in_vectors);
     }
 }
@@ -164,7 +164,7 @@ static bool load_in_bulk(struct gc_mutator *mutator, gc_ref from, uint32_t first
         gc_ref value;
         if (!gc_try_load(mutator, from, gc_element_offset(i), &value) &&
             gc_load_slow(mutator, from, gc_elements(from) + i) !=
-                gc_root_get(gc_elements(from) + i))
+                gc_slot_acquire(gc_elements(from) + i))
             return false;
     }
     return true;
@@ -278,7 +278,8 @@ gc_ref gc_referent_get(struct gc_mutator *mutator, gc_ref reference) {
 }
 
 bool gc_referent_is(struct gc_mutator *mutator, gc_ref reference, gc_ref object) {
-    gc_ref referent = gc_root_get(gc_slot_at(reference, referent_offset(reference)));
+    gc_ref referent =
+        core_peek_weakly(reference, gc_slot_at(reference, referent_offset(reference)));
     // Behind a load barrier the slot may still point to where the object was.
     return referent == object || (mutator->sieves.loads_call_out && referent && object &&
                                   gc_forwarded(referent) == object);

@@ -98,7 +98,7 @@ gc_ref gc_supply_cells(struct gc_mutator *mutator, size_t size, gc_ref first, si
     return previous;
 }
 
-void core_flush_mutator(struct gc_mutator *mutator, void *context) {
+void gc_flush_mutator(struct gc_mutator *mutator, void *context) {
     (void)context;
     struct mutator *self = mutator_of(mutator);
     retire_buffer(self);
@@ -139,7 +139,7 @@ static struct gc_range ask_collector(struct mutator *self, struct gc_allocation 
         struct gc_range memory = {0};
         if (possible)
             memory = core_collector->allocate(&self->fast, allocation);
-        if (gc_range_size(memory) > 0 || !core_collector->collect || self->holds >= CRITICAL)
+        if (gc_range_size(memory) > 0 || !core_collector->collect || self->critical_depth > 0)
             return memory;
         if (possible && core_collector->await_memory &&
             core_collector->await_memory(&self->fast, allocation->size))

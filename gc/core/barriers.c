@@ -128,6 +128,7 @@ void core_fix_barriers(void) {
     if (core_observes_stores)
         gc_barrier_add((struct gc_barrier){
             .hook = GC_BEFORE_STORE, .store = tell_listeners, .copy = tell_listeners_of_copy});
+    gc_roots_have_barrier = description.hooks[GC_ON_ROOT_LOAD].count > 0;
     is_fixed = true;
 }
 
@@ -178,6 +179,11 @@ static void change_flags(uint32_t on, uint32_t off) {
 void gc_switch_barriers(uint32_t on, uint32_t off) {
     change_flags(on, off);
     gc_for_each_mutator(core_apply_barriers, NULL);
+}
+
+void gc_switch_barriers_by_handshake(struct gc_mutator *self, uint32_t on, uint32_t off) {
+    change_flags(on, off);
+    core_handshake_every_thread(mutator_of(self), core_apply_barriers);
 }
 
 // ---- Acting

@@ -14,15 +14,33 @@ static uint64_t complete_end_ns, complete_allocated_bytes;
 static unsigned futile_count;
 static bool memory_is_short;
 
+static _Atomic uint64_t ended_count;
+
+// Returns false, with the world running, if another thread's pause came first.
+static bool try_stop_for_pause(struct mutator *self) {
+    uint64_t ended_before = ended_count, wait_ns = core_close_gate(self);
+    if (ended_count != ended_before || !core_try_stop_world(self)) {
+        core_open_gate();
+        return false;
+    }
+    core_stop.critical_wait_ns = wait_ns;
+    return true;
+}
+
+static void stop_for_pause(struct mutator *self) {
+    while (!try_stop_for_pause(self))
+        continue;
+}
+
 static void open_pause(struct gc_pause_event *pause, const char *cause, bool is_first,
                        bool forced) {
-    gc_for_each_mutator(core_flush_mutator, NULL);
+    gc_for_each_mutator(gc_flush_mutator, NULL);
     core_pause_open(pause, cause, is_first ? core_stop.requested_ns : gc_now());
     core_sizing_pause_began(forced);
     if (is_first)
         pause->safepoint_ns = core_stop.wait_ns;
-    if (is_first && core_stop.waited_for_critical)
-        gc_count("critical_wait_ns", core_stop.wait_ns);
+    if (is_first && core_stop.critical_wait_ns > 0)
+        gc_count("critical_wait_ns", core_stop.critical_wait_ns);
     TELL_LISTENERS(before_pause, pause);
 }
 
@@ -64,6 +82,8 @@ static void collect(struct gc_pause_event *pause, enum gc_effort effort, size_t 
 
 static void end_pauses(struct gc_pause_event pauses[], unsigned count) {
     core_pause_time(&pauses[count - 1]);
+    ended_count++;
+    core_open_gate();
     core_resume_world();
     for (unsigned i = 0; i < count; i++)
         core_pause_report(&pauses[i]);
@@ -75,7 +95,7 @@ static bool is_thrashing(void) {
 
 bool core_collect_for(struct mutator *self, struct gc_allocation *allocation,
                       struct gc_range *memory) {
-    if (!core_try_stop_world(self))
+    if (!try_stop_for_pause(self))
         return false;
     struct gc_pause_event pauses[GC_EFFORT_LAST_RESORT];
     bool possible = allocation->size <= gc_settings.max_heap;
@@ -103,10 +123,10 @@ bool core_collect_for(struct mutator *self, struct gc_allocation *allocation,
 
 void gc_collect_with_effort(struct gc_mutator *self, enum gc_effort effort, const char *cause) {
     // Nothing may move under a critical region, and the caller cannot wait for its own to end.
-    if (!core_collector->collect || mutator_of(self)->holds >= CRITICAL)
+    if (!core_collector->collect || mutator_of(self)->critical_depth > 0)
         return;
     struct gc_pause_event pause;
-    core_stop_world(mutator_of(self));
+    stop_for_pause(mutator_of(self));
     open_pause(&pause, cause, true, true);
     collect(&pause, effort, 0);
     end_pauses(&pause, 1);
@@ -124,7 +144,7 @@ void gc_collect_last_resort(struct gc_mutator *mutator, const char *cause) {
 void gc_run_pause(struct gc_mutator *self, const char *cause, void (*operation)(void *context),
                   void *context) {
     struct gc_pause_event pause;
-    core_stop_world(mutator_of(self));
+    stop_for_pause(mutator_of(self));
     open_pause(&pause, cause, true, false);
     operation(context);
     close_pause(&pause);

@@ -4,17 +4,23 @@
 
 #include <gclab/listener.h>
 #include <pthread.h>
-#include <sys/queue.h>
 
 #pragma GCC visibility push(hidden)
 
 struct mutator {
     struct gc_mutator fast;
-    // RUNNING, plus CRITICAL for each critical region. Only at zero may the world count as stopped.
-    _Atomic unsigned holds;
-    bool parked, has_roots, keeps_polling;
+    // False while it is native or parked at a safepoint. Only then does it count as stopped.
+    atomic_bool running;
+    // The world's lock guards these. `owed` has a bit for each handshake that it has yet to finish.
+    bool parked, has_roots, keeps_polling, is_served, is_leaving;
+    uint8_t owed;
+    uint32_t index;
     void *data;
-    TAILQ_ENTRY(mutator) link;
+
+    unsigned critical_depth;
+    // Roots of the core's own: a long array that it is zeroing, and the arrays that it has pinned.
+    gc_ref unfinished;
+    struct gc_stack pins;
 
     // While each allocation is observed, the fast path is shown neither of these.
     char *buffer_end;
@@ -29,8 +35,6 @@ struct mutator {
 };
 
 _Static_assert(sizeof(struct mutator) <= GC_MUTATOR_STATE_OFFSET, "the collector's state follows");
-
-enum { RUNNING = 1, CRITICAL = 2 };
 
 static inline struct mutator *mutator_of(struct gc_mutator *mutator) {
     return (struct mutator *)mutator;
@@ -66,18 +70,32 @@ size_t core_capacity(void);
 // ---- types.c and roots.c
 
 struct gc_slot *core_owner_root_new(gc_ref owner);
+// What a referent's slot, or a weak root if `reference` is GC_NULL, holds for the mutators. It
+// keeps nothing alive.
+gc_ref core_peek_weakly(gc_ref reference, const struct gc_slot *slot);
 
 // ---- mutator.c
 
 // Returns false, with the world running, if another thread stopped it first.
 bool core_try_stop_world(struct mutator *self);
-void core_stop_world(struct mutator *self);
 void core_resume_world(void);
-// When the stop was asked for, how long it took, and whether a critical region held it up.
-extern struct stop {
-    uint64_t requested_ns, wait_ns;
-    bool waited_for_critical;
-} core_stop;
+// When the stop was asked for, how long it took, and how long critical regions had put it off.
+extern struct stop { uint64_t requested_ns, wait_ns, critical_wait_ns; } core_stop;
+
+// ---- handshake.c
+
+// gc_handshake_all, with the collector's threads too.
+void core_handshake_every_thread(struct mutator *self, gc_mutator_operation *operation);
+// For assertions. It is running, and this thread is not inside a handshake's operation.
+bool core_may_reach_safepoint(const struct mutator *self);
+// This thread may use the mutator's state: it is its own, or is held still for it.
+bool core_controls(const struct mutator *mutator);
+
+// ---- pinning.c
+
+// Between these no mutator is in a critical region. The first returns how long it waited for that.
+uint64_t core_close_gate(struct mutator *self);
+void core_open_gate(void);
 
 // ---- barriers.c and barrier_kinds.c
 
@@ -93,8 +111,6 @@ void core_apply_barriers(struct gc_mutator *mutator, void *context);
 // ---- allocate.c
 
 extern _Atomic uint64_t core_allocated_bytes;
-// Gives the collector back the mutator's buffer, cells and logs.
-void core_flush_mutator(struct gc_mutator *mutator, void *context);
 
 // ---- collect.c
 

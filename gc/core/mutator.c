@@ -1,172 +1,195 @@
-// Mutators, and how the world is stopped.
+// Mutators, their safepoints, and how the world is stopped.
 //
-// A mutator writes its `holds` and then reads its `poll`; the thread that stops the world writes
-// each `poll` and then reads each `holds`. All four are sequentially consistent, so at least one of
-// the two sees the other, and going native takes no lock.
+// A mutator writes its `running` and then reads its `poll`; a thread that wants it to hold still
+// writes its `poll` and then reads its `running`. All four are sequentially consistent, so at least
+// one of the two sees the other, and going native takes no lock.
 #include <stdlib.h>
 #include <string.h>
 
-#include "core.h"
+#include "safepoint.h"
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t arrived = PTHREAD_COND_INITIALIZER, resumed = PTHREAD_COND_INITIALIZER;
-// The list does not change while there is a `stopper`.
-static TAILQ_HEAD(, mutator) mutators = TAILQ_HEAD_INITIALIZER(mutators);
-static struct mutator *stopper;
-static uint32_t attached_count;
-
+struct world core_world = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
 struct stop core_stop;
 
-static unsigned own_holds(const struct mutator *self) {
-    return atomic_load_explicit(&self->holds, memory_order_relaxed);
+static pthread_cond_t resumed = PTHREAD_COND_INITIALIZER;
+static atomic_bool is_stopped;
+static _Thread_local struct gc_mutator *current;
+
+struct gc_mutator *gc_current_mutator(void) {
+    return current;
 }
 
-// With the lock. The stopper makes a parked mutator running again, so that it gets a turn even if
-// the next stop is asked for before it has woken.
+void *gc_mutator_data(struct gc_mutator *mutator) {
+    return mutator_of(mutator)->data;
+}
+
+bool gc_mutator_is_running(struct gc_mutator *mutator) {
+    return mutator_of(mutator)->running;
+}
+
+bool gc_world_is_stopped(void) {
+    return is_stopped;
+}
+
+// ---- Safepoints
+
+static bool must_stop(const struct mutator *mutator) {
+    return core_world.stopper && core_world.stopper != mutator;
+}
+
+void core_update_poll(struct mutator *mutator) {
+    mutator->fast.poll = mutator->keeps_polling || mutator->owed || must_stop(mutator);
+}
+
+// The stopper makes a parked mutator running again, so that it gets a turn even if the next stop is
+// asked for before it has woken.
 static void park(struct mutator *self) {
     self->parked = true;
-    self->holds = 0;
-    pthread_cond_signal(&arrived);
+    self->running = false;
+    pthread_cond_broadcast(&core_world.changed);
     while (self->parked)
-        pthread_cond_wait(&resumed, &lock);
+        pthread_cond_wait(&resumed, &core_world.lock);
+}
+
+void core_yield(struct mutator *self) {
+    if (must_stop(self))
+        park(self);
+    if (core_world.stopper != self)
+        core_serve_self(self);
 }
 
 void gc_safepoint(struct gc_mutator *mutator) {
-    struct mutator *self = mutator_of(mutator);
-    if (own_holds(self) >= CRITICAL)
-        return;
-    pthread_mutex_lock(&lock);
-    if (stopper && stopper != self)
-        park(self);
-    pthread_mutex_unlock(&lock);
+    GC_ASSERT(core_may_reach_safepoint(mutator_of(mutator)));
+    pthread_mutex_lock(&core_world.lock);
+    core_yield(mutator_of(mutator));
+    pthread_mutex_unlock(&core_world.lock);
 }
 
 void gc_keep_polling(struct gc_mutator *mutator, bool keep) {
-    pthread_mutex_lock(&lock);
+    pthread_mutex_lock(&core_world.lock);
+    GC_ASSERT(core_controls(mutator_of(mutator)));
     mutator_of(mutator)->keeps_polling = keep;
-    mutator->poll = keep || (stopper && stopper != mutator_of(mutator));
-    pthread_mutex_unlock(&lock);
+    core_update_poll(mutator_of(mutator));
+    pthread_mutex_unlock(&core_world.lock);
 }
 
 void gc_enter_native(struct gc_mutator *mutator) {
-    struct mutator *self = mutator_of(mutator);
-    self->holds = own_holds(self) & ~RUNNING;
+    GC_ASSERT(core_may_reach_safepoint(mutator_of(mutator)));
+    mutator_of(mutator)->running = false;
     if (GC_UNLIKELY(mutator->poll)) {
-        pthread_mutex_lock(&lock);
-        pthread_cond_signal(&arrived);
-        pthread_mutex_unlock(&lock);
+        pthread_mutex_lock(&core_world.lock);
+        pthread_cond_broadcast(&core_world.changed);
+        pthread_mutex_unlock(&core_world.lock);
     }
 }
 
 void gc_leave_native(struct gc_mutator *mutator) {
-    struct mutator *self = mutator_of(mutator);
-    self->holds = own_holds(self) | RUNNING;
+    GC_ASSERT(!mutator_of(mutator)->running, "gc_enter_native and gc_leave_native alternate");
+    mutator_of(mutator)->running = true;
     if (GC_UNLIKELY(mutator->poll))
         gc_safepoint(mutator);
-}
-
-void gc_enter_critical(struct gc_mutator *mutator) {
-    struct mutator *self = mutator_of(mutator);
-    gc_poll(mutator);
-    atomic_store_explicit(&self->holds, own_holds(self) + CRITICAL, memory_order_relaxed);
-}
-
-void gc_leave_critical(struct gc_mutator *mutator) {
-    struct mutator *self = mutator_of(mutator);
-    atomic_store_explicit(&self->holds, own_holds(self) - CRITICAL, memory_order_relaxed);
 }
 
 // ---- Stopping the world
 
 // A mutator that has a processor arrives in less time than it takes to sleep and be woken.
-static void spin_for(const struct mutator *other) {
+static void await_arrival(const struct mutator *other) {
     enum { SPIN_NS = 10000 };
-    pthread_mutex_unlock(&lock);
-    while (other->holds && gc_now() < core_stop.requested_ns + SPIN_NS)
+    pthread_mutex_unlock(&core_world.lock);
+    while (other->running && gc_now() < core_stop.requested_ns + SPIN_NS)
         continue;
-    pthread_mutex_lock(&lock);
+    pthread_mutex_lock(&core_world.lock);
+    while (other->running)
+        pthread_cond_wait(&core_world.changed, &core_world.lock);
 }
 
-// With the lock.
 static void stop_others(struct mutator *self) {
-    stopper = self;
+    core_world.stopper = self;
     core_stop = (struct stop){.requested_ns = gc_now()};
-    struct mutator *other;
-    TAILQ_FOREACH(other, &mutators, link)
-        other->fast.poll = other != self;
-    TAILQ_FOREACH(other, &mutators, link) {
-        if (other != self && other->holds)
-            spin_for(other);
-        for (unsigned holds; other != self && (holds = other->holds);) {
-            core_stop.waited_for_critical |= holds >= CRITICAL;
-            pthread_cond_wait(&arrived, &lock);
-        }
-    }
+    for (size_t i = 0; i < core_mutator_count(); i++)
+        core_update_poll(core_mutator_at(i));
+    // One that is waiting for a handshake does not poll.
+    pthread_cond_broadcast(&core_world.changed);
+    for (size_t i = 0; i < core_mutator_count(); i++)
+        if (core_mutator_at(i) != self && core_mutator_at(i)->running)
+            await_arrival(core_mutator_at(i));
     core_stop.wait_ns = gc_now() - core_stop.requested_ns;
+    is_stopped = true;
+    core_serve_deferred();
 }
 
 bool core_try_stop_world(struct mutator *self) {
-    if (own_holds(self) >= CRITICAL)
-        gc_fatal("a mutator in a critical region cannot stop the world");
-    pthread_mutex_lock(&lock);
-    bool first = !stopper;
+    GC_ASSERT(core_may_reach_safepoint(self));
+    pthread_mutex_lock(&core_world.lock);
+    GC_ASSERT(core_world.stopper != self, "pauses do not nest");
+    bool first = !core_world.stopper;
     if (first)
         stop_others(self);
     else
-        park(self);
-    pthread_mutex_unlock(&lock);
+        core_yield(self);
+    pthread_mutex_unlock(&core_world.lock);
     return first;
 }
 
-void core_stop_world(struct mutator *self) {
-    while (!core_try_stop_world(self))
-        continue;
-}
-
 void core_resume_world(void) {
-    pthread_mutex_lock(&lock);
-    struct mutator *other;
-    TAILQ_FOREACH(other, &mutators, link) {
+    GC_ASSERT(is_stopped);
+    pthread_mutex_lock(&core_world.lock);
+    struct mutator *self = core_world.stopper;
+    core_world.stopper = NULL;
+    is_stopped = false;
+    for (size_t i = 0; i < core_mutator_count(); i++) {
+        struct mutator *other = core_mutator_at(i);
         if (other->parked)
-            other->holds = RUNNING;
+            other->running = true;
         other->parked = false;
-        other->fast.poll = other->keeps_polling;
+        core_update_poll(other);
     }
-    stopper = NULL;
-    pthread_mutex_unlock(&lock);
+    bool owes = self->owed;
+    pthread_mutex_unlock(&core_world.lock);
     pthread_cond_broadcast(&resumed);
+    if (owes) {
+        pthread_mutex_lock(&core_world.lock);
+        core_serve_self(self);
+        pthread_mutex_unlock(&core_world.lock);
+    }
 }
 
 void gc_with_world_stopped(struct gc_mutator *mutator, void (*operation)(void *context),
                            void *context) {
-    core_stop_world(mutator_of(mutator));
+    while (!core_try_stop_world(mutator_of(mutator)))
+        continue;
     operation(context);
     core_resume_world();
 }
 
-void gc_for_each_mutator(void (*visit)(struct gc_mutator *mutator, void *context), void *context) {
-    struct mutator *mutator;
-    TAILQ_FOREACH(mutator, &mutators, link)
-        visit(&mutator->fast, context);
+void gc_for_each_mutator(gc_mutator_operation *visit, void *context) {
+    GC_ASSERT(is_stopped || core_mutator_count() == 0, "outside a pause, use a handshake");
+    for (size_t i = 0; i < core_mutator_count(); i++)
+        visit(&core_mutator_at(i)->fast, context);
 }
 
 // ---- Coming and going
 
 static struct gc_mutator *attach(void *data, bool has_roots) {
+    static uint32_t attached_count;
+    GC_ASSERT(core_collector, "gc_start comes first");
     size_t size = gc_round_up(core_mutator_size(), 64);
     struct mutator *self = gc_checked(aligned_alloc(64, size));
     memset(self, 0, size);
     self->data = data;
     self->has_roots = has_roots;
-    self->holds = RUNNING;
-    pthread_mutex_lock(&lock);
-    while (stopper)
-        pthread_cond_wait(&resumed, &lock);
+    self->running = true;
+    pthread_mutex_lock(&core_world.lock);
+    while (core_world.stopper)
+        pthread_cond_wait(&resumed, &core_world.lock);
     // Collector threads start when they will, and must not change the hashes that a program sees.
-    self->hash_state = (attached_count += has_roots) * 0x9e3779b9 | 1;
+    attached_count += has_roots;
+    self->hash_state = attached_count * 0x9e3779b9 | 1;
     core_apply_barriers(&self->fast, NULL);
-    TAILQ_INSERT_TAIL(&mutators, self, link);
-    pthread_mutex_unlock(&lock);
+    self->index = core_mutator_count();
+    gc_stack_push(&core_world.mutators, (uintptr_t)self);
+    pthread_mutex_unlock(&core_world.lock);
+    current = &self->fast;
     return &self->fast;
 }
 
@@ -176,14 +199,22 @@ struct gc_mutator *gc_mutator_attach(void *mutator_data) {
 
 void gc_mutator_detach(struct gc_mutator *mutator) {
     struct mutator *self = mutator_of(mutator);
-    core_flush_mutator(mutator, NULL);
-    // Its roots may be gone already, and it must not leave a list that a stopper is walking.
+    GC_ASSERT(core_may_reach_safepoint(self));
+    GC_ASSERT(self->critical_depth == 0, "a mutator leaves its critical regions before it ends");
+    gc_flush_mutator(mutator, NULL);
+    pthread_mutex_lock(&core_world.lock);
+    // Its roots may be gone already, so a handshake must leave it alone. And it must not leave a
+    // list that a stopper is walking.
     self->has_roots = false;
-    pthread_mutex_lock(&lock);
-    while (stopper)
-        park(self);
-    TAILQ_REMOVE(&mutators, self, link);
-    pthread_mutex_unlock(&lock);
+    self->is_leaving = true;
+    while (core_world.stopper || self->owed)
+        core_yield(self);
+    struct mutator *last = (struct mutator *)*--core_world.mutators.top;
+    last->index = self->index;
+    core_world.mutators.base[last->index] = (uintptr_t)last;
+    pthread_mutex_unlock(&core_world.lock);
+    current = NULL;
+    gc_stack_free(&self->pins);
     free(self);
 }
 

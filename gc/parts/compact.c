@@ -243,11 +243,10 @@ GC_TUNED static void move_stranded_pieces(size_t *unsure) {
     }
 }
 
-static void compact_pieces(struct gc_worker *worker, void *context) {
-    (void)context;
-    if (worker->index == 0)
-        gc_visit_roots(GC_ROOTS_ALL, (struct gc_range){gc_address(prefix_end), gc_heap.end},
-                       update_slot, NULL);
+static void compact_pieces(struct gc_worker *worker, void *roots) {
+    (void)worker;
+    while (gc_visit_next_roots(roots, update_slot, NULL))
+        continue;
     for (size_t index, unsure = 0; gc_claim(&next_piece, piece_count, &index);) {
         compact_piece(index, &unsure);
         move_stranded_pieces(&unsure);
@@ -270,7 +269,9 @@ size_t gc_compact(const struct gc_compaction *compaction) {
     gc_phase("Compact");
     struct gc_range used = {ranges[0].start, gc_address(end)};
     gc_unpoison(used);
-    gc_workers_run(compaction->workers, compact_pieces, NULL);
+    struct gc_root_cursor roots = {.kinds = GC_ROOTS_ALL,
+                                   .range = {gc_address(prefix_end), gc_heap.end}};
+    gc_workers_run(compaction->workers, compact_pieces, &roots);
     GC_ASSERT(next_stranded == piece_count, "every piece has been moved");
     for (unsigned i = 0; i < compaction->range_count; i++) {
         gc_marks_clear(ranges[i]);

@@ -65,17 +65,17 @@ void gc_snapshot_flush(struct gc_mutator *mutator) {
 void gc_snapshot_before_store(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot) {
     (void)object;
     if (gc_snapshot_is_marking)
-        log_object(mutator, gc_root_get(slot));
+        log_object(mutator, gc_slot_acquire(slot));
 }
 
 void gc_snapshot_before_copy(struct gc_mutator *mutator, struct gc_slot *first, size_t count) {
     for (size_t i = 0; gc_snapshot_is_marking && i < count; i++)
-        log_object(mutator, gc_root_get(first + i));
+        log_object(mutator, gc_slot_acquire(first + i));
     gc_remembered_dirty(first, count);
 }
 
 gc_ref gc_snapshot_weak_load(struct gc_mutator *mutator, struct gc_slot *slot) {
-    gc_ref object = gc_root_get(slot);
+    gc_ref object = gc_slot_acquire(slot);
     if (gc_snapshot_is_marking)
         log_object(mutator, object);
     return object;
@@ -95,12 +95,12 @@ static void shade(struct gc_worker *worker, gc_ref object) {
 
 static void shade_slot(struct gc_slot *slot, void *worker) {
     if (slot)
-        shade(worker, gc_root_get(slot));
+        shade(worker, gc_slot_acquire(slot));
 }
 
 // Pushes without a branch, which no processor could predict. The stack has room.
 GC_INLINE uint64_t *push_white(uint64_t *top, struct gc_bounds bounds, const struct gc_slot *slot) {
-    gc_ref object = gc_root_get(slot);
+    gc_ref object = gc_slot_acquire(slot);
     *top = object;
     return top + is_white(bounds, object);
 }
@@ -130,7 +130,7 @@ static void scan_special(struct gc_worker *worker, gc_ref object) {
         shade_slot(gc_slot_at(object, details->distant_offsets[i]), worker);
     shade_slot(gc_owner_slot(object), worker);
     struct gc_slot *referent = gc_referent_slot(object);
-    if (!referent || !is_white(snapshot, gc_root_get(referent)))
+    if (!referent || !is_white(snapshot, gc_slot_acquire(referent)))
         return;
     if (gc_referent_is_weak(object, clears_soft))
         gc_stack_push(&worker->discovered, object);
@@ -235,7 +235,7 @@ bool gc_snapshot_mark_shared(struct gc_worker *worker) {
 bool gc_snapshot_preclean(void) {
     for (size_t work = 0; work < STEP && precleaned < gc_stack_size(&sole.discovered); work++) {
         uint64_t *reference = &sole.discovered.base[precleaned];
-        if (is_white(snapshot, gc_root_get(gc_referent_slot(*reference))))
+        if (is_white(snapshot, gc_slot_acquire(gc_referent_slot(*reference))))
             precleaned++;
         else
             *reference = *--sole.discovered.top;

@@ -101,19 +101,21 @@ static void close_transitively(struct gc_worker *worker, void *context) {
     while (gc_worker_steal(worker));
 }
 
-static void trace_from_roots(struct gc_worker *worker, void *context) {
-    if (worker->index == 0)
-        gc_visit_roots(GC_ROOTS_STRONG | (tracer->partial ? GC_ROOTS_OWNERS : 0), condemned_range,
-                       gc_trace_slot, worker);
+static void trace_from_roots(struct gc_worker *worker, void *roots) {
+    while (gc_visit_next_roots(roots, gc_trace_slot, worker))
+        continue;
     if (tracer->more_roots)
         tracer->more_roots(worker);
-    close_transitively(worker, context);
+    close_transitively(worker, NULL);
 }
 
 void gc_trace(const struct gc_tracer *new_tracer) {
     adopt(new_tracer);
     gc_phase(tracer->phase ? tracer->phase : "Trace");
-    gc_workers_run(tracer->workers, trace_from_roots, NULL);
+    struct gc_root_cursor roots = {.kinds =
+                                       GC_ROOTS_STRONG | (tracer->partial ? GC_ROOTS_OWNERS : 0),
+                                   .range = condemned_range};
+    gc_workers_run(tracer->workers, trace_from_roots, &roots);
     gc_trace_finish(tracer);
 }
 

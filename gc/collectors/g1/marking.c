@@ -75,7 +75,7 @@ struct filter {
 
 GC_INLINE void remember_slot(struct gc_slot *slot, void *context) {
     const struct filter *filter = context;
-    gc_ref value = gc_root_get(slot);
+    gc_ref value = gc_slot_acquire(slot);
     size_t target = (uintptr_t)gc_address(value) >> filter->shift;
     unsigned flags = atomic_load_explicit(&filter->flags[target], memory_order_relaxed);
     if (GC_UNLIKELY(flags & GC_REGION_TRACKED & -(unsigned)(target != filter->own_region)))

@@ -16,6 +16,8 @@ void gc_drain_barriers(struct gc_mutator *mutator);
 uint32_t gc_barrier_flag_new(void);
 // For all mutators. Only while the world is stopped, or in `start`.
 void gc_switch_barriers(uint32_t on, uint32_t off);
+// Outside a pause: each mutator switches at a safepoint of its own, before this returns. Safepoint.
+void gc_switch_barriers_by_handshake(struct gc_mutator *self, uint32_t on, uint32_t off);
 
 // ---- Tests
 

@@ -74,6 +74,8 @@ struct gc_collector {
     const struct gc_option *options;
     enum gc_allocation_kind allocation;
     unsigned barriers;
+    // It never moves an array that gc_for_each_pinned names. If not, collections wait for pins.
+    bool pins;
     // Bytes of zeroed memory that gc_mutator_state gives for each mutator.
     size_t mutator_state_size;
 
@@ -143,7 +145,19 @@ void gc_set_barriers(unsigned barriers);
 gc_ref gc_supply_cells(struct gc_mutator *mutator, size_t size, gc_ref first, size_t count);
 
 // Only while the world is stopped.
-void gc_for_each_mutator(void (*visit)(struct gc_mutator *mutator, void *context), void *context);
+void gc_for_each_mutator(gc_mutator_operation *visit, void *context);
+
+// Takes back the mutator's buffer and cells, drains its barriers and calls `flush`, as a pause does
+// when it begins. It is an operation for a handshake, and ignores its context.
+void gc_flush_mutator(struct gc_mutator *mutator, void *context);
+
+// In a pause: begins a handshake with all the embedder's mutators. None gets past its safepoint, or
+// out of native code, before the operation has run for it. So the work on a thread's roots need not
+// be part of the pause. If the world is stopped again first, the rest is done then. If it moves
+// objects, a barrier on GC_ON_ROOT_LOAD must do the same until it is over, for gc_peek_root.
+void gc_handshake_defer(gc_mutator_operation *operation, void *context);
+// Serves those that are still native, and waits for the others. Safepoint.
+void gc_handshake_finish(struct gc_mutator *self);
 
 // ---- Concurrent collectors
 

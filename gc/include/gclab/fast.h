@@ -23,6 +23,7 @@ void gc_store_slow(struct gc_mutator *mutator, gc_ref object, struct gc_slot *sl
 gc_ref gc_load_slow(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot);
 gc_ref gc_weak_root_get_slow(struct gc_mutator *mutator, struct gc_slot *root);
 gc_ref gc_root_load_slow(struct gc_mutator *mutator, struct gc_slot *root);
+gc_ref gc_root_get_slow(const struct gc_slot *root);
 uint32_t gc_identity_hash_slow(struct gc_mutator *mutator, gc_ref object);
 
 static inline bool gc_poll_requested(const struct gc_mutator *mutator) {
@@ -118,15 +119,19 @@ GC_INLINE void gc_store(struct gc_mutator *mutator, gc_ref object, size_t offset
         gc_store_slow(mutator, object, gc_slot_at(object, offset), value);
 }
 
-static inline gc_ref gc_root_get(const struct gc_slot *root) {
-    return atomic_load_explicit(&root->ref, memory_order_acquire);
-}
-
 // Reads a strong root, through the collector's barrier if it has one.
 static inline gc_ref gc_root_load(struct gc_mutator *mutator, struct gc_slot *root) {
     if (GC_UNLIKELY(mutator->sieves.root_loads_call_out))
         return gc_root_load_slow(mutator, root);
-    return gc_root_get(root);
+    return gc_slot_acquire(root);
+}
+
+// Fixed once the heap has started.
+extern bool gc_roots_have_barrier;
+
+// The same for this thread's mutator, which takes longer to find.
+static inline gc_ref gc_root_get(const struct gc_slot *root) {
+    return GC_UNLIKELY(gc_roots_have_barrier) ? gc_root_get_slow(root) : gc_slot_acquire(root);
 }
 
 // Sets a strong or a weak root.
@@ -138,13 +143,11 @@ static inline void gc_root_set(struct gc_slot *root, gc_ref object) {
 static inline gc_ref gc_weak_root_get(struct gc_mutator *mutator, struct gc_slot *root) {
     if (GC_UNLIKELY(mutator->sieves.weak_loads_call_out))
         return gc_weak_root_get_slow(mutator, root);
-    return gc_root_get(root);
+    return gc_slot_acquire(root);
 }
 
 // Whether a weak root has been cleared. It keeps nothing alive.
-static inline bool gc_weak_root_is_cleared(const struct gc_slot *root) {
-    return gc_root_get(root) == GC_NULL;
-}
+bool gc_weak_root_is_cleared(const struct gc_slot *root);
 
 // Never zero, and the same for the object's whole life.
 static inline uint32_t gc_identity_hash(struct gc_mutator *mutator, gc_ref object) {

@@ -24,7 +24,8 @@ typedef void gc_root_visitor(gc_ref *root, void *context);
 
 // What the collectors need from the embedder. Any member may be null.
 struct gc_embedder {
-    // Visits each root of one stopped mutator once. A root may hold GC_NULL.
+    // Visits each root of one mutator once; a root may hold GC_NULL. The mutator is at a safepoint
+    // or native. Any thread may be the caller, and several may be, for different mutators.
     void (*visit_mutator_roots)(void *mutator_data, gc_root_visitor *visit, void *context);
     // Runs after each collection, while the world is still stopped. Weak roots may have been
     // cleared and references may be pending. It must be quick, and must not allocate objects.
@@ -104,20 +105,34 @@ void gc_type_release(gc_type type);
 // Returns a running mutator. Safepoint.
 struct gc_mutator *gc_mutator_attach(void *mutator_data);
 void gc_mutator_detach(struct gc_mutator *mutator);
+void *gc_mutator_data(struct gc_mutator *mutator);
+// The one that this thread has attached, or null.
+struct gc_mutator *gc_current_mutator(void);
+
+// For assertions.
+bool gc_mutator_is_running(struct gc_mutator *mutator);
+bool gc_world_is_stopped(void);
 
 void gc_enter_native(struct gc_mutator *mutator);
 // Safepoint.
 void gc_leave_native(struct gc_mutator *mutator);
 
-// Waits until the world may run again. Call it when gc_poll_requested says so. Safepoint.
+// Lets pauses and handshakes happen. Call it when gc_poll_requested says so. Safepoint.
 void gc_safepoint(struct gc_mutator *mutator);
 // While set, gc_poll_requested says yes, so that the embedder gets to deliver requests of its own.
-// For the caller's own mutator, or for any inside gc_with_world_stopped.
+// For the caller's own mutator, or for one that a handshake or gc_with_world_stopped holds still.
 void gc_keep_polling(struct gc_mutator *mutator, bool keep);
 
-// Between these no object moves or dies, even while the mutator is native. They nest. The mutator
-// is running at both calls. In between, no collection can make room for it, so an allocation may
-// fail early. Entering is a safepoint.
+// Between these the data array in the root `*array` stays where it is, even while the mutator is
+// native. The mutator is running at both calls, and may have any number of pins. Unless gc_can_pin,
+// a pin is a critical region. Pinning is a safepoint.
+void gc_pin(struct gc_mutator *mutator, const gc_ref *array);
+void gc_unpin(struct gc_mutator *mutator, gc_ref array);
+bool gc_can_pin(void);
+
+// Between these no object at all moves or dies, because collections wait. They nest. No collection
+// can make room for the mutator itself in between, so its allocations may fail early. Entering is a
+// safepoint.
 void gc_enter_critical(struct gc_mutator *mutator);
 void gc_leave_critical(struct gc_mutator *mutator);
 
@@ -125,6 +140,23 @@ void gc_leave_critical(struct gc_mutator *mutator);
 // allocate them. Safepoint.
 void gc_with_world_stopped(struct gc_mutator *mutator, void (*operation)(void *context),
                            void *context);
+
+// A handshake runs an operation for a mutator while that one alone holds still: on its own thread
+// at its next safepoint or, if it is native, on the caller's. The operation may use the mutator and
+// its roots as that thread would, but must reach no safepoint. No pause comes in the middle of it.
+typedef void gc_mutator_operation(struct gc_mutator *mutator, void *context);
+
+// Returns once the operation has run; or false, if the target has detached. A later mutator may
+// have the address of such a target, so the operation should look at gc_mutator_data. Safepoint.
+bool gc_handshake(struct gc_mutator *self, struct gc_mutator *target,
+                  gc_mutator_operation *operation, void *context);
+// The same for each mutator that the embedder has attached, `self` included. Operations for
+// different mutators may run at the same time. Safepoint.
+void gc_handshake_all(struct gc_mutator *self, gc_mutator_operation *operation, void *context);
+
+// Reads a root of another mutator, which may not have caught up with a concurrent collector. The
+// result can be compared with the caller's own references.
+gc_ref gc_peek_root(struct gc_mutator *self, const gc_ref *root);
 
 // ---- Roots that belong to no mutator
 
@@ -207,7 +239,7 @@ const char *gc_latest_cause(void);
 size_t gc_used_before_collection(unsigned space);
 // Starts a space's peak afresh.
 void gc_reset_peak(unsigned space);
-// For the caller's own mutator, or for any inside gc_with_world_stopped.
+// For the caller's own mutator, or for one that a handshake or gc_with_world_stopped holds still.
 uint64_t gc_bytes_allocated_by(struct gc_mutator *mutator);
 
 #include "fast.h"

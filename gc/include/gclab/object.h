@@ -80,6 +80,11 @@ static inline size_t gc_element_offset(uint32_t index) {
     return gc_elements_offset(sizeof(gc_ref)) + sizeof(gc_ref) * index;
 }
 
+// What the slot holds, past every barrier. Not for embedders.
+static inline gc_ref gc_slot_acquire(const struct gc_slot *slot) {
+    return atomic_load_explicit(&slot->ref, memory_order_acquire);
+}
+
 static inline struct gc_slot *gc_slot_at(gc_ref object, size_t offset) {
     return (struct gc_slot *)(gc_address(object) + offset);
 }

@@ -42,7 +42,7 @@ $(BUILD)/tests/bench: $(call objects,$(wildcard bench/tests/*.c)) $(BENCH_OBJECT
 	@$(LINK) $^ $(BENCH_LINK) -lcriterion -o $@
 
 .PHONY: check-bench FORCE
-check-bench: $(BUILD)/tests/bench $(GCLAB) $(GC_TOOL) vm native-workloads
+check-bench: $(BUILD)/tests/bench $(GCLAB) $(GC_TOOL) vm native-workloads java-workloads
 	@JDK='$(JDK)' $< $(TEST_FLAGS)
 
 # Needs root.

@@ -57,6 +57,9 @@ endef
 $(WORKLOADS_JAR): $(shell find workloads/java -name '*.java')
 	$(call workloads_jar)
 
+.PHONY: java-workloads
+java-workloads: $(WORKLOADS_JAR)
+
 $(SUITES): $(SHARE)/%: workloads/%
 	@install -D -m 644 $< $@
 

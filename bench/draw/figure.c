@@ -21,10 +21,16 @@ struct layer {
     const char *note;
 };
 
+struct category {
+    const char *name;
+    double place;
+};
+
 struct figure {
     struct figure_text text;
     GArray *series, *categories, *panels, *layers;
     GString *data;
+    bool is_numeric; // Of the categories.
     // What the next row begins.
     const char *next_title, *next_note;
     struct look next_look;
@@ -36,7 +42,7 @@ struct figure *figure_new(struct figure_text text) {
     struct figure *figure = g_new(struct figure, 1);
     *figure = (struct figure){.text = text,
                               .series = g_array_new(FALSE, FALSE, sizeof(struct look)),
-                              .categories = g_array_new(FALSE, FALSE, sizeof(char *)),
+                              .categories = g_array_new(FALSE, FALSE, sizeof(struct category)),
                               .panels = g_array_new(FALSE, FALSE, sizeof(struct panel)),
                               .layers = g_array_new(FALSE, FALSE, sizeof(struct layer)),
                               .data = g_string_new("# "),
@@ -87,8 +93,9 @@ void figure_list(struct figure *figure, const struct look *look) {
     series_of(figure, look);
 }
 
-void figure_category(struct figure *figure, const char *name) {
-    g_array_append_val(figure->categories, name);
+void figure_category(struct figure *figure, const char *name, double place, bool is_numeric) {
+    g_array_append_val(figure->categories, ((struct category){name, place}));
+    figure->is_numeric = is_numeric;
 }
 
 void figure_panel(struct figure *figure, const char *title) {
@@ -198,8 +205,12 @@ static void write_variables(const struct figure *figure, GString *out) {
     write_array(out, "colour", figure->series, offsetof(struct look, colour), FIELD_TEXT);
     write_array(out, "marker", figure->series, offsetof(struct look, marker), FIELD_INTEGER);
     write_array(out, "dash", figure->series, offsetof(struct look, dash), FIELD_INTEGER);
-    if (figure->categories->len > 0)
-        write_array(out, "category", figure->categories, 0, FIELD_TEXT);
+    GArray *categories = figure->categories;
+    if (categories->len > 0) {
+        write_array(out, "category", categories, offsetof(struct category, name), FIELD_TEXT);
+        write_array(out, "category_at", categories, offsetof(struct category, place), FIELD_REAL);
+        g_string_append_printf(out, "is_numeric = %d\n", figure->is_numeric);
+    }
     g_string_append(out, "\n# The layers: one for each block of the data file.\n");
     write_array(out, "series", figure->layers, offsetof(struct layer, series), FIELD_INTEGER);
     write_array(out, "note", figure->layers, offsetof(struct layer, note), FIELD_TEXT);

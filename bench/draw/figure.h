@@ -27,8 +27,9 @@ bool figure_is_empty(const struct figure *figure);
 // Lists a look in the legend, or gives it a row of bars, whether or not a layer has it. Other
 // looks are listed as their layers come.
 void figure_list(struct figure *figure, const struct look *look);
-// Names the next of the places 1, 2, 3 on an x axis that is not numeric.
-void figure_category(struct figure *figure, const char *name);
+// Names a place on the x axis. Places come from left to right. Unless the axis is numeric, they
+// are 1, 2, 3 and nothing lies between them.
+void figure_category(struct figure *figure, const char *name, double place, bool is_numeric);
 
 void figure_panel(struct figure *figure, const char *title);
 // The note is for the script to print. It may be NULL.

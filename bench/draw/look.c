@@ -34,8 +34,10 @@ static const struct known {
     {"malloc", NULL, "#4d6a7a", 1, DOTTED},
 };
 
-static const char *const spare_colours[] = {"#ee3377", "#0099bb", "#ee7733", "#5544cc",
-                                            "#66aa22", "#bb9944", "#225555", "#bb88ee"};
+static const char *const spare_colours[] = {"#ee3377", "#0099bb", "#ee7733", "#5544cc", "#66aa22",
+                                            "#bb9944", "#225555", "#bb88ee", "#aa2222", "#00aa88",
+                                            "#ccbb00", "#3366ff", "#774488", "#ff8899", "#557700",
+                                            "#994400", "#77aacc"};
 static const int markers[] = {15, 4, 9, 6, 13, 2, 10, 7, 1, 5, 8, 3, 11, 12, 14};
 
 static const struct known *find_known(const char *name) {
@@ -60,9 +62,11 @@ void look_assign(struct look *looks, const char *const *collectors, size_t count
         } else if (own) {
             *look = (struct look){look->label, own->colour, own->marker, own->dash};
         } else {
-            *look =
-                (struct look){look->label, spare_colours[strangers % G_N_ELEMENTS(spare_colours)],
-                              markers[strangers % G_N_ELEMENTS(markers)], DASH_DOT};
+            // The colour goes by the name alone. The marker keeps two with one colour apart.
+            size_t colour = collectors[i] ? g_str_hash(collectors[i]) : strangers;
+            *look = (struct look){look->label, spare_colours[colour % G_N_ELEMENTS(spare_colours)],
+                                  markers[strangers % G_N_ELEMENTS(markers)],
+                                  (DASH_DOT - 1 + (int)strangers) % DASH_COUNT + 1};
             strangers++;
         }
     }

@@ -1,4 +1,4 @@
-// How each collector is drawn. A known one has the same colour in every plot of every report; a
+// How each collector is drawn. It has the same colour in every plot of every report; a
 // marker and a dash of its own tell it apart in grey.
 #ifndef BENCH_LOOK_H
 #define BENCH_LOOK_H

@@ -137,11 +137,11 @@ static bool configure(const struct suite *suite, const char *collector,
     g_autoptr(GPtrArray) options = words_new();
     if (!configure_by_name(suite, name, configuration, options, error))
         return false;
-    bool beside_hotspot = false;
-    for (char **other = suite->collectors; *other; other++)
-        beside_hotspot |= is_hotspot(*other);
-    if (beside_hotspot && configuration->engine == STORE_GCLAB)
+    // Or a pause would pay for the first touch of each page that it copies to.
+    if (configuration->engine == STORE_GCLAB)
         words_add(options, HOTSPOT_PRE_TOUCH);
+    if (configuration->engine == STORE_GCLAB && !suite->compile)
+        words_add(options, HOTSPOT_INTERPRET);
     if (takes_options(configuration) &&
         !add_user_options(options, (char **)suite->options->pdata, error))
         return false;
@@ -149,6 +149,8 @@ static bool configure(const struct suite *suite, const char *collector,
     if (*own && !add_own_options(own, configuration, options, error))
         return false;
     configuration->options = words_finish(g_steal_pointer(&options));
+    if (configuration->engine == STORE_HOTSPOT)
+        hotspot_describe(configuration);
     return true;
 }
 

@@ -1,5 +1,6 @@
 #include "plan/hotspot.h"
 
+#include "plan/environment.h"
 #include "support/error.h"
 #include "support/tool.h"
 #include "support/version.h"
@@ -16,13 +17,8 @@ static const struct {
 };
 
 // Our VM has the like of these, so the peer gets each that its JDK has.
-static const struct {
-    const char *flag, *description;
-} tunings[] = {
-    {"UseCompactObjectHeaders", "compact headers"},
-    {"UseTransparentHugePages", "huge pages"},
-    {"AlwaysPreTouch", "pre-touch"},
-};
+static const char *const tunings[] = {"UseCompactObjectHeaders", "UseTransparentHugePages",
+                                      "AlwaysPreTouch"};
 
 // By the rule of the VM's launcher.
 const char *hotspot_default_jdk(void) {
@@ -52,6 +48,11 @@ char *hotspot_version(const char *jdk) {
                  : g_strdup("unknown");
 }
 
+static char *ask(char *const *command, GError **error) {
+    g_auto(GStrv) environment = environment_inherited();
+    return tool_output_with(environment, command, error);
+}
+
 static bool has_flag(const char *flags, const char *flag) {
     g_autofree char *word = g_strconcat(" ", flag, " ", NULL);
     return strstr(flags, word);
@@ -78,9 +79,9 @@ bool hotspot_configure(struct store_configuration *configuration, GPtrArray *opt
     if (!configuration->launcher)
         return error_set(error, "%s is not a JDK: it has no bin/java", jdk);
     char *unlock = "-XX:+UnlockExperimentalVMOptions";
-    g_autofree char *flags = tool_output(
-        NULL, (char *[]){configuration->launcher, unlock, "-XX:+PrintFlagsFinal", "-version", NULL},
-        error);
+    g_autofree char *flags =
+        ask((char *[]){configuration->launcher, unlock, "-XX:+PrintFlagsFinal", "-version", NULL},
+            error);
     if (!flags)
         return false;
     if (has_flag(flags, "PrintGCDateStamps"))
@@ -90,19 +91,44 @@ bool hotspot_configure(struct store_configuration *configuration, GPtrArray *opt
     if (!has_flag(flags, selector))
         return error_set(error, "the JDK in %s has no -XX:+%s", jdk, selector);
 
-    g_autofree char *version = hotspot_version(jdk);
-    GString *description = g_string_new(NULL);
-    g_string_printf(description, "HotSpot %s, %s", version, compiled ? "compiled" : "interpreted");
     words_add(options, "%s", unlock);
     words_add(options, "-XX:+%s", selector);
     if (!compiled)
-        words_add(options, "-Xint");
-    for (size_t i = 0; i < G_N_ELEMENTS(tunings); i++) {
-        if (has_flag(flags, tunings[i].flag)) {
-            words_add(options, "-XX:+%s", tunings[i].flag);
-            g_string_append_printf(description, ", %s", tunings[i].description);
-        }
-    }
-    configuration->description = g_string_free(description, false);
+        words_add(options, HOTSPOT_INTERPRET);
+    for (size_t i = 0; i < G_N_ELEMENTS(tunings); i++)
+        if (has_flag(flags, tunings[i]))
+            words_add(options, "-XX:+%s", tunings[i]);
     return true;
+}
+
+// The last of a flag's options counts.
+static bool is_on(char *const *options, const char *flag) {
+    bool on = false;
+    for (; *options; options++)
+        if (g_str_has_prefix(*options, "-XX:") && (*options)[4] && g_str_equal(*options + 5, flag))
+            on = (*options)[4] == '+';
+    return on;
+}
+
+// Asking is not getting: ZGC's heap is shared memory, which the kernel has a separate rule for.
+static bool gets_huge_pages(const struct store_configuration *configuration) {
+    g_autoptr(GPtrArray) command = words_new();
+    words_add(command, "%s", configuration->launcher);
+    for (char **option = configuration->options; *option; option++)
+        if (g_regex_match_simple("^-XX:[-+](Unlock|Use.*(GC|Pages)$)", *option, G_REGEX_RAW, 0))
+            words_add(command, "%s", *option);
+    words_add_all(command, (char *[]){"-Xmx32m", "-Xlog:gc+init", "-version", NULL});
+    g_autofree char *log = ask((char **)command->pdata, NULL);
+    return log && strstr(log, "Large Page Support: Enabled");
+}
+
+void hotspot_describe(struct store_configuration *configuration) {
+    char **options = configuration->options;
+    g_autofree char *version = hotspot_version(configuration->launcher);
+    configuration->description = g_strdup_printf(
+        "HotSpot %s, %s%s%s%s", version,
+        g_strv_contains((const char **)options, HOTSPOT_INTERPRET) ? "interpreted" : "compiled",
+        is_on(options, "UseCompactObjectHeaders") ? ", compact headers" : "",
+        gets_huge_pages(configuration) ? ", huge pages" : "",
+        is_on(options, "AlwaysPreTouch") ? ", pre-touch" : "");
 }

@@ -112,16 +112,22 @@ static void add_configuration(GChecksum *sum, const struct store_configuration *
     add_texts(sum, configuration->options);
 }
 
+static void add_workload(GChecksum *sum, const struct store_workload *workload) {
+    add_texts(sum, workload->arguments);
+    add_text(sum, workload->expects_oom ? "expects OutOfMemoryError" : "");
+}
+
 char *identity_of_settings(const struct store_experiment *experiment) {
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
     g_autofree char *numbers =
         g_strdup_printf("%zu %g %d %d", experiment->invocations, experiment->timeout_seconds,
                         experiment->compare_results, experiment->inspect);
     add_text(sum, numbers);
+    add_texts(sum, experiment->variables);
     for (size_t w = 0; w < experiment->workload_count; w++) {
         const struct store_workload *workload = &experiment->workloads[w];
         add_text(sum, workload->name);
-        add_texts(sum, workload->arguments);
+        add_workload(sum, workload);
         for (size_t h = 0; h < workload->heap_count; h++)
             add_text(sum, workload->heaps[h].label);
     }
@@ -142,7 +148,8 @@ char *identity_of_pairing(const struct store_experiment *experiment,
     add_text(sum, cores);
     add_configuration(sum, configuration);
     add_runtime(sum, workload, configuration);
-    add_texts(sum, workload->arguments);
+    add_texts(sum, experiment->variables);
+    add_workload(sum, workload);
     if (!workload->native)
         add_java_code(sum, directory, workload->arguments);
     for (char **argument = workload->arguments; *argument; argument++) {

@@ -53,7 +53,7 @@ char **java_arguments_code(char *const *arguments) {
 
 bool java_arguments_check(char *const *options, size_t count, GError **error) {
     for (size_t i = 0; i < count; i++) {
-        if (g_regex_match_simple("^-(Xmx|XX:MaxHeapSize=)", options[i], G_REGEX_RAW, 0))
+        if (g_regex_match_simple("^-(X?mx|XX:MaxHeapSize=)", options[i], G_REGEX_RAW, 0))
             return error_set(error, "leave out %s: --heap sets the heap's size", options[i]);
         if (g_regex_match_simple("^-(Xgc:|XX:\\+Use(Serial|Parallel|ConcMarkSweep|G1|Z|Shenandoah|"
                                  "Epsilon)GC$)",
@@ -63,5 +63,23 @@ bool java_arguments_check(char *const *options, size_t count, GError **error) {
             return error_set(error, "leave out %s: the experiment keeps each run's events",
                              options[i]);
     }
+    return true;
+}
+
+static bool logs_on_standard_output(const char *option) {
+    return g_regex_match_simple("^-(verbose(:(gc|class|module|jni))?|XX:\\+PrintGC(Details)?|"
+                                "Xlog(:(?!disable$|async)[^:]*(:(stdout)?(:.*)?)?)?)$",
+                                option, G_REGEX_RAW, 0) &&
+           !strstr(option, "all=off");
+}
+
+bool java_arguments_check_quiet(char *const *options, size_t count, GError **error) {
+    for (size_t i = 0; i < count; i++)
+        if (logs_on_standard_output(options[i]))
+            return error_set(error,
+                             "leave out %s: it logs on standard output, which is compared between "
+                             "runs. Each run's collections are stored anyway, and -Xlog:gc:stderr "
+                             "or --no-compare would work",
+                             options[i]);
     return true;
 }

@@ -12,5 +12,7 @@ char **java_arguments_code(char *const *arguments);
 // Refuses, among the first `count` options, one that would undo the harness's choice of collector
 // and heap and so put a run under a wrong label.
 bool java_arguments_check(char *const *options, size_t count, GError **error);
+// Refuses one that makes the VM log on standard output, where it would pass for a wrong result.
+bool java_arguments_check_quiet(char *const *options, size_t count, GError **error);
 
 #endif

@@ -48,6 +48,7 @@ static bool plan_workload(const struct suite *suite, const struct suite_workload
         .name = g_strdup(wanted->name),
         .native = wanted->native,
         .arguments = g_strdupv(wanted->arguments),
+        .expects_oom = wanted->expects_oom || suite->expects_oom,
         .heaps = g_memdup2(heaps->data, heaps->len * sizeof(struct store_heap)),
         .heap_count = heaps->len,
         .failure = g_strdup(""),
@@ -65,12 +66,40 @@ static bool plan_workload(const struct suite *suite, const struct suite_workload
     return planned;
 }
 
+// Beside HotSpot, everyone gets the size that it would round up to.
+static int64_t round_heap(const struct store_experiment *experiment,
+                          const struct store_workload *workload, int64_t bytes) {
+    int64_t step = HEAP_STEP;
+    for (size_t c = 0; c < experiment->configuration_count; c++)
+        if (experiment->configurations[c].engine == STORE_HOTSPOT && !workload->native)
+            step = HOTSPOT_HEAP_STEP;
+    return (bytes + step - 1) / step * step;
+}
+
+static bool round_given_heaps(const struct store_experiment *experiment,
+                              struct store_workload *workload, GError **error) {
+    for (size_t h = 0; h < workload->heap_count; h++) {
+        struct store_heap *heap = &workload->heaps[h];
+        int64_t rounded = round_heap(experiment, workload, heap->bytes);
+        if (rounded == heap->bytes)
+            continue;
+        for (size_t other = 0; other < workload->heap_count; other++)
+            if (workload->heaps[other].bytes == rounded)
+                return error_set(error, "the VMs round a heap of %s up to %s, which is listed too",
+                                 heap->label, workload->heaps[other].label);
+        g_free(heap->label);
+        *heap = (struct store_heap){words_size(rounded), .bytes = rounded};
+    }
+    return true;
+}
+
 static bool plan_workloads(const struct suite *suite, struct store_experiment *experiment,
                            GError **error) {
     experiment->workloads = g_new0(struct store_workload, suite->workloads->len);
     experiment->workload_count = suite->workloads->len;
     for (size_t w = 0; w < experiment->workload_count; w++)
-        if (!plan_workload(suite, suite->workloads->pdata[w], &experiment->workloads[w], error))
+        if (!plan_workload(suite, suite->workloads->pdata[w], &experiment->workloads[w], error) ||
+            !round_given_heaps(experiment, &experiment->workloads[w], error))
             return false;
     return true;
 }
@@ -90,6 +119,19 @@ static bool check_each_has_work(const struct store_experiment *experiment, GErro
     return true;
 }
 
+static bool check_outputs_can_agree(const struct store_experiment *experiment, GError **error) {
+    bool fine = true;
+    for (size_t w = 0; fine && w < experiment->workload_count; w++) {
+        char **options = experiment->workloads[w].arguments + experiment->workloads[w].native;
+        fine = java_arguments_check_quiet(options, java_arguments_main(options), error);
+    }
+    for (size_t c = 0; fine && c < experiment->configuration_count; c++) {
+        char **options = experiment->configurations[c].options;
+        fine = java_arguments_check_quiet(options, g_strv_length(options), error);
+    }
+    return fine;
+}
+
 struct store_experiment *plan_experiment(const struct suite *suite, const char *command_line,
                                          GError **error) {
     struct store_experiment *experiment = g_new(struct store_experiment, 1);
@@ -99,10 +141,12 @@ struct store_experiment *plan_experiment(const struct suite *suite, const char *
         .timeout_seconds = suite->timeout_seconds,
         .compare_results = suite->compare,
         .inspect = suite->inspect,
+        .variables = g_strdupv((char **)suite->variables->pdata),
     };
     provenance_record(&experiment->provenance, command_line);
     if (!configurations_plan(suite, experiment, error) || !install_packages(suite, error) ||
         !plan_workloads(suite, experiment, error) || !check_each_has_work(experiment, error) ||
+        (suite->compare && !check_outputs_can_agree(experiment, error)) ||
         !store_check_size(experiment, error)) {
         store_free(experiment);
         return NULL;
@@ -113,19 +157,15 @@ struct store_experiment *plan_experiment(const struct suite *suite, const char *
 }
 
 int64_t plan_largest_search(const struct store_experiment *experiment) {
-    return MIN(STORE_LARGEST_HEAP, experiment->provenance.memory_bytes / 2 / MEGABYTE * MEGABYTE);
+    return MIN(STORE_LARGEST_HEAP,
+               experiment->provenance.memory_bytes / 2 / HOTSPOT_HEAP_STEP * HOTSPOT_HEAP_STEP);
 }
 
 void plan_size_heaps(const struct store_experiment *experiment, struct store_workload *workload) {
-    // Beside HotSpot, everyone gets the size that it would round up to.
-    int64_t step = HEAP_STEP;
-    for (size_t c = 0; c < experiment->configuration_count; c++)
-        if (experiment->configurations[c].engine == STORE_HOTSPOT && !workload->native)
-            step = HOTSPOT_HEAP_STEP;
     for (struct store_heap *heap = workload->heaps; heap < workload->heaps + workload->heap_count;
          heap++) {
         int64_t bytes = llround(heap->factor * (double)workload->minimum_heap);
         if (heap->factor > 0)
-            heap->bytes = (bytes + step - 1) / step * step;
+            heap->bytes = round_heap(experiment, workload, bytes);
     }
 }

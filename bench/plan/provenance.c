@@ -1,5 +1,6 @@
 #include "plan/provenance.h"
 
+#include "plan/environment.h"
 #include "plan/hotspot.h"
 #include "support/version.h"
 
@@ -34,5 +35,6 @@ void provenance_record(struct store_provenance *provenance, const char *command_
         .cores = g_get_num_processors(),
         .memory_bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE),
         .jdk = hotspot_version(hotspot_default_jdk()),
+        .environment = environment_inherited(),
     };
 }

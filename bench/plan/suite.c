@@ -43,12 +43,14 @@ struct suite *suite_new(const char *name, const char *folder) {
         .folder = g_canonicalize_filename(folder, NULL),
         .heaps = new_heaps(),
         .options = words_new(),
+        .variables = words_new(),
         .packages = words_new(),
         .sweeps = g_ptr_array_new_with_free_func(free_sweep),
         .workloads = g_ptr_array_new_with_free_func(free_workload),
         .invocations = 5,
         .timeout_seconds = 600,
         .compare = true,
+        .compile = true,
     };
     suite_set(suite, "gc", "refcount, marksweep, copying, markcompact, generational", NULL);
     suite_set(suite, "heap", "3x", NULL);
@@ -64,6 +66,7 @@ void suite_free(struct suite *suite) {
     g_strfreev(suite->collectors);
     g_array_unref(suite->heaps);
     g_ptr_array_unref(suite->options);
+    g_ptr_array_unref(suite->variables);
     g_ptr_array_unref(suite->packages);
     g_ptr_array_unref(suite->sweeps);
     g_ptr_array_unref(suite->workloads);
@@ -182,6 +185,19 @@ static bool add_options(struct suite *suite, const char *value, GError **error) 
     return true;
 }
 
+// A name alone stands for the value that it has here.
+static bool add_variable(struct suite *suite, const char *value, GError **error) {
+    if (!g_regex_match_simple("^[A-Za-z_][^= ]*(=|$)", value, G_REGEX_RAW, 0))
+        return error_set(error, "bad variable '%s': write NAME or NAME=VALUE", value);
+    if (strchr(value, '='))
+        words_add(suite->variables, "%s", value);
+    else if (g_getenv(value))
+        words_add(suite->variables, "%s=%s", value, g_getenv(value));
+    else
+        return error_set(error, "the variable %s is not set", value);
+    return true;
+}
+
 static bool add_sweep(struct suite *suite, const char *value, GError **error) {
     const char *equals = strchr(value, '=');
     if (*value != '-' || !equals)
@@ -231,7 +247,7 @@ static bool set_flag(bool *flag, const char *value, GError **error) {
 }
 
 bool suite_key_repeats(const char *key) {
-    return g_strv_contains((const char *[]){"options", "sweep", "packages", NULL}, key);
+    return g_strv_contains((const char *[]){"options", "sweep", "packages", "env", NULL}, key);
 }
 
 bool suite_set(struct suite *suite, const char *key, const char *value, GError **error) {
@@ -250,6 +266,10 @@ bool suite_set(struct suite *suite, const char *key, const char *value, GError *
         return add_sweep(suite, value, error);
     if (g_str_equal(key, "packages"))
         return add_packages(suite->packages, value, error);
+    if (g_str_equal(key, "env"))
+        return add_variable(suite, value, error);
+    if (g_str_equal(key, "expect-oom"))
+        return set_flag(&suite->expects_oom, value, error);
     if (g_str_equal(key, "jdk"))
         return set_jdk(suite, value, error);
     if (g_str_equal(key, "compile"))
@@ -260,10 +280,11 @@ bool suite_set(struct suite *suite, const char *key, const char *value, GError *
         return set_flag(&suite->inspect, value, error);
     if (g_str_equal(key, "each-minheap"))
         return set_flag(&suite->each_minimum, value, error);
-    return error_set(error,
-                     "unknown key '%s': a suite has gc, heap, invocations, timeout, options, "
-                     "sweep, packages, jdk, compile, compare, inspect and each-minheap",
-                     key);
+    return error_set(
+        error,
+        "unknown key '%s': a suite has gc, heap, invocations, timeout, options, "
+        "sweep, packages, env, jdk, compile, compare, expect-oom, inspect and each-minheap",
+        key);
 }
 
 struct suite_workload *suite_add_workload(struct suite *suite, const char *name, GError **error) {
@@ -290,9 +311,12 @@ bool suite_set_in_workload(struct suite *suite, struct suite_workload *workload,
         return set_heaps(workload->heaps, value, error);
     if (g_str_equal(key, "packages"))
         return add_packages(workload->packages, value, error);
+    if (g_str_equal(key, "expect-oom"))
+        return set_flag(&workload->expects_oom, value, error);
     if (!g_str_equal(key, "java") && !g_str_equal(key, "native"))
-        return error_set(error, "unknown key '%s': a workload has java, native, heap and packages",
-                         key);
+        return error_set(
+            error, "unknown key '%s': a workload has java, native, heap, packages and expect-oom",
+            key);
     if (workload->arguments)
         return error_set(error, "a workload has either java or native, not both");
     workload->native = g_str_equal(key, "native");

@@ -6,7 +6,7 @@
 
 struct suite_workload {
     char *name;
-    bool native;
+    bool native, expects_oom;
     char **arguments;
     GArray *heaps; // Of struct store_heap; empty to use the suite's.
     GPtrArray *packages;
@@ -23,13 +23,14 @@ struct suite {
     char **collectors;
     GArray *heaps;
     GPtrArray *options;
+    GPtrArray *variables; // "NAME=VALUE"
     GPtrArray *packages;
     GPtrArray *sweeps;    // Of struct suite_sweep.
     GPtrArray *workloads; // Of struct suite_workload.
     char *jdk;
     size_t invocations;
     double timeout_seconds;
-    bool compare, compile, inspect, each_minimum;
+    bool compare, compile, inspect, each_minimum, expects_oom;
 };
 
 // A suite with the default settings and no workloads.

@@ -1,6 +1,8 @@
 # A figure against the size of the heap.
 load 'defaults.gp'
 load 'begin.gp'
+apart(l) = 0
+joined(y) = y
 do for [p = 1:panels] {
     load 'panel.gp'
     pad = 0.06 * or_one(x_max[p] - x_min[p])

@@ -1,6 +1,7 @@
 #include "report/analysis.h"
 
 #include "draw/phrase.h"
+#include "plan/hotspot.h"
 
 #include <math.h>
 
@@ -110,7 +111,8 @@ static void estimate_cell(const struct analysis *analysis, struct cell *cell, GP
         }
         // Percentile curves span decades, and are drawn on a logarithmic axis.
         bool spans_decades = figure >= SAMPLE_PAUSE_CURVE && figure < SAMPLE_MMU_CURVE;
-        figures[figure] = (spans_decades ? estimate_log_mean : estimate_mean)(values, runs->len);
+        figures[figure] = sample_bound(
+            figure, (spans_decades ? estimate_log_mean : estimate_mean)(values, runs->len));
     }
     cell->figures = figures;
 }
@@ -132,11 +134,16 @@ static void estimate_cells(struct analysis *analysis) {
         estimate_cell(analysis, cell, runs);
 }
 
-// Another VM runs the same program at another speed, which is no cost of collection.
+static bool interprets(const struct store_configuration *configuration) {
+    return g_strv_contains((const char **)configuration->options, HOTSPOT_INTERPRET);
+}
+
+// Another VM, or the same without its compiler, runs the same program at another speed, which is no
+// cost of collection.
 static bool share_mutator(const struct store_configuration *a,
                           const struct store_configuration *b) {
     return (a->engine == STORE_HOTSPOT) == (b->engine == STORE_HOTSPOT) &&
-           g_str_equal(a->launcher, b->launcher);
+           g_str_equal(a->launcher, b->launcher) && interprets(a) == interprets(b);
 }
 
 // The least distilled cost, at any heap, of any configuration on the same VM.
@@ -165,7 +172,8 @@ static void estimate_overhead(struct analysis *analysis, size_t workload, enum m
         for (size_t h = 0; h < scenarios->workload->heap_count; h++) {
             struct estimate *figures = (struct estimate *)scenarios[h].cells[c].figures;
             if (figures != unknown)
-                figures[overhead] = estimate_ratio(&figures[total], baseline);
+                figures[overhead] =
+                    sample_bound(overhead, estimate_ratio(&figures[total], baseline));
         }
     }
 }

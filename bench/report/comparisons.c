@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-static const char *basis_of(const struct analysis *analysis) {
+const char *comparisons_basis(const struct analysis *analysis) {
     size_t count = analysis->experiment->invocations;
     return count > 1 ? phrase("Means of %zu invocations; thin lines are 95%% intervals.", count)
                      : "One invocation.";
@@ -21,10 +21,11 @@ static struct figure *begin(const struct analysis *analysis, struct figure_text 
 // ---- At one heap size
 
 struct figure *comparisons_overview(const struct analysis *analysis) {
-    struct figure *figure = begin(
-        analysis, (struct figure_text){"bars", "overview", "Geometric means over the experiment",
-                                       "", "", phrase("Shorter is better. %s", basis_of(analysis)),
-                                       "row; geometric mean; the ends of its 95% interval"});
+    struct figure *figure =
+        begin(analysis,
+              (struct figure_text){"bars", "overview", "Geometric means over the experiment", "",
+                                   "", phrase("Shorter is better. %s", comparisons_basis(analysis)),
+                                   "row; geometric mean; the ends of its 95% interval"});
     for (size_t m = 0; m < RANKING_METRICS; m++) {
         struct ranking ranking = ranking_make(analysis, ranking_metrics[m], NULL);
         figure_panel(figure, metric_label(ranking_metrics[m]));
@@ -40,7 +41,7 @@ struct figure *comparisons_bars(const struct analysis *analysis, const GPtrArray
     struct figure *figure = begin(
         analysis, (struct figure_text){
                       "bars", name, metric_names[metric].title, metric_label(metric), "",
-                      phrase("%s %s", caption, basis_of(analysis)),
+                      phrase("%s %s", caption, comparisons_basis(analysis)),
                       phrase("row; %s; the ends of its 95%% interval", metric_label(metric))});
     for (guint i = 0; i < typical->len; i++) {
         const struct scenario *scenario = typical->pdata[i];
@@ -60,7 +61,7 @@ struct figure *comparisons_bars(const struct analysis *analysis, const GPtrArray
 struct figure *comparisons_curve(const struct analysis *analysis, const GPtrArray *typical,
                                  enum curve curve) {
     struct figure *figure =
-        curves_figure(curve, phrase("%s%s", basis_of(analysis),
+        curves_figure(curve, phrase("%s%s", comparisons_basis(analysis),
                                     (curve == CURVE_PAUSES || curve == CURVE_LATENCY) &&
                                             analysis->experiment->invocations > 1
                                         ? " The means are geometric."
@@ -83,7 +84,7 @@ struct figure *comparisons_tradeoff(const struct analysis *analysis, const GPtrA
         begin(analysis,
               (struct figure_text){
                   "tradeoff", "throughput-against-pause", "Throughput against the longest pause",
-                  x_label, y_label, phrase("The top left is best. %s", basis_of(analysis)),
+                  x_label, y_label, phrase("The top left is best. %s", comparisons_basis(analysis)),
                   phrase("%s; %s; the 95%% interval of the second; that of the first", x_label,
                          y_label)});
     for (guint i = 0; i < typical->len; i++) {
@@ -181,88 +182,12 @@ struct figure *comparisons_by_heap(const struct analysis *analysis, enum metric 
                   "heap", name, phrase("%s, against heap size", metric_names[metric].title),
                   by_factor ? "Heap (× the workload's minimum)" : "Heap (MB)", metric_label(metric),
                   .caption = phrase("%s A point is missing where a run failed. %s", caption,
-                                    basis_of(analysis))});
+                                    comparisons_basis(analysis))});
     if (experiment->workload_count > 1)
         add_heap_panel(figure, analysis, metric, "Geometric mean",
                        places_of(analysis, 0, experiment->workload_count, by_factor));
     for (size_t w = 0; w < experiment->workload_count; w++)
         add_heap_panel(figure, analysis, metric, experiment->workloads[w].name,
                        places_of(analysis, w, w + 1, by_factor));
-    return figure;
-}
-
-// ---- Against a swept option
-
-// Adds a text unless it is there already, and returns its index.
-static guint index_among(GPtrArray *texts, const char *text) {
-    guint index = texts->len;
-    if (!g_ptr_array_find_with_equal_func(texts, text, g_str_equal, &index))
-        g_ptr_array_add(texts, (void *)text);
-    return index;
-}
-
-GPtrArray *comparisons_swept(const struct analysis *analysis) {
-    GPtrArray *options = g_ptr_array_new();
-    for (size_t c = 0; c < analysis->configurations; c++) {
-        const struct store_configuration *configuration = &analysis->experiment->configurations[c];
-        for (size_t i = 0; i < configuration->setting_count; i++)
-            index_among(options, configuration->settings[i].name);
-    }
-    return options;
-}
-
-// Configurations that differ in nothing but the option lie on one line.
-struct sweep {
-    GPtrArray *lines, *collectors, *values;
-    guint *line_of, *value_of; // By configuration; the line is G_MAXUINT if it lacks the option.
-};
-
-static void place_in_sweep(struct sweep *sweep, const struct store_configuration *configuration,
-                           size_t c, const char *option) {
-    const char *line = configuration->collector, *value = NULL;
-    for (size_t i = 0; i < configuration->setting_count; i++) {
-        const struct store_setting *setting = &configuration->settings[i];
-        if (g_str_equal(setting->name, option))
-            value = setting->value;
-        else
-            line = phrase("%s %s=%s", line, setting->name, setting->value);
-    }
-    sweep->line_of[c] = value ? index_among(sweep->lines, line) : G_MAXUINT;
-    sweep->value_of[c] = value ? index_among(sweep->values, value) : 0;
-    if (sweep->collectors->len < sweep->lines->len)
-        g_ptr_array_add(sweep->collectors, configuration->collector);
-}
-
-struct figure *comparisons_sweep(const struct analysis *analysis, const GPtrArray *typical,
-                                 const char *option, enum metric metric) {
-    size_t count = analysis->configurations;
-    g_autoptr(GPtrArray) lines = g_ptr_array_new();
-    g_autoptr(GPtrArray) collectors = g_ptr_array_new();
-    g_autoptr(GPtrArray) values = g_ptr_array_new();
-    g_autofree guint *indexes = g_new(guint, 2 * count);
-    struct sweep sweep = {lines, collectors, values, indexes, indexes + count};
-    for (size_t c = 0; c < count; c++)
-        place_in_sweep(&sweep, &analysis->experiment->configurations[c], c, option);
-    g_autofree struct look *looks = g_new0(struct look, lines->len);
-    for (guint line = 0; line < lines->len; line++)
-        looks[line].label = lines->pdata[line];
-    look_assign(looks, (const char **)collectors->pdata, lines->len);
-
-    const char *title = metric_names[metric].title;
-    struct figure *figure = figure_new((struct figure_text){
-        "sweep", phrase("sweep %s %s", option, title), phrase("%s, against %s", title, option),
-        option, metric_label(metric), .caption = basis_of(analysis)});
-    for (guint value = 0; value < values->len; value++)
-        figure_category(figure, values->pdata[value]);
-    for (guint i = 0; i < typical->len; i++) {
-        const struct scenario *scenario = typical->pdata[i];
-        figure_panel(figure, analysis_title(scenario));
-        for (guint line = 0; line < lines->len; line++) {
-            figure_layer(figure, &looks[line], NULL);
-            for (size_t c = 0; c < count; c++)
-                if (sweep.line_of[c] == line)
-                    figure_point(figure, sweep.value_of[c] + 1, scenario->cells[c].figures[metric]);
-        }
-    }
     return figure;
 }

@@ -19,9 +19,7 @@ struct figure *comparisons_curve(const struct analysis *analysis, const GPtrArra
                                  enum curve curve);
 struct figure *comparisons_tradeoff(const struct analysis *analysis, const GPtrArray *typical);
 
-// The names of the swept options.
-GPtrArray *comparisons_swept(const struct analysis *analysis);
-struct figure *comparisons_sweep(const struct analysis *analysis, const GPtrArray *typical,
-                                 const char *option, enum metric metric);
+// For a caption: how many invocations a figure is from.
+const char *comparisons_basis(const struct analysis *analysis);
 
 #endif

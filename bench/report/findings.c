@@ -3,6 +3,8 @@
 #include "draw/phrase.h"
 #include "draw/quote.h"
 #include "report/ranking.h"
+#include "report/reversals.h"
+#include "report/warmth.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -122,7 +124,7 @@ static const char *describe_left_out(const struct analysis *analysis) {
 static const char *describe_failures(const struct store_experiment *experiment) {
     size_t planned = store_planned_runs(experiment);
     g_autoptr(GPtrArray) kinds = g_ptr_array_new();
-    for (enum store_status status = STORE_CRASH; status <= STORE_OUT_OF_MEMORY; status++) {
+    for (enum store_status status = STORE_CRASH; status <= STORE_NOT_AS_PLANNED; status++) {
         size_t count = store_count_runs(experiment, status);
         if (count)
             g_ptr_array_add(kinds, (void *)phrase("%s (%zu)", store_status_name(status), count));
@@ -191,6 +193,7 @@ GArray *findings_of(const struct analysis *analysis) {
         const char *feat;
     } contests[] = {
         {"Throughput", METRIC_WALL, "is fastest"},
+        {"CPU time", METRIC_CPU, "uses least"},
         {"Longest pause", METRIC_MAX_PAUSE, "keeps it shortest"},
         {"Total pause", METRIC_TOTAL_PAUSE, "pauses least"},
         {"Latency", METRIC_LATENCY_P99, "has the lowest p99 request latency"},
@@ -201,6 +204,13 @@ GArray *findings_of(const struct analysis *analysis) {
     for (size_t i = 0; i < G_N_ELEMENTS(contests); i++)
         findings_add(findings, contests[i].topic,
                      describe_winner(analysis, contests[i].metric, contests[i].feat));
+    const char *reversals = "";
+    for (size_t i = 0; i < G_N_ELEMENTS(contests); i++)
+        if (contests[i].metric != METRIC_PEAK_RSS)
+            reversals = phrase("%s%s", reversals, reversals_describe(analysis, contests[i].metric));
+    findings_add(findings, "Heap size", reversals);
+    findings_add(findings, "Compiling", warmth_describe_compiling(analysis));
+    findings_add(findings, "Not warm", warmth_describe_lack(analysis));
     findings_add(findings, "Stalls", describe_stalls(analysis));
     findings_add(findings, "Left out",
                  phrase("%s%s", describe_failures(experiment), describe_left_out(analysis)));

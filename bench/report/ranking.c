@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-const enum metric ranking_metrics[RANKING_METRICS] = {METRIC_WALL, METRIC_TOTAL_PAUSE,
+const enum metric ranking_metrics[RANKING_METRICS] = {METRIC_WALL, METRIC_CPU, METRIC_TOTAL_PAUSE,
                                                       METRIC_MAX_PAUSE, METRIC_PEAK_RSS};
 
 static const struct estimate *figure_of(const struct scenario *scenario, size_t configuration,
@@ -21,7 +21,8 @@ struct estimate ranking_mean(const GPtrArray *scenarios, size_t configuration, e
     if (scenarios->len == 1)
         return *figure_of(scenarios->pdata[0], configuration, metric);
     g_autoptr(GPtrArray) figures = figures_of(scenarios, configuration, metric);
-    return estimate_geomean((const struct estimate **)figures->pdata, NULL, figures->len);
+    return sample_bound(
+        metric, estimate_geomean((const struct estimate **)figures->pdata, NULL, figures->len));
 }
 
 static GPtrArray *keep_measured(const GPtrArray *scenarios, size_t configuration,

@@ -6,7 +6,7 @@
 #include "report/analysis.h"
 
 // What the overview and the comparison tables show.
-enum { RANKING_METRICS = 4 };
+enum { RANKING_METRICS = 5 };
 extern const enum metric ranking_metrics[RANKING_METRICS];
 
 struct standing {

@@ -5,6 +5,7 @@
 #include "report/comparisons.h"
 #include "report/exports.h"
 #include "report/findings.h"
+#include "report/sweeps.h"
 #include "report/tables.h"
 #include "report/workloads.h"
 #include "support/error.h"
@@ -47,8 +48,10 @@ static void add_findings(const struct report *report, const GArray *findings) {
     ARRAY_EACH(const struct finding, finding, findings)
         page_finding(page, finding->topic, finding->text);
     if (analysis->configurations > 1 && analysis->experiment->invocations > 1)
-        page_paragraph(page, "Too close to call means that the intervals overlap: the 95% interval "
-                             "of the ratio to the best includes 1.");
+        page_paragraph(
+            page,
+            "Too close to call means that the 95% interval of the ratio to the best includes 1. "
+            "That is a test of the ratio, and sharper than whether two intervals overlap.");
     page_figure(page, comparisons_overview(analysis));
     page_paragraph(page, phrase("%s. The best of each column is bold.", describe_means(analysis)));
     page_table(page, tables_summary(analysis));
@@ -88,12 +91,12 @@ static void add_time(const struct report *report) {
 
 static void add_sweeps(const struct report *report) {
     static const enum metric metrics[] = {METRIC_WALL, METRIC_TOTAL_PAUSE, METRIC_MAX_PAUSE};
-    g_autoptr(GPtrArray) options = comparisons_swept(report->analysis);
+    g_autoptr(GPtrArray) options = sweeps_options(report->analysis);
     page_section(report->page, "Sweeps");
     for (guint i = 0; i < options->len; i++)
         for (size_t m = 0; m < G_N_ELEMENTS(metrics); m++)
-            page_figure(report->page, comparisons_sweep(report->analysis, report->typical,
-                                                        options->pdata[i], metrics[m]));
+            page_figure(report->page, sweeps_figure(report->analysis, report->typical,
+                                                    options->pdata[i], metrics[m]));
 }
 
 static void add_pauses(const struct report *report) {

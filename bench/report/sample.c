@@ -14,6 +14,8 @@ const struct metric_name metric_names[METRIC_COUNT] = {
     [METRIC_DISTILLED_CPU] = {"distilled_cpu_s", "CPU time outside GC", "s"},
     [METRIC_LBO_WALL] = {"lbo_wall", "Wall-time LBO", "× lower bound"},
     [METRIC_LBO_CPU] = {"lbo_cpu", "CPU-time LBO", "× lower bound"},
+    [METRIC_COMPILE] = {"compile_ms", "Compiling", "ms"},
+    [METRIC_WARMING] = {"speedup_percent", "Speed-up while timed", "%"},
     [METRIC_GC_TIME] = {"gc_ms", "All GC time", "ms"},
     [METRIC_MUTATOR_GC] = {"mutator_gc_ms", "GC work by mutators", "ms"},
     [METRIC_CONCURRENT_CPU] = {"concurrent_cpu_ms", "Concurrent GC CPU", "ms"},
@@ -45,6 +47,16 @@ const struct metric_name metric_names[METRIC_COUNT] = {
 const char *metric_label(enum metric metric) {
     const struct metric_name *name = &metric_names[metric];
     return name->unit ? phrase("%s (%s)", name->title, name->unit) : name->title;
+}
+
+struct estimate sample_bound(int figure, struct estimate estimate) {
+    if (figure == METRIC_WARMING)
+        return estimate_within(estimate, -INFINITY, 100);
+    if (figure == METRIC_LBO_WALL || figure == METRIC_LBO_CPU)
+        return estimate_within(estimate, 1, INFINITY);
+    bool is_share = figure < METRIC_COUNT ? g_strcmp0(metric_names[figure].unit, "%") == 0
+                                          : figure >= SAMPLE_MMU_CURVE;
+    return estimate_within(estimate, 0, is_share ? 100 : INFINITY);
 }
 
 double sample_share(int index) {
@@ -92,9 +104,10 @@ void sample_timelines(struct sample *sample, struct timeline *const *runs, size_
         ARRAY_EACH(struct span, pause, run->pauses)
             distribution_add(pauses, pause->duration, 1);
         take_utilization(values, run);
-        stopped += run->timed ? utilization_stopped(run) : 0;
+        double paused = timeline_paused(run, NULL);
+        stopped += run->timed ? paused : 0;
         add_known(&values[METRIC_WALL], run->timed ? run->end - run->begin : NAN);
-        add_known(&values[METRIC_TOTAL_PAUSE], 1e3 * timeline_paused(run, NULL));
+        add_known(&values[METRIC_TOTAL_PAUSE], 1e3 * paused);
         add_known(&values[METRIC_STALLS], run->stalls->len);
         add_known(&values[METRIC_TOTAL_STALL], 1e3 * timeline_total(run->stalls));
         add_known(&values[METRIC_MUTATOR_GC], 1e3 * run->mutator_gc);
@@ -173,6 +186,26 @@ static void take_latencies(double *values, const struct store_run *run) {
     distribution_free(latencies);
 }
 
+// A program that is warm compiles little, and its later iterations are no faster than the earlier.
+static void take_warmth(double *values, const struct store_run *run, size_t timed) {
+    double earlier_ns = 0, later_ns = 0;
+    size_t seen = 0;
+    for (size_t i = 0; i < run->iteration_count; i++) {
+        const struct store_iteration *iteration = &run->iterations[i];
+        if (iteration->warmup)
+            continue;
+        if (iteration->tells_compile_time)
+            add_known(&values[METRIC_COMPILE], (double)iteration->compile_ns / 1e6);
+        double duration_ns = (double)(iteration->end_ns - iteration->start_ns);
+        if (seen < timed / 2)
+            earlier_ns += duration_ns;
+        else if (seen >= timed - timed / 2)
+            later_ns += duration_ns;
+        seen++;
+    }
+    values[METRIC_WARMING] = earlier_ns > 0 ? 100 * (1 - later_ns / earlier_ns) : NAN;
+}
+
 bool sample_run(struct sample *sample, const struct store_run *run, enum store_engine engine,
                 GError **error) {
     struct timeline *trace = sample_read_trace(run, error);
@@ -192,6 +225,10 @@ bool sample_run(struct sample *sample, const struct store_run *run, enum store_e
     values[METRIC_CPU] = window.cpu_seconds;
     values[METRIC_THROUGHPUT] = (double)MAX(window.iterations, 1) / window.seconds;
     values[METRIC_PEAK_RSS] = (double)run->peak_rss_bytes / SAMPLE_MEGABYTE;
+    // A faster VM fits more iterations into a warm-up that goes by time.
+    if (window.iterations)
+        values[METRIC_ALLOCATED] *= (double)window.iterations / (double)run->iteration_count;
     take_latencies(values, run);
+    take_warmth(values, run, window.iterations);
     return true;
 }

@@ -3,6 +3,7 @@
 #ifndef BENCH_SAMPLE_H
 #define BENCH_SAMPLE_H
 
+#include "stats/interval.h"
 #include "stats/utilization.h"
 #include "store/store.h"
 
@@ -14,6 +15,8 @@ enum metric {
     METRIC_DISTILLED_CPU,
     METRIC_LBO_WALL, // These two take a whole experiment to work out.
     METRIC_LBO_CPU,
+    METRIC_COMPILE,
+    METRIC_WARMING,
     METRIC_GC_TIME,
     METRIC_MUTATOR_GC,
     METRIC_CONCURRENT_CPU,
@@ -66,6 +69,9 @@ enum {
 struct sample {
     double values[SAMPLE_SIZE];
 };
+
+// Cuts the interval of a sample's figure down to what that figure can be.
+struct estimate sample_bound(int figure, struct estimate estimate);
 
 // The share, from 0 to 0.999999, at which a percentile curve has its point `index`.
 double sample_share(int index);

@@ -1,13 +1,27 @@
 #include "report/tables.h"
 
 #include "draw/phrase.h"
+#include "plan/environment.h"
 #include "report/ranking.h"
 #include "support/words.h"
 
 #include <math.h>
 
+// With its interval as "(1.19–1.28)".
+static struct table_cell range_of(struct estimate estimate) {
+    bool has_interval = estimate.low < estimate.high;
+    return (struct table_cell){
+        .text = phrase_number(estimate.value),
+        .detail = has_interval
+                      ? phrase("(%s–%s)", phrase_number(estimate.low), phrase_number(estimate.high))
+                      : NULL};
+}
+
 struct table_cell tables_mean(enum metric metric, struct estimate mean) {
     double half = mean.high - mean.value;
+    // An interval that a bound has cut, or one of a ratio, is longer on one side.
+    if (fabs(half - (mean.value - mean.low)) > 1e-6 * fabs(mean.value))
+        return range_of(mean);
     // Two digits say enough of an interval.
     double unit = half > 0 ? pow(10, floor(log10(half)) - 1) : 1;
     const char *width = half < 100 ? phrase("%.*f", CLAMP((int)-lround(log10(unit)), 0, 4), half)
@@ -16,16 +30,6 @@ struct table_cell tables_mean(enum metric metric, struct estimate mean) {
     return (struct table_cell){.text =
                                    whole ? phrase("%.0f", mean.value) : phrase_number(mean.value),
                                .detail = isnan(half) ? NULL : phrase("±%s", width)};
-}
-
-// With its interval as "(1.19–1.28)".
-static struct table_cell range_of(struct estimate estimate) {
-    return (struct table_cell){.text = phrase_number(estimate.value),
-                               .detail =
-                                   estimate.low < estimate.high
-                                       ? phrase("(%s–%s)", phrase_number(fmax(estimate.low, 0)),
-                                                phrase_number(estimate.high))
-                                       : NULL};
 }
 
 static struct table_cell heading_of(enum metric metric) {
@@ -83,16 +87,18 @@ static struct table_cell winner_of(const struct analysis *analysis, enum metric 
             g_ptr_array_add(close, (void *)look->label);
     }
     if (close->len > 0)
-        cell.detail = phrase("overlaps %s", close->len == 1 ? (char *)close->pdata[0]
-                                                            : phrase("%u others", close->len));
+        cell.detail =
+            phrase("too close to call: %s",
+                   close->len == 1 ? (char *)close->pdata[0] : phrase("%u others", close->len));
     ranking_clear(&ranking);
     return cell;
 }
 
 struct table *tables_winners(const struct analysis *analysis) {
     struct table *table = table_new(G_MAXUINT);
-    table_add_texts(table, (const char *[]){"Workload", "Fastest", "Least total pause",
-                                            "Shortest longest pause", "Least memory", NULL});
+    table_add_texts(table,
+                    (const char *[]){"Workload", "Fastest", "Least CPU time", "Least total pause",
+                                     "Shortest longest pause", "Least memory", NULL});
     for (size_t w = 0; w < analysis->experiment->workload_count; w++) {
         const struct store_workload *workload = &analysis->experiment->workloads[w];
         table_row(table);
@@ -121,9 +127,7 @@ static void add_metrics(struct table *table, const struct cell *cell, GArray *me
         table_add_text(table, analysis_excuse(cell));
     else
         ARRAY_EACH(enum metric, metric, metrics)
-            table_add(table, *metric == METRIC_LBO_WALL || *metric == METRIC_LBO_CPU
-                                 ? range_of(cell->figures[*metric])
-                                 : tables_mean(*metric, cell->figures[*metric]));
+            table_add(table, tables_mean(*metric, cell->figures[*metric]));
 }
 
 struct table *tables_metrics(const struct analysis *analysis, const struct store_workload *workload,
@@ -208,7 +212,7 @@ struct table *tables_failures(const struct analysis *analysis) {
                            phrase("%zu of %zu", cell->failed, cell->failed + cell->finished));
             table_add_text(table, plain ? analysis_excuse(cell)
                                         : phrase("%s: %s", analysis_excuse(cell),
-                                                 phrase_shorten(message, 200)));
+                                                 phrase_shorten(message, 300)));
         }
     }
     return table;
@@ -227,6 +231,7 @@ struct table *tables_provenance(const struct store_experiment *experiment) {
     for (size_t i = 0; i < experiment->run_count; i++)
         if (!g_ptr_array_find_with_equal_func(hosts, experiment->runs[i].host, g_str_equal, NULL))
             g_ptr_array_add(hosts, experiment->runs[i].host);
+    g_auto(GStrv) environment = environment_of_runs(experiment);
     const char *const rows[][2] = {
         {"Experiment", experiment->name},
         {"Command", origin->command_line},
@@ -236,6 +241,7 @@ struct table *tables_provenance(const struct store_experiment *experiment) {
         {"Machine", phrase("%s: %s, %s, %s GB, %s", origin->host, origin->cpu,
                            phrase_count((size_t)origin->cores, "core"),
                            phrase_number((double)origin->memory_bytes / 0x1p30), origin->system)},
+        {"Environment", *environment ? command_of(environment) : "not recorded"},
         {"Runs made on", phrase_list(hosts, 20)},
     };
     struct table *table = table_new(G_MAXUINT);

@@ -29,7 +29,10 @@ static const GOptionEntry common_options[] = {
     KEY("sweep", "OPTION=LIST", "One configuration for each value, as in -Xmn=4m,8m"),
     KEY("timeout", "SECONDS", "The time limit of one run"),
     KEY("jdk", "DIR", "The JDK of the hotspot: peers"),
-    FLAG("compile", "Let HotSpot compile; by default it interprets"),
+    KEY("env", "NAME[=VALUE]", "Add a variable to the clean environment of the runs"),
+    FLAG("compile", "Let both VMs compile, as they do by default"),
+    FLAG("no-compile", "Make both VMs interpret"),
+    FLAG("expect-oom", "Accept an OutOfMemoryError that the program recovers from"),
     FLAG("no-compare", "Accept output that differs from run to run"),
     {0},
 };

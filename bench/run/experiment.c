@@ -6,6 +6,7 @@
 #include "run/minheap.h"
 #include "run/progress.h"
 #include "run/rehearsal.h"
+#include "run/tuning.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/words.h"
@@ -49,7 +50,8 @@ static bool check_vacant(const char *directory, GError **error) {
 // The plan is stored only when it is whole, so that a mistake leaves nothing in the way.
 static bool begin(struct store_experiment *experiment, bool each_minimum, GError **error) {
     return check_vacant(experiment->directory, error) && rehearsal_run(experiment, error) &&
-           size_heaps(experiment, each_minimum, error) && store_save_plan(experiment, error);
+           size_heaps(experiment, each_minimum, error) && tuning_start_bdwgc(experiment, error) &&
+           store_save_plan(experiment, error);
 }
 
 static bool check_same(const struct store_experiment *stored, const struct store_experiment *wanted,
@@ -124,6 +126,10 @@ static bool check_outcome(const struct store_experiment *experiment, GError **er
     if (crashed || wrong)
         return error_set(error, "of %zu runs, %zu crashed and %zu gave a wrong result",
                          experiment->run_count, crashed, wrong);
+    size_t astray = store_count_runs(experiment, STORE_NOT_AS_PLANNED);
+    if (astray)
+        return error_set(error, "of %zu runs, %zu had another heap or collector than was planned",
+                         experiment->run_count, astray);
     for (size_t w = 0; w < experiment->workload_count; w++)
         if (needs_minimum(&experiment->workloads[w]) && !experiment->workloads[w].minimum_heap)
             return error_set(error, "no minimum heap was found for %s",

@@ -91,7 +91,7 @@ static bool run_task(const struct store_experiment *experiment, const struct tas
         heap->label, task->inspection ? ", inspected" : "");
     progress_begin_run(progress, description);
     enum launch_purpose purpose = task->inspection ? LAUNCH_INSPECTION : LAUNCH_TIMED;
-    bool stored = launch_run(experiment, purpose, heap->bytes, &run, error) &&
+    bool stored = launch_run(experiment, purpose, heap, &run, error) &&
                   check_build(experiment, error) &&
                   store_save_run(experiment, &run, task->inspection, error);
     if (stored && run.status == STORE_OUT_OF_MEMORY && run.invocation == 0)

@@ -15,6 +15,6 @@ enum launch_purpose {
 // memory, so that a full disk cannot spoil a run, and lasts until the next launch. A run that fails
 // is no error here; a program that cannot be started is.
 bool launch_run(const struct store_experiment *experiment, enum launch_purpose purpose,
-                int64_t heap_bytes, struct store_run *run, GError **error);
+                const struct store_heap *heap, struct store_run *run, GError **error);
 
 #endif

@@ -4,6 +4,7 @@
 #include "plan/identity.h"
 #include "plan/plan.h"
 #include "run/probe.h"
+#include "store/verdict.h"
 #include "support/words.h"
 
 static const int64_t FIRST_TRY = 64 * MEGABYTE;
@@ -13,7 +14,7 @@ enum { PRECISION = 50 };
 struct survey {
     const struct store_experiment *experiment;
     size_t workload;
-    char *result; // Of the first run that finished.
+    char *result, *output; // Of the first run that finished.
     const char *result_from;
     GPtrArray *failures;
 };
@@ -43,13 +44,15 @@ static void compare_result(struct survey *survey, const struct search *search,
                            struct store_run *run) {
     if (!survey->result) {
         survey->result = g_strdup(run->result);
+        survey->output = g_strdup(run->output);
         survey->result_from = label_of(survey, search);
     } else if (survey->experiment->compare_results && !g_str_equal(survey->result, run->result)) {
         run->status = STORE_WRONG_RESULT;
+        g_autofree char *difference = verdict_first_difference(run->output, survey->output);
         g_free(run->message);
-        run->message = g_strdup_printf("its output differs from an earlier run's on %s; if it "
+        run->message = g_strdup_printf("its output differs from an earlier run's on %s%s; if it "
                                        "varies by design, use --no-compare",
-                                       survey->result_from);
+                                       survey->result_from, difference);
     }
 }
 
@@ -62,6 +65,7 @@ static bool try_heap(struct survey *survey, struct search *search, int64_t bytes
     // A collector may thrash just below its minimum. Two time-outs and no success is not that.
     search->timeouts += run.status == STORE_TIMEOUT;
     search->abandoned = run.status == STORE_CRASH || run.status == STORE_WRONG_RESULT ||
+                        run.status == STORE_NOT_AS_PLANNED ||
                         (run.status == STORE_TIMEOUT && search->timeouts > 1 && !search->works);
     if (search->abandoned) {
         note_failure(survey, search, run.status, bytes, run.message);
@@ -153,5 +157,6 @@ bool minheap_find(const struct store_experiment *experiment, size_t index, bool 
     g_free(workload->failure);
     workload->failure = g_strjoinv("\n", (char **)failures->pdata);
     g_free(survey.result);
+    g_free(survey.output);
     return searched;
 }

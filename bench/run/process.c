@@ -12,7 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { LONGEST_LINE = 1 << 20, TRACE_FD = 3 };
+enum { LONGEST_LINE = 1 << 20, KEPT_OUTPUT = 1 << 20, TRACE_FD = 3 };
 
 // The leader of the workload's process group. It waits for gclab's end of a pipe to close, which
 // the kernel sees to however gclab ends, and then kills the group.
@@ -74,14 +74,9 @@ static void join_group(void *guard) {
 }
 
 static bool start(struct child *child, struct guard *guard, GError **error) {
-    // These would change a run's options behind the experiment's back.
-    g_auto(GStrv) environment = g_get_environ();
-    environment = g_environ_unsetenv(environment, "JAVA_TOOL_OPTIONS");
-    environment = g_environ_unsetenv(environment, "JDK_JAVA_OPTIONS");
-    environment = g_environ_unsetenv(environment, "_JAVA_OPTIONS");
     const struct process_request *request = child->request;
     return g_spawn_async_with_pipes_and_fds(
-        request->directory, (const char **)request->argv, (const char **)environment,
+        request->directory, (const char **)request->argv, (const char **)request->environment,
         G_SPAWN_DO_NOT_REAP_CHILD, join_group, guard, -1, -1, -1, &request->trace_fd,
         (int[]){TRACE_FD}, 1, &child->pid, NULL, &child->output, &child->errors, error);
 }
@@ -91,12 +86,18 @@ static void end_line(struct child *child) {
     g_string_truncate(child->line, 0);
 }
 
+static void take_output(const struct process_request *request, const char *bytes, ssize_t count) {
+    g_checksum_update(request->output, (const guchar *)bytes, count);
+    for (ssize_t i = 0; i < count && request->output_start->len < KEPT_OUTPUT; i++)
+        g_string_append_c(request->output_start, bytes[i] ? bytes[i] : '?');
+}
+
 // Returns false at the end of what there is to read.
 static bool read_some(struct child *child, int stream) {
     char buffer[1 << 16];
     ssize_t count = read(stream, buffer, sizeof buffer);
     if (stream == child->output && count > 0)
-        g_checksum_update(child->request->output, (guchar *)buffer, count);
+        take_output(child->request, buffer, count);
     for (ssize_t i = 0; stream == child->errors && i < count; i++) {
         if (buffer[i] == '\n')
             end_line(child);

@@ -11,11 +11,12 @@
 #define PROCESS_TRACE_PATH "/proc/self/fd/3"
 
 struct process_request {
-    char **argv;
+    char **argv, **environment;
     const char *directory;
     double timeout_seconds;
     int trace_fd;
-    GChecksum *output;                                      // Takes the standard output.
+    GChecksum *output;     // Takes the standard output.
+    GString *output_start; // Takes its first megabyte, as a string.
     void (*on_error_line)(const char *line, void *context); // Takes the standard error.
     void *context;
 };

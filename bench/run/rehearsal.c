@@ -26,12 +26,15 @@ static int64_t largest_heap(const struct store_experiment *experiment,
 static bool rehearse(const struct store_experiment *experiment, size_t workload,
                      size_t configuration, GError **error) {
     struct store_run run = {.workload = workload, .configuration = configuration};
-    int64_t heap = largest_heap(experiment, &experiment->workloads[workload]);
-    bool fine = launch_run(experiment, LAUNCH_REHEARSAL, heap, &run, error);
+    struct store_heap heap = {.bytes = largest_heap(experiment, &experiment->workloads[workload])};
+    bool fine = launch_run(experiment, LAUNCH_REHEARSAL, &heap, &run, error);
     const char *refusal = "exit status 1: ";
-    if (fine && g_str_has_prefix(run.message, refusal))
-        fine = error_set(error, "%s does not start on %s: %s", experiment->workloads[workload].name,
-                         experiment->configurations[configuration].label,
+    const char *name = experiment->workloads[workload].name;
+    const char *label = experiment->configurations[configuration].label;
+    if (fine && run.status == STORE_NOT_AS_PLANNED)
+        fine = error_set(error, "%s does not run on %s as planned: %s", name, label, run.message);
+    else if (fine && g_str_has_prefix(run.message, refusal))
+        fine = error_set(error, "%s does not start on %s: %s", name, label,
                          run.message + strlen(refusal));
     store_clear_run(&run);
     return fine;

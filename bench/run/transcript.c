@@ -10,15 +10,19 @@
 enum { QUOTED_LINES = 4, QUOTED_WIDTH = 300, MOST_ROWS = 100000, FAILED_SELF_CHECK = 2 };
 
 struct transcript {
+    const struct store_workload *workload;
+    enum store_engine engine;
     GArray *iterations, *latencies;
     GPtrArray *last_lines;
-    bool heap_ran_out;
-    bool thread_died_of_it;
+    bool heap_ran_out;     // By the VM's own word.
+    bool blames_full_heap; // A weaker sign, which counts only if the run fails.
     bool in_crash_report;
 };
 
-struct transcript *transcript_new(void) {
+struct transcript *transcript_new(const struct store_workload *workload, enum store_engine engine) {
     struct transcript *transcript = g_new0(struct transcript, 1);
+    transcript->workload = workload;
+    transcript->engine = engine;
     transcript->iterations = g_array_new(false, false, sizeof(struct store_iteration));
     transcript->latencies = g_array_new(false, false, sizeof(struct store_latency));
     transcript->last_lines = words_new();
@@ -32,24 +36,31 @@ void transcript_free(struct transcript *transcript) {
     g_free(transcript);
 }
 
+// A report need not begin its line: a progress bar or a row of dots may have been left unended.
 static bool read_iteration(struct transcript *transcript, const char *line) {
+    const char *report = strstr(line, "gclab: iteration ");
     int warmup;
-    struct store_iteration row;
-    if (sscanf(line,
-               "gclab: iteration warmup=%d start_ns=%" SCNd64 " end_ns=%" SCNd64 " cpu_ns=%" SCNd64,
-               &warmup, &row.start_ns, &row.end_ns, &row.cpu_ns) != 4 ||
-        row.start_ns < 0 || row.end_ns < row.start_ns || row.cpu_ns < 0)
+    struct store_iteration row = {0};
+    int fields = report ? sscanf(report,
+                                 "gclab: iteration warmup=%d start_ns=%" SCNd64 " end_ns=%" SCNd64
+                                 " cpu_ns=%" SCNd64 " compile_ns=%" SCNd64,
+                                 &warmup, &row.start_ns, &row.end_ns, &row.cpu_ns, &row.compile_ns)
+                        : 0;
+    if (fields < 4 || row.start_ns < 0 || row.end_ns < row.start_ns || row.cpu_ns < 0 ||
+        row.compile_ns < 0)
         return false;
     row.warmup = warmup;
+    row.tells_compile_time = fields == 5;
     if (transcript->iterations->len < MOST_ROWS)
         g_array_append_val(transcript->iterations, row);
     return true;
 }
 
 static bool read_latencies(struct transcript *transcript, const char *line) {
-    if (!g_str_has_prefix(line, "gclab: latency "))
+    const char *report = strstr(line, "gclab: latency ");
+    if (!report)
         return false;
-    g_auto(GStrv) buckets = g_strsplit(line, " ", -1);
+    g_auto(GStrv) buckets = g_strsplit(report, " ", -1);
     for (char **bucket = buckets; *bucket && transcript->latencies->len < MOST_ROWS; bucket++) {
         struct store_latency row;
         if (sscanf(*bucket, "%" SCNd64 ":%" SCNd64, &row.ns, &row.count) == 2 && row.ns >= 0 &&
@@ -60,25 +71,46 @@ static bool read_latencies(struct transcript *transcript, const char *line) {
 }
 
 // A larger heap would not help a program that is out of metaspace or of threads.
-static bool tells_of_full_heap(const char *line) {
-    if (strstr(line, "OutOfMemoryError"))
-        return !strstr(line, "Metaspace") && !strstr(line, "class space") &&
-               !strstr(line, "native thread");
-    return (strcasestr(line, "heap") &&
-            (strcasestr(line, "too small") || strstr(line, "too low"))) ||
-           strstr(line, "must be smaller than -Xmx") ||
-           strstr(line, "GC triggered before VM initialization completed");
+static bool names_heap_error(const char *line) {
+    return strstr(line, "java.lang.OutOfMemoryError: Java heap space") ||
+           strstr(line, "java.lang.OutOfMemoryError: GC overhead limit exceeded");
+}
+
+// What a VM says that finds the heap too small to start in.
+static bool is_refusal_of_heap(const char *line) {
+    static const char *const refusals[] = {"(-Xmx) is too small",
+                                           "must be smaller than -Xmx",
+                                           "too little for the VM to start",
+                                           "Too small maximum heap",
+                                           "Too small initial heap",
+                                           "Java heap too small",
+                                           "is too low to afford the",
+                                           "GC triggered before VM initialization completed"};
+    for (size_t i = 0; i < G_N_ELEMENTS(refusals); i++)
+        if (strstr(line, refusals[i]))
+            return true;
+    return false;
+}
+
+static bool blames_full_heap(const struct transcript *transcript, const char *line) {
+    // A C program decides for itself when to give up.
+    if (transcript->workload->native && g_str_has_prefix(line, "OutOfMemoryError"))
+        return true;
+    // HotSpot's hook is told only of the first OutOfMemoryError, which may be of another kind.
+    if (transcript->engine == STORE_HOTSPOT && names_heap_error(line))
+        return true;
+    // The class library throws this by itself, at a limit that is the heap's size by default.
+    return strstr(line, "OutOfMemoryError: Cannot reserve") || is_refusal_of_heap(line);
 }
 
 void transcript_add_line(const char *line, void *context) {
     struct transcript *transcript = context;
     if (read_iteration(transcript, line) || read_latencies(transcript, line))
         return;
-    if (tells_of_full_heap(line)) {
-        transcript->heap_ran_out = true;
-        transcript->thread_died_of_it |=
-            strstr(line, "Exception in thread") || strstr(line, "UncaughtExceptionHandler");
-    }
+    // HotSpot prints this for -XX:OnOutOfMemoryError.
+    transcript->heap_ran_out |= transcript->engine == STORE_HOTSPOT &&
+                                g_str_has_prefix(line, "# java.lang.") && names_heap_error(line);
+    transcript->blames_full_heap |= blames_full_heap(transcript, line);
     // Indented lines are stack frames, and so is most of a crash report. They would crowd out the
     // cause.
     if (*line && !g_ascii_isspace(*line) && !transcript->in_crash_report) {
@@ -93,14 +125,14 @@ static enum store_status status_of(const struct transcript *transcript,
                                    const struct process_result *ending) {
     if (WIFSIGNALED(ending->wait_status) && !ending->timed_out)
         return STORE_CRASH;
-    // A program that lost a thread may hang, or end well with work left undone.
-    if (transcript->thread_died_of_it)
+    // A program that has swallowed the error may hang, or end well with work left undone.
+    if (transcript->heap_ran_out && !transcript->workload->expects_oom)
         return STORE_OUT_OF_MEMORY;
     if (ending->timed_out)
         return STORE_TIMEOUT;
     if (ending->wait_status == 0)
         return STORE_OK;
-    if (transcript->heap_ran_out)
+    if (transcript->heap_ran_out || transcript->blames_full_heap)
         return STORE_OUT_OF_MEMORY;
     return WEXITSTATUS(ending->wait_status) == FAILED_SELF_CHECK ? STORE_WRONG_RESULT : STORE_CRASH;
 }
@@ -121,7 +153,8 @@ static char *explain(const struct transcript *transcript, const struct process_r
 }
 
 void transcript_judge(struct transcript *transcript, const struct process_result *ending,
-                      struct store_run *run) {
+                      const struct testimony *testimony, struct store_run *run) {
+    transcript->heap_ran_out |= testimony->heap_ran_out;
     run->status = status_of(transcript, ending);
     run->message = run->status == STORE_OK ? g_strdup("") : explain(transcript, ending);
     run->iterations = g_array_steal(transcript->iterations, &run->iteration_count);

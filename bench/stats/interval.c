@@ -83,6 +83,14 @@ struct estimate estimate_ratio(const struct estimate *top, const struct estimate
     return estimate_geomean(&top, &bottom, 1);
 }
 
+struct estimate estimate_within(struct estimate estimate, double least, double most) {
+    if (estimate.low < least)
+        estimate.low = fmin(least, estimate.value);
+    if (estimate.high > most)
+        estimate.high = fmax(most, estimate.value);
+    return estimate;
+}
+
 bool estimate_is_significant(struct estimate ratio) {
     return ratio.low > 1 || ratio.high < 1;
 }

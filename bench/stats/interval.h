@@ -29,6 +29,9 @@ struct estimate estimate_geomean(const struct estimate *const *tops,
 
 struct estimate estimate_ratio(const struct estimate *top, const struct estimate *bottom);
 
+// Cuts the interval off at bounds that the true value cannot pass.
+struct estimate estimate_within(struct estimate estimate, double least, double most);
+
 // Whether a ratio's interval leaves out 1.
 bool estimate_is_significant(struct estimate ratio);
 

@@ -147,13 +147,3 @@ void utilization_curve(const struct timeline *run, struct utilization_curve *cur
         windows[i] = utilization_window(i);
     utilization_at(run, windows, UTILIZATION_WINDOWS, curve->mmu, curve->bmu);
 }
-
-double utilization_stopped(const struct timeline *run) {
-    double stopped = 0, last_end = -INFINITY;
-    ARRAY_EACH(struct span, pause, run->pauses) {
-        double end = pause->start + pause->duration;
-        stopped += pause->start >= last_end ? pause->duration : MAX(0, end - last_end);
-        last_end = MAX(last_end, end);
-    }
-    return stopped;
-}

@@ -23,7 +23,4 @@ void utilization_at(const struct timeline *run, const double *windows, int count
 
 void utilization_curve(const struct timeline *run, struct utilization_curve *curve);
 
-// The time during which some pause is under way: less than their sum where stalls overlap.
-double utilization_stopped(const struct timeline *run);
-
 #endif

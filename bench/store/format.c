@@ -4,6 +4,8 @@
 
 // clang-format off
 #define FIELD(type, name, kind_) {.key = #name, .kind = SCHEMA_##kind_, .offset = offsetof(struct store_##type, name)}
+#define LATER(type, name, kind_) \
+    {.key = #name, .kind = SCHEMA_##kind_, .offset = offsetof(struct store_##type, name), .optional = true}
 #define CHOICE(type, name, names) \
     {.key = #name, .kind = SCHEMA_CHOICE, .offset = offsetof(struct store_##type, name), .choices = (names)}
 #define ARRAY(type, name, count, schema) \
@@ -13,7 +15,7 @@
     {sizeof(struct store_##type), tuple, (const struct schema_field[]){__VA_ARGS__, {0}}}
 
 static const char *const status_names[] = {
-    "ok", "crash", "wrong result", "time-out", "out of memory", NULL};
+    "ok", "crash", "wrong result", "time-out", "out of memory", "not as planned", NULL};
 static const char *const engine_names[] = {"gclab", "hotspot", "bdwgc", "malloc", NULL};
 
 static const struct schema provenance = SCHEMA(provenance, false,
@@ -28,7 +30,8 @@ static const struct schema provenance = SCHEMA(provenance, false,
     FIELD(provenance, cpu, STRING),
     FIELD(provenance, cores, INTEGER),
     FIELD(provenance, memory_bytes, INTEGER),
-    FIELD(provenance, jdk, STRING));
+    FIELD(provenance, jdk, STRING),
+    LATER(provenance, environment, STRINGS));
 
 static const struct schema setting = SCHEMA(setting, false,
     FIELD(setting, name, STRING),
@@ -46,7 +49,8 @@ const struct schema format_configuration = SCHEMA(configuration, false,
 static const struct schema heap = SCHEMA(heap, false,
     FIELD(heap, label, STRING),
     FIELD(heap, bytes, INTEGER),
-    FIELD(heap, factor, REAL));
+    FIELD(heap, factor, REAL),
+    LATER(heap, bdwgc_starts_small, BOOLEAN));
 
 static const struct schema minimum = SCHEMA(minimum, false,
     FIELD(minimum, configuration, STRING),
@@ -57,6 +61,7 @@ static const struct schema workload = SCHEMA(workload, false,
     FIELD(workload, native, BOOLEAN),
     FIELD(workload, arguments, STRINGS),
     FIELD(workload, peers, STRINGS),
+    LATER(workload, expects_oom, BOOLEAN),
     ARRAY(workload, heaps, heap_count, heap),
     FIELD(workload, minimum_heap, INTEGER),
     ARRAY(workload, minimums, minimum_count, minimum),
@@ -71,6 +76,7 @@ const struct schema format_experiment = SCHEMA(experiment, false,
     FIELD(experiment, timeout_seconds, REAL),
     FIELD(experiment, compare_results, BOOLEAN),
     FIELD(experiment, inspect, BOOLEAN),
+    LATER(experiment, variables, STRINGS),
     ARRAY(experiment, workloads, workload_count, workload),
     ARRAY(experiment, configurations, configuration_count, format_configuration));
 
@@ -78,7 +84,9 @@ static const struct schema iteration = SCHEMA(iteration, true,
     FIELD(iteration, warmup, BOOLEAN),
     FIELD(iteration, start_ns, INTEGER),
     FIELD(iteration, end_ns, INTEGER),
-    FIELD(iteration, cpu_ns, INTEGER));
+    FIELD(iteration, cpu_ns, INTEGER),
+    LATER(iteration, tells_compile_time, BOOLEAN),
+    LATER(iteration, compile_ns, INTEGER));
 
 static const struct schema latency = SCHEMA(latency, true,
     FIELD(latency, ns, INTEGER),

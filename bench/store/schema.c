@@ -131,10 +131,21 @@ static bool read_field(const struct schema_field *field, const json_t *json, voi
     }
 }
 
+static void leave_empty(const struct schema_field *field, void *record) {
+    if (field->kind == SCHEMA_STRING)
+        AT(char *, record, field->offset) = g_strdup("");
+    else if (field->kind == SCHEMA_STRINGS)
+        AT(char **, record, field->offset) = g_new0(char *, 1);
+}
+
 bool schema_read(const struct schema *schema, const json_t *json, void *record, GError **error) {
     for (const struct schema_field *field = schema->fields; field->key; field++) {
         const json_t *value = schema->tuple ? json_array_get(json, field - schema->fields)
                                             : json_object_get(json, field->key);
+        if (!value && field->optional) {
+            leave_empty(field, record);
+            continue;
+        }
         GError *inner = NULL;
         if (read_field(field, value, record, &inner))
             continue;

@@ -25,6 +25,7 @@ struct schema_field {
     const struct schema *element;
     size_t count_offset;
     const char *const *choices;
+    bool optional; // Earlier formats lack it, and it then reads as zero or empty.
 };
 
 struct schema {

@@ -17,9 +17,13 @@ static char *plan_path(const char *directory) {
 }
 
 // Each job has a folder of its own, so that a cluster can hand it back whole.
+static size_t job_of(const struct store_experiment *experiment, const struct store_run *run) {
+    return run->invocation * experiment->workload_count + run->workload + 1;
+}
+
 static char *run_stem(const struct store_experiment *experiment, const struct store_run *run,
                       bool inspection) {
-    size_t job = run->invocation * experiment->workload_count + run->workload + 1;
+    size_t job = job_of(experiment, run);
     return inspection ? g_strdup_printf("runs/%zu/%zu-inspection", job, run->configuration)
                       : g_strdup_printf("runs/%zu/%zu-%zu", job, run->configuration, run->heap);
 }
@@ -148,9 +152,34 @@ bool store_has_run(const struct store_experiment *experiment, const struct store
     return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
+// The runs of a job that print the same share a file.
+static char *output_path(const struct store_experiment *experiment, const struct store_run *run) {
+    g_autofree char *folder = store_job_folder(experiment, job_of(experiment, run));
+    g_autofree char *digest = g_strcanon(g_strdup(run->result), "0123456789abcdef", '-');
+    return g_strdup_printf("%s/%s.out", folder, digest);
+}
+
+char *store_read_output(const struct store_experiment *experiment, const struct store_run *run) {
+    g_autofree char *path = output_path(experiment, run);
+    char *text = NULL;
+    g_file_get_contents(path, &text, NULL, NULL);
+    return text;
+}
+
+// It is kept only to show where a wrong result differs.
+static bool save_output(const struct store_experiment *experiment, const struct store_run *run,
+                        GError **error) {
+    if (!experiment->compare_results || run->status != STORE_OK)
+        return true;
+    g_autofree char *path = output_path(experiment, run);
+    return g_file_test(path, G_FILE_TEST_EXISTS) || files_write(path, run->output, -1, error);
+}
+
 // The record goes last: a run exists once its record does.
 bool store_save_run(const struct store_experiment *experiment, const struct store_run *run,
                     bool inspection, GError **error) {
+    if (!save_output(experiment, run, error))
+        return false;
     struct store_run stored = *run;
     g_autofree char *trace = NULL;
     if (run->trace && *run->trace) {
@@ -278,11 +307,12 @@ struct store_experiment *store_load(const char *directory, GError **error) {
         return NULL;
     }
     if (experiment->compare_results)
-        verdict_mark_wrong_results(experiment);
+        verdict_mark_wrong_results(experiment, store_read_output);
     return experiment;
 }
 
 void store_clear_run(struct store_run *run) {
+    g_free(run->output);
     schema_clear(&format_run, run);
 }
 

@@ -9,7 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { STORE_FORMAT = 1 };
+enum { STORE_FORMAT = 2 };
 #define STORE_LARGEST_HEAP ((int64_t)32 << 30)
 
 // No string below is NULL: one that does not apply is empty. Lists of strings end with NULL.
@@ -20,6 +20,7 @@ enum store_status {
     STORE_WRONG_RESULT,
     STORE_TIMEOUT,
     STORE_OUT_OF_MEMORY,
+    STORE_NOT_AS_PLANNED, // It ran in another heap, or on another collector.
 };
 
 enum store_engine {
@@ -41,7 +42,8 @@ struct store_provenance {
     char *cpu;
     int64_t cores;
     int64_t memory_bytes;
-    char *jdk; // The version of the class library that our VM uses.
+    char *jdk;          // The version of the class library that our VM uses.
+    char **environment; // What the runs inherit from where the command was given: "LANG=C".
 };
 
 struct store_setting {
@@ -65,6 +67,7 @@ struct store_heap {
     char *label;   // As it was asked for: "2x", "64m".
     int64_t bytes; // 0 while the minimum heap that it depends on is still unknown.
     double factor; // Over the workload's minimum heap; 0 when the size was given in bytes.
+    bool bdwgc_starts_small; // It then grows into this heap as it sees fit.
 };
 
 struct store_minimum {
@@ -77,6 +80,7 @@ struct store_workload {
     bool native;
     char **arguments; // For java; or a C program and its arguments.
     char **peers;     // Those of "bdwgc" and "malloc" that a C program has been built for.
+    bool expects_oom; // It fills the heap on purpose, and goes on.
     struct store_heap *heaps;
     size_t heap_count;
     int64_t minimum_heap; // The one that factors multiply; 0 when none was needed or found.
@@ -91,6 +95,8 @@ struct store_iteration {
     bool warmup;
     int64_t start_ns, end_ns; // CLOCK_MONOTONIC, as are a stream's clock_ns and a log's timenanos.
     int64_t cpu_ns;
+    bool tells_compile_time;
+    int64_t compile_ns;
 };
 
 struct store_latency {
@@ -106,8 +112,9 @@ struct store_run {
     enum store_status status;
     char *message; // The cause of a failure.
     char *host;
-    char *result;                            // A digest of the standard output.
-    int64_t start_ns;                        // CLOCK_MONOTONIC when the process started.
+    char *result;     // A digest of the standard output.
+    char *output;     // How that output begins. It is NULL in a run that has been loaded.
+    int64_t start_ns; // CLOCK_MONOTONIC when the process started.
     int64_t wall_ns, cpu_ns, peak_rss_bytes; // Of the whole process.
     struct store_iteration *iterations;      // None for a program that reports none.
     size_t iteration_count;
@@ -125,6 +132,7 @@ struct store_experiment {
     double timeout_seconds;
     bool compare_results;
     bool inspect;
+    char **variables; // What the user adds to the runs' environment: "NAME=VALUE".
     struct store_workload *workloads;
     size_t workload_count;
     struct store_configuration *configurations;
@@ -147,7 +155,7 @@ struct store_experiment *store_load_plan(const char *directory, GError **error);
 bool store_exists(const char *directory);
 void store_free(struct store_experiment *experiment);
 
-// "ok", "crash", "wrong result", "time-out", "out of memory"
+// "ok", "crash", "wrong result", "time-out", "out of memory", "not as planned"
 const char *store_status_name(enum store_status status);
 
 // Whether the plan has runs of this workload on this configuration at this heap.
@@ -179,6 +187,8 @@ bool store_has_run(const struct store_experiment *experiment, const struct store
 // Stores a run, with a gzipped copy of the plain file that `run->trace` names.
 bool store_save_run(const struct store_experiment *experiment, const struct store_run *run,
                     bool inspection, GError **error);
+// The beginning of a loaded run's standard output, or NULL if it was not kept. The caller frees it.
+char *store_read_output(const struct store_experiment *experiment, const struct store_run *run);
 void store_clear_run(struct store_run *run);
 void store_clear_configuration(struct store_configuration *configuration);
 

@@ -5,18 +5,26 @@
 #include <signal.h>
 #include <sys/prctl.h>
 
-char *tool_output(const char *directory, char *const *argv, GError **error) {
+static char *capture(const char *directory, char **environment, char *const *argv, GError **error) {
     g_autofree char *output = NULL;
     g_autofree char *complaint = NULL;
     int status;
-    if (!g_spawn_sync(directory, (char **)argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &output,
-                      &complaint, &status, error))
+    if (!g_spawn_sync(directory, (char **)argv, environment, G_SPAWN_SEARCH_PATH, NULL, NULL,
+                      &output, &complaint, &status, error))
         return NULL;
     if (status != 0) {
         error_set(error, "%s failed: %s", argv[0], g_strstrip(complaint));
         return NULL;
     }
     return g_steal_pointer(&output);
+}
+
+char *tool_output(const char *directory, char *const *argv, GError **error) {
+    return capture(directory, NULL, argv, error);
+}
+
+char *tool_output_with(char **environment, char *const *argv, GError **error) {
+    return capture(NULL, environment, argv, error);
 }
 
 static void end_with_parent(G_GNUC_UNUSED void *unused) {

@@ -8,6 +8,8 @@
 
 // Returns what the program printed, or NULL if it failed.
 char *tool_output(const char *directory, char *const *argv, GError **error);
+// The same in this folder, with just these variables.
+char *tool_output_with(char **environment, char *const *argv, GError **error);
 // Runs it on this terminal. It is told to end if gclab does.
 bool tool_run(const char *directory, char *const *argv, GError **error);
 

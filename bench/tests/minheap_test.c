@@ -24,9 +24,9 @@ Test(minheap, shows_a_time_out_as_one) {
     sandbox_expect(MINHEAP, 1, "w a.so: time-out at 128m");
 }
 
-Test(minheap, takes_a_thread_that_died_of_a_full_heap_for_too_small) {
-    sandbox_write_suite("", "[ $heap -ge 30 ] || { echo partial; "
-                            "echo 'Exception in thread \"t\" java.lang.OutOfMemoryError' >&2; }");
+Test(minheap, takes_the_heaps_word_that_it_ran_out) {
+    sandbox_write_suite("", "[ $heap -ge 30 ] || { echo '{\"event\":\"out_of_memory\"}' >$events; "
+                            "exit 0; }");
     sandbox_expect(MINHEAP, 0, "w a.so 30m\n");
 }
 

@@ -30,7 +30,7 @@ static const char prelude[] =
     "END\n"
     "  echo gclab: iteration warmup=1 start_ns=1000000000 end_ns=2000000000 cpu_ns=1 >&2\n"
     "  echo gclab: iteration warmup=0 start_ns=2000000000 end_ns=$((2000 + wall))000000 "
-    "cpu_ns=$((wall + 10))000000 >&2\n"
+    "cpu_ns=${cpu:-$((wall + 10))}000000 $more >&2\n"
     "  echo gclab: latency 1000000:98 30000000:2 >&2\n"
     "  exit\n"
     "}\n";
@@ -98,12 +98,98 @@ Test(report, gives_each_vm_its_own_lower_bound) {
     analysis_free(analysis);
 }
 
-Test(report, says_when_intervals_overlap) {
+Test(report, says_when_a_ratio_is_too_close_to_call) {
     run_experiment(
         "e", "",
         "[ $gc = a ] && finish $((100 + count % 3 * 10)) 20; finish $((105 + count % 3 * 10)) 20");
     sandbox_expect("gclab report e | tr -s ' \\n' ' '", 0,
                    "a.so is fastest: 0.110 s. Too close to call: b.so (1.05×).");
+}
+
+Test(report, keeps_intervals_within_what_a_figure_can_be) {
+    run_experiment("e", "--invocations 2", "[ $count = 1 ] && finish 200 1; finish 210 95");
+    sandbox_expect("gclab report e >/dev/null && ! grep -h -e '\t-' e/plots/mmu.dat "
+                   "e/plots/throughput-against-pause.dat",
+                   0, "");
+    expect_cell("e/summary.csv", "a.so", "mmu_100ms_percent_low", "<0>");
+    expect_cell("e/summary.csv", "a.so", "mmu_100ms_percent_high", "<100>");
+    expect_cell("e/summary.csv", "a.so", "total_pause_ms_low", "<0>");
+    expect_cell("e/summary.csv", "a.so", "lbo_wall_low", "<1>");
+    sandbox_expect("cat e/tables.tex", 0, "48.0 {\\tiny (0--645)}");
+}
+
+Test(report, counts_overlapping_stalls_once) {
+    run_experiment("e", "",
+                   "(finish 100 20); for thread in $(seq 32); do\n"
+                   "echo '{\"event\":\"pause\",\"kind\":\"Stall\",\"start_ns\":1020000000,"
+                   "\"duration_ns\":50000000}'; done >>$events; exit");
+    sandbox_expect("gclab report e | tr -s ' \\n' ' '", 0, "pauses least: 60.0 ms");
+    expect_cell("e/summary.csv", "a.so", "paused_percent", "<60>");
+}
+
+Test(report, weighs_cpu_time) {
+    run_experiment("e", "", "[ $gc = a ] && cpu=100 || cpu=143; finish 100 20");
+    sandbox_expect("gclab report e | tr -s ' \\n' ' '", 0,
+                   "CPU time a.so uses least: 0.100 s. Clearly behind: b.so (1.43×).");
+}
+
+Test(report, says_where_the_order_changes_with_the_heap) {
+    run_experiment("e", "--heap 24m,32m,48m",
+                   "case $gc$heap in a24) finish 400 9;; b48) finish 150 9;; b*) finish 200 9;; "
+                   "esac; finish 100 9");
+    sandbox_expect("gclab report e | tr -s ' \\n' ' '", 0,
+                   "Wall time on w: a.so beats b.so at 32m (2.00×) but loses at 24m (2.00×).");
+    cr_expect_not(strstr(sandbox_output, "Total pause on w"));
+}
+
+Test(report, says_how_much_compiling_was_timed_and_warns) {
+    run_experiment("e", "",
+                   "[ $gc = a ] && more=compile_ns=2000000 || more=compile_ns=30000000\n"
+                   "finish 100 20");
+    sandbox_expect("gclab report e | tr -s ' \\n' ' '", 0,
+                   "16.0% of the timed iterations on average, and for 30.0% at most (w on b.so). "
+                   "Not warm Still compiling or speeding up while timed: w (on b.so).");
+    expect_cell("e/summary.csv", "a.so", "compile_ms", "<2>");
+    run_experiment("faster", "",
+                   "(finish 100 20); echo gclab: iteration warmup=0 start_ns=2100000000 "
+                   "end_ns=2170000000 cpu_ns=1 >&2; exit");
+    sandbox_expect("gclab report faster", 0, "Not warm");
+    expect_cell("faster/summary.csv", "a.so", "speedup_percent", "<30>");
+    expect_cell("faster/summary.csv", "a.so", "compile_ms", "<>");
+}
+
+// gnuplot's table of a plot has the points as they are drawn.
+static void tabulate(const char *plot) {
+    g_autofree char *command = g_strdup_printf(
+        "cd e/plots && gnuplot -e \"set table 'drawn'\" %s.gp 2>/dev/null; "
+        "awk '$NF == \"i\" && NF == 3 { print $1 }' drawn | sort -gu | xargs echo x:",
+        plot);
+    sandbox_expect(command, 0, "");
+}
+
+Test(report, draws_numbers_where_they_belong) {
+    run_experiment("e", "--heap 24m,48m --sweep=-Dn=5,1,2 --invocations 1", "finish 100 20");
+    sandbox_expect("gclab report e", 0, "");
+    tabulate("time-against-heap");
+    cr_expect_str_eq(sandbox_output, "x: 24 48\n");
+    tabulate("sweep-dn-wall-time");
+    cr_expect_str_eq(sandbox_output, "x: 1 2 5\n");
+}
+
+Test(report, joins_no_categories) {
+    run_experiment("e", "--gc a.so --sweep=-Dn=x,y --invocations 1", "finish 100 20");
+    sandbox_expect("gclab report e", 0, "");
+    sandbox_expect("cd e/plots; gnuplot -e \"set table 'drawn'\" sweep-dn-wall-time.gp; "
+                   "awk '/^# Curve 1 /, /^# Curve 2 /' drawn | grep -c ' i$'",
+                   1, "0\n");
+}
+
+Test(look, of_a_plug_in_keeps_its_colour_in_any_company) {
+    struct look alone[1] = {{0}}, second[2] = {{0}};
+    look_assign(alone, (const char *[]){"mine.so"}, 1);
+    look_assign(second, (const char *[]){"other.so", "mine.so"}, 2);
+    cr_expect_str_eq(alone[0].colour, second[1].colour);
+    cr_expect_neq(second[0].marker, second[1].marker);
 }
 
 Test(report, ranks_all_over_the_same_heaps_and_lists_failures) {

@@ -88,10 +88,66 @@ Test(run, keeps_inspection_out_of_the_timed_runs) {
     cr_assert_eq(sandbox_load("out")->inspection_count, 2);
 }
 
-Test(run, gives_bdwgc_a_fixed_heap_too) {
+Test(run, starts_bdwgc_in_the_way_that_serves_it_better) {
+    sandbox_write_suite("heap = 30m, 60m\ninvocations = 1", "");
+    sandbox_write("mock-bdwgc", "#!/bin/sh\necho $1 $2 >>calls\n"
+                                "case $2 in -Xms30m | -Xms40m) exit 1 ;; esac\n");
+    sandbox_expect("chmod +x mock-bdwgc; " RUN_JOBS " --gc bdwgc && tail -2 calls", 0,
+                   "-Xmx30m -Xms20m\n-Xmx60m -Xms60m\n");
+}
+
+Test(run, lets_bdwgc_have_its_whole_heap) {
+    sandbox_expect("$(dirname \"$(command -v gclab)\")/../libexec/gclab/workloads/trees-bdwgc "
+                   "-Xmx16m -Xms16m -XX:EventFile=events 2 && head -1 events",
+                   0, "\"heap_initial\":16777216,");
+}
+
+Test(run, pre_touches_with_or_without_a_peer) {
     sandbox_write_suite("heap = 32m\ninvocations = 1", "");
-    sandbox_write("mock-bdwgc", "#!/bin/sh\necho \"$@\" >>calls\n");
-    sandbox_expect("chmod +x mock-bdwgc; " RUN_JOBS " --gc bdwgc; cat calls", 0, "-Xmx32m -Xms32m");
+    sandbox_expect(RUN_JOBS, 0, "");
+    cr_assert_str_eq(sandbox_load("out")->configurations[0].options[1], "-XX:+AlwaysPreTouch");
+}
+
+Test(run, gives_runs_a_clean_environment_and_records_it) {
+    sandbox_write_suite("heap = 32m\ninvocations = 1\nenv = ONE=a b",
+                        "echo \"<$GC_DONT_GC$MALLOC_CONF|$ONE|$TWO|$TZ>\" >seen");
+    sandbox_expect("GC_DONT_GC=1 MALLOC_CONF=zero:true TWO=2 TZ=UTC gclab run s.ini -o out "
+                   "--env TWO --plan >jobs && TZ=CET sh jobs && cat seen",
+                   0, "<|a b|2|UTC>");
+    sandbox_expect("gclab report out >/dev/null && grep -o 'TZ=UTC.*TWO=2' out/report.html", 0, "");
+    sandbox_expect(RUN_JOBS " --env TWO=3", 1, "other settings");
+    sandbox_expect(RUN_JOBS " --env NO_SUCH", 1, "NO_SUCH is not set");
+}
+
+Test(run, never_calls_a_run_in_another_heap_ok) {
+    sandbox_write_suite("heap = 32m\ninvocations = 1", "[ $gc = a ] || bytes=209715200");
+    sandbox_expect(RUN_JOBS, 1, "not as planned (its heap was 200m, not 32m");
+    cr_assert_eq(sandbox_load("out")->runs[1].status, STORE_NOT_AS_PLANNED);
+    sandbox_expect("gclab minheap s.ini", 1, "b.so: not as planned at 64m");
+}
+
+Test(run, finds_reports_after_a_progress_bar_or_dots) {
+    sandbox_write_suite("heap = 32m\ninvocations = 1",
+                        "[ $gc = a ] && printf '\\rdone 100%%\\r' >&2 || printf ... >&2");
+    sandbox_expect(RUN_JOBS, 0, "");
+    cr_assert_eq(sandbox_load("out")->runs[0].iteration_count, 2);
+    cr_assert_eq(sandbox_load("out")->runs[1].iteration_count, 2);
+}
+
+Test(run, shows_the_first_line_that_differs) {
+    sandbox_write_suite("heap = 32m\ninvocations = 1", "seq 5000; [ $gc != c ] || echo oops");
+    sandbox_expect("gclab run s.ini -o out --gc a.so,b.so,c.so", 1,
+                   "line 5001 is 'oops', not 'checksum 42'");
+    for (int remembered = 0; remembered < 2; remembered++)
+        sandbox_expect("gclab minheap s.ini --gc a.so,c.so", 1, "line 5001 is 'oops', not");
+}
+
+Test(run, names_an_option_that_logs_among_the_results) {
+    sandbox_write_suite("heap = 32m\ninvocations = 1", "");
+    sandbox_expect("gclab run --gc a.so -- -verbose:gc Main", 1, "leave out -verbose:gc: it logs");
+    sandbox_expect(RUN_JOBS " --options '-Xlog:gc*::uptime'", 1, "leave out -Xlog:gc*::uptime");
+    sandbox_expect(RUN_JOBS " --gc 'a.so -Xlog:gc'", 1, "leave out -Xlog:gc");
+    sandbox_expect(RUN_JOBS " --options '-Xlog:gc:stderr -Xlog:gc:file=x'", 0, "");
 }
 
 Test(run, gives_a_peer_only_the_workloads_built_for_it) {
@@ -112,6 +168,7 @@ Test(run, names_the_cause_of_a_bad_request) {
     sandbox_expect("gclab run s.ini --gc a.so --gc b.so", 1, "--gc is given twice");
     sandbox_expect("gclab run s.ini --options -Xmx1g", 1, "leave out -Xmx1g");
     sandbox_expect("gclab run --gc a.so -- -XX:+UseG1GC Main", 1, "leave out -XX:+UseG1GC");
+    sandbox_expect("gclab run --gc a.so -- -mx200m Main", 1, "leave out -mx200m");
     sandbox_expect("gclab run --gc a.so -- -cp x", 1, "no main class");
     sandbox_expect("gclab run t.ini", 1, "cannot read the suite 't.ini'");
     sandbox_expect("gclab run s.ini --fast", 1, "--fast");

@@ -98,7 +98,9 @@ static struct timeline *run_of(double length) {
 }
 
 static void add_pause(struct timeline *run, double start, double duration) {
-    g_array_append_val(run->pauses, ((struct span){.start = start, .duration = duration}));
+    g_array_append_val(
+        run->pauses,
+        ((struct span){.start = start, .duration = duration, .name = g_intern_string("Stall")}));
 }
 
 Test(utilization, of_two_pauses_dips_where_its_bound_does_not) {
@@ -149,7 +151,7 @@ Test(utilization, agrees_with_trying_every_window) {
             }
             ticks_stopped += stopped[tick];
         }
-        cr_assert_eq(utilization_stopped(run), ticks_stopped, "seed %u", seed);
+        cr_assert_eq(timeline_paused(run, NULL), ticks_stopped, "seed %u", seed);
         double bound = 1, mmu, bmu;
         for (int window = TICKS; window > 0; window--) {
             double expected = mmu_by_trying_all(stopped, window);

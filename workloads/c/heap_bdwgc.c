@@ -95,6 +95,22 @@ static void ask_for_huge_pages(GC_word heap_size) {
     madvise(low, (char *)GC_greatest_plausible_heap_addr - low, MADV_HUGEPAGE);
 }
 
+// Experiments pre-touch gclab's heaps, so the peer's is too. Its newest section is the first place
+// where an object of that size fits.
+static void expand(size_t bytes) {
+    enum { PAGE = 4096 };
+    // bdwgc rounds up, and would refuse to pass its bound.
+    bytes -= bytes % PAGE;
+    if (!GC_expand_hp(bytes))
+        errx(EXIT_FAILURE, "cannot reserve %zu bytes of heap", bytes);
+    size_t object_size = bytes - PAGE;
+    volatile char *object =
+        bytes > 2 * (size_t)PAGE ? GC_malloc_atomic_ignore_off_page(object_size) : NULL;
+    for (size_t offset = 0; object && offset < object_size; offset += PAGE)
+        object[offset] = 0;
+    GC_free((void *)object);
+}
+
 void heap_start(size_t option_count, const char *const options[]) {
     struct settings settings = {0};
     for (size_t i = 0; i < option_count; i++)
@@ -111,12 +127,8 @@ void heap_start(size_t option_count, const char *const options[]) {
     // Without a retry, bdwgc gives up at the bound even when a collection would make room.
     GC_set_max_retries(2);
     GC_set_max_heap_size(settings.max);
-    // bdwgc fills all of its initial heap before it first collects, and can then find no block
-    // without a survivor for another size class. With less than a third left to grow into, or
-    // with a smaller free-space divisor, that ends the workloads at twice their live data.
-    size_t initial = settings.initial - settings.initial / 3;
-    if (initial > GC_get_heap_size() && !GC_expand_hp(initial - GC_get_heap_size()))
-        errx(EXIT_FAILURE, "cannot reserve an initial heap of %zu bytes", settings.initial);
+    if (settings.initial > GC_get_heap_size())
+        expand(settings.initial - GC_get_heap_size());
     if (settings.event_path)
         start_events(&settings);
 }

@@ -31,7 +31,7 @@ public abstract class Team {
             }
             return checksum;
         } catch (ExecutionException failure) {
-            // The harness knows a heap that is too small by an uncaught OutOfMemoryError.
+            // An error ends the workload as it would on the main thread.
             if (failure.getCause() instanceof Error error) {
                 throw error;
             }

@@ -6,7 +6,15 @@ public abstract class Workload {
     private static final int STATUS_USAGE = 1;
     private static final int STATUS_WRONG_RESULT = 2;
 
+    /** The harness sets this where it takes no times, as in a search for the minimum heap. */
+    private static final boolean UNTIMED = Boolean.getBoolean("gclab.untimed");
+    /** This bounds the reports of a workload whose iterations take no time at all. */
+    private static final int MOST_TIMED_WARMUPS = 2000;
+
     private boolean warmingUp;
+    /** Null without a warm-up, so that a cold run pays nothing for it. */
+    private CompilerClock compiler;
+    private Long result;
 
     /** Makes the input, once and untimed. */
     protected void prepare(int size) throws Exception {}
@@ -33,39 +41,68 @@ public abstract class Workload {
 
     protected final void launch(String[] args) throws Exception {
         if (args.length % 2 == 0) {
-            exit(STATUS_USAGE, "usage: SIZE [--warmup N] [--iterations N]");
+            exit(STATUS_USAGE, "usage: SIZE [--warmup N|SECONDSs] [--iterations N]");
         }
         int size = parse("SIZE", args[0], 1, 16384);
         int warmups = 0;
+        long warmupLimit = 0;
         int iterations = 1;
         for (int i = 1; i < args.length; i += 2) {
             switch (args[i]) {
-                case "--warmup" -> warmups = parse(args[i], args[i + 1], 0, 1_000_000);
+                case "--warmup" -> {
+                    boolean byTime = args[i + 1].endsWith("s");
+                    warmupLimit = byTime ? parseNanos(args[i + 1]) : 0;
+                    warmups = byTime ? 0 : parse(args[i], args[i + 1], 0, 1_000_000);
+                }
                 case "--iterations" -> iterations = parse(args[i], args[i + 1], 1, 1_000_000);
                 default -> exit(STATUS_USAGE, "unknown option " + args[i]);
             }
         }
 
+        compiler = warmups > 0 || warmupLimit > 0 ? new CompilerClock() : null;
         prepare(size);
-        long result = iterate(size, warmups > 0);
-        for (int i = 1; i < warmups + iterations; i++) {
-            check(iterate(size, i < warmups) == result, "iterations disagree");
+        if (warmupLimit > 0 && !UNTIMED) {
+            warmUntilSteady(size, new WarmUp(warmupLimit));
+        }
+        for (int i = 0; i < warmups + iterations; i++) {
+            iterate(size, i < warmups);
         }
         finish();
         System.out.println(getClass().getSimpleName() + " " + size + ": "
                 + Long.toHexString(result));
     }
 
+    private void warmUntilSteady(int size, WarmUp warmUp) throws Exception {
+        for (int i = 0; i < MOST_TIMED_WARMUPS && !warmUp.isOver(); i++) {
+            long compiled = compiler.nanos();
+            long nanos = iterate(size, true);
+            warmUp.record(nanos, compiler.nanos() - compiled);
+        }
+    }
+
+    /** Returns how long the iteration took. */
     private long iterate(int size, boolean warmup) throws Exception {
         warmingUp = warmup;
+        long startCompiled = compiler == null ? 0 : compiler.nanos();
         long startCpu = ProcessClock.cpuNanos();
         long start = System.nanoTime();
-        long result = run(size);
+        long checksum = run(size);
         long end = System.nanoTime();
         long cpu = ProcessClock.cpuNanos() - startCpu;
+        String compiling =
+                compiler == null ? "" : " compile_ns=" + (compiler.nanos() - startCompiled);
         System.err.println("gclab: iteration warmup=" + (warmup ? 1 : 0) + " start_ns=" + start
-                + " end_ns=" + end + " cpu_ns=" + cpu);
-        return result;
+                + " end_ns=" + end + " cpu_ns=" + cpu + compiling);
+        check(result == null || result == checksum, "iterations disagree");
+        result = checksum;
+        return end - start;
+    }
+
+    private static long parseNanos(String text) {
+        if (!text.matches("[0-9]{1,5}(\\.[0-9]+)?s")) {
+            exit(STATUS_USAGE, "--warmup takes a count, or seconds as in 1.5s, not '" + text + "'");
+        }
+        return (long) (1e9 * Double.parseDouble(text.substring(0, text.length() - 1)));
     }
 
     private static int parse(String name, String text, int least, int most) {

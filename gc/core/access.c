@@ -5,12 +5,29 @@
 
 // ---- One slot
 
-void gc_store_slow(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot, gc_ref value) {
+static __attribute__((noinline)) void store_in_steps(struct gc_mutator *mutator, gc_ref object,
+                                                     struct gc_slot *slot, gc_ref value) {
     const struct steps *steps = plan_of(mutator)->sifted;
     struct access access = {mutator, object, slot, value};
     run_store_barriers(&steps[GC_BEFORE_STORE], access);
-    atomic_store_explicit(&slot->ref, value, memory_order_release);
+    gc_slot_release(slot, value);
     run_store_barriers(&steps[GC_AFTER_STORE], access);
+}
+
+void gc_store_slow(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot, gc_ref value) {
+    const struct step *sole = plan_of(mutator)->sole;
+    struct access access = {mutator, object, slot, value};
+    if (!sole) {
+        store_in_steps(mutator, object, slot, value);
+    } else if (!tests_pass(sole, access)) {
+        gc_slot_release(slot, value);
+    } else if (sole->barrier->hook == GC_AFTER_STORE) {
+        gc_slot_release(slot, value);
+        act(sole->barrier, access, false);
+    } else {
+        act(sole->barrier, access, false);
+        gc_slot_release(slot, value);
+    }
 }
 
 static gc_ref load(enum gc_hook hook, struct gc_mutator *mutator, gc_ref object,
@@ -33,14 +50,10 @@ GC_INLINE const struct steps *begin_exchange(struct access access, size_t offset
     const struct gc_sieves *sieves = &access.mutator->sieves;
     if (sieves->loads_call_out)
         gc_load(access.mutator, access.object, offset);
-    if (!sieves->stores_call_out)
+    if (!gc_store_needs_sifting(sieves, access.object, access.value) ||
+        !gc_store_is_due(sieves, access.object, access.slot, access.value))
         return NULL;
     const struct steps *steps = plan_of(access.mutator)->sifted;
-    if (!gc_store_is_due(sieves, access.object, offset, access.value)) {
-        if (!sieves->other_cards.bytes)
-            return NULL;
-        steps = plan_of(access.mutator)->live;
-    }
     run_store_barriers(&steps[GC_BEFORE_STORE], access);
     return &steps[GC_AFTER_STORE];
 }
@@ -49,7 +62,7 @@ GC_INLINE void end_exchange(struct access access, const struct steps *after) {
     if (after)
         run_store_barriers(after, access);
     else
-        gc_dirty_plain_card(&access.mutator->sieves, access.slot);
+        gc_dirty_card(&access.mutator->sieves, access.object, access.slot);
 }
 
 gc_ref gc_exchange(struct gc_mutator *mutator, gc_ref object, size_t offset, gc_ref value) {
@@ -125,10 +138,10 @@ GC_TUNED static void move_slots(struct gc_slot *to, const struct gc_slot *from, 
     if (to < from) {
         move_vectors(to, from, in_vectors);
         for (size_t i = in_vectors; i < count; i++)
-            gc_root_set(to + i, gc_slot_acquire(from + i));
+            gc_slot_release(to + i, gc_slot_acquire(from + i));
     } else {
         for (size_t i = count; i-- > in_vectors;)
-            gc_root_set(to + i, gc_slot_acquire(from + i));
+            gc_slot_release(to + i, gc_slot_acquire(from + i));
         move_vectors(to, from, in_vectors);
     }
 }
@@ -178,8 +191,7 @@ void gc_copy_elements(struct gc_mutator *mutator, gc_ref from, uint32_t from_ind
     if (!sieves->loads_call_out || load_in_bulk(mutator, from, from_index, count)) {
         struct gc_slot *first = gc_elements(to) + to_index;
         const struct gc_slot *source = gc_elements(from) + from_index;
-        bool has_cards = sieves->cards || sieves->other_cards.bytes;
-        if (!has_cards && !gc_header_has(to, sieves->store_gate)) {
+        if (!sieves->cards && !gc_store_is_gated(sieves, to)) {
             move_slots(first, source, count);
             return;
         }

@@ -4,7 +4,7 @@
 // takes over the tests that fit its fixed places, and the slow path makes the rest.
 #include "barrier_plan.h"
 
-static const struct gc_bounds no_bounds;
+static const struct gc_bounds no_bounds, all_bounds = {0, UINT32_MAX};
 
 // Returns false if a test of flags fails.
 static bool fold_flags(struct step *step, const struct gc_barrier *barrier, uint32_t flags) {
@@ -67,6 +67,10 @@ static void plan_loads(struct barrier_plan *plan) {
 
 // ---- Stores
 
+static bool has_odd_cards(const struct gc_sieves *sieves) {
+    return sieves->any_cards.bytes && !sieves->cards;
+}
+
 static bool take_gate(struct gc_sieves *sieves, const struct gc_test *test) {
     return test->kind == GC_TEST_HEADER && test->operand == GC_OBJECT && !test->negated &&
            test->mask == sieves->store_gate;
@@ -87,7 +91,7 @@ static bool take_store_table(struct gc_store_table *table, const struct gc_test 
 }
 
 static bool take_store_range(struct gc_sieves *sieves, const struct gc_test *test) {
-    if (test->operand == GC_VALUE && !test->negated && !sieves->value_bounds) {
+    if (test->operand == GC_VALUE && !test->negated && sieves->value_bounds == &all_bounds) {
         sieves->value_bounds = test->bounds;
         return true;
     }
@@ -102,7 +106,8 @@ static bool take_store_range(struct gc_sieves *sieves, const struct gc_test *tes
 static bool take_store_test(struct gc_sieves *sieves, const struct gc_test *test) {
     switch (test->kind) {
     case GC_TEST_BYTE:
-        return take_value_table(&sieves->store_value_table, test) ||
+        // What the table of values stops gets no card but a plain one.
+        return (!has_odd_cards(sieves) && take_value_table(&sieves->store_value_table, test)) ||
                take_store_table(&sieves->store_table, test);
     case GC_TEST_BIT:
         return take_store_table(&sieves->store_table, test);
@@ -114,10 +119,10 @@ static bool take_store_test(struct gc_sieves *sieves, const struct gc_test *test
         sieves->least_value = 1;
         return true;
     case GC_TEST_SAME_REGION:
-        if (!test->negated || sieves->region_mask ||
+        if (!test->negated || sieves->region_size ||
             (test->operand != GC_SLOT && test->operand != GC_OBJECT))
             return false;
-        sieves->region_mask = ~(uintptr_t)0 << test->shift;
+        sieves->region_size = (uintptr_t)1 << test->shift;
         sieves->region_operand = test->operand;
         return true;
     default:
@@ -134,9 +139,7 @@ static bool is_plain_card(const struct step *step) {
 static void take_card(struct gc_sieves *sieves, const struct gc_barrier *card) {
     if (card->operand == GC_SLOT && card->shift == GC_CARD_SHIFT && card->byte == GC_CARD_DIRTY)
         sieves->cards = card->table;
-    else
-        sieves->other_cards =
-            (struct gc_card_table){card->table, card->operand, card->shift, card->byte};
+    sieves->any_cards = (struct gc_card_table){card->table, card->operand, card->shift, card->byte};
 }
 
 static void plan_stores(struct barrier_plan *plan, const struct gc_description *description,
@@ -147,7 +150,7 @@ static void plan_stores(struct barrier_plan *plan, const struct gc_description *
     for (enum gc_hook hook = GC_BEFORE_STORE; hook <= GC_AFTER_STORE; hook++) {
         for (unsigned i = 0; i < plan->sifted[hook].count; i++) {
             struct step *step = &plan->sifted[hook].steps[i];
-            if (is_plain_card(step) && !sieves->cards && !sieves->other_cards.bytes) {
+            if (is_plain_card(step) && !sieves->any_cards.bytes) {
                 take_card(sieves, step->barrier);
                 continue;
             }
@@ -155,12 +158,19 @@ static void plan_stores(struct barrier_plan *plan, const struct gc_description *
             others[count++] = step;
         }
     }
-    sieves->stores_call_out = count > 0 || sieves->other_cards.bytes;
-    sieves->exempt_bounds = &no_bounds;
+    if (has_odd_cards(sieves))
+        sieves->store_gate = UINT32_MAX;
+    sieves->stores_call_out = sieves->store_gate != 0;
+    sieves->value_bounds = &all_bounds;
+    sieves->exempt_bounds = count > 0 ? &no_bounds : &all_bounds;
     for (unsigned i = 0; i < count; i++)
         sift(others[i], take_gate, sieves);
-    if (count == 1 && !others[0]->barrier->fence)
+    if (count == 1 && !others[0]->barrier->fence) {
         sift(others[0], take_store_test, sieves);
+        plan->sole = sieves->any_cards.bytes ? NULL : others[0];
+    }
+    sieves->compares = sieves->least_value || sieves->region_size ||
+                       sieves->value_bounds != &all_bounds || sieves->exempt_bounds != &no_bounds;
 }
 
 void core_plan_barriers(struct barrier_plan *plan, const struct gc_description *description,

@@ -26,6 +26,8 @@ struct barrier_plan {
     struct steps live[GC_HOOK_COUNT];
     // The same for stores, without the tests that the sieve makes.
     struct steps sifted[GC_AFTER_STORE + 1];
+    // The only one of these, if that is so and it has no fence: the usual case.
+    const struct step *sole;
     struct barrier_plan *next;
 };
 

@@ -133,7 +133,6 @@ void core_fix_barriers(void) {
 }
 
 const struct gc_description *gc_describe(void) {
-    GC_ASSERT(is_fixed, "the heap has started");
     return &description;
 }
 

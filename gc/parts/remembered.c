@@ -67,24 +67,52 @@ static inline void dirty_slot(const struct gc_slot *slot) {
     set_dirty((uintptr_t)slot >> GROUP_SHIFT, 1ULL << (uintptr_t)slot / sizeof *slot % 64);
 }
 
-__attribute__((noinline)) void gc_remembered_flush(struct gc_mutator *mutator) {
+// In a batch, so that the cache misses overlap.
+static void dirty_slots(struct gc_mutator *mutator, char *const slots[], size_t count) {
+    (void)mutator;
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(&dirty[(uintptr_t)slots[i] >> GROUP_SHIFT], 1);
+    for (size_t i = 0; i < count; i++)
+        dirty_slot((struct gc_slot *)slots[i]);
+}
+
+static void dirty_elements(struct gc_mutator *mutator, struct gc_slot *first, size_t count) {
+    (void)mutator;
+    gc_remembered_dirty(first, count);
+}
+
+void gc_remembered_add_barrier(void) {
+    gc_barrier_add((struct gc_barrier){
+        .hook = GC_AFTER_STORE,
+        .tests = {gc_if_header(GC_OBJECT, GC_WATCHED_BIT),
+                  gc_if_byte(GC_VALUE, gc_regions, gc_region_shift, GC_REGION_REMEMBERED)},
+        .action = GC_APPEND,
+        .operand = GC_SLOT,
+        .skips_null = true,
+        .skips_new = true,
+        .drain = dirty_slots,
+        .copy = dirty_elements});
+}
+
+void gc_remembered_flush(struct gc_mutator *mutator) {
     struct gc_remembered_log *log = gc_mutator_state(mutator);
-    for (size_t i = 0; i < log->count; i++)
-        __builtin_prefetch(&dirty[(uintptr_t)log->slots[i] >> GROUP_SHIFT], 1);
-    for (size_t i = 0; i < log->count; i++)
-        dirty_slot(log->slots[i]);
+    dirty_slots(mutator, log->slots, log->count);
     log->count = 0;
 }
 
-// It logs without a branch, which no processor could predict.
 void gc_remembered_after_store(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot,
                                gc_ref value) {
     (void)object;
     struct gc_remembered_log *log = gc_mutator_state(mutator);
-    log->slots[log->count] = slot;
+    log->slots[log->count] = (char *)slot;
     log->count += gc_region_flags(gc_address(value)) != 0;
     if (GC_UNLIKELY(log->count == sizeof log->slots / sizeof *log->slots))
         gc_remembered_flush(mutator);
+}
+
+void gc_remember_traced(struct gc_worker *worker, struct gc_slot *slot, gc_ref value) {
+    (void)worker;
+    gc_remember(slot, value);
 }
 
 void gc_remembered_dirty(struct gc_slot *first, size_t count) {

@@ -2,41 +2,94 @@
 
 #include <pthread.h>
 
-// A byte of the table has a bit for each of eight slots.
-enum { TABLE_SHIFT = 5, LOOK_AHEAD = 16 };
+// The table has a bit for each slot, and so a word for each group of 64.
+enum { SLOT_SHIFT = 2, GROUP_SHIFT = SLOT_SHIFT + 6, GROUP_SLOTS = 64, LOOK_AHEAD = 16 };
 
-static _Atomic uint8_t *logged;
+static _Atomic uint64_t *logged;
 static struct gc_slot_log flushed;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 void gc_slot_log_start(void) {
-    logged = gc_side_table_new(TABLE_SHIFT, sizeof *logged);
+    logged = gc_side_table_new(GROUP_SHIFT, sizeof *logged);
+}
+
+struct gc_test gc_if_slot_is_logged(void) {
+    return gc_if_bit(GC_SLOT, logged, SLOT_SHIFT);
+}
+
+static _Atomic uint64_t *word_of(const struct gc_slot *slot) {
+    return &logged[(uintptr_t)slot >> GROUP_SHIFT];
+}
+
+static unsigned place_in_group(const struct gc_slot *slot) {
+    return (uintptr_t)slot / sizeof *slot % GROUP_SLOTS;
+}
+
+static inline void push(struct gc_slot_log *log, struct gc_slot *slot, gc_ref old) {
+    gc_stack_push(&log->halves[place_in_group(slot) % 2], (uint64_t)gc_ref_at(slot) << 32 | old);
 }
 
 // Whoever sets the bit has read the slot before any thread could store into it.
 void gc_slot_log_add(struct gc_slot_log *log, struct gc_slot *slot) {
-    _Atomic uint8_t *bits = &logged[(uintptr_t)slot >> TABLE_SHIFT];
-    uintptr_t index = (uintptr_t)slot / sizeof *slot;
-    uint8_t bit = 1 << index % 8;
-    gc_ref old = atomic_load_explicit(&slot->ref, memory_order_acquire);
-    if (!(atomic_load_explicit(bits, memory_order_acquire) & bit) &&
-        !(atomic_fetch_or(bits, bit) & bit))
-        gc_stack_push(&log->halves[index % 2], (uint64_t)gc_ref_at(slot) << 32 | old);
+    uint64_t bit = 1ULL << place_in_group(slot);
+    gc_ref old = gc_slot_acquire(slot);
+    if (!(atomic_load_explicit(word_of(slot), memory_order_acquire) & bit) &&
+        !(atomic_fetch_or(word_of(slot), bit) & bit))
+        push(log, slot, old);
+}
+
+// `wanted` has a bit for each slot of the group that is to be logged.
+static void add_group(struct gc_slot_log *log, struct gc_slot *group, uint64_t wanted,
+                      bool needs_values) {
+    gc_ref old[GROUP_SLOTS] = {0};
+    for (uint64_t rest = needs_values ? wanted : 0; rest; rest &= rest - 1)
+        old[__builtin_ctzll(rest)] = gc_slot_acquire(group + __builtin_ctzll(rest));
+    uint64_t won = wanted & ~atomic_fetch_or(word_of(group), wanted);
+    if (won == UINT64_MAX && !needs_values) {
+        gc_stack_push(&log->groups, (uintptr_t)group);
+        return;
+    }
+    for (; won; won &= won - 1)
+        push(log, group + __builtin_ctzll(won), old[__builtin_ctzll(won)]);
+}
+
+static void add_slots(struct gc_slot_log *log, struct gc_slot *first, size_t count,
+                      bool needs_values) {
+    while (count > 0) {
+        unsigned place = place_in_group(first), part = gc_min(count, GROUP_SLOTS - place);
+        uint64_t wanted = ~0ULL >> (GROUP_SLOTS - part) << place;
+        wanted &= ~atomic_load_explicit(word_of(first), memory_order_acquire);
+        if (wanted)
+            add_group(log, first - place, wanted, needs_values);
+        first += part;
+        count -= part;
+    }
+}
+
+void gc_slot_log_add_range(struct gc_slot_log *log, struct gc_slot *first, size_t count) {
+    add_slots(log, first, count, true);
+}
+
+void gc_slot_log_add_places(struct gc_slot_log *log, struct gc_slot *first, size_t count) {
+    add_slots(log, first, count, false);
+}
+
+static void merge(struct gc_stack *from, struct gc_stack *to) {
+    if (gc_stack_size(from) > gc_stack_size(to)) {
+        struct gc_stack longer = *from;
+        *from = *to;
+        *to = longer;
+    }
+    for (uint64_t entry; gc_stack_pop(from, &entry);)
+        gc_stack_push(to, entry);
+    gc_stack_free(from);
 }
 
 void gc_slot_log_flush(struct gc_slot_log *log) {
     pthread_mutex_lock(&lock);
-    for (unsigned half = 0; half < 2; half++) {
-        struct gc_stack *from = &log->halves[half], *to = &flushed.halves[half];
-        if (gc_stack_size(from) > gc_stack_size(to)) {
-            struct gc_stack longer = *from;
-            *from = *to;
-            *to = longer;
-        }
-        for (uint64_t entry; gc_stack_pop(from, &entry);)
-            gc_stack_push(to, entry);
-        gc_stack_free(from);
-    }
+    merge(&log->halves[0], &flushed.halves[0]);
+    merge(&log->halves[1], &flushed.halves[1]);
+    merge(&log->groups, &flushed.groups);
     pthread_mutex_unlock(&lock);
 }
 
@@ -48,9 +101,15 @@ void gc_slot_log_replay(void (*visit)(struct gc_slot *slot, gc_ref old, void *co
             if (visit && gc_stack_size(entries) >= LOOK_AHEAD)
                 __builtin_prefetch(gc_address(entries->top[-LOOK_AHEAD] >> 32));
             struct gc_slot *slot = gc_slot_at(entry >> 32, 0) + half;
-            atomic_store_explicit(&logged[(uintptr_t)slot >> TABLE_SHIFT], 0, memory_order_relaxed);
+            atomic_store_explicit(word_of(slot), 0, memory_order_relaxed);
             if (visit)
                 visit(slot, (gc_ref)entry, context);
         }
+    }
+    for (uint64_t entry; gc_stack_pop(&flushed.groups, &entry);) {
+        struct gc_slot *group = (struct gc_slot *)entry;
+        atomic_store_explicit(word_of(group), 0, memory_order_relaxed);
+        for (unsigned i = 0; visit && i < GROUP_SLOTS; i++)
+            visit(group + i, GC_NULL, context);
     }
 }

@@ -14,6 +14,8 @@ enum { QUEUE_SIZE = 16 };
 
 bool gc_snapshot_is_marking;
 
+static struct gc_snapshot_mode mode;
+static uint32_t marking_flag;
 static struct gc_bounds snapshot;
 static bool clears_soft;
 static struct gc_worker sole = {.alone = true};
@@ -36,54 +38,59 @@ GC_INLINE bool is_white(struct gc_bounds bounds, gc_ref object) {
 // ---- The barrier
 
 // Entries are tested here, in a batch, so that the reads of the bitmap overlap.
-static __attribute__((noinline)) void hand_over(struct gc_snapshot_log *log) {
-    uint32_t white = 0;
-    for (uint32_t i = 0; i < log->count; i++)
-        white += is_white(snapshot, log->entries[white] = log->entries[i]);
-    log->count = 0;
-    if (white == 0)
+static void hand_over(struct gc_mutator *mutator, char *const entries[], size_t count) {
+    (void)mutator;
+    gc_ref white[GC_BUFFER_ENTRIES];
+    size_t white_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        white[white_count] = gc_ref_at(entries[i]);
+        white_count += is_white(snapshot, white[white_count]);
+    }
+    if (white_count == 0)
         return;
     pthread_mutex_lock(&lock);
-    for (uint32_t i = 0; i < white; i++)
-        gc_stack_push(&logged, log->entries[i]);
+    for (size_t i = 0; i < white_count; i++)
+        gc_stack_push(&logged, white[i]);
     pthread_mutex_unlock(&lock);
 }
 
-static inline void log_object(struct gc_mutator *mutator, gc_ref object) {
-    struct gc_snapshot_log *log = gc_mutator_state(mutator);
-    log->entries[log->count] = object;
-    log->count += gc_bounds_have(snapshot, object);
-    if (log->count == sizeof log->entries / sizeof *log->entries)
-        hand_over(log);
+void gc_snapshot_keep(struct gc_mutator *mutator, struct gc_slot *first, size_t count) {
+    char *entries[GC_BUFFER_ENTRIES];
+    for (size_t done = 0; gc_snapshot_is_marking && done < count; done += GC_BUFFER_ENTRIES) {
+        size_t part = gc_min(count - done, GC_BUFFER_ENTRIES);
+        for (size_t i = 0; i < part; i++)
+            entries[i] = gc_address(gc_slot_acquire(first + done + i));
+        hand_over(mutator, entries, part);
+    }
 }
 
-void gc_snapshot_flush(struct gc_mutator *mutator) {
-    hand_over(gc_mutator_state(mutator));
-    gc_remembered_flush(mutator);
+static struct gc_barrier logging(enum gc_hook hook, enum gc_operand operand) {
+    return (struct gc_barrier){
+        .hook = hook,
+        .tests = {gc_if_flag(marking_flag), gc_if_within(operand, &snapshot)},
+        .action = GC_APPEND,
+        .operand = operand,
+        .drain = hand_over};
 }
 
-void gc_snapshot_before_store(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot) {
-    (void)object;
-    if (gc_snapshot_is_marking)
-        log_object(mutator, gc_slot_acquire(slot));
-}
-
-void gc_snapshot_before_copy(struct gc_mutator *mutator, struct gc_slot *first, size_t count) {
-    for (size_t i = 0; gc_snapshot_is_marking && i < count; i++)
-        log_object(mutator, gc_slot_acquire(first + i));
-    gc_remembered_dirty(first, count);
-}
-
-gc_ref gc_snapshot_weak_load(struct gc_mutator *mutator, struct gc_slot *slot) {
-    gc_ref object = gc_slot_acquire(slot);
-    if (gc_snapshot_is_marking)
-        log_object(mutator, object);
-    return object;
+static void add_barriers(void) {
+    marking_flag = gc_barrier_flag_new();
+    gc_barrier_add(logging(GC_ON_WEAK_LOAD, GC_VALUE));
+    if (mode.stores == GC_SNAPSHOT_NO_STORES)
+        return;
+    struct gc_barrier stores = logging(GC_BEFORE_STORE, GC_OLD_VALUE);
+    if (mode.stores == GC_SNAPSHOT_WATCHED_STORES) {
+        stores.tests[2] = stores.tests[1];
+        stores.tests[1] = gc_if_header(GC_OBJECT, GC_WATCHED_BIT);
+    }
+    stores.skips_new = true;
+    stores.copy = gc_snapshot_keep;
+    gc_barrier_add(stores);
 }
 
 static void set_marking(bool marking) {
     gc_snapshot_is_marking = marking;
-    gc_set_barriers(GC_BARRIER_WATCHED_STORES | (marking ? GC_BARRIER_WEAK_LOADS : 0));
+    gc_switch_barriers(marking ? marking_flag : 0, marking_flag);
 }
 
 // ---- Marking
@@ -245,10 +252,11 @@ bool gc_snapshot_preclean(void) {
 
 // ---- The first pause
 
-void gc_snapshot_start(void) {
+void gc_snapshot_start_with(struct gc_snapshot_mode chosen) {
+    mode = chosen;
     gc_marks_start();
     live_words = gc_side_table_new(__builtin_ctz(GC_GRAIN), sizeof *live_words);
-    set_marking(false);
+    add_barriers();
 }
 
 static size_t grain_of(const char *address) {
@@ -287,11 +295,6 @@ static gc_ref survivor(gc_ref object) {
     return is_white(snapshot, object) ? GC_NULL : object;
 }
 
-static void remember(struct gc_worker *worker, struct gc_slot *slot, gc_ref value) {
-    (void)worker;
-    gc_remember(slot, value);
-}
-
 static void drain(struct gc_worker *worker) {
     while (gc_snapshot_mark())
         continue;
@@ -307,7 +310,7 @@ bool gc_snapshot_finish(uint64_t budget_ns) {
         }
     }
     gc_trace_finish(&(struct gc_tracer){
-        .reach = reach, .survivor = survivor, .remember = remember, .drain = drain});
+        .reach = reach, .survivor = survivor, .remember = mode.remember, .drain = drain});
     gc_types_cycle_ended();
     set_marking(false);
     return true;

@@ -16,20 +16,31 @@
 enum { LENGTH = 1000 };
 
 typedef void scenario(struct check_thread *self);
-typedef void sabotage(struct gc_collector *collector);
+typedef void sabotage(struct gc_barrier_list hooks[]);
 
 static const char *const collectors[] = {"cms", "g1"};
 
+static const struct gc_collector *original;
+static sabotage *damage;
+
+static bool start_damaged(struct gc_error *error) {
+    bool started = original->start(error);
+    if (damage)
+        damage((struct gc_barrier_list *)gc_describe()->hooks);
+    return started;
+}
+
 // Returns what the scenario printed on failing, or null.
-static char *failure_of(const char *name, sabotage *damage, const char *options, scenario *body) {
+static char *failure_of(const char *name, sabotage *chosen, const char *options, scenario *body) {
     FILE *errors = tmpfile();
     pid_t child = fork();
     if (child == 0) {
         static struct gc_collector variant;
-        variant = *gc_find_collector(name, &(struct gc_error){0});
+        original = gc_find_collector(name, &(struct gc_error){0});
+        damage = chosen;
+        variant = *original;
         variant.name = "variant";
-        if (damage)
-            damage(&variant);
+        variant.start = start_damaged;
         gc_register_collector(GC_INTERFACE_VERSION, &variant);
         dup2(fileno(errors), STDERR_FILENO);
         setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
@@ -63,30 +74,24 @@ static void expect_saved_by_barrier(scenario *body, sabotage *remove_barrier) {
 
 // ---- Taking barriers out
 
-static void without_store_barrier(struct gc_collector *collector) {
-    collector->before_store = NULL;
+static void without_store_barrier(struct gc_barrier_list hooks[]) {
+    hooks[GC_BEFORE_STORE].count = 0;
 }
 
-static void without_remembering(struct gc_collector *collector) {
-    collector->after_store = NULL;
+static void without_remembering(struct gc_barrier_list hooks[]) {
+    hooks[GC_AFTER_STORE].count = 0;
 }
 
-static gc_ref load_plainly(struct gc_mutator *mutator, struct gc_slot *slot) {
-    (void)mutator;
-    return gc_root_get(slot);
+static void without_weak_barrier(struct gc_barrier_list hooks[]) {
+    hooks[GC_ON_WEAK_LOAD].count = 0;
 }
 
-static void without_weak_barrier(struct gc_collector *collector) {
-    collector->weak_load = load_plainly;
+static void ignore_copy(struct gc_mutator *mutator, struct gc_slot *first, size_t count) {
+    (void)mutator, (void)first, (void)count;
 }
 
-static void only_remember(struct gc_mutator *mutator, struct gc_slot *first, size_t count) {
-    (void)mutator;
-    gc_remembered_dirty(first, count);
-}
-
-static void without_copy_barrier(struct gc_collector *collector) {
-    collector->before_copy = only_remember;
+static void without_copy_barrier(struct gc_barrier_list hooks[]) {
+    hooks[GC_BEFORE_STORE].barriers[0].copy = ignore_copy;
 }
 
 // ---- Hiding a list in root 1, which the marker has seen already

@@ -19,14 +19,14 @@ STEP(WEAK_ROOT) {
 STEP_INLINE uint64_t load_reference(HANDLER_PARAMETERS, op_handler *next, gc_ref object,
                                     size_t offset) {
     gc_ref value;
-    if (!gc_try_load(mutator, object, offset, &value))
+    if (!gc_try_plain_load(mutator, object, offset, &value))
         return slow_load(pc, frame, object, thread, offset);
     return PRODUCE(VM_REF(value));
 }
 
 STEP_INLINE uint64_t store_reference(HANDLER_PARAMETERS, op_handler *next, gc_ref object,
                                      size_t offset, gc_ref value) {
-    if (!gc_try_store(mutator, object, offset, value))
+    if (!gc_try_plain_store(mutator, object, offset, value))
         return slow_store(pc, frame, accumulator, thread, object, offset);
     return PROCEED();
 }

@@ -224,7 +224,9 @@ static bool start(struct gc_error *error) {
         return false;
     gc_regions_start(GC_GRAIN);
     flag_young_spaces();
-    gc_snapshot_start();
+    gc_remembered_add_barrier();
+    gc_snapshot_start_with(
+        (struct gc_snapshot_mode){GC_SNAPSHOT_WATCHED_STORES, gc_remember_traced});
     gc_cycle_start("CMS marker", cycle);
     return true;
 }
@@ -247,19 +249,12 @@ static const struct gc_collector cms = {
     .summary = "Parallel young copying over a concurrently marked and swept old space",
     .selector = "UseConcMarkSweepGC",
     .options = options,
-    .barriers = GC_BARRIER_WATCHED_STORES,
-    .mutator_state_size = sizeof(struct gc_snapshot_log),
     .start = start,
     .allocate = allocate,
     .collect = collect,
     .initial_bits = initial_bits,
     .retire_buffer = gc_generations_retire_buffer,
-    .flush = gc_snapshot_flush,
     .await_memory = gc_cycle_pace,
-    .before_store = gc_snapshot_before_store,
-    .after_store = gc_remembered_after_store,
-    .before_copy = gc_snapshot_before_copy,
-    .weak_load = gc_snapshot_weak_load,
     .survey = cms_survey,
     .holds = cms_holds,
 };

@@ -135,7 +135,9 @@ static bool start(struct gc_error *error) {
         return false;
     gc_young.tenuring_threshold = gc_young.max_tenuring_threshold;
     gc_compaction_start();
-    gc_snapshot_start();
+    gc_remembered_add_barrier();
+    gc_snapshot_start_with(
+        (struct gc_snapshot_mode){GC_SNAPSHOT_WATCHED_STORES, gc_remember_traced});
     g1_policy_start();
     gc_cycle_start("G1 marker", cycle);
     return true;
@@ -154,19 +156,12 @@ static const struct gc_collector g1 = {
     .summary = "Regions, concurrent marking, garbage-first evacuation under a pause goal",
     .selector = "UseG1GC",
     .options = options,
-    .barriers = GC_BARRIER_WATCHED_STORES,
-    .mutator_state_size = sizeof(struct gc_snapshot_log),
     .start = start,
     .allocate = allocate,
     .collect = collect,
     .initial_bits = initial_bits,
     .retire_buffer = retire_buffer,
-    .flush = gc_snapshot_flush,
     .await_memory = gc_cycle_pace,
-    .before_store = gc_snapshot_before_store,
-    .after_store = gc_remembered_after_store,
-    .before_copy = gc_snapshot_before_copy,
-    .weak_load = gc_snapshot_weak_load,
     .survey = g1_survey,
     .holds = g1_holds,
 };

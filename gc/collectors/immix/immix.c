@@ -39,11 +39,25 @@ static struct gc_range allocate(struct gc_mutator *mutator, const struct gc_allo
     return range;
 }
 
-static void remember(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot,
+static void log_slot(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot,
                      gc_ref value) {
-    (void)object;
-    if (!gc_is_marked(value))
-        gc_slot_log_add(&state_of(mutator)->log, slot);
+    (void)object, (void)value;
+    gc_slot_log_add(&state_of(mutator)->log, slot);
+}
+
+static void log_elements(struct gc_mutator *mutator, struct gc_slot *first, size_t count) {
+    gc_slot_log_add_places(&state_of(mutator)->log, first, count);
+}
+
+static struct gc_barrier barrier(void) {
+    return (struct gc_barrier){.hook = GC_AFTER_STORE,
+                               .tests = {gc_if_header(GC_OBJECT, GC_WATCHED_BIT),
+                                         gc_not(gc_if_marked(GC_VALUE)),
+                                         gc_not(gc_if_slot_is_logged())},
+                               .skips_null = true,
+                               .skips_new = true,
+                               .store = log_slot,
+                               .copy = log_elements};
 }
 
 static void flush(struct gc_mutator *mutator) {
@@ -153,7 +167,8 @@ static bool start(struct gc_error *error) {
     lines_sweep();
     policy_start(sticky_marks);
     gc_slot_log_start();
-    gc_set_barriers(sticky_marks ? GC_BARRIER_WATCHED_STORES : 0);
+    if (sticky_marks)
+        gc_barrier_add(barrier());
     return true;
 }
 
@@ -169,7 +184,6 @@ static const struct gc_collector immix = {
     .allocate = allocate,
     .collect = collect,
     .flush = flush,
-    .after_store = remember,
     .survey = gc_blocks_survey,
     .holds = holds,
 };

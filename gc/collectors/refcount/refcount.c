@@ -32,9 +32,24 @@ static bool is_counted(gc_ref object, const struct gc_slot *slot) {
            offset != layout->done_offset;
 }
 
-static void log_slot(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot) {
+static void log_slot(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot,
+                     gc_ref value) {
+    (void)value;
     if (is_counted(object, slot))
         gc_slot_log_add(gc_mutator_state(mutator), slot);
+}
+
+static void log_elements(struct gc_mutator *mutator, struct gc_slot *first, size_t count) {
+    gc_slot_log_add_range(gc_mutator_state(mutator), first, count);
+}
+
+static struct gc_barrier barrier(void) {
+    return (struct gc_barrier){
+        .hook = GC_BEFORE_STORE,
+        .tests = {gc_if_header(GC_OBJECT, GC_WATCHED_BIT), gc_not(gc_if_slot_is_logged())},
+        .skips_new = true,
+        .store = log_slot,
+        .copy = log_elements};
 }
 
 static void flush(struct gc_mutator *mutator) {
@@ -369,6 +384,7 @@ static bool start(struct gc_error *error) {
     gc_marks_start();
     counts_start();
     gc_slot_log_start();
+    gc_barrier_add(barrier());
     interval = gc_max(gc_min(interval, gc_settings.max_heap / 2), GC_GRAIN);
     return true;
 }
@@ -384,13 +400,11 @@ static const struct gc_collector refcount = {
              .help = "bytes allocated between pauses (default: 32m, at most half the heap)"},
             {0}},
     .allocation = GC_ALLOCATE_CELLS,
-    .barriers = GC_BARRIER_WATCHED_STORES,
     .mutator_state_size = sizeof(struct gc_slot_log),
     .start = start,
     .allocate = allocate,
     .collect = collect,
     .flush = flush,
-    .before_store = log_slot,
     .survey = survey,
     .holds = holds,
 };

@@ -155,7 +155,7 @@ struct gc_description {
     struct gc_barrier_list hooks[GC_HOOK_COUNT];
 };
 
-// After gc_start. It stays the same, at the same address.
+// Complete once gc_start has returned. It stays the same, at the same address.
 const struct gc_description *gc_describe(void);
 
 // Takes the action of a barrier whose tests have passed. For a load it returns the value to use.

@@ -13,6 +13,8 @@ struct gc_mutator {
     atomic_bool poll;
     // What GC_TEST_FLAG reads. It changes only at the mutator's safepoints.
     uint32_t barrier_flags;
+    // The embedder's own, for code that keeps only the mutator in a register.
+    void *embedder_words[2];
     struct gc_sieves sieves;
     // Free lists by size, for collectors that give no buffers.
     gc_ref cells[GC_MAX_CELL_SIZE / GC_ALIGNMENT + 1];
@@ -67,30 +69,38 @@ static inline gc_ref gc_try_allocate_array(struct gc_mutator *mutator, gc_type t
     return array;
 }
 
+// These two give up at the first sign of a barrier, cards aside. They are for callers that cannot
+// afford the size of the next two in every place.
+GC_INLINE bool gc_try_plain_load(const struct gc_mutator *mutator, gc_ref object, size_t offset,
+                                 gc_ref *value) {
+    if (GC_UNLIKELY(mutator->sieves.loads_call_out))
+        return false;
+    *value = atomic_load(&gc_slot_at(object, offset)->ref);
+    return true;
+}
+
+GC_INLINE bool gc_try_plain_store(struct gc_mutator *mutator, gc_ref object, size_t offset,
+                                  gc_ref value) {
+    if (gc_store_is_gated(&mutator->sieves, object))
+        return false;
+    gc_store_plainly(&mutator->sieves, gc_slot_at(object, offset), value);
+    return true;
+}
+
 GC_INLINE bool gc_try_load(const struct gc_mutator *mutator, gc_ref object, size_t offset,
                            gc_ref *value) {
-    *value = atomic_load_explicit(&gc_slot_at(object, offset)->ref, memory_order_seq_cst);
+    *value = atomic_load(&gc_slot_at(object, offset)->ref);
     return GC_LIKELY(!mutator->sieves.loads_call_out) || !gc_load_is_due(&mutator->sieves, *value);
 }
 
 GC_INLINE bool gc_try_store(struct gc_mutator *mutator, gc_ref object, size_t offset,
                             gc_ref value) {
-    const struct gc_sieves *sieves = &mutator->sieves;
     struct gc_slot *slot = gc_slot_at(object, offset);
-    if (GC_UNLIKELY(sieves->stores_call_out)) {
-        if (GC_UNLIKELY(gc_store_is_due(sieves, object, offset, value)))
-            return false;
-        const struct gc_card_table *other = &sieves->other_cards;
-        if (GC_UNLIKELY(other->bytes)) {
-            atomic_store_explicit(&slot->ref, value, memory_order_release);
-            size_t card = gc_place(other->operand, object, offset) >> other->shift;
-            atomic_store_explicit(&other->bytes[card], other->byte, memory_order_release);
-            return true;
-        }
+    if (!gc_store_needs_sifting(&mutator->sieves, object, value)) {
+        gc_store_plainly(&mutator->sieves, slot, value);
+        return true;
     }
-    atomic_store_explicit(&slot->ref, value, memory_order_release);
-    gc_dirty_plain_card(sieves, slot);
-    return true;
+    return gc_try_sifted_store(&mutator->sieves, object, slot, value);
 }
 
 // Safepoint.
@@ -114,9 +124,20 @@ GC_INLINE gc_ref gc_load(struct gc_mutator *mutator, gc_ref object, size_t offse
     return gc_load_slow(mutator, object, gc_slot_at(object, offset));
 }
 
+// The second half of gc_store, compiled into the embedder but out of line. Otherwise a wrapper of
+// gc_store would grow too large to be inlined itself, and be slower on every collector.
+static __attribute__((noinline, unused)) void
+gc_store_sifted(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot, gc_ref value) {
+    if (!gc_try_sifted_store(&mutator->sieves, object, slot, value))
+        gc_store_slow(mutator, object, slot, value);
+}
+
 GC_INLINE void gc_store(struct gc_mutator *mutator, gc_ref object, size_t offset, gc_ref value) {
-    if (!gc_try_store(mutator, object, offset, value))
-        gc_store_slow(mutator, object, gc_slot_at(object, offset), value);
+    struct gc_slot *slot = gc_slot_at(object, offset);
+    if (gc_store_needs_sifting(&mutator->sieves, object, value))
+        gc_store_sifted(mutator, object, slot, value);
+    else
+        gc_store_plainly(&mutator->sieves, slot, value);
 }
 
 // Reads a strong root, through the collector's barrier if it has one.

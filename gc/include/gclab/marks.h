@@ -6,6 +6,7 @@
 #ifndef GCLAB_MARKS_H
 #define GCLAB_MARKS_H
 
+#include "barriers.h"
 #include "workers.h"
 
 extern uint64_t *gc_marks;
@@ -15,6 +16,11 @@ void gc_marks_start(void);
 
 GC_INLINE bool gc_is_marked(gc_ref object) {
     return __atomic_load_n(&gc_marks[object / 64], __ATOMIC_RELAXED) >> (object % 64) & 1;
+}
+
+// The same, for a barrier.
+static inline struct gc_test gc_if_marked(enum gc_operand operand) {
+    return gc_if_bit(operand, gc_marks, __builtin_ctz(GC_ALIGNMENT));
 }
 
 // Marks all the words of one object, and returns false if it was marked already. It is thread-safe

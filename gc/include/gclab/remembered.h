@@ -1,8 +1,8 @@
 // Remembered sets: the old slots that a partial collection has to take as roots.
 //
 // The heap is divided into equal regions, each with flags. Old objects have GC_OLD_BITS, so a store
-// into one calls the barrier, and a store into a young one costs nothing more. If the value lies in
-// a young or a tracked region, the barrier marks the slot dirty. The next pause keeps dirty the
+// into a young one costs one test. If an old one gets a value that lies in a young or a tracked
+// region, the barrier marks the slot dirty. The next pause keeps dirty the
 // slots that still lead to young objects, and files each of the others in its target region's set.
 //
 // Unlike a card, a dirty bit names the very slot, so old space need not be fit for walking.
@@ -39,17 +39,20 @@ GC_INLINE unsigned gc_region_flags(const void *address) {
 
 // ---- Remembering. All are thread-safe.
 
-// The barrier collects slots here, and dirties them in a batch, so that the cache misses overlap.
-// The mutator's state starts with one.
+// Adds the barrier, after gc_regions_start.
+void gc_remembered_add_barrier(void);
+
+// The same barrier as a descriptor's `after_store` and `flush`, for a collector that has its stores
+// call out. The mutator's state then starts with a log.
 struct gc_remembered_log {
     size_t count;
-    struct gc_slot *slots[64];
+    char *slots[64];
 };
 
-// The barrier, as a descriptor's `after_store` and `flush`.
 void gc_remembered_after_store(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot,
                                gc_ref value);
 void gc_remembered_flush(struct gc_mutator *mutator);
+
 // For slots that are about to be written in bulk.
 void gc_remembered_dirty(struct gc_slot *first, size_t count);
 
@@ -62,6 +65,9 @@ GC_INLINE void gc_remember(struct gc_slot *slot, gc_ref value) {
         !(gc_region_flags(slot) & GC_REGION_YOUNG))
         gc_remembered_add(slot, value);
 }
+
+// The same, as a tracer's `remember`.
+void gc_remember_traced(struct gc_worker *worker, struct gc_slot *slot, gc_ref value);
 
 // Starts a region's set, which is given up if it passes `limit` slots. The caller sees to the slots
 // that point there already.

@@ -14,7 +14,7 @@
 
 enum { GC_CARD_SHIFT = 9, GC_CARD_DIRTY = 1 };
 
-// A place that is not in use holds zero.
+// A table that is not in use is null.
 struct gc_sieves {
     // Indexed by a slot's address over the card size.
     _Atomic uint8_t *cards;
@@ -34,18 +34,19 @@ struct gc_sieves {
         uint8_t operand, shift, byte_shift, bit_mask, mask;
         bool negated;
     } store_table;
-    // and the value is within the first of these and the object is not within the second,
-    const struct gc_bounds *value_bounds, *exempt_bounds;
-    // and the value differs from the operand in these bits, and is at least this.
-    uintptr_t region_mask;
+    // and, if the sieve compares, the value is at least this and within the first bounds, the
+    // object is not within the second, and the operand lies in another region than the value.
+    bool compares;
     uint8_t region_operand;
     gc_ref least_value;
+    const struct gc_bounds *value_bounds, *exempt_bounds;
+    uintptr_t region_size;
 
-    // Cards of any other kind.
+    // Cards of any kind, those above too.
     struct gc_card_table {
         _Atomic uint8_t *bytes;
         uint8_t operand, shift, byte;
-    } other_cards;
+    } any_cards;
 
     // A load needs the slow path only if its value passes both of these.
     struct gc_value_table load_table;
@@ -65,38 +66,65 @@ GC_INLINE bool gc_value_table_stops(const struct gc_value_table *table, gc_ref v
            GC_LIKELY(!(gc_table_byte(table->bytes, value >> table->ref_shift) & table->mask));
 }
 
-// The address of the object or of the slot.
-GC_INLINE uintptr_t gc_place(uint8_t operand, gc_ref object, size_t offset) {
-    return (uintptr_t)gc_address(object) + (operand == GC_SLOT ? offset : 0);
+GC_INLINE uintptr_t gc_place(uint8_t operand, gc_ref object, const struct gc_slot *slot) {
+    return operand == GC_SLOT ? (uintptr_t)slot : (uintptr_t)gc_address(object);
 }
 
 GC_INLINE bool gc_store_table_stops(const struct gc_store_table *table, gc_ref object,
-                                    size_t offset, gc_ref value) {
+                                    const struct gc_slot *slot, gc_ref value) {
     if (!table->bytes)
         return false;
-    size_t index = gc_place(table->operand, table->operand == GC_VALUE ? value : object, offset) >>
-                   table->shift;
+    size_t index =
+        gc_place(table->operand, table->operand == GC_VALUE ? value : object, slot) >> table->shift;
     unsigned bits = gc_table_byte(table->bytes, index >> table->byte_shift);
     return ((bits >> (index & table->bit_mask) & table->mask) != 0) == table->negated;
 }
 
-GC_INLINE bool gc_store_is_due(const struct gc_sieves *sieves, gc_ref object, size_t offset,
-                               gc_ref value) {
-    if (!gc_header_has(object, sieves->store_gate) ||
-        gc_value_table_stops(&sieves->store_value_table, value) ||
-        gc_store_table_stops(&sieves->store_table, object, offset, value))
-        return false;
-    if (value < sieves->least_value || gc_bounds_have(*sieves->exempt_bounds, object) ||
-        (sieves->value_bounds && !gc_bounds_have(*sieves->value_bounds, value)))
-        return false;
-    uintptr_t place = gc_place(sieves->region_operand, object, offset);
-    return !sieves->region_mask || (place ^ (uintptr_t)gc_address(value)) & sieves->region_mask;
+GC_INLINE bool gc_store_is_gated(const struct gc_sieves *sieves, gc_ref object) {
+    return GC_UNLIKELY(sieves->stores_call_out) && gc_header_has(object, sieves->store_gate);
 }
 
-GC_INLINE void gc_dirty_plain_card(const struct gc_sieves *sieves, const struct gc_slot *slot) {
+GC_INLINE bool gc_store_needs_sifting(const struct gc_sieves *sieves, gc_ref object, gc_ref value) {
+    return gc_store_is_gated(sieves, object) &&
+           !gc_value_table_stops(&sieves->store_value_table, value);
+}
+
+// For a store that needs sifting.
+GC_INLINE bool gc_store_is_due(const struct gc_sieves *sieves, gc_ref object,
+                               const struct gc_slot *slot, gc_ref value) {
+    if (gc_store_table_stops(&sieves->store_table, object, slot, value))
+        return false;
+    if (!sieves->compares)
+        return true;
+    uintptr_t place = gc_place(sieves->region_operand, object, slot);
+    return value >= sieves->least_value && gc_bounds_have(*sieves->value_bounds, value) &&
+           !gc_bounds_have(*sieves->exempt_bounds, object) &&
+           (place ^ (uintptr_t)gc_address(value)) >= sieves->region_size;
+}
+
+GC_INLINE void gc_store_plainly(const struct gc_sieves *sieves, struct gc_slot *slot,
+                                gc_ref value) {
+    atomic_store_explicit(&slot->ref, value, memory_order_release);
     if (sieves->cards)
         atomic_store_explicit(&sieves->cards[(uintptr_t)slot >> GC_CARD_SHIFT], GC_CARD_DIRTY,
                               memory_order_release);
+}
+
+GC_INLINE void gc_dirty_card(const struct gc_sieves *sieves, gc_ref object,
+                             const struct gc_slot *slot) {
+    const struct gc_card_table *cards = &sieves->any_cards;
+    if (GC_UNLIKELY(cards->bytes))
+        atomic_store_explicit(&cards->bytes[gc_place(cards->operand, object, slot) >> cards->shift],
+                              cards->byte, memory_order_release);
+}
+
+GC_INLINE bool gc_try_sifted_store(const struct gc_sieves *sieves, gc_ref object,
+                                   struct gc_slot *slot, gc_ref value) {
+    if (gc_store_is_due(sieves, object, slot, value))
+        return false;
+    atomic_store_explicit(&slot->ref, value, memory_order_release);
+    gc_dirty_card(sieves, object, slot);
+    return true;
 }
 
 GC_INLINE bool gc_load_is_due(const struct gc_sieves *sieves, gc_ref value) {

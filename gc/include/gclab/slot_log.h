@@ -3,12 +3,15 @@
 #ifndef GCLAB_SLOT_LOG_H
 #define GCLAB_SLOT_LOG_H
 
+#include "barriers.h"
 #include "workers.h"
 
 // One mutator's part. A zeroed one is empty.
 struct gc_slot_log {
     // An entry is a slot's word and the slot's value, so there is a stack for each half of a word.
     struct gc_stack halves[2];
+    // The first slots of groups of 64 that have been logged whole, without their values.
+    struct gc_stack groups;
 };
 
 // After gc_heap_reserve.
@@ -18,8 +21,18 @@ void gc_slot_log_start(void);
 // this, the value is the one that the last pause left.
 void gc_slot_log_add(struct gc_slot_log *log, struct gc_slot *slot);
 
+// The same for the elements that an array copy is about to write. The second is for a collector
+// that has no use for the values, and may record GC_NULL in their place.
+void gc_slot_log_add_range(struct gc_slot_log *log, struct gc_slot *first, size_t count);
+void gc_slot_log_add_places(struct gc_slot_log *log, struct gc_slot *first, size_t count);
+
+// For a barrier: whether the slot has been recorded.
+struct gc_test gc_if_slot_is_logged(void);
+
 GC_INLINE size_t gc_slot_log_bytes(const struct gc_slot_log *log) {
-    return (gc_stack_size(&log->halves[0]) + gc_stack_size(&log->halves[1])) * sizeof(uint64_t);
+    return (gc_stack_size(&log->halves[0]) + gc_stack_size(&log->halves[1]) +
+            gc_stack_size(&log->groups)) *
+           sizeof(uint64_t);
 }
 
 // Hands a mutator's entries over, for gc_slot_log_replay. Thread-safe.

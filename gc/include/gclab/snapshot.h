@@ -12,27 +12,24 @@
 #include "marks.h"
 #include "remembered.h"
 
-// ---- The barrier. A descriptor names these, GC_BARRIER_WATCHED_STORES, and this mutator state.
-
-struct gc_snapshot_log {
-    struct gc_remembered_log remembered;
-    uint32_t count;
-    gc_ref entries[255];
+struct gc_snapshot_mode {
+    // Which stores the marker's barrier is to log. Where young objects count as marked, those into
+    // objects with GC_WATCHED_BIT will do. With none, the collector calls gc_snapshot_keep.
+    enum { GC_SNAPSHOT_ALL_STORES, GC_SNAPSHOT_WATCHED_STORES, GC_SNAPSHOT_NO_STORES } stores;
+    // Optional. As in struct gc_tracer, for the fields that gc_snapshot_finish writes.
+    void (*remember)(struct gc_worker *worker, struct gc_slot *slot, gc_ref value);
 };
 
-void gc_snapshot_before_store(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot);
-gc_ref gc_snapshot_weak_load(struct gc_mutator *mutator, struct gc_slot *slot);
-// These two serve the remembered sets too.
-void gc_snapshot_before_copy(struct gc_mutator *mutator, struct gc_slot *first, size_t count);
-void gc_snapshot_flush(struct gc_mutator *mutator);
+// Makes the tables and adds the barriers, beside any others. After gc_heap_reserve.
+void gc_snapshot_start_with(struct gc_snapshot_mode chosen);
+
+// Has what these slots hold marked, if marking is under way. Thread-safe.
+void gc_snapshot_keep(struct gc_mutator *mutator, struct gc_slot *first, size_t count);
 
 // Between gc_snapshot_take and the end of marking. It changes only in a pause.
 extern bool gc_snapshot_is_marking;
 
 // ---- In a pause
-
-// Makes the tables, after gc_heap_reserve.
-void gc_snapshot_start(void);
 
 // Starts from the roots, when Eden is empty. Old objects in the range have no marks.
 void gc_snapshot_take(struct gc_range range, bool clear_soft);
@@ -56,5 +53,18 @@ bool gc_snapshot_mark(void);
 bool gc_snapshot_mark_shared(struct gc_worker *worker);
 // Drops the reference objects whose referents have been marked, to keep the last pause short.
 bool gc_snapshot_preclean(void);
+
+// ---- For a collector that has its stores call out, with GC_BARRIER_WATCHED_STORES, and keeps
+// remembered sets. It starts with the first of these, and its descriptor names the rest.
+
+void gc_snapshot_start(void);
+void gc_snapshot_before_store(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot);
+gc_ref gc_snapshot_weak_load(struct gc_mutator *mutator, struct gc_slot *slot);
+void gc_snapshot_before_copy(struct gc_mutator *mutator, struct gc_slot *first, size_t count);
+void gc_snapshot_flush(struct gc_mutator *mutator);
+
+struct gc_snapshot_log {
+    struct gc_remembered_log remembered;
+};
 
 #endif

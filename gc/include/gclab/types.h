@@ -64,6 +64,11 @@ GC_INLINE gc_ref gc_slot_get(const struct gc_slot *slot) {
     return atomic_load_explicit(&slot->ref, memory_order_relaxed);
 }
 
+// For a thread that runs beside the mutators, as gc_slot_acquire is.
+GC_INLINE void gc_slot_release(struct gc_slot *slot, gc_ref value) {
+    atomic_store_explicit(&slot->ref, value, memory_order_release);
+}
+
 GC_INLINE void gc_slot_set(struct gc_slot *slot, gc_ref value) {
     atomic_store_explicit(&slot->ref, value, memory_order_relaxed);
 }

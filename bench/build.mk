@@ -36,7 +36,7 @@ $(BUILD)/obj/bench/version.o: $(BUILD)/obj/bench/version.c
 
 # The tests sit one folder below build/, as gclab does, and so find the same files. They start in
 # the root of the source tree.
-$(BUILD)/tests/bench: $(call objects,$(wildcard bench/tests/*.c)) $(BENCH_OBJECTS)
+$(BUILD)/tests/bench: $(call objects,$(wildcard bench/tests/*.c) bench/speed/figures.c bench/speed/scores.c) $(BENCH_OBJECTS)
 	@mkdir -p $(@D)
 	@echo "LINK $@"
 	@$(LINK) $^ $(BENCH_LINK) -lcriterion -o $@

@@ -10,7 +10,7 @@ static double compiling_percent(const struct cell *cell) {
     return 100 * cell->figures[METRIC_COMPILE].value / (1e3 * cell->figures[METRIC_WALL].value);
 }
 
-bool warmth_is_lacking(const struct cell *cell) {
+static bool is_lacking(const struct cell *cell) {
     const struct estimate *speedup = &cell->figures[METRIC_WARMING];
     return compiling_percent(cell) > MOST_PERCENT ||
            (speedup->value > MOST_PERCENT && speedup->low > 0);
@@ -50,7 +50,7 @@ const char *warmth_describe_lack(const struct analysis *analysis) {
         for (size_t c = 0; c < analysis->configurations; c++) {
             bool lacking = false;
             for (size_t h = 0; h < scenarios->workload->heap_count; h++)
-                lacking |= warmth_is_lacking(&scenarios[h].cells[c]);
+                lacking |= is_lacking(&scenarios[h].cells[c]);
             if (lacking)
                 g_ptr_array_add(cold, (void *)analysis->looks[c].label);
         }
@@ -59,7 +59,7 @@ const char *warmth_describe_lack(const struct analysis *analysis) {
                                                   phrase_list(cold, 3)));
     }
     return cases->len ? phrase("Still compiling or speeding up while timed: %s. These times hold "
-                               "some warm-up; give the workloads a longer one.",
+                               "some warm-up.",
                                phrase_list(cases, 6))
                       : "";
 }

@@ -4,9 +4,6 @@
 
 #include "report/analysis.h"
 
-// Whether the runs were still compiling much, or still speeding up, while they were timed.
-bool warmth_is_lacking(const struct cell *cell);
-
 // Sentences on how much compiling fell into the timed part, and on where it was not warm. Either is
 // empty if there is nothing to say.
 const char *warmth_describe_compiling(const struct analysis *analysis);

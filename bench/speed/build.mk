@@ -1,6 +1,5 @@
-# make bench [PEER=JDK] [FORM=full|short] [ROWS='g1 mutator'] [INVOCATIONS=N] [OUT=DIR]
+# make bench [PEER=JDK] [ROWS='warm g1'] [WORKLOADS='*h2'] [INVOCATIONS=N] [OUT=DIR]
 SPEED := $(BUILD)/tests/speed
-FORM ?= full
 CHECKS += $(SPEED)
 OUT ?= results/bench-$(shell date +%Y%m%d-%H%M%S)
 
@@ -13,4 +12,4 @@ $(SPEED): $(call objects,$(wildcard bench/speed/*.c)) $(BENCH_OBJECTS)
 bench: setup
 	@$(MAKE) all $(SPEED)
 	@$(SPEED) $(if $(PEER),--peer '$(PEER)') $(INVOCATIONS:%=--invocations %) \
-	    bench/speed/$(FORM).ini '$(OUT)' $(ROWS)
+	    $(if $(WORKLOADS),--workloads '$(WORKLOADS)') bench/speed/workloads.ini '$(OUT)' $(ROWS)

@@ -2,56 +2,58 @@
 
 #include "draw/phrase.h"
 #include "plan/hotspot.h"
+#include "report/warmth.h"
+#include "speed/studies.h"
 
 #include <math.h>
 
 #define SERIAL "hotspot:serial"
-#define COMPILED "hotspot-jit:serial"
-#define OURS_OVER_SERIAL(study, title, workloads, target)                                          \
-    { study, title, METRIC_WALL, target, "generational", SERIAL, .workloads_only = (workloads) }
+#define PARALLEL "hotspot:parallel"
+#define G1 "hotspot:g1"
 
 // clang-format off
-static const struct figure {
-    const char *study, *title;
-    enum metric metric;
-    double target;
-    const char *top;    // A configuration. NULL for the best of ours.
-    const char *bottom; // NULL for a figure that is no ratio.
-    const char *workloads_only, *bottom_workload, *heap;
-    double worst_target, bottom_scale;
-} figures[] = {
-    {"generational", "`generational` total pause over Serial's", METRIC_TOTAL_PAUSE, 0.5, "generational", .bottom = SERIAL},
-    {"generational", "`generational` all GC time over Serial's", METRIC_GC_TIME, 0, "generational", .bottom = SERIAL},
-    {"generational", "Wall time over `-Xint`'s", METRIC_WALL, 0, "generational", .bottom = SERIAL},
-    {"compiled", "Wall time over compiled HotSpot's, after two warm-up iterations", METRIC_WALL, 0, "generational", .bottom = COMPILED},
-    {"compiled", "Time paused in those runs (%), ours", METRIC_PAUSE_SHARE, .top = "generational"},
-    {"compiled", "Time paused in those runs (%), compiled HotSpot", METRIC_PAUSE_SHARE, .top = COMPILED},
-    {"parallel", "`parallel` total pause over Parallel's", METRIC_TOTAL_PAUSE, 0.5, "parallel", .bottom = "hotspot:parallel"},
-    {"g1", "`g1` longest pause over G1's, 10 ms goal, 3x", METRIC_MAX_PAUSE, 0.5, "g1", .bottom = "hotspot:g1"},
-    {"g1", "`g1` wall time over G1's", METRIC_WALL, 1, "g1", .bottom = "hotspot:g1"},
-    {"mutator", "Mutator time over `-Xint`'s", METRIC_DISTILLED_WALL, 0.5, "generational", SERIAL, .worst_target = 1},
-    {"mutator", "The same, applications alone", METRIC_DISTILLED_WALL, 0, "generational", SERIAL, .workloads_only = "java.app.*"},
-    {"native", "C: our best over bdwgc, 2x", METRIC_WALL, 0.4, NULL, "bdwgc", .heap = "2x"},
-    {"native", "C: our best over bdwgc, 3x", METRIC_WALL, 0.4, NULL, "bdwgc", .heap = "3x"},
-    {"native", "C: our best over malloc/free, 3x", METRIC_WALL, 1, NULL, "malloc", .heap = "3x"},
-    {"native", "C: `marksweep` over bdwgc, 3x", METRIC_WALL, 1, "marksweep", "bdwgc", .heap = "3x"},
-    {"native", "C: `copying` over bdwgc, 3x", METRIC_WALL, 1, "copying", "bdwgc", .heap = "3x"},
-    {"native", "C: `markcompact` over bdwgc, 3x", METRIC_WALL, 1, "markcompact", "bdwgc", .heap = "3x"},
-    {"native", "C: `refcount` over bdwgc, 3x", METRIC_WALL, 1, "refcount", "bdwgc", .heap = "3x"},
-    {"scale", "`generational` longest pause per live MB, 1 GB over 100 MB", METRIC_MAX_PAUSE, 1.5, "generational", "generational",
-     "scale.large", "scale.small", .bottom_scale = 10.24},
-    {"scale", "`copying` longest pause per live MB, 1 GB over 100 MB", METRIC_MAX_PAUSE, 1.5, "copying", "copying",
-     "scale.large", "scale.small", .bottom_scale = 10.24},
-    OURS_OVER_SERIAL("start-up", "Start-up over HotSpot's", NULL, 2),
-    {"start-up", "Start-up over HotSpot's with `-Xshare:off`", METRIC_WALL, 1, "generational", .bottom = SERIAL " -Xshare:off"},
-    OURS_OVER_SERIAL("rest", "Class loading from a large jar, over HotSpot's", "rest.class-loading", 2),
-    OURS_OVER_SERIAL("rest", "Reflection over HotSpot's", "rest.reflection", 2),
-    OURS_OVER_SERIAL("rest", "Exceptions over HotSpot's", "rest.exceptions", 2),
-    OURS_OVER_SERIAL("rest", "JNI calls over HotSpot's", "rest.jni", 2),
-    OURS_OVER_SERIAL("rest", "Contended monitors over HotSpot's", "rest.monitors", 2),
-    OURS_OVER_SERIAL("rest", "Two mutator threads over HotSpot's", "rest.two-threads", 2),
-    {"rest", "Two mutator threads over one, ours", METRIC_WALL, 0, "generational", "generational", "rest.two-threads", .bottom_workload = "rest.one-thread"},
-    {"rest", "Two mutator threads over one, HotSpot", METRIC_WALL, 0, SERIAL, SERIAL, "rest.two-threads", .bottom_workload = "rest.one-thread"},
+static const struct figure_row figures[] = {
+    {"warm", "Warm applications: time over HotSpot's", METRIC_WALL, "generational", SERIAL, .target = 1.25},
+    {"warm", "Warm applications: time over C1's", METRIC_WALL, "generational", STUDIES_C1, .target = 1, .worst_target = 1},
+    {"warm", "Warm applications: total pause over Serial's", METRIC_TOTAL_PAUSE, "generational", .bottom = SERIAL},
+    {"cold", "Cold applications: the first ten iterations over HotSpot's", METRIC_WALL, "generational", SERIAL, .target = 0.8},
+    {"cold", "Cold applications: CPU time over HotSpot's", METRIC_CPU, "generational", .bottom = SERIAL},
+    {"start-up", "Hello world over HotSpot's", METRIC_WALL, "generational", SERIAL, .target = 1.04},
+    {"start-up", "Hello world over HotSpot's with `-Xshare:off`", METRIC_WALL, "generational", SERIAL " -Xshare:off", .target = 1},
+    {"start-up", "Hello world over our own with `-Xint`", METRIC_WALL, "generational", .bottom = "generational -Xint"},
+    {"stores", "Reference stores: `generational` over Serial", METRIC_WALL, "generational", SERIAL, .target = 1.25},
+    {"stores", "Reference stores: `parallel` over Parallel", METRIC_WALL, "parallel", PARALLEL, .target = 1.25},
+    {"stores", "Reference stores: `g1` over G1", METRIC_WALL, "g1", G1, .target = 1.25},
+    {"mutator", "Warm small benchmarks: time over HotSpot's", METRIC_WALL, "generational", SERIAL, .only = "mutator.*"},
+    {"mutator", "Warm reflection, exceptions, JNI, monitors, threads and class loading", METRIC_WALL, "generational", SERIAL, .only = "rest.*"},
+    {"mutator", "Two mutator threads over one, ours", METRIC_WALL, "generational", "generational", .only = "rest.two-threads", .bottom_workload = "rest.one-thread"},
+    {"mutator", "Two mutator threads over one, HotSpot", METRIC_WALL, SERIAL, SERIAL, .only = "rest.two-threads", .bottom_workload = "rest.one-thread"},
+    {"interpreter", "Both with `-Xint`: time outside pauses over HotSpot's", METRIC_DISTILLED_WALL, "generational", SERIAL, .target = 0.5, .worst_target = 1},
+    {"generational", "`generational` over Serial: total pause", METRIC_TOTAL_PAUSE, "generational", SERIAL, .target = 0.5},
+    {"generational", "`generational` over Serial: wall time", METRIC_WALL, "generational", .bottom = SERIAL},
+    {"generational", "`generational` over Serial: CPU time", METRIC_CPU, "generational", .bottom = SERIAL},
+    {"parallel", "`parallel` over Parallel: total pause", METRIC_TOTAL_PAUSE, "parallel", PARALLEL, .target = 0.5},
+    {"parallel", "`parallel` over Parallel: wall time", METRIC_WALL, "parallel", .bottom = PARALLEL},
+    {"parallel", "`parallel` over Parallel: CPU time", METRIC_CPU, "parallel", .bottom = PARALLEL},
+    {"g1", "`g1` over G1, 10 ms goal: longest pause", METRIC_MAX_PAUSE, "g1", G1, .target = 0.5},
+    {"g1", "`g1` over G1: total pause", METRIC_TOTAL_PAUSE, "g1", .bottom = G1},
+    {"g1", "`g1` over G1: CPU time", METRIC_CPU, "g1", .bottom = G1},
+    {"g1", "`g1` over G1: p99 request latency", METRIC_LATENCY_P99, "g1", G1, .only = "java.server"},
+    {"g1", "`g1` over G1: wall time", METRIC_WALL, "g1", G1, .target = 1},
+    {"g1", "`cms` over G1: longest pause", METRIC_MAX_PAUSE, "cms", .bottom = G1},
+    {"g1", "`cms` over G1: total pause", METRIC_TOTAL_PAUSE, "cms", .bottom = G1},
+    {"g1", "`cms` over G1: CPU time", METRIC_CPU, "cms", .bottom = G1},
+    {"g1", "`cms` over G1: p99 request latency", METRIC_LATENCY_P99, "cms", G1, .only = "java.server"},
+    {"native", "C: our best over bdwgc", METRIC_WALL, NULL, "bdwgc", .target = 0.4},
+    {"native", "C: our best over malloc/free", METRIC_WALL, NULL, "malloc", .target = 1},
+    {"native", "C: `marksweep` over bdwgc", METRIC_WALL, "marksweep", "bdwgc", .target = 1},
+    {"native", "C: `copying` over bdwgc", METRIC_WALL, "copying", "bdwgc", .target = 1},
+    {"native", "C: `markcompact` over bdwgc", METRIC_WALL, "markcompact", "bdwgc", .target = 1},
+    {"native", "C: `refcount` over bdwgc", METRIC_WALL, "refcount", "bdwgc", .target = 1},
+    {"scale", "`generational` longest pause per live MB, 1 GB over 100 MB", METRIC_MAX_PAUSE, "generational", "generational",
+     .target = 1.5, .only = "scale.large", .bottom_workload = "scale.small", .bottom_scale = 10.24},
+    {"scale", "`copying` longest pause per live MB, 1 GB over 100 MB", METRIC_MAX_PAUSE, "copying", "copying",
+     .target = 1.5, .only = "scale.large", .bottom_workload = "scale.small", .bottom_scale = 10.24},
 };
 // clang-format on
 
@@ -63,37 +65,55 @@ static size_t index_of(const struct analysis *study, const char *label) {
 }
 
 static const struct scenario *scenario_named(const struct analysis *study, const char *workload) {
-    const struct scenario *scenario = (const struct scenario *)study->scenarios->data;
-    while (!g_str_equal(scenario->workload->name, workload))
-        scenario++;
-    return scenario;
+    ARRAY_EACH(struct scenario, scenario, study->scenarios)
+        if (g_str_equal(scenario->workload->name, workload))
+            return scenario;
+    return NULL;
+}
+
+// Any collector is slower in a tight heap. One that thrashes hardly runs the program at all, or
+// is mostly paused and takes several times as long as it does with room. To beat that says nothing.
+static bool thrashes(const struct scenario *scenario, size_t configuration) {
+    const struct store_workload *workload = scenario->workload;
+    const struct scenario *roomiest =
+        scenario + (workload->heaps + workload->heap_count - 1 - scenario->heap);
+    const struct estimate *here = scenario->cells[configuration].figures;
+    const struct estimate *with_room = roomiest->cells[configuration].figures;
+    double paused_percent = here[METRIC_PAUSE_SHARE].value;
+    return paused_percent > 90 ||
+           (paused_percent > 50 && here[METRIC_WALL].value > 3 * with_room[METRIC_WALL].value);
 }
 
 // Returns the excuse for having no figure, if there is one.
 static const char *take(const struct analysis *study, const struct scenario *scenario,
                         const char *label, enum metric metric, struct estimate *figure) {
-    const struct cell *cell = &scenario->cells[index_of(study, label)];
+    size_t index = index_of(study, label);
+    const struct cell *cell = &scenario->cells[index];
     if (!analysis_is_complete(cell))
-        return phrase("%s on %s", analysis_excuse(cell), label);
+        return phrase("%s ended with: %s", label, analysis_excuse(cell));
+    if (study->experiment->configurations[index].engine != STORE_GCLAB && thrashes(scenario, index))
+        return phrase("%s thrashes, paused for %.0f%% of the time", label,
+                      cell->figures[METRIC_PAUSE_SHARE].value);
     *figure = cell->figures[metric];
-    return figure->value > 0 ? NULL : phrase("%s never paused", label);
+    return figure->value > 0 ? NULL : phrase("%s never paused, in the rows on pauses", label);
 }
 
-static GArray *ratios_of(const struct analysis *study, const struct figure *figure,
+static GArray *ratios_of(const struct analysis *study, const struct figure_row *figure,
                          const char *top) {
     GArray *ratios = g_array_new(false, false, sizeof(struct scores_ratio));
+    const struct store_configuration *peer =
+        &study->experiment->configurations[index_of(study, figure->bottom)];
     ARRAY_EACH(struct scenario, scenario, study->scenarios) {
-        const struct store_configuration *peer =
-            &study->experiment->configurations[index_of(study, figure->bottom ?: top)];
-        if (!g_pattern_match_simple(figure->workloads_only ?: "*", scenario->workload->name) ||
-            (figure->heap && !g_str_equal(figure->heap, scenario->heap->label)) ||
-            !store_can_run(peer, scenario->workload))
-            continue;
-        struct scores_ratio ratio = {scenario->workload->name, .bottom = SCORES_ONE};
+        const struct store_workload *workload = scenario->workload;
         const struct scenario *below =
             figure->bottom_workload ? scenario_named(study, figure->bottom_workload) : scenario;
+        if (!below || !g_pattern_match_simple(figure->only ?: "*", workload->name) ||
+            !store_can_run(peer, workload))
+            continue;
+        struct scores_ratio ratio = {
+            workload->name, .heap = workload->heap_count > 1 ? scenario->heap->label : NULL};
         ratio.excuse = take(study, scenario, top, figure->metric, &ratio.top);
-        if (figure->bottom && !ratio.excuse)
+        if (!ratio.excuse)
             ratio.excuse = take(study, below, figure->bottom, figure->metric, &ratio.bottom);
         if (figure->bottom_scale) {
             ratio.bottom.value *= figure->bottom_scale;
@@ -105,7 +125,7 @@ static GArray *ratios_of(const struct analysis *study, const struct figure *figu
 }
 
 // One collector for all workloads: the fastest of those that fail least.
-static const char *best_of_ours(const struct analysis *study, const struct figure *figure) {
+static const char *best_of_ours(const struct analysis *study, const struct figure_row *figure) {
     const char *best = NULL;
     double best_mean = INFINITY;
     size_t fewest = SIZE_MAX;
@@ -117,7 +137,7 @@ static const char *best_of_ours(const struct analysis *study, const struct figur
         size_t excuses = 0;
         ARRAY_EACH(struct scores_ratio, ratio, ratios)
             excuses += ratio->excuse != NULL;
-        double mean = scores_geomean(ratios, false).value;
+        double mean = scores_quoted(ratios).value;
         if (excuses < fewest || (excuses == fewest && mean < best_mean)) {
             best = configuration->label;
             best_mean = mean;
@@ -127,16 +147,24 @@ static const char *best_of_ours(const struct analysis *study, const struct figur
     return best;
 }
 
-void figures_of_study(struct scores *table, const struct analysis *study) {
-    for (const struct figure *figure = figures; figure < figures + G_N_ELEMENTS(figures);
-         figure++) {
-        if (!g_str_equal(figure->study, study->experiment->name))
-            continue;
-        const char *top = figure->top ?: best_of_ours(study, figure);
-        g_autoptr(GArray) ratios = ratios_of(study, figure, top);
+void figures_add(struct scores *table, const struct analysis *study,
+                 const struct figure_row *figure) {
+    const char *top = figure->top ?: best_of_ours(study, figure);
+    g_autoptr(GArray) ratios = ratios_of(study, figure, top);
+    if (ratios->len > 0)
         scores_add_row(table, figure->top ? figure->title : phrase("%s (`%s`)", figure->title, top),
                        figure->target, figure->worst_target, ratios);
-    }
+}
+
+void figures_of_study(struct scores *table, const struct analysis *study) {
+    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
+        if (g_str_equal(figures[i].study, study->experiment->name))
+            figures_add(table, study, &figures[i]);
+    // A study without a warm-up is meant to be cold.
+    const char *lack = warmth_describe_lack(study);
+    if (*lack &&
+        g_strv_contains((const char **)study->experiment->workloads->arguments, "--warmup"))
+        scores_add_note(table, phrase("In the study `%s`: %s", study->experiment->name, lack));
 }
 
 void figures_of_minimums(struct scores *table, const struct store_experiment *ours,
@@ -150,7 +178,7 @@ void figures_of_minimums(struct scores *table, const struct store_experiment *ou
         struct scores_ratio ratio = {
             pair[0]->name, estimate_point((double)pair[0]->minimum_heap / SAMPLE_MEGABYTE),
             estimate_point((double)peer / SAMPLE_MEGABYTE),
-            pair[0]->minimum_heap && peer ? NULL : "no minimum was found"};
+            .excuse = pair[0]->minimum_heap && peer ? NULL : "no minimum was found"};
         g_array_append_val(ratios, ratio);
         for (int side = 0; side < 2; side++)
             if (*pair[side]->failure)

@@ -5,6 +5,20 @@
 #include "report/analysis.h"
 #include "speed/scores.h"
 
+// One metric of `top` over that of `bottom`.
+struct figure_row {
+    const char *study, *title;
+    enum metric metric;
+    const char *top; // A configuration. NULL for the best of ours.
+    const char *bottom;
+    double target, worst_target;
+    const char *only, *bottom_workload; // Workloads.
+    double bottom_scale;
+};
+
+void figures_add(struct scores *table, const struct analysis *study,
+                 const struct figure_row *figure);
+// Adds all the rows that go by the study's name.
 void figures_of_study(struct scores *table, const struct analysis *study);
 void figures_of_minimums(struct scores *table, const struct store_experiment *ours,
                          const struct store_experiment *serial);

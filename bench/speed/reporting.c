@@ -33,7 +33,8 @@ static bool write_log(const char *path, GError **error) {
 static void add_row(struct scores *table, const char *title, double target, struct estimate top,
                     struct estimate bottom) {
     g_autoptr(GArray) ratios = g_array_new(false, false, sizeof(struct scores_ratio));
-    g_array_append_vals(ratios, &(struct scores_ratio){"seconds", top, bottom, NULL}, 1);
+    g_array_append_vals(ratios,
+                        &(struct scores_ratio){.name = "seconds", .top = top, .bottom = bottom}, 1);
     scores_add_row(table, title, target, 0, ratios);
 }
 

@@ -12,9 +12,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static const char *const all_rows[] = {"minheap",  "generational", "compiled", "parallel",
-                                       "g1",       "mutator",      "native",   "scale",
-                                       "start-up", "rest",         "report",   NULL};
+static const char *const all_rows[] = {
+    "warm",         "cold",     "start-up", "stores", "mutator", "interpreter", "minheap",
+    "generational", "parallel", "g1",       "native", "scale",   "report",      NULL};
 
 static bool measure_minimums(const struct studies *studies, struct scores *table, GError **error) {
     struct store_experiment *plans[2];
@@ -46,10 +46,10 @@ static char *describe(const struct studies *studies) {
     if (!here.version)
         provenance_record(&here, studies->command_line);
     g_autofree char *peer = hotspot_version(studies->peer ?: hotspot_default_jdk());
-    g_autofree char *suite = g_path_get_basename(studies->suite);
-    return g_strdup_printf("gclab %s against HotSpot %s, on %" G_GINT64_FORMAT
-                           " cores of %s, with the workloads of %s.\n",
-                           here.commit, peer, here.cores, here.cpu, suite);
+    return g_strdup_printf(
+        "gclab %s against HotSpot %s, on %" G_GINT64_FORMAT " cores of %s%s%s.\n", here.commit,
+        peer, here.cores, here.cpu, studies->workloads ? ", with just the workloads " : "",
+        studies->workloads ?: "");
 }
 
 // A row that fails is noted and the rest go on. The files are whole after each row.
@@ -95,6 +95,7 @@ int main(int argc, char **argv) {
     const GOptionEntry entries[] = {
         {"peer", 0, 0, G_OPTION_ARG_FILENAME, &studies.peer, "HotSpot's JDK", "DIR"},
         {"invocations", 0, 0, G_OPTION_ARG_STRING, &studies.invocations, "In every study", "N"},
+        {"workloads", 0, 0, G_OPTION_ARG_STRING, &studies.workloads, "Only these", "LIST"},
         {0}};
     g_autoptr(GOptionContext) context = g_option_context_new("SUITE DIR [ROW...]");
     g_option_context_add_main_entries(context, entries, NULL);

@@ -12,27 +12,39 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+// A tight heap and a roomy one, as multiples of the minimum.
+static const int factors[] = {2, 4};
+
+#define BRIEF_WARM_UP "--warmup 1.5s --iterations 2"
+#define MUTATOR_WARM_UP "--warmup 2s --iterations 20"
+#define BESIDE_SERIAL "generational, hotspot:serial"
+
 static const struct study {
     const char *name, *workloads, *collectors;
-    const char *heaps; // NULL for `factor`, or else for the workloads' own.
-    int factor;        // Of the one minimum heap that all studies of the Java workloads share.
-    const char *options, *invocations;
-    bool warm;
+    const char *heaps;     // NULL for the workloads' own.
+    bool shares_minimum;   // Its heaps are `factors` of a minimum that all such studies share.
+    const char *arguments; // For each workload.
+    const char *options, *invocations, *timeout, *compile;
 } all_studies[] = {
-    {"generational", "java.*", "generational, hotspot:serial", .factor = 2},
-    {"compiled", "java.trees, java.gcbench, java.splay, java.lru, java.cycles, java.app.*",
-     "generational, hotspot-jit:serial", .factor = 2, .warm = true},
-    {"parallel", "java.*", "parallel, hotspot:parallel", .factor = 2},
-    {"g1", "java.*", "g1, hotspot:g1", .factor = 3, .options = "-XX:MaxGCPauseMillis=10"},
-    {"mutator", "mutator.*, java.app.*, java.held-out.*", "generational, hotspot:serial",
-     .heaps = "256m"},
+    {"warm", "app.*", BESIDE_SERIAL ", " STUDIES_C1, .heaps = "128m",
+     .arguments = "--warmup 20s --iterations 10", .timeout = "120"},
+    {"cold", "app.*", BESIDE_SERIAL, .heaps = "128m", .arguments = "--iterations 10",
+     .timeout = "120"},
+    {"start-up", "hello", BESIDE_SERIAL ", hotspot:serial -Xshare:off, generational -Xint",
+     .heaps = "16m", .invocations = "20"},
+    {"stores", "stores", BESIDE_SERIAL ", parallel, hotspot:parallel, g1, hotspot:g1",
+     .heaps = "128m", .arguments = "--warmup 2s --iterations 10", .invocations = "3"},
+    {"mutator", "mutator.*, rest.*", BESIDE_SERIAL, .heaps = "128m", .arguments = MUTATOR_WARM_UP},
+    {"interpreter", "mutator.*, app.*", BESIDE_SERIAL, .heaps = "128m", .compile = "no"},
+    {"generational", "java.*", BESIDE_SERIAL, .shares_minimum = true, .arguments = BRIEF_WARM_UP},
+    {"parallel", "java.*", "parallel, hotspot:parallel", .shares_minimum = true,
+     .arguments = BRIEF_WARM_UP},
+    {"g1", "java.*", "g1, cms, hotspot:g1", .shares_minimum = true, .arguments = BRIEF_WARM_UP,
+     .options = "-XX:MaxGCPauseMillis=10"},
     {"native", "c.*",
      "markcompact, marksweep, copying, refcount, generational, parallel, immix, bdwgc, malloc",
-     .heaps = "2x, 3x"},
-    {"scale", "scale.*", "generational, copying", .options = HOTSPOT_PRE_TOUCH},
-    {"rest", "rest.*", "generational, hotspot:serial", .heaps = "128m", .invocations = "4"},
-    {"start-up", "hello", "generational, hotspot:serial, hotspot:serial -Xshare:off",
-     .heaps = "16m", .invocations = "20"},
+     .heaps = "2x, 4x", .arguments = "--warmup 1"},
+    {"scale", "scale.*", "generational, copying", .timeout = "120"},
 };
 
 static bool set_given(struct suite *suite, const char *key, const char *value, GError **error) {
@@ -47,6 +59,8 @@ static struct suite *suite_of(const struct studies *studies, const struct study 
     g_free(suite->name);
     suite->name = g_strdup(study->name);
     if (!suite_select_workloads(suite, study->workloads, error) ||
+        (studies->workloads && !suite_select_workloads(suite, studies->workloads, error)) ||
+        !set_given(suite, "compile", study->compile, error) ||
         !set_given(suite, "gc", study->collectors, error) ||
         !set_given(suite, "heap", study->heaps, error) ||
         !set_given(suite, "options", study->options, error) ||
@@ -102,8 +116,7 @@ static int64_t minimum_in(const struct store_experiment *plan, const char *name)
     return workload->minimum_heap;
 }
 
-static bool size_heaps(const struct studies *studies, struct suite *suite, int factor,
-                       GError **error) {
+static bool size_heaps(const struct studies *studies, struct suite *suite, GError **error) {
     struct store_experiment *plans[2];
     if (!studies_minimums(studies, plans, error))
         return false;
@@ -112,20 +125,26 @@ static bool size_heaps(const struct studies *studies, struct suite *suite, int f
         struct suite_workload *workload = suite->workloads->pdata[w];
         int64_t ours = minimum_in(plans[0], workload->name);
         int64_t serial = minimum_in(plans[1], workload->name);
-        int64_t steps = (factor * MIN(ours ?: serial, serial ?: ours) - 1) / HOTSPOT_HEAP_STEP + 1;
-        g_autofree char *size = words_size(steps * HOTSPOT_HEAP_STEP);
-        sized = suite_set_in_workload(suite, workload, "heap", size, error);
+        int64_t least = ours && serial ? MIN(ours, serial) : ours + serial;
+        sized = least || error_set(error, "%s has no minimum heap", workload->name);
+        for (size_t i = 0; sized && i < G_N_ELEMENTS(factors); i++) {
+            int64_t steps = (factors[i] * least - 1) / HOTSPOT_HEAP_STEP + 1;
+            struct store_heap heap = {g_strdup_printf("%dx", factors[i]),
+                                      .bytes = steps * HOTSPOT_HEAP_STEP};
+            g_array_append_val(workload->heaps, heap);
+        }
     }
     store_free(plans[0]);
     store_free(plans[1]);
     return sized;
 }
 
-static void add_warm_up(void *pointer, G_GNUC_UNUSED void *unused) {
+static void add_arguments(void *pointer, void *text) {
     struct suite_workload *workload = pointer;
+    g_auto(GStrv) added = g_strsplit(text, " ", -1);
     GPtrArray *arguments = words_new();
     words_add_all(arguments, workload->arguments);
-    words_add_all(arguments, (char *[]){"--warmup", "2", NULL});
+    words_add_all(arguments, added);
     g_strfreev(workload->arguments);
     workload->arguments = words_finish(arguments);
 }
@@ -138,14 +157,13 @@ struct analysis *studies_run(const struct studies *studies, const char *name, GE
     struct suite *suite = suite_of(studies, study, error);
     if (!suite)
         return NULL;
-    if (study->warm)
-        g_ptr_array_foreach(suite->workloads, add_warm_up, NULL);
-    // The suite's own limit is for heaps so tight that the collector thrashes.
-    suite->timeout_seconds *= 8;
+    if (study->arguments)
+        g_ptr_array_foreach(suite->workloads, add_arguments, (void *)study->arguments);
     g_autofree char *threads = g_strdup_printf("-XX:ParallelGCThreads=%u", g_get_num_processors());
     struct experiment_request request = {suite, studies->command_line, .directory = directory};
     bool ran = suite_set(suite, "options", threads, error) &&
-               (!study->factor || size_heaps(studies, suite, study->factor, error)) &&
+               suite_set(suite, "timeout", study->timeout ?: "30", error) &&
+               (!study->shares_minimum || size_heaps(studies, suite, error)) &&
                experiment_run(&request, error);
     suite_free(suite);
     progress_erase();

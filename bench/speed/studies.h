@@ -4,11 +4,15 @@
 
 #include "report/analysis.h"
 
+// HotSpot with its quick compiler alone.
+#define STUDIES_C1 "hotspot:serial -XX:TieredStopAtLevel=1"
+
 struct studies {
     char *suite;       // The file of all workloads.
     char *directory;   // Holds the experiments.
     char *peer;        // HotSpot's JDK.
     char *invocations; // NULL for the suite's.
+    char *workloads;   // Patterns that narrow every study, or NULL.
     char *command_line;
 };
 

@@ -1,6 +1,7 @@
 // Reports of made-up experiments, whose figures can be worked out by hand.
 #include "draw/quote.h"
 #include "report/ranking.h"
+#include "speed/figures.h"
 #include "tests/sandbox.h"
 
 #include <math.h>
@@ -125,6 +126,26 @@ Test(report, counts_overlapping_stalls_once) {
                    "\"duration_ns\":50000000}'; done >>$events; exit");
     sandbox_expect("gclab report e | tr -s ' \\n' ' '", 0, "pauses least: 60.0 ms");
     expect_cell("e/summary.csv", "a.so", "paused_percent", "<60>");
+}
+
+// The mock stands in for bdwgc too. In the tightest heap it thrashes, and we look ten times better.
+Test(report, of_make_bench_quotes_the_worse_heap_and_leaves_thrashing_out) {
+    sandbox_expect("cp mock mock-bdwgc", 0, "");
+    run_experiment("e", "--gc a.so,bdwgc --heap 24m,32m,48m --invocations 2",
+                   "case $gc$heap in peer24) finish 1000 700;; peer32) finish 400 100;; "
+                   "peer48) finish 200 20;; esac; finish 100 20");
+    struct analysis *analysis = load("e");
+    struct scores table = scores_new();
+    figures_add(
+        &table, analysis,
+        &(struct figure_row){.title = "Time", .top = "a.so", .bottom = "bdwgc", .target = 1});
+    cr_expect(strstr(table.rows->str, "| Time | ≤ 1 | 0.50 (0.50–0.50) | 24m: none, 32m: 0.25, "
+                                      "48m: 0.50 | 0.50 w at 48m | | met on part |"),
+              "%s", table.rows->str);
+    cr_expect_str_eq(table.notes->str,
+                     "- Left out: w at 24m, as bdwgc thrashes, paused for 70% of the time.\n");
+    scores_clear(&table);
+    analysis_free(analysis);
 }
 
 Test(report, weighs_cpu_time) {

@@ -147,6 +147,7 @@ static const struct gc_collector marksweep = {
     .summary = "Size-class free lists, side mark bits, lazy sweeping",
     .allocation = GC_ALLOCATE_CELLS,
     .mutator_state_size = sizeof(struct gc_free_list),
+    .pins = true,
     .start = start,
     .allocate = allocate,
     .collect = collect,

@@ -223,6 +223,28 @@ static void clone_slot(struct gc_slot *slot, void *context) {
              gc_load(cloning->mutator, cloning->original, offset));
 }
 
+// Pauses may come between the pieces, so the copy is a root meanwhile.
+static gc_ref clone_elements(struct gc_mutator *mutator, const gc_ref *original, gc_ref copy) {
+    const struct gc_type_info *info = gc_info_of(copy);
+    size_t size = info->element_size, length = gc_array_length(copy);
+    gc_ref *root = &mutator_of(mutator)->unfinished;
+    *root = copy;
+    for (size_t done = 0, count; done < length; done += count) {
+        if (done > 0)
+            gc_poll(mutator);
+        count = (length - done) * size > GC_BYTES_BETWEEN_POLLS ? GC_BYTES_BETWEEN_POLLS / size
+                                                                : length - done;
+        size_t offset = info->size + done * size;
+        if (info->shape == GC_SHAPE_REF_ARRAY)
+            gc_copy_elements(mutator, *original, done, *root, done, count);
+        else
+            memcpy(gc_address(*root) + offset, gc_address(*original) + offset, count * size);
+    }
+    copy = *root;
+    *root = GC_NULL;
+    return copy;
+}
+
 gc_ref gc_clone(struct gc_mutator *mutator, const gc_ref *original) {
     gc_type type = gc_type_of(*original);
     const struct gc_type_info *info = &gc_types[type];
@@ -232,12 +254,9 @@ gc_ref gc_clone(struct gc_mutator *mutator, const gc_ref *original) {
             : gc_allocate_array(mutator, type, info->element_size, gc_array_length(*original));
     if (!copy)
         return GC_NULL;
-    if (info->shape == GC_SHAPE_REF_ARRAY) {
-        gc_copy_elements(mutator, *original, 0, copy, 0, gc_array_length(copy));
-        return copy;
-    }
-    size_t first = info->shape == GC_SHAPE_RECORD ? GC_HEADER_SIZE : info->size;
-    memcpy(gc_address(copy) + first, gc_address(*original) + first, gc_object_size(copy) - first);
+    if (info->shape != GC_SHAPE_RECORD)
+        return clone_elements(mutator, original, copy);
+    memcpy(gc_header_of(copy) + 1, gc_header_of(*original) + 1, info->size - GC_HEADER_SIZE);
     // The barriers are to see each reference go into an empty slot.
     gc_for_each_slot(copy, clear_slot, NULL);
     gc_for_each_slot(copy, clone_slot, &(struct cloning){mutator, *original, copy});

@@ -101,6 +101,7 @@ gc_ref gc_supply_cells(struct gc_mutator *mutator, size_t size, gc_ref first, si
 void gc_flush_mutator(struct gc_mutator *mutator, void *context) {
     (void)context;
     struct mutator *self = mutator_of(mutator);
+    GC_ASSERT(core_controls(self));
     retire_buffer(self);
     self->buffer_size = gc_align(self->buffer_size / 4);
     gc_drain_barriers(mutator);
@@ -113,6 +114,7 @@ void gc_flush_mutator(struct gc_mutator *mutator, void *context) {
 
 uint64_t gc_bytes_allocated_by(struct gc_mutator *mutator) {
     struct mutator *self = mutator_of(mutator);
+    GC_ASSERT(core_controls(self));
     uint64_t unused = gc_range_size(buffer_of(self));
     for (size_t size = GC_ALIGNMENT; size <= GC_MAX_CELL_SIZE; size += GC_ALIGNMENT)
         unused += count_cells(*cells_of(self, size)) * size;
@@ -135,11 +137,12 @@ static gc_ref take_local(struct mutator *self, size_t size) {
 
 static struct gc_range ask_collector(struct mutator *self, struct gc_allocation *allocation) {
     bool possible = allocation->size <= gc_settings.max_heap;
+    allocation->is_last_chance = self->critical_depth > 0;
     for (;;) {
         struct gc_range memory = {0};
         if (possible)
             memory = core_collector->allocate(&self->fast, allocation);
-        if (gc_range_size(memory) > 0 || !core_collector->collect || self->critical_depth > 0)
+        if (gc_range_size(memory) > 0 || !core_collector->collect || allocation->is_last_chance)
             return memory;
         if (possible && core_collector->await_memory &&
             core_collector->await_memory(&self->fast, allocation->size))
@@ -149,15 +152,18 @@ static struct gc_range ask_collector(struct mutator *self, struct gc_allocation 
     }
 }
 
-static gc_ref take_new(struct mutator *self, gc_type type, size_t size) {
+// Zeroes the first `zeroed` bytes of the object.
+static gc_ref take_new(struct mutator *self, gc_type type, size_t size, size_t zeroed) {
     struct gc_allocation allocation = {type, size, .wanted = size + next_buffer_size(self, size)};
     struct gc_range memory = ask_collector(self, &allocation);
     if (gc_range_size(memory) == 0)
         return GC_NULL;
+    GC_ASSERT(gc_range_has(gc_heap, memory.start) && (uintptr_t)memory.start % GC_ALIGNMENT == 0);
+    GC_ASSERT(gc_range_size(memory) >= size, "`allocate` returns enough room or none");
     if (core_collector->allocation != GC_ALLOCATE_BUFFERS)
         memory.end = memory.start + size;
     gc_unpoison(memory);
-    memset(memory.start, 0, size);
+    memset(memory.start, 0, zeroed);
     count_allocated(self, (ptrdiff_t)gc_range_size(memory));
     if (gc_range_size(memory) > size) {
         retire_buffer(self);
@@ -165,6 +171,24 @@ static gc_ref take_new(struct mutator *self, gc_type type, size_t size) {
     }
     return gc_ref_at(memory.start);
 }
+
+// ---- Long arrays
+
+// Pauses may come between the pieces, so the array is a root, and has a type without references.
+static gc_ref zero_in_pieces(struct mutator *self, gc_ref array, gc_type type, size_t size) {
+    self->unfinished = array;
+    for (size_t done = GC_BYTES_BETWEEN_POLLS; done < size; done += GC_BYTES_BETWEEN_POLLS) {
+        gc_poll(&self->fast);
+        memset(gc_address(self->unfinished) + done, 0, gc_min(GC_BYTES_BETWEEN_POLLS, size - done));
+    }
+    array = self->unfinished;
+    self->unfinished = GC_NULL;
+    // A collector's thread may be changing its bits of the word.
+    atomic_fetch_xor(&gc_header_of(array)->type_word, (gc_type_of(array) ^ type) << GC_TYPE_SHIFT);
+    return array;
+}
+
+// ---- One allocation
 
 static void stress(struct mutator *self) {
     static _Atomic uint64_t allocations;
@@ -177,30 +201,42 @@ static void stress(struct mutator *self) {
 
 static gc_ref allocate(struct gc_mutator *mutator, gc_type type, size_t size, uint32_t length) {
     struct mutator *self = mutator_of(mutator);
+    GC_ASSERT(core_may_reach_safepoint(self));
+    GC_ASSERT(!gc_world_is_stopped(), "an operation on the stopped world allocates nothing");
+    GC_ASSERT(gc_type_details[type].layout.name, "the type is registered");
     gc_poll(mutator);
     if (gc_settings.stress_interval)
         stress(self);
     if (core_observes_allocations)
         TELL_LISTENERS(before_allocation, mutator);
-    gc_ref object = take_local(self, size);
-    uint32_t word = type << GC_TYPE_SHIFT;
+    self->allocates_in_critical |= self->critical_depth > 0;
+    enum gc_shape shape = gc_types[type].shape;
+    bool is_long = shape != GC_SHAPE_RECORD && size > GC_BYTES_BETWEEN_POLLS;
+    gc_ref object = is_long ? GC_NULL : take_local(self, size);
+    uint32_t word = (is_long && shape == GC_SHAPE_REF_ARRAY ? GC_UNFINISHED_ARRAY : type)
+                    << GC_TYPE_SHIFT;
     if (!object) {
-        if (!(object = take_new(self, type, size)))
+        object = take_new(self, type, size, is_long ? GC_BYTES_BETWEEN_POLLS : size);
+        if (!object)
             return GC_NULL;
         word |= core_collector->initial_bits ? core_collector->initial_bits(object) : 0;
     }
-    if (gc_types[type].shape != GC_SHAPE_RECORD)
+    if (shape != GC_SHAPE_RECORD)
         *(uint32_t *)(gc_address(object) + GC_LENGTH_OFFSET) = length;
     atomic_store_explicit(&gc_header_of(object)->type_word, word, memory_order_release);
+    if (is_long)
+        object = zero_in_pieces(self, object, type, size);
     if (core_observes_allocations)
         TELL_LISTENERS(allocated, mutator, object, size);
     return object;
 }
 
 gc_ref gc_allocate_slow(struct gc_mutator *mutator, gc_type type) {
+    GC_ASSERT(gc_types[type].shape == GC_SHAPE_RECORD);
     return allocate(mutator, type, gc_types[type].size, 0);
 }
 
 gc_ref gc_allocate_array_slow(struct gc_mutator *mutator, gc_type type, uint32_t length) {
+    GC_ASSERT(gc_types[type].shape != GC_SHAPE_RECORD);
     return allocate(mutator, type, gc_array_size(gc_types[type].element_size, length), length);
 }

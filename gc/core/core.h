@@ -18,7 +18,9 @@ struct mutator {
     void *data;
 
     unsigned critical_depth;
-    // Roots of the core's own: a long array that it is zeroing, and the arrays that it has pinned.
+    bool allocates_in_critical;
+    // Roots of the core's own: a long array that it is filling in, and the arrays that it has
+    // pinned.
     gc_ref unfinished;
     struct gc_stack pins;
 

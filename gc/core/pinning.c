@@ -71,14 +71,18 @@ void core_open_gate(void) {
 
 // ---- Pins
 
-bool gc_can_pin(void) {
+static bool can_pin(void) {
     return core_collector->pins || !core_collector->collect;
+}
+
+bool gc_pinning_is_unwise(struct gc_mutator *mutator) {
+    return !can_pin() && mutator_of(mutator)->allocates_in_critical;
 }
 
 void gc_pin(struct gc_mutator *mutator, const gc_ref *array) {
     GC_ASSERT(core_may_reach_safepoint(mutator_of(mutator)));
     GC_ASSERT(gc_info_of(*array)->shape == GC_SHAPE_DATA_ARRAY);
-    if (!gc_can_pin())
+    if (!can_pin())
         gc_enter_critical(mutator);
     gc_stack_push(&mutator_of(mutator)->pins, *array);
 }
@@ -89,7 +93,7 @@ void gc_unpin(struct gc_mutator *mutator, gc_ref array) {
         if (pin[-1] != array)
             continue;
         pin[-1] = *--pins->top;
-        if (!gc_can_pin())
+        if (!can_pin())
             gc_leave_critical(mutator);
         return;
     }

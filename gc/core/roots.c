@@ -44,6 +44,8 @@ static void count_taken(struct gc_slot *root, int change) {
 }
 
 static struct gc_slot *new_root(struct pool *pool, gc_ref object) {
+    GC_ASSERT(!object || gc_range_has(gc_heap, gc_address(object)));
+    GC_ASSERT(!gc_current_mutator() || gc_mutator_is_running(gc_current_mutator()));
     uint64_t address;
     pthread_mutex_lock(&lock);
     while (!gc_stack_pop(&pool->free_slots, &address))
@@ -72,6 +74,7 @@ void gc_root_free(struct gc_slot *root) {
         return;
     gc_root_set(root, GC_NULL);
     pthread_mutex_lock(&lock);
+    GC_ASSERT(block_of(root)->taken > 0, "a root is freed once");
     count_taken(root, -1);
     gc_stack_push(&block_of(root)->pool->free_slots, (uintptr_t)root);
     pthread_mutex_unlock(&lock);

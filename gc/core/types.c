@@ -8,21 +8,9 @@ struct gc_type_info gc_types[GC_MAX_TYPES];
 struct gc_type_details gc_type_details[GC_MAX_TYPES];
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static gc_type next_unused = GC_FILLER_ARRAY + 1;
+static gc_type next_unused = GC_UNFINISHED_ARRAY + 1;
 // A released id waits out the trace that may be under way, and then the sweep that follows it.
 static struct gc_stack released, waiting, free_ids;
-
-// Not an initialiser, which would put the whole table into the library's file.
-__attribute__((constructor)) static void describe_fillers(void) {
-    gc_types[GC_FILLER_WORD] = (struct gc_type_info){.size = GC_HEADER_SIZE};
-    gc_type_details[GC_FILLER_WORD].layout =
-        (struct gc_layout){.name = "filler", .size = GC_HEADER_SIZE};
-    gc_types[GC_FILLER_ARRAY] = (struct gc_type_info){.size = gc_elements_offset(GC_ALIGNMENT),
-                                                      .shape = GC_SHAPE_DATA_ARRAY,
-                                                      .element_size = GC_ALIGNMENT};
-    gc_type_details[GC_FILLER_ARRAY].layout =
-        (struct gc_layout){.name = "filler[]", .shape = GC_SHAPE_DATA_ARRAY, .size = GC_ALIGNMENT};
-}
 
 void gc_fill(struct gc_range range) {
     size_t words = gc_range_size(range) / GC_ALIGNMENT;
@@ -43,6 +31,21 @@ static void describe_array(gc_type type, const struct gc_layout *layout) {
         gc_fatal("type %s has elements of %u bytes", layout->name, element);
     gc_types[type] = (struct gc_type_info){
         .size = gc_elements_offset(element), .shape = layout->shape, .element_size = element};
+}
+
+static void describe_own_array(gc_type type, const char *name, uint32_t element_size) {
+    struct gc_layout *layout = &gc_type_details[type].layout;
+    *layout = (struct gc_layout){.name = name, .shape = GC_SHAPE_DATA_ARRAY, .size = element_size};
+    describe_array(type, layout);
+}
+
+// Not an initialiser, which would put the whole table into the library's file.
+__attribute__((constructor)) static void describe_own_types(void) {
+    gc_types[GC_FILLER_WORD] = (struct gc_type_info){.size = GC_HEADER_SIZE};
+    gc_type_details[GC_FILLER_WORD].layout =
+        (struct gc_layout){.name = "filler", .size = GC_HEADER_SIZE};
+    describe_own_array(GC_FILLER_ARRAY, "filler[]", GC_ALIGNMENT);
+    describe_own_array(GC_UNFINISHED_ARRAY, "unfinished[]", sizeof(gc_ref));
 }
 
 // One block holds all the offsets, and then the distant ones again.
@@ -91,12 +94,13 @@ gc_type gc_type_register(const struct gc_layout *layout) {
 }
 
 void gc_type_set_owner(struct gc_mutator *mutator, gc_type type, gc_ref owner) {
-    (void)mutator;
+    GC_ASSERT(gc_mutator_is_running(mutator) && gc_type_details[type].layout.name);
     gc_types[type].special = true;
     gc_root_free(atomic_exchange(&gc_type_details[type].owner, core_owner_root_new(owner)));
 }
 
 void gc_type_release(gc_type type) {
+    GC_ASSERT(type > GC_UNFINISHED_ARRAY && gc_type_details[type].layout.name);
     pthread_mutex_lock(&lock);
     gc_stack_push(&released, type);
     pthread_mutex_unlock(&lock);

@@ -320,6 +320,15 @@ static void remember_field(struct gc_worker *worker, struct gc_slot *slot, gc_re
     remember(slot, value, condemned.bounds, job_mode);
 }
 
+// It has no fields to trace.
+static void keep_pinned(gc_ref array, void *pinned_bytes) {
+    if (stays(array) || gc_type_word(array) & GC_KEPT_BIT)
+        return;
+    gc_set_type_word(array, gc_type_word(array) | GC_KEPT_BIT);
+    gc_stack_push(&copiers[0].kept, array);
+    *(size_t *)pinned_bytes += gc_object_size(array);
+}
+
 static void wind_up(struct copier *self, struct gc_evacuated *result) {
     give_back(SURVIVORS, self->buffers[SURVIVORS]);
     give_back(OLD, self->buffers[OLD]);
@@ -347,6 +356,8 @@ struct gc_evacuated gc_evacuate(const struct gc_evacuation *evacuation) {
                                      .tenuring_threshold =
                                          job_mode ? gc_min(job.tenuring_threshold, GC_MAX_AGE) : 0};
 
+    struct gc_evacuated result = {0};
+    gc_for_each_pinned(keep_pinned, &result.pinned);
     gc_trace(&(struct gc_tracer){.reach = reach,
                                  .survivor = survivor,
                                  .remember = remember_field,
@@ -358,7 +369,6 @@ struct gc_evacuated gc_evacuate(const struct gc_evacuation *evacuation) {
                                  .workers = job.workers,
                                  .phase = "Evacuate"});
 
-    struct gc_evacuated result = {0};
     for (unsigned i = 0; i < job.workers; i++)
         wind_up(&copiers[i], &result);
     return result;

@@ -116,7 +116,8 @@ struct gc_range gc_generations_allocate(struct gc_mutator *mutator,
         return memory.start || !is_young ? memory : gc_young_allocate_in_survivor(allocation);
     }
     // An object that would take most of Eden is not worth a collection.
-    return !is_young || size > gc_young.eden.capacity / 2 ? allocate_old(size, size) : memory;
+    bool goes_to_old = !is_young || size > gc_young.eden.capacity / 2 || allocation->is_last_chance;
+    return goes_to_old ? allocate_old(size, size) : memory;
 }
 
 void gc_generations_retire_buffer(struct gc_mutator *mutator, struct gc_range unused) {

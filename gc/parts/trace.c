@@ -10,6 +10,7 @@ static struct gc_range condemned_range;
 static struct gc_bounds condemned;
 
 static void adopt(const struct gc_tracer *new_tracer) {
+    GC_ASSERT(gc_world_is_stopped());
     tracer = new_tracer;
     condemned_range = gc_range_size(tracer->condemned) > 0 ? tracer->condemned : gc_heap;
     condemned = gc_bounds_of(condemned_range);

@@ -1,5 +1,6 @@
 // The library's most used operations on objects and arrays.
 #include <string.h>
+#include <sys/param.h>
 
 #include "jdk/members.h"
 #include "runtime/crash.h"
@@ -54,7 +55,8 @@ static union vm_value copy_quickly(struct vm_thread *thread, union vm_value *arg
     const struct vm_class *from = vm_class_of(copy.from), *to = vm_class_of(copy.to);
     if (!to->component || (from != to && !vm_is_subtype(from, to)) ||
         !vm_spans(copy.from, copy.from_index, copy.count, 0) ||
-        !vm_spans(copy.to, copy.to_index, copy.count, 0))
+        !vm_spans(copy.to, copy.to_index, copy.count, 0) ||
+        (size_t)copy.count * to->size > GC_BYTES_BETWEEN_POLLS)
         return vm_decline(thread);
     copy_elements(thread, to, copy);
     return VM_VOID;
@@ -106,6 +108,35 @@ static void reject_element(struct vm_thread *thread, const struct vm_class *from
              from_name, to_name);
 }
 
+// Each element is stored as it was checked, whatever other threads do to the source.
+static void copy_and_check(struct vm_thread *thread, const union vm_value *arguments) {
+    const struct copy copy = copy_of(arguments);
+    const struct vm_class *from = vm_class_of(copy.from), *to = vm_class_of(copy.to);
+    for (int32_t index = 0; index < copy.count; index++) {
+        gc_ref element = vm_get_element(thread, arguments[0].ref, copy.from_index + index);
+        if (element && !vm_is_subtype(vm_class_of(element), to->component)) {
+            reject_element(thread, from->component, to->component);
+            return;
+        }
+        vm_set_element(thread, arguments[2].ref, copy.to_index + index, element);
+        gc_poll(thread->mutator);
+    }
+}
+
+// Within one array, no piece may overwrite what a later one will read.
+static void copy_in_pieces(struct vm_thread *thread, const union vm_value *arguments) {
+    const struct copy whole = copy_of(arguments);
+    const struct vm_class *class = vm_class_of(whole.to);
+    bool backwards = whole.from == whole.to && whole.to_index > whole.from_index;
+    for (int32_t done = 0, count; done < whole.count; done += count) {
+        count = (int32_t)vm_next_piece(thread, done, whole.count, class->size);
+        int32_t first = backwards ? whole.count - done - count : done;
+        copy_elements(thread, class,
+                      (struct copy){arguments[0].ref, arguments[2].ref, whole.from_index + first,
+                                    whole.to_index + first, count});
+    }
+}
+
 static union vm_value copy_carefully(struct vm_thread *thread, union vm_value *arguments) {
     struct copy copy = copy_of(arguments);
     if (!copy.from || !copy.to) {
@@ -115,20 +146,10 @@ static union vm_value copy_carefully(struct vm_thread *thread, union vm_value *a
     const struct vm_class *from = vm_class_of(copy.from), *to = vm_class_of(copy.to);
     if (!check_types(thread, from, to) || !check_ranges(thread, to, copy))
         return VM_VOID;
-    int32_t wanted = copy.count;
-    if (!vm_is_subtype(from, to)) {
-        // Each element is stored as it was checked, whatever other threads do to the source.
-        for (copy.count = 0; copy.count < wanted; copy.count++) {
-            gc_ref element = vm_get_element(thread, copy.from, copy.from_index + copy.count);
-            if (element && !vm_is_subtype(vm_class_of(element), to->component))
-                break;
-            vm_set_element(thread, copy.to, copy.to_index + copy.count, element);
-        }
-    } else {
-        copy_elements(thread, to, copy);
-    }
-    if (copy.count < wanted)
-        reject_element(thread, from->component, to->component);
+    if (vm_is_subtype(from, to))
+        copy_in_pieces(thread, arguments);
+    else
+        copy_and_check(thread, arguments);
     return VM_VOID;
 }
 
@@ -154,13 +175,19 @@ VM_INTRINSIC(mismatch, "jdk/internal/util/ArraysSupport", "vectorizedMismatch", 
                                                 : vm_try_access(thread, arguments, compare);
 }
 
+// A long fill that would hold up a safepoint starts again as bytecode, which polls.
 #define FILL(Name, letter, type)                                                                   \
     static union vm_value fill_##Name(struct vm_thread *thread, gc_ref array, int32_t from,        \
                                       int32_t to, type value) {                                    \
         if (to < from || !vm_spans(array, from, to - from, 0))                                     \
             return vm_decline(thread);                                                             \
-        for (int32_t index = from; index < to; index++)                                            \
-            VM_ELEMENTS(type, array)[index] = value;                                               \
+        while (from < to) {                                                                        \
+            int32_t end = from + MIN(to - from, GC_BYTES_BETWEEN_POLLS / (int32_t)sizeof value);   \
+            for (; from < end; from++)                                                             \
+                VM_ELEMENTS(type, array)[from] = value;                                            \
+            if (from < to && gc_poll_requested(thread->mutator))                                   \
+                return vm_decline(thread);                                                         \
+        }                                                                                          \
         return VM_VOID;                                                                            \
     }                                                                                              \
     VM_INTRINSIC(fill_range_##Name, ARRAYS, "fill", "([" letter "II" letter ")V") {                \

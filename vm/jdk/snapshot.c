@@ -11,6 +11,7 @@
 #include "runtime/call.h"
 #include "runtime/loader.h"
 #include "runtime/memory.h"
+#include "runtime/monitor.h"
 #include "runtime/object.h"
 
 #define SYNCHRONIZER "java/util/concurrent/locks/AbstractOwnableSynchronizer"
@@ -74,8 +75,9 @@ static void capture_monitors(struct vm_thread *taker, const struct vm_thread *th
             continue;
         while (!unclaimed && depth > 0)
             unclaimed = monitors_entered(record->frames[--depth]);
-        VM_APPEND(record->locks, record->lock_count) = (struct jdk_held_lock){
-            vm_handle_new(taker, entry->object), unclaimed ? (int32_t)depth : JDK_HELD_BY_JNI};
+        VM_APPEND(record->locks, record->lock_count) =
+            (struct jdk_held_lock){vm_handle_new(taker, vm_monitor_in_entry(taker, entry)),
+                                   unclaimed ? (int32_t)depth : JDK_HELD_BY_JNI};
         unclaimed -= unclaimed > 0;
     }
     for (size_t low = 0, high = record->lock_count; low + 1 < high; low++, high--) {
@@ -91,7 +93,7 @@ static void capture_thread(struct vm_thread *thread, void *context) {
     gc_ref object = gc_root_get(thread->root);
     struct jdk_thread_snapshot record = {
         .object = vm_handle_new(taker, object),
-        .awaited = vm_handle_new(taker, thread->awaited),
+        .awaited = vm_handle_new(taker, vm_monitor_awaited_by(taker, thread)),
         .id = jdk_thread_id(thread),
         .start_time = thread->start_time,
         .native_id = thread->native_id,

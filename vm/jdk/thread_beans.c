@@ -42,6 +42,7 @@ enum figure { TotalCpuTime, UserCpuTime, AllocatedMemory };
 struct query {
     int64_t id, answer;
     enum figure figure;
+    struct vm_thread *found;
 };
 
 static int64_t measure(const struct vm_thread *thread, enum figure figure) {
@@ -56,19 +57,28 @@ static void answer_query(struct vm_thread *thread, void *context) {
         query->answer = measure(thread, query->figure);
 }
 
-static void ask_threads(void *query) {
-    vm_for_each_thread(answer_query, query);
+static void match_id(struct vm_thread *thread, void *context) {
+    struct query *query = context;
+    if (jdk_thread_id(thread) == query->id)
+        query->found = thread;
+}
+
+static struct vm_thread *find_by_id(void *context) {
+    struct query *query = context;
+    query->found = NULL;
+    vm_for_each_thread(match_id, query);
+    return query->found;
 }
 
 // An id of zero means the caller. Safepoint.
 static int64_t figure_of(struct vm_thread *thread, int64_t id, enum figure figure) {
     if (!id || id == jdk_thread_id(thread))
         return measure(thread, figure);
-    struct query query = {id, -1, figure};
+    struct query query = {id, -1, figure, NULL};
     if (figure == AllocatedMemory)
-        gc_with_world_stopped(thread->mutator, ask_threads, &query);
+        vm_with_thread_held(thread, find_by_id, answer_query, &query);
     else
-        ask_threads(&query);
+        vm_for_each_thread(answer_query, &query);
     return query.answer;
 }
 

@@ -347,34 +347,41 @@ VM_BUILTIN(holds_lock, THREAD, "holdsLock", NULL) {
     return VM_VOID;
 }
 
-// ---- Requests to another thread. Stopping the world keeps the target from ending meanwhile.
+// ---- Requests to another thread. Their context is the requester's arguments.
 
-static void post_stop(void *context) {
-    const union vm_value *arguments = context;
-    struct vm_thread *target = thread_of(arguments[0].ref);
-    if (target)
-        vm_thread_stop(target, arguments[1].ref);
-    else
-        THREAD_FIELD(uint8_t, arguments[0].ref, "stillborn") = true;
+// The thread that asks this may be the target.
+static gc_ref requesters_argument(const union vm_value *arguments, unsigned index) {
+    return gc_peek_root(gc_current_mutator(), &arguments[index].ref);
+}
+
+static struct vm_thread *find_target(void *arguments) {
+    return thread_of(requesters_argument(arguments, 0));
+}
+
+static void post_stop(struct vm_thread *target, void *arguments) {
+    vm_thread_stop(target, requesters_argument(arguments, 1));
     give_permit(target);
 }
 
+// A thread that is started meanwhile is either found, or sees that it is stillborn.
 VM_BUILTIN(stop, THREAD, "stop0", NULL) {
-    if (arguments[0].ref == thread->object)
+    if (arguments[0].ref == thread->object) {
         thread->exception = arguments[1].ref;
-    else
-        gc_with_world_stopped(thread->mutator, post_stop, arguments);
+        return VM_VOID;
+    }
+    if (!thread_of(arguments[0].ref))
+        THREAD_FIELD(uint8_t, arguments[0].ref, "stillborn") = true;
+    vm_with_thread_held(thread, find_target, post_stop, arguments);
     return VM_VOID;
 }
 
-static void post_suspension(void *object) {
-    struct vm_thread *target = thread_of(*(vm_handle)object);
-    if (target)
-        vm_thread_suspend(target);
+static void post_suspension(struct vm_thread *target, void *arguments) {
+    (void)arguments;
+    vm_thread_suspend(target);
 }
 
 VM_BUILTIN(suspend, THREAD, "suspend0", NULL) {
-    gc_with_world_stopped(thread->mutator, post_suspension, &arguments[0].ref);
+    vm_with_thread_held(thread, find_target, post_suspension, arguments);
     vm_thread_obey_requests(thread);
     return VM_VOID;
 }

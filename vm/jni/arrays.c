@@ -16,13 +16,15 @@ static jsize get_length(JNIEnv *env, jarray array) {
 static jobjectArray new_object_array(JNIEnv *env, jsize length, jclass component, jobject initial) {
     JNI_ENTER_TO_RUN_JAVA(env);
     struct vm_class *class = vm_array_class(thread, jni_class(thread, component));
-    gc_ref array = class && vm_initialize_class(thread, class->component)
-                       ? vm_new_array(thread, class, length)
-                       : GC_NULL;
-    gc_ref element = jni_ref(thread, initial);
-    for (jsize index = 0; array && element && index < length; index++)
-        vm_set_element(thread, array, index, element);
-    return jni_local(thread, array);
+    if (!class || !vm_initialize_class(thread, class->component))
+        return NULL;
+    vm_handle array = vm_handle_new(thread, vm_new_array(thread, class, length));
+    vm_handle element = vm_handle_new(thread, jni_ref(thread, initial));
+    for (jsize index = 0; *array && *element && index < length; index++) {
+        vm_set_element(thread, *array, index, *element);
+        gc_poll(thread->mutator);
+    }
+    return jni_local(thread, *array);
 }
 
 static bool check_index(struct vm_thread *thread, gc_ref array, jsize index) {
@@ -71,6 +73,23 @@ static size_t bytes_in(gc_ref array) {
     return (size_t)gc_array_length(array) * vm_class_of(array)->size;
 }
 
+enum direction { FROM_ARRAY, TO_ARRAY };
+
+// Copies between native memory and the elements from `start` on. Safepoint.
+static void transfer(struct vm_thread *thread, jarray reference, size_t start, size_t count,
+                     char *memory, enum direction direction) {
+    vm_handle array = vm_handle_new(thread, jni_ref(thread, reference));
+    size_t size = vm_class_of(*array)->size;
+    for (size_t done = 0, piece; done < count * size; done += piece) {
+        piece = vm_next_piece(thread, done, count * size, 1);
+        char *elements = vm_element_at(*array, size, start) + done;
+        if (direction == TO_ARRAY)
+            memcpy(elements, memory + done, piece);
+        else
+            memcpy(memory + done, elements, piece);
+    }
+}
+
 static void *copy_elements(JNIEnv *env, jarray reference, jboolean *is_copy) {
     JNI_ENTER(env);
     gc_ref array = jni_ref(thread, reference);
@@ -78,22 +97,22 @@ static void *copy_elements(JNIEnv *env, jarray reference, jboolean *is_copy) {
         *is_copy = JNI_TRUE;
     void *copy = malloc(bytes_in(array) + 1);
     if (copy)
-        return memcpy(copy, elements_of(array), bytes_in(array));
-    vm_throw_out_of_memory(thread, "no native memory for the elements of an array");
-    return NULL;
+        transfer(thread, reference, 0, gc_array_length(array), copy, FROM_ARRAY);
+    else
+        vm_throw_out_of_memory(thread, "no native memory for the elements of an array");
+    return copy;
 }
 
-static void release_elements(JNIEnv *env, jarray reference, void *copy, jint mode) {
-    JNI_ENTER(env);
-    gc_ref array = jni_ref(thread, reference);
+static void release_copy(struct vm_thread *thread, jarray reference, void *copy, jint mode) {
     if (mode != JNI_ABORT)
-        memcpy(elements_of(array), copy, bytes_in(array));
+        transfer(thread, reference, 0, gc_array_length(jni_ref(thread, reference)), copy, TO_ARRAY);
     if (mode != JNI_COMMIT)
         free(copy);
 }
 
-// Null if it is out of bounds, or empty.
-static char *find_region(struct vm_thread *thread, jarray reference, jsize start, jsize count) {
+static void copy_region(JNIEnv *env, jarray reference, jsize start, jsize count, void *memory,
+                        enum direction direction) {
+    JNI_ENTER(env);
     gc_ref array = jni_ref(thread, reference);
     int64_t length = gc_array_length(array), end = (int64_t)start + count;
     if (count < 0)
@@ -102,9 +121,8 @@ static char *find_region(struct vm_thread *thread, jarray reference, jsize start
     else if (start < 0 || end > length)
         vm_throw(thread, "java/lang/ArrayIndexOutOfBoundsException",
                  "Array region %d..%ld out of bounds for length %ld", start, end, length);
-    else if (count)
-        return vm_element_at(array, vm_class_of(array)->size, start);
-    return NULL;
+    else
+        transfer(thread, reference, start, count, memory, direction);
 }
 
 #define ARRAY_FUNCTIONS(Name, type, member, value, kind)                                           \
@@ -116,37 +134,40 @@ static char *find_region(struct vm_thread *thread, jarray reference, jsize start
         return copy_elements(env, array, is_copy);                                                 \
     }                                                                                              \
     static void release_##Name(JNIEnv *env, jarray array, Name##_element *copy, jint mode) {       \
-        release_elements(env, array, copy, mode);                                                  \
+        JNI_ENTER(env);                                                                            \
+        release_copy(thread, array, copy, mode);                                                   \
     }                                                                                              \
     static void get_##Name(JNIEnv *env, jarray array, jsize start, jsize count,                    \
                            Name##_element *to) {                                                   \
-        JNI_ENTER(env);                                                                            \
-        const char *from = find_region(thread, array, start, count);                               \
-        if (from)                                                                                  \
-            memcpy(to, from, count * sizeof *to);                                                  \
+        copy_region(env, array, start, count, to, FROM_ARRAY);                                     \
     }                                                                                              \
     static void set_##Name(JNIEnv *env, jarray array, jsize start, jsize count,                    \
                            const Name##_element *from) {                                           \
-        JNI_ENTER(env);                                                                            \
-        char *to = find_region(thread, array, start, count);                                       \
-        if (to)                                                                                    \
-            memcpy(to, from, count * sizeof *from);                                                \
+        copy_region(env, array, start, count, (void *)from, TO_ARRAY);                             \
     }
 
 JNI_PRIMITIVE_TYPES(ARRAY_FUNCTIONS)
 
-static void *enter_critical(JNIEnv *env, jarray array, jboolean *is_copy) {
+// JNI forbids allocating in a critical region, but some libraries do. Where that could fail for
+// want of a collection, a thread that has done it once gets copies.
+static void *enter_critical(JNIEnv *env, jarray reference, jboolean *is_copy) {
+    if (gc_pinning_is_unwise(jni_thread_of(env)->mutator))
+        return copy_elements(env, reference, is_copy);
     JNI_ENTER(env);
     if (is_copy)
         *is_copy = JNI_FALSE;
-    gc_enter_critical(thread->mutator);
-    return elements_of(jni_ref(thread, array));
+    vm_handle array = vm_handle_new(thread, jni_ref(thread, reference));
+    gc_pin(thread->mutator, array);
+    return elements_of(*array);
 }
 
-static void leave_critical(JNIEnv *env, jarray array, void *elements, jint mode) {
-    (void)array, (void)elements, (void)mode;
+static void leave_critical(JNIEnv *env, jarray reference, void *elements, jint mode) {
     JNI_ENTER(env);
-    gc_leave_critical(thread->mutator);
+    gc_ref array = jni_ref(thread, reference);
+    if (elements == elements_of(array))
+        gc_unpin(thread->mutator, array);
+    else
+        release_copy(thread, reference, elements, mode);
 }
 
 #define ADD_ARRAY_FUNCTIONS(Name, ...)                                                             \

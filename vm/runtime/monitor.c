@@ -75,29 +75,32 @@ static void set_bits(gc_ref object, uint32_t bits) {
 }
 
 static struct bucket *lock_bucket(struct vm_thread *thread, gc_ref object) {
+    GC_ASSERT(vm_thread_is_current(thread));
     struct bucket *bucket = &buckets[gc_identity_hash(thread->mutator, object) % BUCKET_COUNT];
     pthread_mutex_lock(&bucket->mutex);
     return bucket;
 }
 
 static void enqueue(struct bucket *bucket, struct vm_thread *thread, enum vm_queueing queueing) {
+    GC_ASSERT(thread->queueing == VM_NOT_QUEUED && thread->awaited);
     thread->queueing = queueing;
     DL_APPEND2(bucket->queue, thread, queue_previous, queue_next);
 }
 
 static void dequeue(struct bucket *bucket, struct vm_thread *thread) {
+    GC_ASSERT(thread->queueing != VM_NOT_QUEUED);
     DL_DELETE2(bucket->queue, thread, queue_previous, queue_next);
     thread->queueing = VM_NOT_QUEUED;
 }
 
-static struct vm_thread *find_queued(struct vm_thread *from, gc_ref object,
-                                     enum vm_queueing queueing) {
-    while (from && (from->awaited != object || from->queueing != queueing))
+static struct vm_thread *find_queued(struct vm_thread *thread, struct vm_thread *from,
+                                     gc_ref object, enum vm_queueing queueing) {
+    while (from && (from->queueing != queueing || vm_monitor_awaited_by(thread, from) != object))
         from = from->queue_next;
     return from;
 }
 
-// The newest entry for the object.
+// The thread's own newest entry for the object.
 static struct vm_lock_entry *find_entry(const struct vm_thread *thread, gc_ref object) {
     for (struct vm_lock_entry *entry = thread->lock_top; entry-- > thread->locks;)
         if (entry->object == object)
@@ -105,9 +108,17 @@ static struct vm_lock_entry *find_entry(const struct vm_thread *thread, gc_ref o
     return NULL;
 }
 
+static bool other_has_entry(struct vm_thread *thread, const struct vm_thread *other,
+                            gc_ref object) {
+    for (const struct vm_lock_entry *entry = other->lock_top; entry-- > other->locks;)
+        if (vm_monitor_in_entry(thread, entry) == object)
+            return true;
+    return false;
+}
+
 bool vm_monitor_is_held_by(const struct vm_thread *thread, gc_ref object) {
-    bool has_let_go = thread->awaited == object;
-    return !has_let_go && find_entry(thread, object);
+    GC_ASSERT(vm_thread_is_current(thread));
+    return find_entry(thread, object);
 }
 
 static void push_entry(struct vm_thread *thread, gc_ref object, enum vm_lock_kind kind) {
@@ -149,7 +160,7 @@ static bool is_reservation_in_use(struct vm_thread *thread, gc_ref object) {
     if (tag->owner && tag->owner != thread) {
         if (!(word & VM_MONITOR_CONTENDED))
             synchronize_with_owner(tag);
-        in_use = find_entry(tag->owner, object);
+        in_use = other_has_entry(thread, tag->owner, object);
     }
     pthread_mutex_unlock(&tags_lock);
     return in_use;
@@ -158,7 +169,7 @@ static bool is_reservation_in_use(struct vm_thread *thread, gc_ref object) {
 // Under the bucket's mutex: takes the monitor as a thin lock, or leaves it marked as contended.
 static bool acquire_or_mark(struct vm_thread *thread, struct bucket *bucket, gc_ref object) {
     uint32_t held = VM_MONITOR_HELD;
-    if (find_queued(bucket->queue, object, VM_QUEUED_TO_ENTER))
+    if (find_queued(thread, bucket->queue, object, VM_QUEUED_TO_ENTER))
         held |= VM_MONITOR_CONTENDED;
     for (;;) {
         uint32_t word = *word_of(object);
@@ -198,9 +209,10 @@ static gc_ref acquire_awaited(struct vm_thread *thread) {
 }
 
 // Frees the monitor, unlocks its bucket, and wakes the next in line.
-static void release(struct bucket *bucket, gc_ref object) {
+static void release(struct vm_thread *thread, struct bucket *bucket, gc_ref object) {
+    GC_ASSERT(holder_bits(*word_of(object)) >= VM_MONITOR_HELD);
     set_bits(object, VM_MONITOR_FREE);
-    struct vm_thread *next = find_queued(bucket->queue, object, VM_QUEUED_TO_ENTER);
+    struct vm_thread *next = find_queued(thread, bucket->queue, object, VM_QUEUED_TO_ENTER);
     if (next)
         dequeue(bucket, next);
     pthread_mutex_unlock(&bucket->mutex);
@@ -227,6 +239,7 @@ static bool spin(gc_ref object) {
 }
 
 void vm_monitor_enter(struct vm_thread *thread, gc_ref object) {
+    GC_ASSERT(vm_thread_is_current(thread) && object && !thread->awaited);
     if (vm_monitor_try_enter(thread, object))
         return;
     if (find_entry(thread, object)) {
@@ -261,7 +274,7 @@ bool vm_monitor_exit(struct vm_thread *thread, gc_ref object) {
                             holder_bits(*word_of(object)) == thread->granted_lock_tag &&
                             !find_entry(thread, object);
     if (kind == VM_LOCK_THIN || ends_reservation)
-        release(bucket, object);
+        release(thread, bucket, object);
     else
         pthread_mutex_unlock(&bucket->mutex);
     return true;
@@ -302,7 +315,7 @@ void vm_monitor_wait(struct vm_thread *thread, gc_ref object, int64_t deadline) 
         make_entries_thin(thread, object);
         struct bucket *bucket = lock_bucket(thread, object);
         enqueue(bucket, thread, VM_QUEUED_FOR_NOTIFY);
-        release(bucket, object);
+        release(thread, bucket, object);
         notified = await_notification(thread, deadline);
         acquire_awaited(thread);
     }
@@ -316,8 +329,9 @@ void vm_monitor_notify(struct vm_thread *thread, gc_ref object, bool all) {
     if (!require_entry(thread, object) || !was_ever_queued_on)
         return;
     struct bucket *bucket = lock_bucket(thread, object);
-    for (struct vm_thread *waiter = bucket->queue;
-         (waiter = find_queued(waiter, object, VM_QUEUED_FOR_NOTIFY));) {
+    for (struct vm_thread *waiter =
+             find_queued(thread, bucket->queue, object, VM_QUEUED_FOR_NOTIFY);
+         waiter; waiter = find_queued(thread, waiter, object, VM_QUEUED_FOR_NOTIFY)) {
         vm_thread_set_state(waiter, VM_THREAD_BLOCKED);
         waiter->queueing = VM_QUEUED_TO_ENTER;
         atomic_fetch_or(word_of(object), VM_MONITOR_CONTENDED);

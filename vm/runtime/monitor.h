@@ -86,8 +86,20 @@ bool vm_monitor_exit(struct vm_thread *thread, gc_ref object);
 void vm_monitor_wait(struct vm_thread *thread, gc_ref object, int64_t deadline);
 void vm_monitor_notify(struct vm_thread *thread, gc_ref object, bool all);
 
-// Exact for the caller's own thread, and for any while the world is stopped.
+// For the caller's own thread.
 bool vm_monitor_is_held_by(const struct vm_thread *thread, gc_ref object);
+
+// Another thread's roots may still name an object by an address that it has left, so these two are
+// the only way to read them. The first gives the monitor that it waits on or for, or GC_NULL.
+static inline gc_ref vm_monitor_awaited_by(struct vm_thread *thread,
+                                           const struct vm_thread *other) {
+    return gc_peek_root(thread->mutator, &other->awaited);
+}
+
+static inline gc_ref vm_monitor_in_entry(struct vm_thread *thread,
+                                         const struct vm_lock_entry *entry) {
+    return gc_peek_root(thread->mutator, (const gc_ref *)&entry->object);
+}
 
 // A thread's first and last dealings with monitors. Detaching releases any that it still holds.
 void vm_monitors_attach(struct vm_thread *thread);

@@ -67,6 +67,7 @@ static gc_ref finish_allocation(struct vm_thread *thread, gc_ref object) {
 }
 
 gc_ref vm_new_object(struct vm_thread *thread, struct vm_class *class) {
+    GC_ASSERT(vm_thread_is_current(thread) && class->type && !class->component);
     return finish_allocation(thread, gc_allocate(thread->mutator, class->type, class->size));
 }
 
@@ -82,6 +83,7 @@ static bool check_length(struct vm_thread *thread, int32_t length) {
 }
 
 gc_ref vm_new_array(struct vm_thread *thread, struct vm_class *array_class, int32_t length) {
+    GC_ASSERT(vm_thread_is_current(thread) && array_class->component);
     if (!check_length(thread, length))
         return GC_NULL;
     if (GC_UNLIKELY(length > MAX_ARRAY_LENGTH)) {

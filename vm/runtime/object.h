@@ -19,6 +19,16 @@ static inline bool vm_spans(gc_ref array, int32_t start, int32_t count, unsigned
            (uint32_t)start + (uint32_t)count <= gc_array_length(array) >> shift;
 }
 
+// For a long job on `count` items of `size` bytes, of which `done` are done: how many to do next.
+// A safepoint, unless the job is just beginning.
+static inline size_t vm_next_piece(struct vm_thread *thread, size_t done, size_t count,
+                                   size_t size) {
+    if (done > 0)
+        gc_poll(thread->mutator);
+    size_t most = GC_BYTES_BETWEEN_POLLS / size;
+    return count - done < most ? count - done : most;
+}
+
 static inline gc_ref vm_get_ref(struct vm_thread *thread, gc_ref object, size_t offset) {
     return gc_load(thread->mutator, object, offset);
 }

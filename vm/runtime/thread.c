@@ -113,6 +113,7 @@ static char *signal_stack_of(const struct vm_thread *thread) {
 }
 
 void vm_thread_attach(struct vm_thread *thread) {
+    GC_ASSERT(!current && !thread->mutator);
     thread->native_id = gettid();
     thread->c_stack_limit = find_c_stack_limit();
     // An overflow of the C stack can be reported only from another stack.
@@ -122,10 +123,11 @@ void vm_thread_attach(struct vm_thread *thread) {
                     NULL);
     vm_monitors_attach(thread);
     current = thread;
-    thread->mutator = gc_mutator_attach(thread);
+    __atomic_store_n(&thread->mutator, gc_mutator_attach(thread), __ATOMIC_RELEASE);
 }
 
 void vm_thread_detach(struct vm_thread *thread) {
+    GC_ASSERT(vm_thread_is_current(thread) && thread->queueing == VM_NOT_QUEUED);
     vm_monitors_detach(thread);
     gc_mutator_detach(thread->mutator);
     current = NULL;
@@ -195,6 +197,8 @@ void vm_await_last_user_thread(struct vm_thread *thread) {
 
 void vm_thread_visit_roots(void *data, gc_root_visitor *visit, void *context) {
     struct vm_thread *thread = data;
+    GC_ASSERT(thread->handle_top >= thread->handles &&
+              (char *)thread->handle_top <= (char *)thread->handles + HANDLE_BYTES);
     visit(&thread->exception, context);
     visit(&thread->object, context);
     visit(&thread->awaited, context);
@@ -224,6 +228,7 @@ int64_t vm_deadline(int64_t count, int64_t unit) {
 enum { WAKEUP_NONE, WAKEUP_PENDING, WAKEUP_ASLEEP };
 
 bool vm_thread_block(struct vm_thread *thread, int64_t deadline) {
+    GC_ASSERT(vm_thread_is_current(thread));
     bool in_time = true;
     uint32_t expected = WAKEUP_NONE;
     if (atomic_compare_exchange_strong(&thread->wakeup, &expected, WAKEUP_ASLEEP)) {
@@ -242,6 +247,47 @@ bool vm_thread_block(struct vm_thread *thread, int64_t deadline) {
 void vm_thread_wake(struct vm_thread *thread) {
     if (atomic_exchange(&thread->wakeup, WAKEUP_PENDING) == WAKEUP_ASLEEP)
         syscall(SYS_futex, &thread->wakeup, FUTEX_WAKE_PRIVATE, 1);
+}
+
+// ---- Requests to another thread
+
+struct holding {
+    struct vm_thread *(*find)(void *context);
+    void (*operation)(struct vm_thread *other, void *context);
+    void *context;
+    bool is_done;
+};
+
+// The thread may have ended, and its mutator's address have gone to another.
+static void operate_if_found(struct gc_mutator *mutator, void *context) {
+    struct holding *holding = context;
+    struct vm_thread *other = gc_mutator_data(mutator);
+    holding->is_done = holding->find(holding->context) == other;
+    if (holding->is_done)
+        holding->operation(other, holding->context);
+}
+
+static void find_and_operate(void *context) {
+    struct holding *holding = context;
+    struct vm_thread *other = holding->find(holding->context);
+    holding->is_done = other;
+    if (other)
+        holding->operation(other, holding->context);
+}
+
+bool vm_with_thread_held(struct vm_thread *thread, struct vm_thread *(*find)(void *context),
+                         void (*operation)(struct vm_thread *other, void *context), void *context) {
+    GC_ASSERT(vm_thread_is_current(thread));
+    struct holding holding = {find, operation, context, false};
+    struct vm_thread *other = find(context);
+    if (!other)
+        return false;
+    gc_handshake(thread->mutator, __atomic_load_n(&other->mutator, __ATOMIC_ACQUIRE),
+                 operate_if_found, &holding);
+    // Only stopping the world holds a thread that has yet to attach.
+    if (!holding.is_done)
+        gc_with_world_stopped(thread->mutator, find_and_operate, &holding);
+    return holding.is_done;
 }
 
 // The thread may be native now, or in a safepoint that cannot throw. One that has yet to attach
@@ -273,6 +319,7 @@ bool vm_thread_obey_requests(struct vm_thread *thread) {
 }
 
 void vm_safepoint(struct vm_thread *thread) {
+    GC_ASSERT(vm_thread_is_current(thread));
     gc_safepoint(thread->mutator);
     vm_thread_obey_requests(thread);
 }

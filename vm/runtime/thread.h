@@ -64,7 +64,7 @@ struct vm_thread {
     struct gc_slot *root;
     // An exception that another thread wants this one to throw.
     struct gc_slot *_Atomic stop_request;
-    // Set while the world is stopped: it has that request, or has been suspended.
+    // Set while it is being held: it has that request, or has been suspended.
     bool has_requests;
     _Atomic enum vm_thread_state state;
     _Atomic uint64_t blocked_count, waited_count;
@@ -104,6 +104,11 @@ static inline void vm_handle_scope_end(const struct vm_handle_scope *scope) {
 
 // Null on a thread that is not attached.
 struct vm_thread *vm_thread_current(void);
+
+// For assertions: it is the caller's own, and may touch objects.
+static inline bool vm_thread_is_current(const struct vm_thread *thread) {
+    return thread == vm_thread_current() && gc_mutator_is_running(thread->mutator);
+}
 
 // Reports a fault of the VM itself, with the collector, its phase and the Java stack, and aborts.
 _Noreturn void vm_fatal(const char *format, ...) __attribute__((format(printf, 1, 2)));
@@ -152,7 +157,12 @@ bool vm_thread_block(struct vm_thread *thread, int64_t deadline);
 // Any thread may call it, and so may a signal handler.
 void vm_thread_wake(struct vm_thread *thread);
 
-// Thread.suspend and Thread.stop, for a live thread. Only while the world is stopped.
+// Runs `operation` while `other` holds still, if `find` returns a live thread; returns whether it
+// did. `find` is asked again at that moment, and must reach no safepoint. Safepoint.
+bool vm_with_thread_held(struct vm_thread *thread, struct vm_thread *(*find)(void *context),
+                         void (*operation)(struct vm_thread *other, void *context), void *context);
+
+// Thread.suspend and Thread.stop, for a live thread that is being held, alone or with the world.
 void vm_thread_suspend(struct vm_thread *thread);
 void vm_thread_stop(struct vm_thread *thread, gc_ref exception);
 // gc_safepoint, which also obeys Thread.suspend and Thread.stop: look for an exception after it.

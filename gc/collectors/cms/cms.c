@@ -194,18 +194,19 @@ static struct gc_range allocate(struct gc_mutator *mutator,
                                 const struct gc_allocation *allocation) {
     (void)mutator;
     size_t size = allocation->size;
+    bool may_refuse = !allocation->after && !allocation->is_last_chance;
     size_t coming = gc_min(gc_young.eden.used, promotion_peak) + size;
-    if (!allocation->after && gc_cycle_holds_back(allocation->wanted, coming))
+    if (may_refuse && gc_cycle_holds_back(allocation->wanted, coming))
         return (struct gc_range){0};
     if (!gc_is_pretenured(size)) {
-        if (!allocation->after && minor_is_due())
+        if (may_refuse && minor_is_due())
             return (struct gc_range){0};
         struct gc_range memory = gc_young_allocate(allocation);
-        if (memory.start || !allocation->after)
+        if (memory.start || may_refuse)
             return memory;
     }
     // Only a pause can begin a cycle.
-    if (!allocation->after && gc_young.eden.capacity > 0 && cycle_is_due(size))
+    if (may_refuse && gc_young.eden.capacity > 0 && cycle_is_due(size))
         return (struct gc_range){0};
     uint64_t start_ns = gc_now();
     struct gc_range memory = cms_take(size, size);

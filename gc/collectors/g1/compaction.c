@@ -1,5 +1,5 @@
 // The full collection. The shared compactor does the sliding; this plans it so that no object but a
-// humongous one crosses the end of a region.
+// humongous one crosses the end of a region, and so that pinned arrays stay where they are.
 #include "steps.h"
 
 #include <stdlib.h>
@@ -44,8 +44,36 @@ static char *find_cut(struct gc_range range, size_t room) {
     }
 }
 
+// ---- Pinned arrays
+
+// Nothing slides into a gap that is filled and marked. The fillers must not seem humongous.
+static void plug_gaps(struct gc_range range) {
+    while (range.start < range.end) {
+        char *next = gc_next_marked(range);
+        if (next == range.start) {
+            range.start += gc_object_size(gc_ref_at(next));
+            continue;
+        }
+        size_t size = gc_min(next - range.start, g1_region_size / 2);
+        gc_fill((struct gc_range){range.start, range.start + size});
+        gc_mark_object(gc_ref_at(range.start), true);
+    }
+}
+
+static void hold_in_place(gc_ref array, void *context) {
+    (void)context;
+    struct g1_region *region = g1_region_at(gc_address(array));
+    region->kept = true;
+    plug_gaps((struct gc_range){region->start, gc_address(array)});
+}
+
+// ---- The plan
+
 // Returns where the next region's objects go.
-static char *plan_region(const struct g1_region *region, char *to) {
+static char *plan_region(struct g1_region *region, char *to) {
+    if (region->kept)
+        to = region->start;
+    region->kept = false;
     struct gc_range source = g1_used(region);
     size_t live = gc_marked_bytes(source), room = next_region_start(to) - to;
     if (live == 0)
@@ -83,6 +111,7 @@ void g1_compact(bool clear_soft) {
     gc_mark(&(struct gc_marking){.clear_soft = clear_soft, .workers = workers});
 
     gc_phase("Plan");
+    gc_for_each_pinned(hold_in_place, NULL);
     size_t most = 2 * (size_t)(g1_regions_end() - g1_regions) + 1, capacity = g1_capacity();
     sources = gc_checked(calloc(most, sizeof *sources));
     destinations = gc_checked(calloc(most, sizeof *destinations));

@@ -134,7 +134,8 @@ struct g1_outcome g1_evacuate(const struct g1_plan *plan) {
         gc_count("old_regions", plan->old_count);
     if (failed_bytes > 0) {
         gc_count("evacuation_failed_bytes", failed_bytes);
-        gc_pause_cause("Evacuation Failure");
+        gc_pause_cause(failed_bytes > evacuated.pinned ? "Evacuation Failure"
+                                                       : "Evacuation Failure: Pinned");
     }
     gc_choose_tenuring_threshold(&evacuated, plan->survivor_limit);
     return (struct g1_outcome){evacuated.survived + evacuated.promoted + failed_bytes,

@@ -156,6 +156,7 @@ static const struct gc_collector g1 = {
     .summary = "Regions, concurrent marking, garbage-first evacuation under a pause goal",
     .selector = "UseG1GC",
     .options = options,
+    .pins = true,
     .start = start,
     .allocate = allocate,
     .collect = collect,

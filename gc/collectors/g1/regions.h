@@ -16,7 +16,7 @@ struct g1_region {
     size_t snapshot_bytes, live_bytes;
     // Below this, the marks of the latest cycle tell live objects from dead ones.
     char *marked_top;
-    // The evacuation under way has left an object here.
+    // The evacuation or compaction under way leaves an object here.
     bool kept;
 };
 

@@ -23,9 +23,9 @@ static uint32_t survivor_bits;
 // ---- Choosing blocks
 
 static size_t rank_of(const struct block *block, const struct block *last) {
-    bool is_pinned = block->continues || (block < last && block[1].continues);
-    return block->marked_bytes == 0 || is_pinned ? RANKS
-                                                 : gc_min(block->marked_bytes / STEP, RANKS);
+    bool is_spanned = block->continues || (block < last && block[1].continues);
+    return block->marked_bytes == 0 || is_spanned ? RANKS
+                                                  : gc_min(block->marked_bytes / STEP, RANKS);
 }
 
 bool evacuation_choose(size_t room) {
@@ -161,10 +161,18 @@ static void drain(struct gc_worker *worker) {
     }
 }
 
+// What is marked does not move, and an array of data has no fields to trace.
+static void mark_pinned(gc_ref array, void *context) {
+    (void)context;
+    gc_mark_object(array, true);
+    gc_set_type_word(array, gc_type_word(array) | survivor_bits);
+}
+
 void evacuation_trace(const struct gc_marking *marking, bool young, size_t free_bytes) {
     reserve = free_bytes;
     moves_young = young;
     survivor_bits = marking->watch ? GC_WATCHED_BIT : 0;
+    gc_for_each_pinned(mark_pinned, NULL);
     gc_trace(&(struct gc_tracer){.reach = reach,
                                  .survivor = survivor,
                                  .more_roots = marking->more_roots,

@@ -180,6 +180,7 @@ static const struct gc_collector immix = {
                                           {.group = policy_options},
                                           {0}},
     .mutator_state_size = sizeof(struct mutator_state),
+    .pins = true,
     .start = start,
     .allocate = allocate,
     .collect = collect,

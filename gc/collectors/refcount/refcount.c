@@ -401,6 +401,7 @@ static const struct gc_collector refcount = {
             {0}},
     .allocation = GC_ALLOCATE_CELLS,
     .mutator_state_size = sizeof(struct gc_slot_log),
+    .pins = true,
     .start = start,
     .allocate = allocate,
     .collect = collect,

@@ -49,6 +49,9 @@ struct gc_allocation {
     size_t wanted;
     // What was just done to make room. Unless it is GC_EFFORT_NONE, the world is still stopped.
     enum gc_effort after;
+    // The mutator is in a critical region, so no collection will follow a failure. Any room will
+    // do.
+    bool is_last_chance;
 };
 
 // The short way to state the plainest barriers; these combine. barriers.h has the general way.

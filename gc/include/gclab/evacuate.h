@@ -25,7 +25,7 @@ struct gc_evacuation {
     struct gc_destination survivors, old;
     unsigned tenuring_threshold;
 
-    // Optional. Told of each object that found no room, once the evacuation is over.
+    // Optional. Told of each object that found no room or is pinned, once the evacuation is over.
     void (*kept)(gc_ref object);
 
     // Optional. Runs on each worker, and pushes fields of the heap on its `tasks`, as
@@ -38,6 +38,8 @@ struct gc_evacuation {
 struct gc_evacuated {
     // Bytes copied to `survivors` by their new age, and in all; to `old`; and left in place.
     size_t by_age[GC_MAX_AGE + 1], survived, promoted, kept;
+    // Of those left in place.
+    size_t pinned;
 };
 
 // Processes references and weak roots too. Only in a pause.

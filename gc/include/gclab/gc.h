@@ -117,6 +117,9 @@ void gc_enter_native(struct gc_mutator *mutator);
 // Safepoint.
 void gc_leave_native(struct gc_mutator *mutator);
 
+// How much memory a long copy or fill may go through before it polls: some tens of microseconds.
+enum { GC_BYTES_BETWEEN_POLLS = 256 * 1024 };
+
 // Lets pauses and handshakes happen. Call it when gc_poll_requested says so. Safepoint.
 void gc_safepoint(struct gc_mutator *mutator);
 // While set, gc_poll_requested says yes, so that the embedder gets to deliver requests of its own.
@@ -124,11 +127,13 @@ void gc_safepoint(struct gc_mutator *mutator);
 void gc_keep_polling(struct gc_mutator *mutator, bool keep);
 
 // Between these the data array in the root `*array` stays where it is, even while the mutator is
-// native. The mutator is running at both calls, and may have any number of pins. Unless gc_can_pin,
-// a pin is a critical region. Pinning is a safepoint.
+// native. The mutator is running at both calls, and may have any number of pins. On a collector
+// that cannot pin, a pin is a critical region. Pinning is a safepoint.
 void gc_pin(struct gc_mutator *mutator, const gc_ref *array);
 void gc_unpin(struct gc_mutator *mutator, gc_ref array);
-bool gc_can_pin(void);
+// Whether pins are critical regions, and this mutator has been seen to allocate inside one. An
+// embedder that can work on a copy of the array should do so from then on.
+bool gc_pinning_is_unwise(struct gc_mutator *mutator);
 
 // Between these no object at all moves or dies, because collections wait. They nest. No collection
 // can make room for the mutator itself in between, so its allocations may fail early. Entering is a
@@ -143,7 +148,8 @@ void gc_with_world_stopped(struct gc_mutator *mutator, void (*operation)(void *c
 
 // A handshake runs an operation for a mutator while that one alone holds still: on its own thread
 // at its next safepoint or, if it is native, on the caller's. The operation may use the mutator and
-// its roots as that thread would, but must reach no safepoint. No pause comes in the middle of it.
+// its roots as that thread would, but must reach no safepoint. No pause comes in the middle of it,
+// but one may come before it, so it reads the caller's roots with gc_peek_root.
 typedef void gc_mutator_operation(struct gc_mutator *mutator, void *context);
 
 // Returns once the operation has run; or false, if the target has detached. A later mutator may

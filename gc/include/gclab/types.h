@@ -25,6 +25,8 @@ enum {
 
 // Dead space that looks like an object: one word, and an array of words.
 enum { GC_FILLER_WORD = 1, GC_FILLER_ARRAY = 2 };
+// What a long reference array is while it is being zeroed: an array of data, of the same size.
+enum { GC_UNFINISHED_ARRAY = 3 };
 
 enum { GC_MAPPED_BYTES = 64 * sizeof(gc_ref) };
 

@@ -61,11 +61,20 @@ test:
 
 check: $(CHECKS)
 
+# What the checks share of the build with assertions. It is one target, so that no two make it at once.
+.PHONY: asserting
+ifdef ASSERT
+asserting: vm $(EXAMPLES)
+else
+asserting:
+	+@$(MAKE_ASSERTING) asserting
+endif
+
 # The tests under AddressSanitizer, with its leak check, and UBSan. A sanitizer's usual status, 1,
 # is one that many tests expect.
 MAKE_SANITIZED = G_SLICE=always-malloc ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 \
     LSAN_OPTIONS=suppressions=$(abspath vm/tests/leaks.txt):print_suppressions=0 \
-    $(MAKE) BUILD=$(BUILD)/asan SANITIZE=address,undefined CFLAGS='$(CFLAGS) -fno-omit-frame-pointer'
+    $(MAKE) ASSERT=1 BUILD=$(BUILD)/asan SANITIZE=address,undefined CFLAGS='$(CFLAGS) -fno-omit-frame-pointer'
 .PHONY: check-addresses check-gc-addresses check-vm-addresses check-bench-addresses
 check-addresses:
 	+@for part in gc vm bench; do $(MAKE) check-$$part-addresses || exit; done

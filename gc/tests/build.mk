@@ -18,7 +18,7 @@ check-gc: $(BUILD)/tests/gc $(BUILD)/tests/late_embedder $(GC_TOOL)
 
 # `make test` runs these once, with assertions. The VM's tests and the soak use the normal library.
 .PHONY: check-gc-asserting
-check-gc-asserting:
+check-gc-asserting: asserting
 	+@$(MAKE_ASSERTING) check-gc
 
 CHECKS += check-gc-asserting

@@ -5,6 +5,7 @@
 //     // status: 3             the exit status that HotSpot must give, if it is not 0
 //     // collectors: all       run on every collector that reclaims memory, not on just one
 //     // runs: full            a heavy program: only in `make check-full`, and never under stress
+//     // except: stress baker  not in these variants; a comment beside it says why
 #include <criterion/criterion.h>
 #include <criterion/parameterized.h>
 #include <glib.h>
@@ -12,18 +13,46 @@
 
 #define PROGRAMS "vm/tests/programs"
 #define SUITES "workloads/suites"
-#define STRESSED "-XX:+VerifyHeap -XX:StressInterval=20000"
-#define LIGHTLY_STRESSED "-XX:+VerifyHeap -XX:StressInterval=200000"
 
-static const char *const THREADED_COLLECTORS[] = {"parallel", "cms", "g1", "immix", NULL};
-static const int GC_THREAD_COUNTS[] = {1, 2, 8};
+// One way to run the programs on our VM. Each program runs in each variant.
+static const struct variant {
+    const char *name;
+    // Names, or plug-ins in the build, separated by spaces; null for all that reclaim memory. A
+    // program gets one of them, in turn, and all of them in a full run.
+    const char *collectors;
+    const char *options;
+    // `// collectors: all` applies.
+    bool honours_all;
+    // It runs in the build that checks assertions.
+    bool asserts;
+    // Collections are forced. Heavy programs are left out.
+    bool stresses;
+    bool only_in_full_run;
+    // Programs that set a limit on memory are left out.
+    bool never_reclaims;
+} variants[] = {
+    {"plain", .honours_all = true},
+    {"stress", "copying markcompact generational parallel cms g1 immix", "-XX:+VerifyHeap",
+     .asserts = true, .stresses = true},
+    {"baker", "obj/examples/baker.so", .asserts = true, .stresses = true},
+    {"stress-unmoved", "marksweep refcount", "-XX:+VerifyHeap", .asserts = true, .stresses = true,
+     .only_in_full_run = true},
+    {"stress-1-worker", "parallel cms g1 immix", "-XX:+VerifyHeap -XX:ParallelGCThreads=1",
+     .stresses = true, .only_in_full_run = true},
+    {"stress-8-workers", "parallel cms g1 immix", "-XX:+VerifyHeap -XX:ParallelGCThreads=8",
+     .stresses = true, .only_in_full_run = true},
+    {"none", "none", .only_in_full_run = true, .never_reclaims = true},
+};
 
+// Allocations between forced collections.
+enum { STRESS_INTERVAL = 20000, APPLICATION_STRESS_INTERVAL = 200000 };
 enum { MAX_CASES = 256, TIME_LIMIT_SECONDS = 600 };
 
 // Criterion copies it to another process, so it holds no pointer.
 struct oracle_case {
     char name[64];
     char arguments[1024];
+    char exceptions[128];
     int status;
     // Which collector, in rotation, when it does not run on all.
     unsigned turn;
@@ -97,48 +126,65 @@ static char *first_difference(const char *expected, const char *actual) {
 }
 
 static void compare(const struct oracle_case *test, const struct outcome *expected,
-                    const char *collector, const char *options) {
-    g_autofree char *all_options = g_strdup_printf("-Xgc:%s %s", collector, options);
-    OUTCOME actual = run("ORACLE_BUILD", "libexec/gclab/java", all_options, test->arguments);
+                    const struct variant *variant, const char *collector, int stress_interval) {
+    const char *build = variant->asserts ? "ORACLE_ASSERTING_BUILD" : "ORACLE_BUILD";
+    g_autoptr(GString) options = g_string_new(variant->options);
+    if (strchr(collector, '/'))
+        g_string_append_printf(options, " '-Xgc:%s/%s'", setting(build), collector);
+    else
+        g_string_append_printf(options, " -Xgc:%s", collector);
+    if (variant->stresses)
+        g_string_append_printf(options, " -XX:StressInterval=%d", stress_interval);
+    gint64 start = g_get_monotonic_time();
+    OUTCOME actual = run(build, "libexec/gclab/java", options->str, test->arguments);
+    cr_log_info("%.2f s: %s, %s on %s", (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC,
+                test->name, variant->name, collector);
     g_autofree char *difference = first_difference(expected->output, actual.output);
     cr_expect(actual.status == expected->status && strcmp(actual.output, expected->output) == 0,
               "%s\nexit status %d, HotSpot's %d\n%s\n%.1500s", actual.command, actual.status,
               expected->status, difference, actual.errors);
 }
 
-static void check_on(const struct oracle_case *test, const struct outcome *expected,
-                     const char *collector, const char *stress) {
-    compare(test, expected, collector, "");
-    if (!stress)
-        return;
-    if (!is_full_run() || !g_strv_contains(THREADED_COLLECTORS, collector)) {
-        compare(test, expected, collector, stress);
-        return;
-    }
-    for (size_t i = 0; i < G_N_ELEMENTS(GC_THREAD_COUNTS); i++) {
-        g_autofree char *options =
-            g_strdup_printf("%s -XX:ParallelGCThreads=%d", stress, GC_THREAD_COUNTS[i]);
-        compare(test, expected, collector, options);
-    }
+static bool has_word(const char *words, const char *word) {
+    g_auto(GStrv) list = g_strsplit(words, " ", 0);
+    return g_strv_contains((const char *const *)list, word);
 }
 
-// With `stress`, each plain run is followed by runs with those options.
-static void check_case(const struct oracle_case *test, const char *stress) {
+static bool applies(const struct variant *variant, const struct oracle_case *test) {
+    const char *chosen = setting("ORACLE_VARIANT");
+    bool is_wanted =
+        *chosen ? has_word(chosen, variant->name) : is_full_run() || !variant->only_in_full_run;
+    return is_wanted && !has_word(test->exceptions, variant->name) &&
+           !(variant->stresses && test->heavy) &&
+           !(variant->never_reclaims && test->needs_reclaiming);
+}
+
+// GC=NAME goes with the variants that could pick it, and with any that is asked for by name.
+static GStrv collectors_of(const struct variant *variant) {
+    const char *chosen = setting("ORACLE_GC");
+    if (!*chosen)
+        return variant->collectors ? g_strsplit(variant->collectors, " ", 0) : list_collectors();
+    bool fits =
+        !variant->collectors || has_word(variant->collectors, chosen) || *setting("ORACLE_VARIANT");
+    return g_strsplit(fits ? chosen : "", " ", 0);
+}
+
+static void check_case(const struct oracle_case *test, int stress_interval) {
     OUTCOME expected =
         run("ORACLE_JDK", "bin/java", "-XX:+UseSerialGC -XX:TieredStopAtLevel=1", test->arguments);
     cr_assert(expected.status == test->status && *expected.output, "%s gave status %d\n%s",
               expected.command, expected.status, expected.errors);
-    if (*setting("ORACLE_GC")) {
-        check_on(test, &expected, setting("ORACLE_GC"), stress);
-        return;
+    for (unsigned row = 0; row < G_N_ELEMENTS(variants); row++) {
+        const struct variant *variant = &variants[row];
+        if (!applies(variant, test))
+            continue;
+        g_auto(GStrv) collectors = collectors_of(variant);
+        unsigned count = g_strv_length(collectors);
+        bool on_all = is_full_run() || (test->on_all && variant->honours_all);
+        for (unsigned i = 0; i < count; i++)
+            if (on_all || i == (test->turn + row) % count)
+                compare(test, &expected, variant, collectors[i], stress_interval);
     }
-    g_auto(GStrv) collectors = list_collectors();
-    unsigned count = g_strv_length(collectors);
-    for (unsigned i = 0; i < count; i++)
-        if (test->on_all || is_full_run() || i == test->turn % count)
-            check_on(test, &expected, collectors[i], stress);
-    if (is_full_run() && !test->needs_reclaiming)
-        compare(test, &expected, "none", "");
 }
 
 static void add_case(struct case_list *list, struct oracle_case test, const char *name,
@@ -176,6 +222,8 @@ static void add_program(struct case_list *list, const char *file) {
     struct oracle_case test = {.status = (int)g_ascii_strtoll(status, NULL, 10),
                                .on_all = g_str_equal(collectors, "all"),
                                .heavy = g_str_equal(runs, "full")};
+    g_autofree char *exceptions = header_value(source, "except");
+    g_strlcpy(test.exceptions, exceptions, sizeof test.exceptions);
     add_case(list, test, name, arguments);
 }
 
@@ -206,8 +254,20 @@ static struct criterion_test_params parameters_of(struct case_list *list) {
     return cr_make_param_array(struct oracle_case, list->cases, list->count);
 }
 
+static void check_chosen_variants(void) {
+    g_auto(GStrv) names = g_strsplit(setting("ORACLE_VARIANT"), " ", 0);
+    for (char **name = names; *name; name++) {
+        size_t row = 0;
+        while (row < G_N_ELEMENTS(variants) && !g_str_equal(variants[row].name, *name))
+            row++;
+        if (row == G_N_ELEMENTS(variants))
+            g_error("there is no variant '%s'", *name);
+    }
+}
+
 ParameterizedTestParameters(oracle, programs) {
     static struct case_list list;
+    check_chosen_variants();
     g_autoptr(GDir) folder = g_dir_open(PROGRAMS, 0, NULL);
     if (!folder)
         g_error("cannot list " PROGRAMS);
@@ -220,7 +280,7 @@ ParameterizedTestParameters(oracle, programs) {
 }
 
 ParameterizedTest(struct oracle_case *test, oracle, programs) {
-    check_case(test, is_full_run() && !test->heavy ? STRESSED : NULL);
+    check_case(test, STRESS_INTERVAL);
 }
 
 ParameterizedTestParameters(oracle, workloads) {
@@ -230,7 +290,7 @@ ParameterizedTestParameters(oracle, workloads) {
 }
 
 ParameterizedTest(struct oracle_case *test, oracle, workloads) {
-    check_case(test, STRESSED);
+    check_case(test, STRESS_INTERVAL);
 }
 
 ParameterizedTestParameters(oracle, applications) {
@@ -241,5 +301,5 @@ ParameterizedTestParameters(oracle, applications) {
 }
 
 ParameterizedTest(struct oracle_case *test, oracle, applications) {
-    check_case(test, LIGHTLY_STRESSED);
+    check_case(test, APPLICATION_STRESS_INTERVAL);
 }

@@ -1,5 +1,5 @@
-# Compares the VM with HotSpot. ONLY=NAME keeps the programs whose names contain NAME, and
-# GC=NAME runs them all on that one collector.
+# Compares the VM with HotSpot. ONLY=NAME keeps the programs whose names contain NAME,
+# VARIANT='a b' keeps those rows of the table in oracle.c, and GC=NAME uses that one collector.
 
 ORACLE := $(BUILD)/tests/oracle
 ORACLE_PROGRAMS := $(ORACLE)/programs.jar
@@ -29,16 +29,17 @@ $(ORACLE_PROGRAMS): $(ORACLE_SOURCES) $(ORACLE_SERVICES)
 	@$(JDK)/bin/jar --create --file $@ -C $(ORACLE)/classes . -C vm/tests/programs META-INF
 
 ORACLE_RUN = ORACLE_BUILD=$(BUILD) ORACLE_JDK=$(JDK) ORACLE_ONLY=$(ONLY) ORACLE_GC=$(GC) \
-    $(ORACLE)/oracle_test
+    ORACLE_ASSERTING_BUILD=$(ASSERTING_BUILD) ORACLE_VARIANT='$(VARIANT)' \
+    $(ORACLE)/oracle_test $(TEST_FLAGS)
 
 .PHONY: oracle-programs check-oracle check-full
 oracle-programs: $(ORACLE)/oracle_test $(ORACLE_PROGRAMS) $(ORACLE_LIBRARY)
 
 CHECKS += check-oracle
-check-oracle: all oracle-programs
+check-oracle: all asserting oracle-programs
 	@$(ORACLE_RUN)
 
 # Every program, workload and application on every collector, plainly and under stress.
-check-full: all oracle-programs
+check-full: all asserting oracle-programs
 	@scripts/install-packages.sh apps
 	@ORACLE_FULL=1 $(ORACLE_RUN)

@@ -23,7 +23,7 @@ check-vm-threads: oracle-programs
 	    $(BUILD)/tsan/libexec/gclab/gc-tool
 	@mkdir -p $(BUILD)/tsan/tests && ln -sfn ../../tests/oracle $(BUILD)/tsan/tests/oracle
 	@JAVA_TOOL_OPTIONS=-Xmx128m ORACLE_BUILD=$(BUILD)/tsan ORACLE_JDK=$(JDK) \
-	    ORACLE_ONLY=$(or $(ONLY),Thread) ORACLE_GC=$(GC) $(ORACLE)/oracle_test
+	    ORACLE_ONLY=$(or $(ONLY),Thread) ORACLE_GC=$(GC) ORACLE_VARIANT=plain $(ORACLE)/oracle_test
 
 CHECKS += check-process
 .PHONY: check-process

@@ -346,12 +346,16 @@ bool suite_select_workloads(struct suite *suite, const char *patterns, GError **
     for (char **pattern = list; *pattern; pattern++)
         if (!check_pattern(suite, *pattern, error))
             return false;
+    suite_keep_workloads(suite, list);
+    return true;
+}
+
+void suite_keep_workloads(struct suite *suite, char *const *patterns) {
     for (guint i = suite->workloads->len; i-- > 0;) {
-        char **pattern = list;
+        char *const *pattern = patterns;
         while (*pattern && !matches(*pattern, suite->workloads->pdata[i]))
             pattern++;
         if (!*pattern)
             g_ptr_array_remove_index(suite->workloads, i);
     }
-    return true;
 }

@@ -46,5 +46,7 @@ bool suite_set_in_workload(struct suite *suite, struct suite_workload *workload,
                            const char *value, GError **error);
 // Keeps the workloads that match one of the comma-separated patterns.
 bool suite_select_workloads(struct suite *suite, const char *patterns, GError **error);
+// The same for a list, in which a pattern may match nothing.
+void suite_keep_workloads(struct suite *suite, char *const *patterns);
 
 #endif

@@ -51,6 +51,16 @@ static bool set_given(struct suite *suite, const char *key, const char *value, G
     return !value || suite_set(suite, key, value, error);
 }
 
+static bool choose_workloads(const struct studies *studies, const struct study *study,
+                             struct suite *suite, GError **error) {
+    if (studies->workloads && !suite_select_workloads(suite, studies->workloads, error))
+        return false;
+    g_auto(GStrv) own = g_strsplit(study->workloads, ", ", -1);
+    suite_keep_workloads(suite, own);
+    return suite->workloads->len > 0 || error_set(error, "it runs %s, which %s leaves out",
+                                                  study->workloads, studies->workloads);
+}
+
 static struct suite *suite_of(const struct studies *studies, const struct study *study,
                               GError **error) {
     struct suite *suite = suite_file_read(studies->suite, error);
@@ -58,8 +68,7 @@ static struct suite *suite_of(const struct studies *studies, const struct study 
         return NULL;
     g_free(suite->name);
     suite->name = g_strdup(study->name);
-    if (!suite_select_workloads(suite, study->workloads, error) ||
-        (studies->workloads && !suite_select_workloads(suite, studies->workloads, error)) ||
+    if (!choose_workloads(studies, study, suite, error) ||
         !set_given(suite, "compile", study->compile, error) ||
         !set_given(suite, "gc", study->collectors, error) ||
         !set_given(suite, "heap", study->heaps, error) ||

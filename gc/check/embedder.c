@@ -137,7 +137,26 @@ bool check_reclaims(void) {
 
 // ---- Allocating
 
+static bool fragments;
+
+void check_expect_fragmentation(void) {
+    fragments = true;
+}
+
+// In other scenarios, the object must be a large one and the heap must be well under half full. A
+// semispace collector that leaks runs out at a half.
+static void stop_if_fragmented(size_t size) {
+    struct gc_statistics heap = check_statistics();
+    if (!fragments && (size < 4 * KB || heap.used + size > heap.max / 5 * 2))
+        return;
+    flockfile(stderr);
+    fprintf(stderr, "no room for %zu bytes, with %zu of %zu in use\n", size, heap.used, heap.max);
+    _exit(CHECK_LIMITED);
+}
+
 static gc_ref expect_fresh(gc_ref object, size_t first_field, size_t size) {
+    if (!object)
+        stop_if_fragmented(size);
     CHECK(object, "garbage is reclaimed before the heap is declared full",
           "OutOfMemoryError: %zu bytes did not fit, though far less than the heap is reachable",
           size);

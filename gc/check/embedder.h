@@ -55,6 +55,9 @@ static inline unsigned char *check_bytes(gc_ref array) {
     return (unsigned char *)gc_address(array) + gc_elements_offset(1);
 }
 
+// Says that from now on a collector that moves nothing may run out of memory through no fault.
+void check_expect_fragmentation(void);
+
 // These are safepoints, and fail the check when the heap is full.
 gc_ref check_new_record(struct check_thread *self, gc_type type, size_t size, uint32_t value);
 gc_ref check_new_node(struct check_thread *self, uint32_t value);

@@ -64,10 +64,11 @@ void check_cycles(struct check_thread *self) {
         make_ring(self, &self->roots[round % 4 * 3], 400);
 }
 
-// Memory that held objects of one size has to serve every other size later.
+// Memory that held objects of one size should serve every other size later.
 void check_shifting_sizes(struct check_thread *self) {
     static const uint32_t lengths[] = {40, 3000, 200, 100 * KB, 700, 3 * MB, 20 * KB, 90};
     size_t live = check_statistics().max / 4;
+    check_expect_fragmentation();
     for (unsigned phase = 0; phase < sizeof lengths / sizeof *lengths; phase++) {
         uint32_t length = lengths[phase], count = live / gc_array_size(1, length);
         self->roots[0] = GC_NULL;

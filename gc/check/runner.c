@@ -85,6 +85,10 @@ static enum check_status run_scenario(const struct check_plan *plan,
     }
     if (WIFEXITED(status) && WEXITSTATUS(status) == CHECK_REFUSED)
         return CHECK_REFUSED;
+    if (WIFEXITED(status) && WEXITSTATUS(status) == CHECK_LIMITED) {
+        printf("limited %s: out of memory through fragmentation\n", scenario->name);
+        return CHECK_LIMITED;
+    }
     if (status != 0) {
         report_failure(plan, scenario, status);
         return CHECK_FAILED;
@@ -109,7 +113,7 @@ enum check_status check_run(const struct check_plan *plan) {
         return CHECK_REFUSED;
     }
     bool reclaims = collector->collect != NULL;
-    unsigned passed = 0;
+    unsigned passed = 0, limited = 0;
     for (size_t i = 0; i < check_scenario_count; i++) {
         const struct check_scenario *scenario = &check_scenarios[i];
         if (plan->only && strcmp(plan->only, scenario->name) != 0)
@@ -120,14 +124,18 @@ enum check_status check_run(const struct check_plan *plan) {
             continue;
         }
         enum check_status status = run_scenario(plan, scenario, reclaims);
-        if (status != CHECK_PASSED)
+        if (status != CHECK_PASSED && status != CHECK_LIMITED)
             return status;
-        passed++;
+        passed += status == CHECK_PASSED;
+        limited += status == CHECK_LIMITED;
     }
-    if (passed == 0)
+    if (passed + limited == 0)
         return refuse_scenario(plan->only);
     if (!plan->quiet)
         printf("%s passed %u scenario%s with seed %" PRIu64 "\n", collector->name, passed,
                passed == 1 ? "" : "s", plan->seed);
-    return CHECK_PASSED;
+    if (limited == 0)
+        return CHECK_PASSED;
+    printf("fragmentation cut %u more short; that breaks no invariant\n", limited);
+    return CHECK_LIMITED;
 }

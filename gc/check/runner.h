@@ -6,7 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum check_status { CHECK_PASSED, CHECK_FAILED, CHECK_REFUSED };
+// CHECK_LIMITED: nothing was found broken, but fragmentation cut a scenario short.
+enum check_status { CHECK_PASSED, CHECK_FAILED, CHECK_REFUSED, CHECK_LIMITED };
 
 struct check_plan {
     // As after -Xgc:.
@@ -22,7 +23,7 @@ struct check_plan {
     const char **options;
 };
 
-// Stops at the first failure, and prints the command that replays it.
+// Stops at the first failure, and prints the command that replays it. It goes on past a limit.
 enum check_status check_run(const struct check_plan *plan);
 
 #endif

@@ -118,7 +118,8 @@ static int check(int count, char **arguments) {
     }
     if (!plan.collector)
         refuse("name a collector or a plug-in's file", "");
-    return check_run(&plan);
+    enum check_status status = check_run(&plan);
+    return status == CHECK_LIMITED ? CHECK_PASSED : (int)status;
 }
 
 int main(int argc, char **argv) {

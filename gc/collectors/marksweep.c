@@ -8,6 +8,7 @@
 #include <gclab/blocks.h>
 #include <gclab/collector.h>
 #include <gclab/free_list.h>
+#include <gclab/verify.h>
 #include <string.h>
 
 enum {
@@ -135,10 +136,27 @@ static bool holds(gc_ref object) {
            (gc_block_is_taken(page) && (page < sweep_cursor || !has_marks(page)));
 }
 
+static void check_chunk_is_swept(struct gc_range chunk, void *context) {
+    (void)context;
+    GC_VERIFY(holds(gc_ref_at(chunk.start)),
+              "a free chunk lies in a taken page that has been swept", "%p does not", chunk.start);
+}
+
+static void check_free_list(struct gc_mutator *mutator, void *context) {
+    gc_free_list_check(gc_mutator_state(mutator));
+    gc_free_list_visit(gc_mutator_state(mutator), check_chunk_is_swept, context);
+}
+
+static void check_free_lists(bool after_pause) {
+    (void)after_pause;
+    gc_for_each_mutator(check_free_list, NULL);
+}
+
 static bool start(struct gc_error *error) {
     if (!gc_blocks_start("Heap", PAGE_SIZE, error))
         return false;
     gc_marks_start();
+    gc_check_add((struct gc_check){.structure = check_free_lists});
     return true;
 }
 

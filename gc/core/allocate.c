@@ -135,19 +135,29 @@ static gc_ref take_local(struct mutator *self, size_t size) {
     return cell;
 }
 
+static bool may_collect(const struct gc_allocation *allocation) {
+    return core_collector->collect && !allocation->is_last_chance;
+}
+
+// Whatever work and waiting this takes, in however many steps, holds the thread once.
+static struct gc_range try_without_pause(struct mutator *self, struct gc_allocation *allocation) {
+    self->hold.is_open = true;
+    struct gc_range memory = core_collector->allocate(&self->fast, allocation);
+    while (gc_range_size(memory) == 0 && may_collect(allocation) && core_collector->await_memory &&
+           core_collector->await_memory(&self->fast, allocation->size))
+        memory = core_collector->allocate(&self->fast, allocation);
+    core_end_hold(&self->hold);
+    return memory;
+}
+
 static struct gc_range ask_collector(struct mutator *self, struct gc_allocation *allocation) {
-    bool possible = allocation->size <= gc_settings.max_heap;
     allocation->is_last_chance = self->critical_depth > 0;
     for (;;) {
         struct gc_range memory = {0};
-        if (possible)
-            memory = core_collector->allocate(&self->fast, allocation);
-        if (gc_range_size(memory) > 0 || !core_collector->collect || allocation->is_last_chance)
-            return memory;
-        if (possible && core_collector->await_memory &&
-            core_collector->await_memory(&self->fast, allocation->size))
-            continue;
-        if (core_collect_for(self, allocation, &memory))
+        if (allocation->size <= gc_settings.max_heap)
+            memory = try_without_pause(self, allocation);
+        if (gc_range_size(memory) > 0 || !may_collect(allocation) ||
+            core_collect_for(self, allocation, &memory))
             return memory;
     }
 }

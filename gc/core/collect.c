@@ -68,10 +68,11 @@ static void judge_progress(const struct gc_pause_event *pause, bool forced) {
 }
 
 // The pause is open.
-static void collect(struct gc_pause_event *pause, enum gc_effort effort, size_t size) {
+static void collect(struct gc_pause_event *pause, enum gc_effort effort, size_t size,
+                    bool wants_cycle) {
     struct gc_request request = {
         effort, .clear_soft = effort == GC_EFFORT_LAST_RESORT || (size && memory_is_short),
-        .size = size <= gc_settings.max_heap ? size : 0};
+        .size = size <= gc_settings.max_heap ? size : 0, .wants_cycle = wants_cycle};
     pause->effort = gc_max(core_collector->collect(&request), effort);
     if (pause->effort >= GC_EFFORT_COMPLETE)
         gc_types_cycle_ended();
@@ -104,7 +105,7 @@ bool core_collect_for(struct mutator *self, struct gc_allocation *allocation,
     for (;; effort = gc_min(allocation->after + 1, GC_EFFORT_LAST_RESORT)) {
         struct gc_pause_event *pause = &pauses[count++];
         open_pause(pause, "Allocation Failure", count == 1, !possible);
-        collect(pause, effort, allocation->size);
+        collect(pause, effort, allocation->size, false);
         allocation->after = pause->effort;
         if (possible && !is_thrashing())
             *memory = core_collector->allocate(&self->fast, allocation);
@@ -121,15 +122,30 @@ bool core_collect_for(struct mutator *self, struct gc_allocation *allocation,
     return true;
 }
 
-void gc_collect_with_effort(struct gc_mutator *self, enum gc_effort effort, const char *cause) {
+static void collect_on_request(struct gc_mutator *self, enum gc_effort effort, bool wants_cycle,
+                               const char *cause) {
     // Nothing may move under a critical region, and the caller cannot wait for its own to end.
     if (!core_collector->collect || mutator_of(self)->critical_depth > 0)
         return;
     struct gc_pause_event pause;
     stop_for_pause(mutator_of(self));
     open_pause(&pause, cause, true, true);
-    collect(&pause, effort, 0);
+    collect(&pause, effort, 0, wants_cycle);
     end_pauses(&pause, 1);
+}
+
+void gc_collect_with_effort(struct gc_mutator *self, enum gc_effort effort, const char *cause) {
+    collect_on_request(self, effort, false, cause);
+}
+
+bool gc_collect_soon(struct gc_mutator *mutator, const char *cause) {
+    if (!core_collector->cycle_is_running) {
+        gc_collect_with_effort(mutator, GC_EFFORT_COMPLETE, cause);
+        return true;
+    }
+    if (!core_collector->cycle_is_running())
+        collect_on_request(mutator, GC_EFFORT_ORDINARY, true, cause);
+    return false;
 }
 
 void gc_collect(struct gc_mutator *mutator, const char *cause) {

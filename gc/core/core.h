@@ -7,6 +7,14 @@
 
 #pragma GCC visibility push(hidden)
 
+// The collection work and waiting that one allocation has met so far, which make one stall.
+struct hold {
+    bool is_open;
+    // Null until there has been any.
+    const char *cause;
+    uint64_t start_ns, end_ns, longest_ns;
+};
+
 struct mutator {
     struct gc_mutator fast;
     // False while it is native or parked at a safepoint. Only then does it count as stopped.
@@ -29,6 +37,7 @@ struct mutator {
     gc_ref hidden_cells[GC_MAX_CELL_SIZE / GC_ALIGNMENT + 1];
     size_t buffer_size;
     uint64_t allocated_bytes;
+    struct hold hold;
 
     uint32_t hash_state;
 
@@ -153,6 +162,10 @@ void core_pause_close(void);
 void core_pause_time(struct gc_pause_event *pause);
 void core_pause_report(const struct gc_pause_event *pause);
 extern const char *_Atomic core_phase;
+// Reports the hold, and closes it.
+void core_end_hold(struct hold *hold);
+// Reports a stop that was no pause, once the world runs again.
+void core_report_stop(struct stop stop);
 
 // ---- statistics.c
 
@@ -162,6 +175,8 @@ void core_count_pause(const struct gc_pause_event *pause);
 
 // Time that the pool's own threads have worked.
 extern _Atomic uint64_t core_worker_cpu_ns;
+// Time that others have worked in the concurrent jobs that this thread has run.
+extern _Thread_local uint64_t core_helped_cpu_ns;
 // A detached thread that takes no signals meant for the program.
 void core_start_thread(const char *name, void *(*body)(void *argument), void *argument);
 

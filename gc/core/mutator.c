@@ -159,7 +159,9 @@ void gc_with_world_stopped(struct gc_mutator *mutator, void (*operation)(void *c
     while (!core_try_stop_world(mutator_of(mutator)))
         continue;
     operation(context);
+    struct stop stop = core_stop;
     core_resume_world();
+    core_report_stop(stop);
 }
 
 void gc_for_each_mutator(gc_mutator_operation *visit, void *context) {

@@ -14,6 +14,7 @@ static _Atomic uint64_t next_id, latest_pause_id, mutator_gc_ns, concurrent_cpu_
 
 // The pause in progress, and its running phase.
 static struct gc_pause_event *current;
+static _Thread_local bool runs_pause;
 static const char *phase_name;
 static uint64_t phase_start_ns, cpu_start_ns;
 
@@ -53,6 +54,7 @@ void core_pause_open(struct gc_pause_event *pause, const char *cause, uint64_t s
     cpu_start_ns = pause_cpu_ns();
     *pause = new_pause(cause, start_ns);
     current = pause;
+    runs_pause = true;
     latest_pause_id = pause->id;
     gc_pause_name(GC_PAUSE_FULL, "Full");
     for (const struct gc_space *space; (space = gc_space_at(pause->space_count));)
@@ -77,6 +79,7 @@ void core_pause_time(struct gc_pause_event *pause) {
     pause->duration_ns = gc_pause_elapsed();
     core_phase = NULL;
     current = NULL;
+    runs_pause = false;
 }
 
 void core_pause_report(const struct gc_pause_event *pause) {
@@ -87,6 +90,7 @@ void core_pause_report(const struct gc_pause_event *pause) {
 }
 
 void gc_pause_name(enum gc_pause_scope scope, const char *kind) {
+    GC_ASSERT(runs_pause);
     current->scope = scope;
     current->kind = kind;
     if (!phase_name)
@@ -94,6 +98,7 @@ void gc_pause_name(enum gc_pause_scope scope, const char *kind) {
 }
 
 void gc_pause_cause(const char *cause) {
+    GC_ASSERT(runs_pause);
     current->cause = cause;
 }
 
@@ -118,6 +123,7 @@ static void add_figure(struct gc_figure figures[], unsigned *count, unsigned max
 }
 
 void gc_phase(const char *name) {
+    GC_ASSERT(runs_pause, "only the thread that runs a pause reports on it");
     uint64_t now = gc_now();
     if (phase_name)
         add_figure(current->phases, &current->phase_count, GC_MAX_PHASES, phase_name,
@@ -128,6 +134,7 @@ void gc_phase(const char *name) {
 }
 
 void gc_count(const char *name, uint64_t amount) {
+    GC_ASSERT(runs_pause, "only the thread that runs a pause reports on it");
     add_figure(current->counters, &current->counter_count, GC_MAX_COUNTERS, name, amount);
 }
 
@@ -146,7 +153,7 @@ void gc_note(const char *format, ...) {
 }
 
 static uint64_t phase_cpu_ns(void) {
-    return gc_read_clock(CLOCK_THREAD_CPUTIME_ID) + gc_concurrent_workers_cpu_time();
+    return gc_read_clock(CLOCK_THREAD_CPUTIME_ID) + core_helped_cpu_ns;
 }
 
 struct gc_timer gc_concurrent_begin(const char *name) {
@@ -166,9 +173,11 @@ void gc_concurrent_end(const struct gc_timer *timer) {
     core_unlock_reports();
 }
 
+// ---- Stalls
+
 // A stall counts as a pause, and so not as work outside pauses too.
-void gc_mutator_worked(uint64_t start_ns, const char *cause) {
-    uint64_t duration_ns = gc_now() - start_ns;
+static void report_hold(uint64_t start_ns, uint64_t end_ns, const char *cause) {
+    uint64_t duration_ns = end_ns - start_ns;
     if (duration_ns <= STALL_NS) {
         atomic_fetch_add_explicit(&mutator_gc_ns, duration_ns, memory_order_relaxed);
         return;
@@ -179,6 +188,45 @@ void gc_mutator_worked(uint64_t start_ns, const char *cause) {
     stall.duration_ns = duration_ns;
     core_pause_report(&stall);
 }
+
+void core_end_hold(struct hold *hold) {
+    if (hold->cause)
+        report_hold(hold->start_ns, hold->end_ns, hold->cause);
+    *hold = (struct hold){0};
+}
+
+// A hold has the cause of its longest step.
+static void extend_hold(struct hold *hold, uint64_t start_ns, uint64_t end_ns, const char *cause) {
+    hold->start_ns = hold->cause ? gc_min(hold->start_ns, start_ns) : start_ns;
+    hold->end_ns = end_ns;
+    if (end_ns - start_ns >= hold->longest_ns) {
+        hold->longest_ns = end_ns - start_ns;
+        hold->cause = cause;
+    }
+}
+
+void gc_mutator_worked(uint64_t start_ns, const char *cause) {
+    // An allocation that is tried again inside a pause is part of that pause.
+    if (runs_pause)
+        return;
+    struct gc_mutator *self = gc_current_mutator();
+    if (self && mutator_of(self)->hold.is_open)
+        extend_hold(&mutator_of(self)->hold, start_ns, gc_now(), cause);
+    else
+        report_hold(start_ns, gc_now(), cause);
+}
+
+void core_report_stop(struct stop stop) {
+    uint64_t end_ns = gc_now();
+    report_hold(stop.requested_ns, end_ns, "World Stopped");
+    if (!core_lock_reports())
+        return;
+    TELL_LISTENERS(
+        stop, &(struct gc_stop_event){stop.requested_ns, end_ns - stop.requested_ns, stop.wait_ns});
+    core_unlock_reports();
+}
+
+// ---- The end
 
 void gc_report_out_of_memory(void) {
     if (!core_lock_reports())

@@ -46,6 +46,7 @@ struct gang {
 static struct gang pause_gang = NEW_GANG(pause_gang), concurrent_gang = NEW_GANG(concurrent_gang);
 
 _Alignas(64) _Atomic uint64_t core_worker_cpu_ns;
+_Thread_local uint64_t core_helped_cpu_ns;
 // Of the concurrent gang's threads, from index 1 on; zero until one has started.
 static _Atomic clockid_t concurrent_clocks[GC_MAX_WORKERS];
 
@@ -214,13 +215,18 @@ static unsigned run(struct gang *gang, unsigned count, gang_job *job, void *cont
 }
 
 void gc_workers_run(unsigned count, gang_job *job, void *context) {
+    GC_ASSERT(gc_world_is_stopped(), "outside a pause, use gc_workers_run_concurrently");
     run(&pause_gang, count, job, context);
 }
 
 unsigned gc_workers_run_concurrently(struct gc_mutator *self, unsigned count, gang_job *job,
                                      void *context) {
+    GC_ASSERT(self == gc_current_mutator() && core_may_reach_safepoint(mutator_of(self)));
     concurrent_gang.workers[0].mutator = self;
-    return run(&concurrent_gang, count, job, context);
+    uint64_t before_ns = gc_concurrent_workers_cpu_time();
+    unsigned joined = run(&concurrent_gang, count, job, context);
+    core_helped_cpu_ns += gc_concurrent_workers_cpu_time() - before_ns;
+    return joined;
 }
 
 uint64_t gc_concurrent_workers_cpu_time(void) {

@@ -114,6 +114,14 @@ static void write_concurrent(const struct gc_concurrent_event *phase) {
     gc_event_end();
 }
 
+static void write_stop(const struct gc_stop_event *stop) {
+    gc_event_begin("stop");
+    gc_event_number("start_ns", stop->start_ns);
+    gc_event_number("duration_ns", stop->duration_ns);
+    gc_event_number("safepoint_ns", stop->safepoint_ns);
+    gc_event_end();
+}
+
 static void write_note(uint64_t id, uint64_t time_ns, const char *text) {
     gc_event_begin("note");
     gc_event_number("id", id);
@@ -180,6 +188,7 @@ static const struct gc_listener event_listener = {
     .start = open_stream,
     .pause = write_pause,
     .concurrent = write_concurrent,
+    .stop = write_stop,
     .note = write_note,
     .end = write_end,
     .out_of_memory = write_out_of_memory,

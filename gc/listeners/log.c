@@ -61,13 +61,19 @@ static void log_details(const struct gc_pause_event *pause, uint64_t end_ns) {
                pause->counters[i].value);
 }
 
-static void log_safepoint(const struct gc_pause_event *pause, uint64_t end_ns) {
+static void log_safepoint(const char *name, const struct gc_stop_event *stop) {
+    uint64_t end_ns = stop->start_ns + stop->duration_ns;
     gc_log(GC_LOG_SAFEPOINT, end_ns,
            "Safepoint \"%s\", Time since last: %" PRIu64 " ns, Reaching safepoint: %" PRIu64
            " ns, At safepoint: %" PRIu64 " ns, Total: %" PRIu64 " ns",
-           pause->kind, pause->start_ns - gc_min(last_pause_end_ns, pause->start_ns),
-           pause->safepoint_ns, pause->duration_ns - pause->safepoint_ns, pause->duration_ns);
+           name, stop->start_ns - gc_min(last_pause_end_ns, stop->start_ns), stop->safepoint_ns,
+           stop->duration_ns - stop->safepoint_ns, stop->duration_ns);
     last_pause_end_ns = end_ns;
+}
+
+static void log_stop(const struct gc_stop_event *stop) {
+    log_safepoint("World Stopped", stop);
+    gc_log_flush();
 }
 
 static void log_pause(const struct gc_pause_event *pause) {
@@ -85,7 +91,8 @@ static void log_pause(const struct gc_pause_event *pause) {
     gc_log(GC_LOG_CPU, end_ns, ID "CPU=" MILLISECONDS " Real=" MILLISECONDS, pause->id,
            IN_MILLISECONDS(pause->cpu_ns), IN_MILLISECONDS(pause->duration_ns));
     if (strcmp(pause->kind, "Stall") != 0)
-        log_safepoint(pause, end_ns);
+        log_safepoint(pause->kind, &(struct gc_stop_event){pause->start_ns, pause->duration_ns,
+                                                           pause->safepoint_ns});
     gc_log_flush();
 }
 
@@ -160,6 +167,7 @@ static const struct gc_listener log_listener = {
     .start = log_start,
     .pause = log_pause,
     .concurrent = log_concurrent,
+    .stop = log_stop,
     .note = log_note,
     .end = log_end,
 };

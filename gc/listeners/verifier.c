@@ -4,7 +4,9 @@
 // Each trace checks that every reference leads to a well-formed object in allocated memory. The
 // strongly reachable objects are numbered breadth first, which does not depend on their addresses,
 // so the second trace must also find the same edges and contents as the first. That is how a missed
-// root or barrier shows at the very pause that suffers from it.
+// root or barrier shows at the very pause that suffers from it. Then the collector's check
+// functions look at its own structures.
+#include <gclab/verify.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -263,6 +265,16 @@ static void compare_weak_roots(void) {
 
 // ---- The listener
 
+static void run_checks(void) {
+    for (size_t i = 0; gc_check_at(i); i++) {
+        const struct gc_check *check = gc_check_at(i);
+        if (check->structure)
+            check->structure(after);
+        for (number next = 1; check->object && next <= count; next++)
+            check->object(visits[next].object);
+    }
+}
+
 static void verify(const struct gc_pause_event *event) {
     const struct gc_range anywhere = {gc_address(1), gc_address(UINT32_MAX)};
     pause = event;
@@ -284,6 +296,7 @@ static void verify(const struct gc_pause_event *event) {
     for (number next = 1; next <= count; next++)
         if (next > strong_count || gc_referent_slot(visits[next].object))
             scan(next);
+    run_checks();
 }
 
 static void verify_before(const struct gc_pause_event *event) {

@@ -1,5 +1,6 @@
 #include <gclab/blocks.h>
 
+#include <gclab/verify.h>
 #include <pthread.h>
 #include <string.h>
 
@@ -69,7 +70,28 @@ static void set_capacity(size_t capacity) {
     lowest_freed = 0;
 }
 
+static void check_blocks(bool after_pause) {
+    (void)after_pause;
+    size_t free = 0, taken = 0, first_free = next_in_state(0, block_count, FREE);
+    for (size_t block = 0; block < block_count; block++) {
+        free += states[block] == FREE;
+        taken += states[block] == TAKEN;
+    }
+    GC_VERIFY(free == free_count, "the pool counts its free blocks", "it says %zu, and has %zu",
+              (size_t)free_count, free);
+    GC_VERIFY((free + taken) * block_size == gc_blocks_space.capacity,
+              "the free and the taken blocks add up to the capacity",
+              "%zu and %zu blocks of %zu bytes, in %zu bytes", free, taken, block_size,
+              (size_t)gc_blocks_space.capacity);
+    GC_VERIFY(next_in_state(extent, block_count, TAKEN) == block_count,
+              "no taken block lies past the pool's extent", "it ends at block %zu", (size_t)extent);
+    GC_VERIFY(gc_min(free_hints[0], lowest_freed) <= first_free,
+              "the search for a free block starts at or before the first",
+              "it starts at block %zu, past %zu", free_hints[0], first_free);
+}
+
 bool gc_blocks_start(const char *space_name, size_t size, struct gc_error *error) {
+    GC_ASSERT(__builtin_popcountll(size) == 1 && size >= 4096 && size <= GC_GRAIN);
     size_t max = gc_settings.max_heap;
     // The spare addresses are not worth failing over, if something else has a few of the low ones.
     size_t max_range = gc_round_down(gc_largest_heap() / 16 * 15, GC_GRAIN);
@@ -86,6 +108,7 @@ bool gc_blocks_start(const char *space_name, size_t size, struct gc_error *error
     set_capacity(gc_settings.initial_heap);
     gc_blocks_plan_reserve();
     gc_space_register(&gc_blocks_space);
+    gc_check_add((struct gc_check){.structure = check_blocks});
     return true;
 }
 
@@ -125,6 +148,7 @@ static struct gc_range take(size_t count) {
         (first = search(find_untaken_run, untaken_hints, count)) == block_count)
         return (struct gc_range){0};
     for (size_t i = first; i < first + count; i++) {
+        GC_ASSERT(states[i] != TAKEN);
         absent += states[i] == ABSENT;
         states[i] = TAKEN;
     }
@@ -148,8 +172,13 @@ struct gc_range gc_blocks_take(size_t size, size_t reserve) {
 
 void gc_blocks_free(struct gc_range blocks) {
     size_t first = index_of(blocks.start), count = index_of(blocks.end) - first;
+    GC_ASSERT(range_of(first, count).start == blocks.start &&
+                  range_of(first, count).end == blocks.end,
+              "whole blocks are freed");
     gc_poison(blocks);
     pthread_mutex_lock(&lock);
+    GC_ASSERT(!memchr(states + first, FREE, count) && !memchr(states + first, ABSENT, count),
+              "only taken blocks are freed");
     memset(states + first, FREE, count);
     free_count += count;
     lowest_freed = gc_min(lowest_freed, first);
@@ -192,6 +221,7 @@ void gc_blocks_free_unmarked(void) {
 }
 
 void gc_blocks_resize(size_t waiting) {
+    GC_ASSERT(gc_world_is_stopped());
     size_t capacity = gc_blocks_space.capacity, taken = capacity - gc_blocks_free_bytes();
     set_capacity(gc_max(gc_size_heap(capacity, taken + gc_round_up(waiting, block_size)),
                         gc_round_up(taken, GC_GRAIN)));

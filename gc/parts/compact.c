@@ -254,6 +254,7 @@ static void compact_pieces(struct gc_worker *worker, void *roots) {
 }
 
 size_t gc_compact(const struct gc_compaction *compaction) {
+    GC_ASSERT(gc_world_is_stopped());
     const struct gc_range *ranges = compaction->ranges;
     gc_phase("Plan");
     gc_ref end = prefix_end = find_prefix(ranges[0], compaction->waste);
@@ -263,6 +264,9 @@ size_t gc_compact(const struct gc_compaction *compaction) {
     for (unsigned i = 0; i < compaction->range_count; i++) {
         if (i > 0 && compaction->destinations)
             end = gc_ref_at(compaction->destinations[i]);
+        GC_ASSERT(i == 0 ||
+                      (ranges[i - 1].end <= ranges[i].start && gc_address(end) <= ranges[i].start),
+                  "the ranges are in order, and objects move down");
         end = plan_range(ranges[i], end);
     }
 

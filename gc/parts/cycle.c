@@ -1,5 +1,6 @@
 #include <gclab/collector.h>
 #include <gclab/cycle.h>
+#include <gclab/young.h>
 #include <pthread.h>
 #include <string.h>
 
@@ -135,11 +136,14 @@ static void run_cycles(struct gc_mutator *self) {
 }
 
 void gc_cycle_start(const char *thread_name, const struct gc_cycle_phase table[]) {
+    for (const struct gc_cycle_phase *phase = table; GC_ASSERTING && phase->name; phase++)
+        GC_ASSERT(!!phase->step + !!phase->pause + !!phase->shared_step == 1);
     phases = table;
     gc_start_thread(thread_name, run_cycles);
 }
 
 void gc_cycle_begin(size_t room) {
+    GC_ASSERT(gc_world_is_stopped() && !running, "a cycle begins in a pause, between cycles");
     requested = false;
     growth = 0;
     steps = 0;
@@ -152,6 +156,7 @@ void gc_cycle_begin(size_t room) {
 }
 
 void gc_cycle_abandon(void) {
+    GC_ASSERT(gc_world_is_stopped());
     pthread_mutex_lock(&lock);
     if (running) {
         gc_note("Concurrent cycle abandoned in %s", current->name);
@@ -183,6 +188,12 @@ bool gc_cycle_is_due(const struct gc_occupancy *old) {
 
 void gc_cycle_request(void) {
     requested = true;
+}
+
+void gc_cycle_request_thorough(void) {
+    GC_ASSERT(gc_world_is_stopped());
+    gc_cycle_request();
+    gc_young.tenuring_threshold = 0;
 }
 
 // ---- Pacing

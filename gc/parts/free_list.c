@@ -1,4 +1,5 @@
 #include <gclab/free_list.h>
+#include <gclab/verify.h>
 
 enum {
     EXACT_CLASSES = GC_MAX_CELL_SIZE / GC_ALIGNMENT,
@@ -23,8 +24,13 @@ static gc_ref *link_of(gc_ref chunk) {
     return (gc_ref *)&gc_header_of(chunk)->identity_word;
 }
 
+static bool is_filler(gc_ref chunk) {
+    return gc_type_of(chunk) == GC_FILLER_WORD || gc_type_of(chunk) == GC_FILLER_ARRAY;
+}
+
 static inline void add(struct gc_free_list *list, struct gc_range chunk) {
     size_t size = gc_range_size(chunk);
+    GC_ASSERT(gc_range_has(gc_heap, chunk.start) && size % GC_ALIGNMENT == 0);
 #ifdef __SANITIZE_ADDRESS__
     gc_poison(chunk);
     gc_unpoison((struct gc_range){chunk.start, chunk.start + gc_min(size, CHUNK_HEAD)});
@@ -79,6 +85,7 @@ struct gc_range gc_free_list_take(struct gc_free_list *list, size_t size, size_t
 
     gc_ref chunk = *link;
     size_t available = gc_object_size(chunk);
+    GC_ASSERT(is_filler(chunk) && available >= size, "nothing writes to a free chunk");
     *link = *link_of(chunk);
     __builtin_prefetch(gc_address(*link));
     if (!list->first[size_class])
@@ -107,4 +114,33 @@ void gc_free_list_visit(const struct gc_free_list *list,
         for (gc_ref chunk = list->first[size_class]; chunk; chunk = *link_of(chunk))
             visit((struct gc_range){gc_address(chunk), gc_address(chunk) + gc_object_size(chunk)},
                   context);
+}
+
+// Returns its size.
+static size_t check_chunk(gc_ref chunk, unsigned size_class) {
+    char *start = gc_address(chunk);
+    GC_VERIFY(gc_range_has(gc_heap, start) && is_filler(chunk), "a free chunk is a filler",
+              "size class %u leads to %p", size_class, start);
+    size_t size = gc_object_size(chunk);
+    GC_VERIFY(class_of(size) == size_class && size <= (size_t)(gc_heap.end - start),
+              "a free chunk is on the list for its size", "%p has %zu bytes, in size class %u",
+              start, size, size_class);
+    GC_VERIFY(!gc_marks || gc_next_marked((struct gc_range){start, start + size}) == start + size,
+              "a free chunk has no marks", "%p, of %zu bytes, has", start, size);
+    return size;
+}
+
+void gc_free_list_check(const struct gc_free_list *list) {
+    size_t bytes = 0;
+    for (unsigned size_class = 0; size_class < GC_SIZE_CLASSES; size_class++) {
+        gc_ref chunk = list->first[size_class];
+        GC_VERIFY((list->stocked[size_class / 64] >> size_class % 64 & 1) == (chunk != GC_NULL),
+                  "a free list knows which size classes have chunks", "not for class %u",
+                  size_class);
+        // The bound ends a list that runs in a circle.
+        for (; chunk && bytes <= list->bytes; chunk = *link_of(chunk))
+            bytes += check_chunk(chunk, size_class);
+    }
+    GC_VERIFY(bytes == list->bytes, "a free list counts the bytes in its chunks",
+              "it says %zu, and %zu were found", list->bytes, bytes);
 }

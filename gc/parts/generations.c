@@ -34,6 +34,7 @@ static void outside(struct gc_range range, struct gc_range other, void (*action)
 }
 
 static void lay_out(struct gc_generation_sizes sizes, size_t old_needs) {
+    GC_ASSERT(old_needs <= sizes.heap && sizes.heap <= gc_settings.max_heap);
     size_t room = gc_round_down(sizes.heap - old_needs, GC_GRAIN);
     size_t headroom = gc_min(old_needs / HEADROOM_PART_OF_OLD, room / HEADROOM_PART_OF_FREE);
     size_t most = room - gc_round_down(headroom, GC_GRAIN);
@@ -57,6 +58,8 @@ void gc_generations_resize(struct gc_generation_sizes sizes, const struct gc_req
         gc_young.from->used == 0 && gc_old.used + request->size <= capacity)
         lay_out(sizes, gc_old.used + request->size);
     is_compact = false;
+    GC_ASSERT(gc_old.used <= gc_old.capacity && unused_range().start <= unused_range().end,
+              "the generations do not overlap");
     outside(was_unused, unused_range(), gc_heap_commit);
     outside(unused_range(), was_unused, gc_heap_release);
     if (old_capacity > 0 &&
@@ -106,6 +109,10 @@ struct gc_range gc_generations_allocate(struct gc_mutator *mutator,
     (void)mutator;
     size_t size = allocation->size;
     bool is_young = !gc_is_pretenured(size);
+    if (is_young && !allocation->after && !allocation->is_last_chance &&
+        gc_eden_is_due_early(&gc_young.eden) &&
+        gc_minor_is_likely_to_succeed(gc_space_free(&gc_old)))
+        return (struct gc_range){0};
     struct gc_range memory = is_young ? gc_young_allocate(allocation) : (struct gc_range){0};
     if (memory.start)
         return memory;
@@ -146,12 +153,14 @@ static void scan_dirty_cards(struct gc_worker *worker) {
 }
 
 struct gc_evacuated gc_collect_minor(unsigned workers) {
+    GC_ASSERT(gc_world_is_stopped());
     scanned = gc_space_used(&gc_old);
     next_stripe = 0;
     return gc_young_collect((struct gc_destination){.space = &gc_old}, scan_dirty_cards, workers);
 }
 
 enum gc_effort gc_collect_major(const struct gc_request *request, unsigned workers) {
+    GC_ASSERT(gc_world_is_stopped());
     gc_pause_name(GC_PAUSE_FULL, "Full");
     struct gc_range ranges[4] = {gc_space_used(&gc_old)};
     gc_young_ranges(ranges + 1);

@@ -1,7 +1,9 @@
 // Dirty slots are bits in a bitmap, under a summary with a bit for each of its words that is not
 // zero. A region's set is a list of slots, in which one may be twice or be out of date.
 #include <gclab/collector.h>
+#include <gclab/verify.h>
 #include <sanitizer/lsan_interface.h>
+#include <stdlib.h>
 
 enum {
     GROUP_SHIFT = 8,
@@ -18,6 +20,7 @@ static struct region {
     size_t limit;
     uint32_t life;
     atomic_flag busy;
+    bool is_complete;
 } * regions;
 
 _Atomic uint8_t *gc_regions;
@@ -31,6 +34,9 @@ static struct gc_range scanned;
 static struct gc_stack incoming;
 static _Atomic size_t next_stripe, next_batch;
 
+static void check_sets(bool after_pause);
+static void check_object(gc_ref object);
+
 void gc_regions_start(size_t region_size) {
     gc_region_shift = __builtin_ctzll(region_size);
     gc_regions = gc_side_table_new(gc_region_shift, sizeof *gc_regions);
@@ -41,6 +47,7 @@ void gc_regions_start(size_t region_size) {
 #endif
     dirty = gc_side_table_new(GROUP_SHIFT, sizeof *dirty);
     summary = gc_side_table_new(SUMMARY_SHIFT, sizeof *summary);
+    gc_check_add((struct gc_check){check_sets, check_object});
 }
 
 static size_t region_of(const void *address) {
@@ -146,7 +153,12 @@ void gc_remembered_add(struct gc_slot *slot, gc_ref value) {
 
 void gc_remembered_track(const void *region, size_t limit) {
     regions[region_of(region)].limit = limit;
+    regions[region_of(region)].is_complete = false;
     gc_regions[region_of(region)] = GC_REGION_TRACKED;
+}
+
+void gc_remembered_declare_complete(const void *region) {
+    regions[region_of(region)].is_complete = true;
 }
 
 size_t gc_remembered_dirty_groups(void) {
@@ -195,6 +207,7 @@ static void clean(struct gc_range range, bool keep_marked) {
 }
 
 void gc_remembered_forget_unmarked(struct gc_range range) {
+    GC_ASSERT(gc_world_is_stopped());
     clean(range, true);
 }
 
@@ -215,6 +228,7 @@ void gc_remembered_forget(struct gc_range range) {
 // ---- Scanning
 
 void gc_remembered_prepare(struct gc_range old) {
+    GC_ASSERT(gc_world_is_stopped());
     gc_count("dirty_groups", dirty_groups);
     scanned = old;
     incoming.top = incoming.base;
@@ -293,4 +307,64 @@ void gc_remembered_scan(struct gc_worker *worker) {
     size_t count = gc_stack_size(&incoming);
     while (gc_claim(&next_batch, (count + BATCH - 1) / BATCH, &piece))
         scan_incoming(worker, incoming.base + piece * BATCH, gc_min(BATCH, count - piece * BATCH));
+}
+
+// ---- Checking
+
+static int compare_entries(const void *a, const void *b) {
+    uint64_t first = *(const uint64_t *)a, second = *(const uint64_t *)b;
+    return (first > second) - (first < second);
+}
+
+// It sorts the sets, whose order means nothing, for check_slot.
+static void check_sets(bool after_pause) {
+    (void)after_pause;
+    size_t groups = 0;
+    for (size_t i = first_summary(gc_heap); i < end_summary(gc_heap); i++) {
+        for (uint64_t rest = summary[i]; rest; rest &= rest - 1, groups++)
+            GC_VERIFY(dirty[i * 64 + __builtin_ctzll(rest)], "the summary names only dirty groups",
+                      "not from %p on", (void *)(i << SUMMARY_SHIFT));
+    }
+    GC_VERIFY(groups == dirty_groups, "the dirty groups are counted", "%zu, of %zu",
+              (size_t)dirty_groups, groups);
+    for (size_t i = region_of(gc_heap.start); i <= region_of(gc_heap.end - 1); i++) {
+        struct gc_stack *set = &regions[i].set;
+        if (gc_stack_size(set) == 0)
+            continue;
+        GC_VERIFY(gc_regions[i] & GC_REGION_TRACKED, "only a tracked region has a remembered set",
+                  "the one at %p has %zu slots", (void *)(i << gc_region_shift),
+                  gc_stack_size(set));
+        qsort(set->base, gc_stack_size(set), sizeof *set->base, compare_entries);
+    }
+}
+
+static bool is_dirty(const struct gc_slot *slot) {
+    size_t group = (uintptr_t)slot >> GROUP_SHIFT;
+    return (summary[group / 64] >> group % 64 & 1) &&
+           (dirty[group] >> (uintptr_t)slot / sizeof *slot % 64 & 1);
+}
+
+static bool is_in_set(const struct gc_slot *slot, const struct gc_stack *set) {
+    uint64_t entry = gc_span(slot, regions[region_of(slot)].life);
+    return set->base &&
+           bsearch(&entry, set->base, gc_stack_size(set), sizeof entry, compare_entries);
+}
+
+static void check_slot(struct gc_slot *slot, void *object) {
+    char *value = gc_address(gc_slot_get(slot));
+    const struct region *target = &regions[region_of(value)];
+    if (gc_region_flags(value) & GC_REGION_YOUNG)
+        GC_VERIFY(is_dirty(slot), "an old slot that leads to a young object is remembered",
+                  "slot %p of object %p leads to %p; a write barrier may have missed it",
+                  (void *)slot, object, value);
+    else if (gc_region_flags(value) & GC_REGION_TRACKED && target->is_complete)
+        GC_VERIFY(region_of(slot) == region_of(value) || is_dirty(slot) ||
+                      is_in_set(slot, &target->set),
+                  "an old slot that leads into a tracked region is remembered",
+                  "slot %p of object %p leads to %p", (void *)slot, object, value);
+}
+
+static void check_object(gc_ref object) {
+    if (!(gc_region_flags(gc_address(object)) & GC_REGION_YOUNG))
+        gc_for_each_slot(object, check_slot, gc_address(object));
 }

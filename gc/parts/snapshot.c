@@ -323,9 +323,12 @@ void gc_snapshot_abandon(void) {
     set_marking(false);
 }
 
+// Grains past the snapshot still have the figures of earlier cycles.
 size_t gc_snapshot_live_bytes(struct gc_range grains) {
     size_t words = 0;
-    for (size_t grain = grain_of(grains.start); grain * GC_GRAIN < (uintptr_t)grains.end; grain++)
+    size_t end =
+        gc_min((uintptr_t)grains.end, (uintptr_t)gc_address(snapshot.first + snapshot.words));
+    for (size_t grain = grain_of(grains.start); grain * GC_GRAIN < end; grain++)
         words += live_words[grain];
     return words * GC_ALIGNMENT;
 }

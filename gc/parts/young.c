@@ -11,6 +11,7 @@ struct gc_young gc_young = {
     .max_tenuring_threshold = GC_MAX_AGE,
     .target_survivor_percent = 50,
     .new_ratio = 2,
+    .copy_percent = 100,
 };
 
 static unsigned survivor_ratio = 8;
@@ -18,6 +19,9 @@ static size_t max_size = SIZE_MAX, pretenure_size;
 // A running average of the bytes that a minor collection promotes, and of how far that was
 // exceeded.
 static double promoted_mean, promoted_deviation;
+// The largest share of the young objects that has survived a minor collection lately. At first, all
+// may.
+static double survival_peak = 1;
 
 static bool parse_young_size(const char *option, struct gc_error *error) {
     if (!gc_parse_size(option + strlen("-Xmn"), &gc_young.min_size) || gc_young.min_size == 0)
@@ -39,6 +43,8 @@ const struct gc_option gc_young_options[] = {
      .help = "the ages that fill a survivor past this percentage are promoted (50)"},
     {"PretenureSizeThreshold", .size = &pretenure_size,
      .help = "larger objects are allocated in the old space (0: off)"},
+    {"MinorCopyPercent", .number = &gc_young.copy_percent, .min = 1, .max = 100,
+     .help = "collect Eden once this percentage of it is expected to survive (100: when full)"},
     {0},
 };
 
@@ -83,6 +89,7 @@ static void place(struct gc_space *space, size_t start, size_t end) {
 
 void gc_young_resize(size_t young_size, size_t survivor_size) {
     struct gc_space *from = gc_young.from, *to = gc_young.to;
+    GC_ASSERT(gc_young.eden.used == 0 && to->used == 0, "only `from` may hold objects");
     size_t deepest = gc_max(young_size, gc_range_size(gc_young.range));
     if (from->used == 0)
         place(from, survivor_size, 0);
@@ -117,6 +124,26 @@ struct gc_range gc_young_allocate(const struct gc_allocation *allocation) {
 
 struct gc_range gc_young_allocate_in_survivor(const struct gc_allocation *allocation) {
     return allocate_in(gc_young.from, allocation);
+}
+
+// ---- Collecting Eden early
+
+// The work of a minor collection is what survives. While most does, waiting for Eden to fill saves
+// little copying, so the same work can be done in several shorter pauses.
+bool gc_eden_is_due_early(const struct gc_space *eden) {
+    return gc_young.copy_percent < 100 && survival_peak * (double)eden->used >
+                                              (double)eden->capacity / 100 * gc_young.copy_percent;
+}
+
+void gc_note_if_early(const struct gc_space *eden) {
+    if (gc_eden_is_due_early(eden))
+        gc_note("Minor collection with %zuK of Eden free: up to %u%% has survived lately",
+                gc_space_free(eden) >> 10, (unsigned)(100 * survival_peak));
+}
+
+void gc_learn_survival(size_t young_bytes, size_t surviving_bytes) {
+    double share = (double)surviving_bytes / (double)(gc_max(young_bytes, surviving_bytes) + 1);
+    survival_peak = share > survival_peak ? share : survival_peak + (share - survival_peak) / 4;
 }
 
 // ---- Collecting
@@ -157,6 +184,9 @@ struct gc_evacuated gc_young_collect(struct gc_destination old,
                                      unsigned workers) {
     gc_pause_name(GC_PAUSE_YOUNG, "Young");
     struct gc_space *from = gc_young.from, *to = gc_young.to;
+    GC_ASSERT(to->used == 0, "a full collection has followed any failed promotion");
+    size_t young_bytes = gc_young.eden.used + from->used;
+    gc_note_if_early(&gc_young.eden);
     struct gc_evacuated evacuated =
         gc_evacuate(&(struct gc_evacuation){.condemned = gc_young.range,
                                             .survivors = {.space = to},
@@ -168,6 +198,7 @@ struct gc_evacuated gc_young_collect(struct gc_destination old,
     gc_count("survived_bytes", evacuated.survived);
     gc_count("promoted_bytes", evacuated.promoted);
     sample_promotion(evacuated.promoted + evacuated.kept);
+    gc_learn_survival(young_bytes, evacuated.survived + evacuated.promoted);
     if (evacuated.kept > 0) {
         gc_count("promotion_failed_bytes", evacuated.kept);
         gc_note("Promotion failed: %zuK found no room in the old space", evacuated.kept >> 10);
@@ -189,6 +220,7 @@ void gc_young_ranges(struct gc_range ranges[3]) {
 }
 
 void gc_young_emptied(size_t live_bytes) {
+    GC_ASSERT(gc_world_is_stopped());
     // Without a sample here, a high average could rule out minor collections for good.
     if (gc_young.to->used == 0)
         sample_promotion(live_bytes - gc_min(live_bytes, gc_young.to->capacity / 2));

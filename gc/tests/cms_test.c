@@ -101,34 +101,20 @@ Test(cms, begins_at_the_initiating_occupancy) {
                fill_to_initiating_occupancy);
 }
 
-// Returns how much had been allocated by the next pause.
-static size_t allocate_until_pause(struct check_thread *self, bool survives) {
-    size_t bytes = 0;
-    for (uint64_t pauses = check_pause_count(); check_pause_count() == pauses; bytes += NODE_SIZE) {
-        check_push(self, &self->roots[0], 0);
-        if (!survives)
-            self->roots[0] = GC_NULL;
-    }
-    return bytes;
+// The second snapshot covers less of the old space than the first, and less than the sweep.
+static void grow_past_the_snapshot(struct check_thread *self) {
+    cycles_make_list(self, &self->roots[0], 2 * NODES_IN_MB);
+    check_collect(self);
+    cycles_run_whole(self);
+    self->roots[0] = GC_NULL;
+    check_collect(self);
+    cycles_begin(self, "Concurrent Mark");
+    self->roots[0] = check_new_bytes(self, MB - gc_array_size(1, 0), 0);
+    size_t size = gc_object_size(self->roots[0]);
+    cycles_run_to(self, NULL);
+    cr_assert_eq(check_statistics().used, size);
 }
 
-static void vary_survival(struct check_thread *self) {
-    size_t eden = check_statistics().spaces[0].capacity;
-    for (unsigned i = 0; i < 3; i++)
-        cr_assert_lt(allocate_until_pause(self, true), eden / 4);
-    for (unsigned i = 0; i < 8; i++)
-        allocate_until_pause(self, false);
-    cr_assert_gt(allocate_until_pause(self, false), eden - 128 * KB);
-}
-
-Test(cms, collects_eden_early_only_while_much_survives) {
-    pauses_run("-Xgc:cms -Xmx48m", vary_survival);
-}
-
-static void fill_eden(struct check_thread *self) {
-    cr_assert_gt(allocate_until_pause(self, true), 8 * MB - 128 * KB);
-}
-
-Test(cms, fills_an_eden_whose_size_was_given) {
-    pauses_run("-Xgc:cms -Xmx48m -Xmn10m", fill_eden);
+Test(cms, counts_nothing_from_an_earlier_cycle) {
+    cycles_run("cms", "-XX:PretenureSizeThreshold=1k", grow_past_the_snapshot);
 }

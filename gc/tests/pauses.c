@@ -25,14 +25,14 @@ static void add_counters(const struct gc_pause_event *pause) {
         g_hash_table_insert(totals, (char *)it->name, (void *)(pauses_total(it->name) + it->value));
 }
 
-static bool start(const struct gc_start_event *event, bool *wanted, struct gc_error *error) {
+bool pauses_listen(const struct gc_start_event *event, bool *wanted, struct gc_error *error) {
     (void)event, (void)error;
     return *wanted = true;
 }
 
 void pauses_run(const char *options, void (*body)(struct check_thread *self)) {
     static const struct gc_listener listener = {
-        .start = start, .pause = add_counters, .note = add_note};
+        .start = pauses_listen, .pause = add_counters, .note = add_note};
     static char **words;
     g_autofree char *all = g_strconcat("-XX:+VerifyHeap ", options, NULL);
     words = g_strsplit(all, " ", 0);

@@ -3,6 +3,7 @@
 #define GCLAB_TESTS_PAUSES_H
 
 #include <criterion/parameterized.h>
+#include <gclab/listener.h>
 
 #include "check/embedder.h"
 
@@ -14,5 +15,8 @@ void pauses_run(const char *options, void (*body)(struct check_thread *self));
 uint64_t pauses_total(const char *counter);
 // Whether a decision that was logged contains the text.
 bool pauses_noted(const char *text);
+
+// A `start` for a test's own listener.
+bool pauses_listen(const struct gc_start_event *event, bool *wanted, struct gc_error *error);
 
 #endif

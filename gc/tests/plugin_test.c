@@ -162,3 +162,10 @@ Test(check, quotes_the_command_that_replays) {
                                                "\"-XX:Bug=it's $(a)\" -XX:Bug=leak");
     command_expect(outcome, "^replay: .* '-XX:Bug=it'\\\\''s \\$\\(a\\)' -XX:Bug=leak$");
 }
+
+Test(plugins, fragmentation_breaks_no_invariant) {
+    struct outcome outcome = command_run(CHECK "@/obj/gc/tests/plugins/cramped.so");
+    cr_assert_eq(outcome.status, 0, "%s", outcome.text);
+    command_expect(outcome, "^limited shifting-sizes: out of memory through fragmentation$");
+    command_expect(outcome, "^ok +graph-stress$");
+}

@@ -120,11 +120,6 @@ static void note_metadata(const struct gc_end_event *end) {
     metadata_peak = end->metadata_peak_bytes;
 }
 
-static bool listen(const struct gc_start_event *event, bool *wanted, struct gc_error *error) {
-    (void)event, (void)error;
-    return *wanted = true;
-}
-
 // No one runs the finalizers, so all of them stay pending.
 static void flood_of_finalizers(struct check_thread *self) {
     enum { COUNT = 250000 };
@@ -143,7 +138,7 @@ static void flood_of_finalizers(struct check_thread *self) {
 }
 
 Test(refcount, keeps_little_beside_the_heap_for_each_finalizer) {
-    static const struct gc_listener listener = {.start = listen, .end = note_metadata};
+    static const struct gc_listener listener = {.start = pauses_listen, .end = note_metadata};
     gc_register_listener(&listener);
     pauses_run("-Xgc:refcount -Xms16m -Xmx16m -XX:-VerifyHeap", flood_of_finalizers);
 }

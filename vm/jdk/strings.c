@@ -112,7 +112,8 @@ static struct {
 enum { SMALLEST_TABLE = 4096 };
 
 static void rebuild_table(void) {
-    size_t live = 0, capacity = SMALLEST_TABLE;
+    uint64_t start_ns = gc_now();
+    size_t before = table.count, live = 0, capacity = SMALLEST_TABLE;
     for (size_t index = 0; index < table.capacity; index++)
         live += table.entries[index].root && !gc_weak_root_is_cleared(table.entries[index].root);
     while (capacity < 3 * live)
@@ -134,6 +135,9 @@ static void rebuild_table(void) {
     free(table.entries);
     table.entries = entries;
     table.capacity = capacity;
+    // A table that only grows is the program's own work.
+    if (table.count < before)
+        gc_mutator_worked(start_ns, "String Table");
 }
 
 static uint32_t hash_of(struct jdk_string_view view) {

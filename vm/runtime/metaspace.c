@@ -13,12 +13,16 @@
 // A program that makes classes but little other garbage would never collect. So we do, when the
 // weight of the unloadable classes has doubled, starting from this.
 enum { FIRST_THRESHOLD = 8 << 20 };
+// Until a concurrent collector has found dead classes, it is asked again each time that the weight
+// has grown by this part.
+enum { REMINDER_PART = 4 };
 
 struct vm_class_options vm_class_options = {.max_metaspace = SIZE_MAX};
 
 static struct vm_class *permanent, *unloadable;
 static _Atomic uint64_t loaded_count, unloaded_count;
 static atomic_size_t used, peak, unloadable_weight, threshold = FIRST_THRESHOLD;
+static atomic_bool awaits_collector;
 
 static size_t weight_of(const struct vm_class *class) {
     return 2 * sizeof *class + class->file_size;
@@ -48,8 +52,15 @@ void vm_class_enlist(struct vm_class *class) {
         unloadable_weight += weight_of(class);
 }
 
+static void reset_threshold(void) {
+    threshold = MAX(FIRST_THRESHOLD, 2 * unloadable_weight);
+    awaits_collector = false;
+}
+
 void vm_unload_classes(void) {
     VM_CLASSES_LOCKED;
+    uint64_t start_ns = gc_now();
+    size_t weight_before = unloadable_weight;
     for (struct vm_class **link = &unloadable, *class; (class = *link);) {
         if (!gc_weak_root_is_cleared(class->mirror)) {
             link = &class->next;
@@ -65,6 +76,19 @@ void vm_unload_classes(void) {
         vm_class_free(class);
     }
     vm_unload_loaders();
+    if (awaits_collector && unloadable_weight < weight_before)
+        reset_threshold();
+    gc_mutator_worked(start_ns, "Class Unloading");
+}
+
+static void relieve_weight(struct vm_thread *thread) {
+    // These come first, since the classes may be unloaded before this thread runs again.
+    threshold = MAX(threshold, unloadable_weight + unloadable_weight / REMINDER_PART);
+    awaits_collector = true;
+    if (gc_collect_soon(thread->mutator, "Metadata GC Threshold")) {
+        vm_unload_classes();
+        reset_threshold();
+    }
 }
 
 static bool try_charge(struct vm_class *class) {
@@ -85,11 +109,13 @@ bool vm_charge_metaspace(struct vm_thread *thread, struct vm_class *class) {
     if (is_exempt || (unloadable_weight <= threshold && try_charge(class)))
         return true;
     vm_unload_classes();
-    if (unloadable_weight > threshold / 4 * 3 || !try_charge(class)) {
+    if (!try_charge(class)) {
+        // At the limit there is no time to wait for a concurrent collector.
         gc_collect(thread->mutator, "Metadata GC Threshold");
         vm_unload_classes();
-        threshold =
-            FIRST_THRESHOLD / 2 > unloadable_weight ? FIRST_THRESHOLD : 2 * unloadable_weight;
+        reset_threshold();
+    } else if (unloadable_weight > threshold / 4 * 3) {
+        relieve_weight(thread);
     }
     if (!try_charge(class)) {
         gc_collect_last_resort(thread->mutator, "Metadata GC Clear Soft References");

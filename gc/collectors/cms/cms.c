@@ -18,7 +18,7 @@ enum { REMARK_BUDGET_NS = 2000000 };
 // Without statistics to go by, the first cycle begins at this occupancy.
 enum { BOOTSTRAP_PERCENT = 50 };
 
-static unsigned initiating_percent = 92, copy_percent = 20;
+static unsigned initiating_percent = 92;
 static bool occupancy_only, measures_floating_garbage;
 
 // What the latest cycle or compaction left, and whether the heap has been sized for that.
@@ -26,8 +26,6 @@ static size_t live_bytes;
 static bool is_sized = true;
 // The most that a recent minor collection has promoted.
 static size_t promotion_peak;
-// The largest share of the young objects that has survived one lately. At first, all may.
-static double survival_peak = 1;
 
 static size_t young_size(void) {
     return gc_range_size(gc_young.range);
@@ -126,30 +124,17 @@ static void resize_after_minor(const struct gc_request *request) {
 
 // ---- Pauses
 
-// The longest pause is a minor collection, whose work is what survives. While most does, waiting
-// for Eden to fill saves little copying, so the same work is done in several shorter pauses.
 static bool minor_is_due(void) {
-    double expected = survival_peak * (double)gc_young.eden.used;
-    return expected > (double)gc_young.eden.capacity / 100 * copy_percent && !gc_young.min_size &&
+    return gc_eden_is_due_early(&gc_young.eden) &&
            gc_minor_is_likely_to_succeed(gc_space_free(&cms_old));
-}
-
-static void learn_survival(size_t young_bytes, const struct gc_evacuated *evacuated) {
-    double share = (double)(evacuated->survived + evacuated->promoted) / (double)(young_bytes + 1);
-    survival_peak = share > survival_peak ? share : survival_peak + (share - survival_peak) / 4;
 }
 
 // Returns false if promotion has failed.
 static bool collect_minor(void) {
-    size_t young_bytes = gc_young.eden.used + gc_young.from->used;
-    if (minor_is_due())
-        gc_note("Minor collection with %zuK of Eden free: up to %u%% has survived lately",
-                gc_space_free(&gc_young.eden) >> 10, (unsigned)(100 * survival_peak));
     gc_remembered_prepare(gc_space_used(&gc_old));
     struct gc_evacuated evacuated =
         gc_young_collect((struct gc_destination){.take = cms_take, .give_back = cms_give_back},
                          gc_remembered_scan, gc_settings.parallel_threads);
-    learn_survival(young_bytes, &evacuated);
     gc_cycle_count_growth(evacuated.promoted);
     promotion_peak = gc_max(evacuated.promoted, promotion_peak - promotion_peak / 8);
     return evacuated.kept == 0;
@@ -177,6 +162,8 @@ static enum gc_effort collect(const struct gc_request *request) {
     if (request->effort > GC_EFFORT_ORDINARY ||
         !gc_minor_is_likely_to_succeed(gc_space_free(&cms_old)))
         return compact(request);
+    if (request->wants_cycle)
+        gc_cycle_request_thorough();
     if (!collect_minor()) {
         gc_pause_cause("Promotion Failed");
         return compact(request);
@@ -237,8 +224,8 @@ static const struct gc_option options[] = {
      .help = "begin a cycle when the old space is this percentage full (adaptive)"},
     {"UseCMSInitiatingOccupancyOnly", .flag = &occupancy_only,
      .help = "go by that percentage even if it is not given (92)"},
-    {"CMSMinorCopyPercent", .number = &copy_percent, .min = 1, .max = 100,
-     .help = "collect Eden once this percentage of it is expected to survive (20; 100: when full)"},
+    {"CMSMinorCopyPercent", .number = &gc_young.copy_percent, .min = 1, .max = 100,
+     .help = "another name for MinorCopyPercent"},
     {"CMSMeasureFloatingGarbage", .flag = &measures_floating_garbage,
      .help = "find the exact amount in each remark pause, by walking the heap"},
     {.group = gc_young_options},
@@ -258,6 +245,7 @@ static const struct gc_collector cms = {
     .await_memory = gc_cycle_pace,
     .survey = cms_survey,
     .holds = cms_holds,
+    .cycle_is_running = gc_cycle_is_running,
 };
 
 GC_REGISTER_COLLECTOR(cms)

@@ -2,6 +2,7 @@
 
 #include <gclab/free_list.h>
 #include <gclab/snapshot.h>
+#include <gclab/verify.h>
 #include <pthread.h>
 
 // A smaller hole costs more to fill than it is worth. It counts as used until its neighbours die.
@@ -28,10 +29,28 @@ static struct sweep {
     bool is_news;
 } sweep;
 
+static void check_hole(struct gc_range hole, void *context) {
+    (void)context;
+    GC_VERIFY(hole.start >= gc_old.start && hole.end <= gc_space_used(&gc_old).end &&
+                  !gc_range_has(unswept, hole.start),
+              "a hole lies below the frontier, and behind the sweep", "%p does not", hole.start);
+}
+
+static void check_holes(bool after_pause) {
+    (void)after_pause;
+    gc_free_list_check(&holes);
+    gc_free_list_visit(&holes, check_hole, NULL);
+    size_t free = holes.bytes + gc_range_size(unswept) - gc_marked_bytes(unswept);
+    GC_VERIFY(cms_old.used + free == gc_old.used,
+              "what is in use and what is free add up to the frontier",
+              "%zu and %zu bytes, below %zu", (size_t)cms_old.used, free, (size_t)gc_old.used);
+}
+
 bool cms_space_start(struct gc_error *error) {
     if (!gc_generations_start_as(&cms_old, error))
         return false;
     previous_marks = gc_side_table_new(GC_CARD_SHIFT, sizeof *previous_marks);
+    gc_check_add((struct gc_check){.structure = check_holes});
     return true;
 }
 
@@ -125,6 +144,8 @@ void cms_give_back(struct gc_range unused) {
 
 // The holes that there are have no marks, so the sweep finds them again, and joins them up.
 void cms_begin_sweep(void) {
+    GC_ASSERT(!gc_snapshot_is_marking && gc_range_size(unswept) == 0,
+              "a sweep follows the end of marking, and of the sweep before");
     unswept = gc_space_used(&gc_old);
     size_t kept = gc_snapshot_live_bytes(unswept) + black_bytes;
     gc_count("allocated_black_bytes", black_bytes);
@@ -166,6 +187,7 @@ void cms_count_sweep(void) {
 }
 
 void cms_forget_holes(void) {
+    GC_ASSERT(gc_world_is_stopped());
     struct gc_range used = gc_space_used(&gc_old);
     gc_marks_clear(used);
     // With no marks left, this erases the previous ones.
@@ -177,6 +199,7 @@ void cms_forget_holes(void) {
 }
 
 void cms_space_compacted(void) {
+    GC_ASSERT(gc_world_is_stopped());
     cms_old.used = gc_old.used;
 }
 

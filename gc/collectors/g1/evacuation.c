@@ -60,6 +60,8 @@ static void keep(gc_ref object) {
 // ---- The collection set
 
 static void condemn(struct g1_region *region) {
+    GC_ASSERT(gc_region_flags(region->start) & GC_REGION_REMEMBERED,
+              "a region is evacuated only if the slots that lead into it are known");
     gc_stack_push(&collection_set, (uintptr_t)region);
     gc_regions[(uintptr_t)region->start >> gc_region_shift] |= GC_REGION_CONDEMNED;
 }
@@ -112,6 +114,8 @@ static void scan_remembered(struct gc_worker *worker) {
 }
 
 struct g1_outcome g1_evacuate(const struct g1_plan *plan) {
+    GC_ASSERT(plan->old_count == 0 || !gc_snapshot_is_marking,
+              "no old object moves under the marker");
     choose_collection_set(plan);
     survivor_limit = g1_spaces[G1_SURVIVOR].used + plan->survivor_limit;
     failed_bytes = 0;

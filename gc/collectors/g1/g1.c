@@ -93,6 +93,8 @@ static void collect_fully(const struct gc_request *request, size_t waiting) {
 
 static enum gc_effort collect(const struct gc_request *request) {
     size_t waiting = gc_round_up(request->size, g1_region_size);
+    if (request->wants_cycle)
+        gc_cycle_request_thorough();
     if (request->effort == GC_EFFORT_ORDINARY)
         collect_partially(waiting, g1_is_humongous(request->size));
     else
@@ -165,6 +167,7 @@ static const struct gc_collector g1 = {
     .await_memory = gc_cycle_pace,
     .survey = g1_survey,
     .holds = g1_holds,
+    .cycle_is_running = gc_cycle_is_running,
 };
 
 GC_REGISTER_COLLECTOR(g1)

@@ -100,6 +100,7 @@ static void learn_survival(const struct g1_plan *plan, size_t copied_bytes) {
     size_t survived = copied_bytes - gc_min(plan->old_live_bytes, copied_bytes);
     double share = (double)survived / (double)(gc_max(plan->young_bytes, survived) + 1);
     survival = share > survival ? share : survival + (share - survival) / 8;
+    gc_learn_survival(plan->young_bytes, survived);
 }
 
 void g1_learn(const struct g1_plan *plan, const struct g1_outcome *outcome) {
@@ -155,6 +156,8 @@ bool g1_eden_may_grow(void) {
         return false;
     if (used < MIN_EDEN)
         return true;
+    if (gc_eden_is_due_early(&g1_spaces[G1_EDEN]))
+        return false;
     // Humongous objects may have taken the room that Eden was sized for.
     if (expected_survivors(young_bytes()) + g1_region_size > free_up_to_max())
         return false;
@@ -228,6 +231,8 @@ static bool is_tracked(const struct g1_region *region, size_t *unused) {
 }
 
 bool g1_choose_candidates(void) {
+    GC_ASSERT(gc_stack_size(&candidates) == 0,
+              "a cycle begins once the mixed collections are over");
     G1_EACH_REGION(region)
         if (g1_kind_of(region) == G1_OLD && region != g1_current(G1_OLD) &&
             region->live_bytes * 100 < g1_region_size * live_percent)
@@ -243,6 +248,8 @@ bool g1_choose_candidates(void) {
 
 void g1_rank_candidates(void) {
     keep_candidates(is_tracked);
+    for (size_t i = 0; i < gc_stack_size(&candidates); i++)
+        gc_remembered_declare_complete(candidate_at(i)->start);
     sort_candidates();
     candidates_are_ready = gc_stack_size(&candidates) > 0;
     gc_count("candidate_regions", gc_stack_size(&candidates));
@@ -282,6 +289,7 @@ struct g1_plan g1_plan_evacuation(void) {
                            .root_work = dirty_work(),
                            .start_ns = gc_now(),
                            .start_cpu_ns = gc_pause_cpu_time()};
+    gc_note_if_early(&g1_spaces[G1_EDEN]);
     if (candidates_are_ready)
         add_old_regions(&plan);
     gc_note("Collection set: %zuK young, and %zu old regions with %zuK live; %zu candidates left",

@@ -3,6 +3,7 @@
 #include "regions.h"
 
 #include <gclab/snapshot.h>
+#include <gclab/verify.h>
 #include <pthread.h>
 #include <string.h>
 
@@ -134,6 +135,8 @@ void g1_set_eden_capacity(size_t capacity) {
 }
 
 void g1_claim(struct g1_region *region, enum g1_kind kind, char *top) {
+    GC_ASSERT(g1_kind_of(region) >= G1_FREE && kind <= G1_HUMONGOUS,
+              "only a free region is claimed");
     region->top = top;
     g1_spaces[kind].used += gc_range_size(g1_used(region));
     struct gc_range extent = g1_extent(region);
@@ -152,6 +155,7 @@ void g1_claim(struct g1_region *region, enum g1_kind kind, char *top) {
 
 static void leave_space(struct g1_region *region) {
     enum g1_kind kind = g1_kind_of(region);
+    GC_ASSERT(kind <= G1_HUMONGOUS, "the region is in use");
     g1_spaces[kind].used -= gc_range_size(g1_used(region));
     if (kind <= G1_OLD && current[kind] == region)
         current[kind] = NULL;
@@ -159,6 +163,7 @@ static void leave_space(struct g1_region *region) {
 }
 
 void g1_free(struct g1_region *region) {
+    GC_ASSERT(gc_world_is_stopped());
     leave_space(region);
     struct gc_range extent = g1_extent(region);
     for (size_t i = 0; i * g1_region_size < gc_range_size(extent); i++)
@@ -169,6 +174,7 @@ void g1_free(struct g1_region *region) {
 }
 
 void g1_make_old(struct g1_region *region) {
+    GC_ASSERT(gc_world_is_stopped());
     leave_space(region);
     set_kind(region, G1_OLD);
     g1_spaces[G1_OLD].used += gc_range_size(g1_used(region));
@@ -180,6 +186,7 @@ struct g1_region *g1_current(enum g1_kind kind) {
 }
 
 void g1_retire(enum g1_kind kind) {
+    GC_ASSERT(gc_world_is_stopped());
     current[kind] = NULL;
 }
 
@@ -223,6 +230,7 @@ static struct g1_region *choose_free(enum g1_kind kind) {
 }
 
 struct gc_range g1_take(enum g1_kind kind, size_t size, size_t wanted, bool may_grow) {
+    GC_ASSERT(kind <= G1_OLD && !g1_is_humongous(size) && size <= wanted);
     struct gc_range room = {0};
     pthread_mutex_lock(&lock);
     if (room_in(current[kind]) < size) {
@@ -275,10 +283,55 @@ struct gc_range g1_take_humongous(size_t size) {
         g1_claim(region, G1_HUMONGOUS, region->start + size);
         g1_set_capacity(capacity);
         gc_remembered_track(region->start, HUMONGOUS_SET_LIMIT);
+        gc_remembered_declare_complete(region->start);
         room = g1_used(region);
     }
     pthread_mutex_unlock(&lock);
     return room;
+}
+
+// ---- Checking
+
+// `covered` is where the extent of the latest region that is not a tail ends.
+static void check_region(const struct g1_region *region, const char *covered) {
+    size_t index = region - g1_regions, used = gc_range_size(g1_used(region));
+    enum g1_kind kind = g1_kind_of(region);
+    unsigned flags = gc_region_flags(region->start);
+    size_t most = kind == G1_HUMONGOUS ? SIZE_MAX / 2 : kind < G1_HUMONGOUS ? g1_region_size : 0;
+    GC_VERIFY(used <= most && (kind != G1_HUMONGOUS || g1_is_humongous(used)),
+              "a region holds as much as its kind allows", "region %zu of kind %d has %zu bytes",
+              index, kind, used);
+    GC_VERIFY((kind == G1_TAIL) == (region->start < covered),
+              "the tails are the regions that a humongous object reaches into",
+              "region %zu is of kind %d", index, kind);
+    GC_VERIFY(!(flags & GC_REGION_YOUNG) == (kind >= G1_OLD) &&
+                  (g1_is_old(region) || !(flags & GC_REGION_TRACKED)) &&
+                  !(flags & GC_REGION_CONDEMNED) && !region->kept,
+              "a region's flags agree with its kind", "region %zu of kind %d has flags %#x", index,
+              kind, flags);
+}
+
+static void check_regions(bool after_pause) {
+    (void)after_pause;
+    size_t found[G1_ABSENT + 1] = {[G1_ABSENT] = region_count - high_water};
+    size_t used[G1_ABSENT + 1] = {0};
+    const char *covered = gc_heap.start;
+    G1_EACH_REGION(region) {
+        check_region(region, covered);
+        if (g1_kind_of(region) != G1_TAIL)
+            covered = g1_extent(region).end;
+        found[g1_kind_of(region)]++;
+        used[g1_kind_of(region)] += gc_range_size(g1_used(region));
+    }
+    for (enum g1_kind kind = G1_EDEN; kind <= G1_ABSENT; kind++) {
+        GC_VERIFY(found[kind] == counts[kind], "the region table counts each kind",
+                  "it says %zu of kind %d, and has %zu", (size_t)counts[kind], kind, found[kind]);
+        GC_VERIFY(kind > G1_HUMONGOUS || used[kind] == g1_spaces[kind].used,
+                  "a space has in use what its regions have", "%s says %zu, and has %zu",
+                  g1_spaces[kind].name, (size_t)g1_spaces[kind].used, used[kind]);
+        GC_VERIFY(kind > G1_OLD || !current[kind] || g1_kind_of(current[kind]) == kind,
+                  "a region is filled with objects of its own kind", "not for kind %d", kind);
+    }
 }
 
 // ---- Starting
@@ -326,5 +379,6 @@ bool g1_regions_start(struct gc_error *error) {
         gc_space_register(&g1_spaces[kind]);
     }
     g1_set_capacity(gc_settings.initial_heap);
+    gc_check_add((struct gc_check){.structure = check_regions});
     return true;
 }

@@ -1,5 +1,7 @@
 #include "lines.h"
 
+#include <gclab/verify.h>
+
 enum { LINES = BLOCK_SIZE / LINE_SIZE, LARGE_SIZE = BLOCK_SIZE / 4 };
 
 // The marks of one line's words.
@@ -11,11 +13,33 @@ struct lines_census lines_census;
 static struct gc_stack recyclable;
 static _Atomic size_t recycled;
 
+// Marks change only in pauses, so what the last sweep found is still so.
+static void check_lines(bool after_pause) {
+    (void)after_pause;
+    struct gc_range heap = gc_blocks_extent();
+    size_t total = 0;
+    for (char *start = heap.start; start < heap.end; start += BLOCK_SIZE) {
+        const struct block *block = lines_block_of(start);
+        size_t marked = gc_marked_bytes((struct gc_range){start, start + BLOCK_SIZE});
+        GC_VERIFY(marked == 0 || gc_block_is_taken(start), "a free block has no line in use",
+                  "block %p has %zu marked bytes", start, marked);
+        GC_VERIFY(block->marked_bytes == marked, "a block counts the marked bytes in its lines",
+                  "block %p says %u, and has %zu", start, block->marked_bytes, marked);
+        total += marked;
+    }
+    GC_VERIFY(total == lines_census.marked, "the census counts the marked bytes",
+              "it says %zu, and there are %zu", lines_census.marked, total);
+    for (const uint64_t *block = recyclable.base; block < recyclable.top; block++)
+        GC_VERIFY(gc_block_is_taken((char *)*block), "a block that is recycled is not free as well",
+                  "block %p is", (char *)*block);
+}
+
 bool lines_start(struct gc_error *error) {
     if (!gc_blocks_start("Blocks", BLOCK_SIZE, error))
         return false;
     gc_marks_start();
     lines_blocks = gc_side_table_new(BLOCK_SHIFT, sizeof *lines_blocks);
+    gc_check_add((struct gc_check){.structure = check_lines});
     return true;
 }
 
@@ -48,6 +72,7 @@ static bool advance(struct lines_allocator *allocator) {
 }
 
 static struct gc_range bump(struct gc_range *range, size_t size) {
+    GC_ASSERT(size <= gc_range_size(*range));
     range->start += size;
     return (struct gc_range){range->start - size, range->start};
 }

@@ -151,6 +151,7 @@ static void settle_cells(size_t size) {
 }
 
 void births_settle(void) {
+    GC_ASSERT(gc_world_is_stopped());
     for (size_t size = GC_ALIGNMENT; size <= GC_MAX_CELL_SIZE; size += GC_ALIGNMENT)
         settle_cells(size);
     for (uint64_t object, size; gc_stack_pop(&larger, &object) && gc_stack_pop(&larger, &size);)

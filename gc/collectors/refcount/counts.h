@@ -25,6 +25,11 @@ uint32_t counts_refill(gc_ref object, uint32_t word);
 // For an object that is freed whatever its count.
 void counts_forget(gc_ref object);
 
+void counts_for_each_resident(void (*visit)(gc_ref object, void *context), void *context);
+
+// For -XX:+VerifyHeap. `recount` passes the object of each reference that counts to `tally`.
+void counts_check(void (*recount)(void (*tally)(gc_ref object)));
+
 GC_INLINE bool counts_is_positive(gc_ref object) {
     return gc_type_word(object) & COUNT_POSITIVE;
 }
@@ -40,6 +45,7 @@ GC_INLINE bool counts_increment(gc_ref object) {
 
 // Returns true if the count is now zero.
 GC_INLINE bool counts_decrement(gc_ref object) {
+    GC_ASSERT(counts_is_positive(object), "no count goes below zero");
     uint32_t word = gc_type_word(object) - COUNT_ONE;
     if (GC_UNLIKELY((word & (COUNT_MASK | COUNT_SPILLED)) == COUNT_SPILLED))
         word = counts_refill(object, word);

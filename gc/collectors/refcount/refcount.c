@@ -11,6 +11,7 @@
 // counted objects, `held` and the holdings, and every reachable object's is above zero.
 #include <gclab/blocks.h>
 #include <gclab/slot_log.h>
+#include <gclab/verify.h>
 
 #include "arena.h"
 #include "births.h"
@@ -236,6 +237,7 @@ static void process_references_by_counts(void) {
 }
 
 static size_t free_resident(gc_ref object) {
+    GC_ASSERT(counts_is_resident(object), "an object is freed once");
     size_t size = gc_object_size(object);
     counts_toggle_resident(object);
     resident_bytes -= size;
@@ -363,15 +365,54 @@ static enum gc_effort collect(const struct gc_request *request) {
     return clears_soft ? GC_EFFORT_LAST_RESORT : GC_EFFORT_COMPLETE;
 }
 
+// ---- Looking inside
+
+struct survey {
+    gc_survey_visitor *visit;
+    void *context;
+};
+
+static void survey_resident(gc_ref object, void *context) {
+    const struct survey *survey = context;
+    size_t size = gc_object_size(object);
+    survey->visit(&gc_blocks_space,
+                  (struct gc_range){gc_address(object), gc_address(object) + size}, size,
+                  survey->context);
+}
+
 static void survey(gc_survey_visitor *visit, void *context) {
-    struct gc_range heap = gc_blocks_extent();
-    for (size_t word = gc_ref_at(heap.start) / 64; gc_address(word * 64) < heap.end; word++)
-        for (uint64_t bits = counts_residents[word]; bits; bits &= bits - 1) {
-            gc_ref object = word * 64 + __builtin_ctzll(bits);
-            size_t size = gc_object_size(object);
-            visit(&gc_blocks_space,
-                  (struct gc_range){gc_address(object), gc_address(object) + size}, size, context);
-        }
+    counts_for_each_resident(survey_resident, &(struct survey){visit, context});
+}
+
+struct recount {
+    void (*tally)(gc_ref object);
+    size_t bytes;
+};
+
+static void recount_slot(struct gc_slot *slot, void *recount) {
+    if (gc_slot_get(slot))
+        ((struct recount *)recount)->tally(gc_slot_get(slot));
+}
+
+static void recount_resident(gc_ref object, void *recount) {
+    ((struct recount *)recount)->bytes += gc_object_size(object);
+    for_each_child(object, recount_slot, recount);
+}
+
+static void recount_all(void (*tally)(gc_ref object)) {
+    struct recount recount = {.tally = tally};
+    counts_for_each_resident(recount_resident, &recount);
+    GC_VERIFY(recount.bytes == resident_bytes, "the residents' bytes are counted", "%zu, of %zu",
+              resident_bytes, recount.bytes);
+    holdings_for_each(tally);
+    for (const uint64_t *object = held.base; object < held.top; object++)
+        tally(*object);
+}
+
+// Before a pause, the counts have not caught up with the mutators.
+static void check_counts(bool after_pause) {
+    if (after_pause)
+        counts_check(recount_all);
 }
 
 static bool holds(gc_ref object) {
@@ -381,6 +422,7 @@ static bool holds(gc_ref object) {
 static bool start(struct gc_error *error) {
     if (!arena_start(error))
         return false;
+    gc_check_add((struct gc_check){.structure = check_counts});
     gc_marks_start();
     counts_start();
     gc_slot_log_start();

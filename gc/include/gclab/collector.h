@@ -40,6 +40,8 @@ struct gc_request {
     bool clear_soft;
     // The size of the object that did not fit, or zero.
     size_t size;
+    // Asks a collector that has `cycle_is_running` to begin a cycle as soon as it can.
+    bool wants_cycle;
 };
 
 struct gc_allocation {
@@ -98,6 +100,9 @@ struct gc_collector {
     void (*flush)(struct gc_mutator *mutator);
     // Runs when `allocate` has failed. Returns true to retry instead of collecting.
     bool (*await_memory)(struct gc_mutator *mutator, size_t size);
+    // For a collector that traces the whole heap beside the mutators. gc_collect_soon then asks
+    // for an ordinary collection that `wants_cycle`, in place of a complete one.
+    bool (*cycle_is_running)(void);
 
     // These surround every store, exchange, array copy and clone, slot by slot.
     void (*before_store)(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot);

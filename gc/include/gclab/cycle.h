@@ -47,6 +47,9 @@ struct gc_occupancy {
 bool gc_cycle_is_due(const struct gc_occupancy *occupancy);
 // Has the next minor collection begin a cycle.
 void gc_cycle_request(void);
+// The same, for a request that `wants_cycle`, just before that minor collection. A cycle takes the
+// survivors to be alive, so this has them all promoted.
+void gc_cycle_request_thorough(void);
 
 // ---- Pacing: short stalls, while the cycle catches up, are better than a full collection
 

@@ -35,4 +35,7 @@ size_t gc_free_list_largest(const struct gc_free_list *list);
 void gc_free_list_visit(const struct gc_free_list *list,
                         void (*visit)(struct gc_range chunk, void *context), void *context);
 
+// For a check function (verify.h): aborts unless the list is sound.
+void gc_free_list_check(const struct gc_free_list *list);
+
 #endif

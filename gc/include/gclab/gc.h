@@ -211,6 +211,18 @@ void gc_collect(struct gc_mutator *mutator, const char *cause);
 // The same, but it clears soft references too: the last resort when some other memory runs out.
 void gc_collect_last_resort(struct gc_mutator *mutator, const char *cause);
 
+// Asks for a trace of the whole heap, on behalf of memory beside it that only such a trace frees.
+// Returns true if that is over, as after gc_collect. A concurrent collector only sets about it, and
+// returns false; ask again if the need goes on growing. Safepoint.
+bool gc_collect_soon(struct gc_mutator *mutator, const char *cause);
+
+// Nanoseconds since the heap started.
+uint64_t gc_now(void);
+// Reports collection work or waiting that this mutator began at `start_ns` and has just ended, such
+// as sweeping or clearing a table of dead entries. Over a millisecond, it is logged as a stall; all
+// the reports that one allocation leads to count together. `cause` is a string constant.
+void gc_mutator_worked(uint64_t start_ns, const char *cause);
+
 // Visits each reachable object once. Only inside gc_with_world_stopped.
 void gc_walk_heap(void (*visit)(gc_ref object, size_t size, void *context), void *context);
 // Visits what gc_root_new holds. Only inside gc_with_world_stopped.

@@ -46,6 +46,11 @@ struct gc_concurrent_event {
     uint64_t start_ns, duration_ns, cpu_ns;
 };
 
+// A gc_with_world_stopped. Its time is also in `mutator_gc_ns` or in a stall.
+struct gc_stop_event {
+    uint64_t start_ns, duration_ns, safepoint_ns;
+};
+
 struct gc_end_event {
     uint64_t time_ns, allocated_bytes, mutator_gc_ns, concurrent_cpu_ns;
     size_t metadata_peak_bytes;
@@ -76,6 +81,8 @@ struct gc_listener {
 
     // Comes with each gc_report_out_of_memory, in turn with `pause` and its kin.
     void (*out_of_memory)(uint64_t time_ns);
+    // So does this, with each gc_with_world_stopped.
+    void (*stop)(const struct gc_stop_event *event);
 };
 
 #define GC_REGISTER_LISTENER(descriptor)                                                           \

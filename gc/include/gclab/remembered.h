@@ -72,6 +72,8 @@ void gc_remember_traced(struct gc_worker *worker, struct gc_slot *slot, gc_ref v
 // Starts a region's set, which is given up if it passes `limit` slots. The caller sees to the slots
 // that point there already.
 void gc_remembered_track(const void *region, size_t limit);
+// Says that it has, so that -XX:+VerifyHeap holds the set to that.
+void gc_remembered_declare_complete(const void *region);
 
 // How many groups of 64 slots hold dirty ones; for predicting a pause.
 size_t gc_remembered_dirty_groups(void);

@@ -1,5 +1,6 @@
 // What a collector tells the logs. The core times pauses and measures spaces by itself.
-// All names must be string constants.
+// gc.h has gc_now and gc_mutator_worked, which embedders need too. All names must be string
+// constants.
 #ifndef GCLAB_REPORT_H
 #define GCLAB_REPORT_H
 
@@ -7,8 +8,6 @@
 
 #include "gc.h"
 
-// Nanoseconds since the heap started.
-uint64_t gc_now(void);
 // Any of the system's clocks, in nanoseconds.
 uint64_t gc_read_clock(clockid_t clock);
 
@@ -42,9 +41,5 @@ struct gc_timer {
 // processor time includes that of gc_workers_run_concurrently.
 struct gc_timer gc_concurrent_begin(const char *name);
 void gc_concurrent_end(const struct gc_timer *timer);
-
-// Reports collection work or waiting that a mutator began at `start_ns`, outside any pause, and
-// has just ended. Over a millisecond, it is logged as a stall.
-void gc_mutator_worked(uint64_t start_ns, const char *cause);
 
 #endif

@@ -19,6 +19,8 @@ extern struct gc_young {
     unsigned new_ratio;
     // -Xmn or -XX:NewSize, or zero.
     size_t min_size;
+    // -XX:MinorCopyPercent.
+    unsigned copy_percent;
 } gc_young;
 
 // -Xmn, NewRatio, SurvivorRatio and the rest, to include as a group.
@@ -48,6 +50,13 @@ struct gc_range gc_young_allocate_in_survivor(const struct gc_allocation *alloca
 bool gc_promotion_is_likely_to_fit(size_t free_bytes);
 // The same, and there is an Eden to collect.
 bool gc_minor_is_likely_to_succeed(size_t free_bytes);
+
+// Whether -XX:MinorCopyPercent wants Eden collected before it is full; `allocate` then fails.
+bool gc_eden_is_due_early(const struct gc_space *eden);
+// For a minor collection other than gc_young_collect, which does both: the first as it begins, and
+// the second when it is over.
+void gc_note_if_early(const struct gc_space *eden);
+void gc_learn_survival(size_t young_bytes, size_t surviving_bytes);
 
 // A minor collection. `old_roots` is the evacuation's `more_roots`. If the result has `kept` bytes,
 // promotion has failed: all three spaces hold objects, and a full collection has to follow.

@@ -91,6 +91,8 @@ static jint destroy(JavaVM *vm) {
         if (vm_initialize_class(thread, shutdown->holder))
             vm_call(thread, shutdown, NULL);
         thread->exception = GC_NULL;
+        // The program is over, so this last stop is no part of its figures.
+        gc_finish();
         gc_with_world_stopped(thread->mutator, suspend_daemons, thread);
     }
     is_destroyed = true;

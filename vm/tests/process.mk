@@ -4,7 +4,7 @@ PROCESS := $(BUILD)/tests/process
 HEAP_READER := /usr/share/visualvm/visualvm/modules/org-graalvm-visualvm-lib-jfluid-heap.jar
 $(call flags_for,vm/tests/process/,$(call library_flags,glib-2.0))
 
-$(PROCESS)/test: $(call objects,$(addprefix vm/tests/process/,run.c launcher.c tools.c))
+$(PROCESS)/test: $(call objects,$(addprefix vm/tests/process/,run.c launcher.c tools.c upkeep.c))
 	@mkdir -p $(@D)
 	@$(LINK) $^ -lcriterion -lglib-2.0 -o $@
 

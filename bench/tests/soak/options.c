@@ -12,6 +12,7 @@ static const struct choice {
     bool common;
 } choices[] = {
     {"ParallelGCThreads", 1, 8, true},
+    {"ConcGCThreads", 1, 4, true},
     {"MaxGCPauseMillis", 1, 50, true},
     {"GCTimeRatio", 1, 99, true},
     {"AlwaysPreTouch", .common = true},
@@ -24,7 +25,7 @@ static const struct choice {
     {"UseAdaptiveSizePolicy", .common = false},
     {"CMSInitiatingOccupancyFraction", 1, 95, false},
     {"InitiatingHeapOccupancyPercent", 1, 95, false},
-    {"CMSMinorCopyPercent", 5, 100, false},
+    {"MinorCopyPercent", 5, 100, false},
     {"CMSMeasureFloatingGarbage", .common = false},
     {"G1UseAdaptiveIHOP", .common = false},
     {"G1HeapRegionSize", 64 << 10, 256 << 10, false},

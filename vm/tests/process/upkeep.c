@@ -1,0 +1,20 @@
+// The VM's share of collecting: what it asks of a collector, and what the log says of its own work.
+#include "run.h"
+
+#define CHURN(options, what) "\"$JAVA\" -Xms256m -Xmx256m -Xlog:gc " options " Churn " what
+
+TestSuite(upkeep, .init = enter_folder, .fini = leave_folder);
+
+Test(upkeep, class_churn_begins_a_concurrent_cycle) {
+    CHECK(CHURN("-Xgc:g1", "classes") " >log && ! grep 'Pause Full' log && cat log", 0,
+          "Concurrent Start\\) \\(Metadata GC Threshold");
+    CHECK(CHURN("-Xgc:cms", "classes") " >log && ! grep 'Pause Full' log && cat log", 0,
+          "Initial Mark \\(Metadata GC Threshold");
+}
+
+// Each clears so much at once that no machine does it within a millisecond.
+Test(upkeep, is_timed) {
+    CHECK(CHURN("-XX:MetaspaceSize=64m", "classes"), 0, "Pause Full \\(Metadata GC Threshold",
+          "Pause Stall \\(Class Unloading");
+    CHECK(CHURN("", "strings"), 0, "Pause Stall \\(String Table");
+}

@@ -3,13 +3,10 @@
 #include <criterion/criterion.h>
 #include <gclab/blocks.h>
 #include <glib.h>
-#include <stdio.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "collectors/g1/regions.h"
 #include "collectors/refcount/counts.h"
+#include "command.h"
 #include "cycles.h"
 
 typedef void corruption(struct check_thread *self);
@@ -37,31 +34,21 @@ static void corrupt_and_pause(struct check_thread *self) {
     cycles_minor(self);
 }
 
-// Returns what the run printed.
-static char *run_with(const char *collector, corruption *corrupt) {
-    FILE *errors = tmpfile();
-    planted = corrupt;
-    pid_t child = fork();
-    if (child == 0) {
-        dup2(fileno(errors), STDERR_FILENO);
-        setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-        pauses_run(g_strdup_printf("-Xgc:%s -Xms16m -Xmx16m", collector), corrupt_and_pause);
-        _exit(0);
-    }
-    int status;
-    cr_assert_eq(waitpid(child, &status, 0), child);
-    char text[4096] = "";
-    cr_assert_geq(pread(fileno(errors), text, sizeof text - 1, 0), 0);
-    fclose(errors);
-    cr_assert_eq(status != 0, corrupt != NULL, "%s: status %#x\n%s", collector, status, text);
-    return g_strdup(text);
+static void run_heap(void *options) {
+    pauses_run(options, corrupt_and_pause);
 }
 
 static void expect_caught(const char *collector, corruption *corrupt, const char *invariant) {
-    g_free(run_with(collector, NULL));
-    g_autofree char *text = run_with(collector, corrupt);
-    g_autofree char *expected = g_strconcat("broken invariant: ", invariant, NULL);
-    cr_assert(strstr(text, expected), "%s: %s", collector, text);
+    g_autofree char *options = g_strdup_printf("-Xgc:%s -Xms16m -Xmx16m", collector);
+    planted = NULL;
+    struct outcome outcome = command_fork(run_heap, options);
+    cr_assert_eq(outcome.status, 0, "%s: %s", collector, outcome.text);
+
+    planted = corrupt;
+    outcome = command_fork(run_heap, options);
+    cr_assert_neq(outcome.status, 0, "%s", collector);
+    g_autofree char *expected = g_strconcat("^broken invariant: ", invariant, NULL);
+    command_expect(outcome, expected);
 }
 
 static void lose_a_block(struct check_thread *self) {

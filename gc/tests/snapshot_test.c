@@ -5,12 +5,9 @@
 #include <gclab/cycle.h>
 #include <gclab/snapshot.h>
 #include <glib.h>
-#include <stdio.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "check/scenarios.h"
+#include "command.h"
 #include "cycles.h"
 
 enum { LENGTH = 1000 };
@@ -30,30 +27,28 @@ static bool start_damaged(struct gc_error *error) {
     return started;
 }
 
+struct trial {
+    const char *name, *options;
+    scenario *body;
+};
+
+static void run_variant(void *context) {
+    const struct trial *trial = context;
+    static struct gc_collector variant;
+    original = gc_find_collector(trial->name, &(struct gc_error){0});
+    variant = *original;
+    variant.name = "variant";
+    variant.start = start_damaged;
+    gc_register_collector(GC_INTERFACE_VERSION, &variant);
+    cycles_run("variant", trial->options, trial->body);
+}
+
 // Returns what the scenario printed on failing, or null.
 static char *failure_of(const char *name, sabotage *chosen, const char *options, scenario *body) {
-    FILE *errors = tmpfile();
-    pid_t child = fork();
-    if (child == 0) {
-        static struct gc_collector variant;
-        original = gc_find_collector(name, &(struct gc_error){0});
-        damage = chosen;
-        variant = *original;
-        variant.name = "variant";
-        variant.start = start_damaged;
-        gc_register_collector(GC_INTERFACE_VERSION, &variant);
-        dup2(fileno(errors), STDERR_FILENO);
-        setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-        alarm(300);
-        cycles_run("variant", options, body);
-        _exit(0);
-    }
-    int status;
-    cr_assert_eq(waitpid(child, &status, 0), child);
-    char text[4096] = "";
-    cr_assert_geq(pread(fileno(errors), text, sizeof text - 1, 0), 0);
-    fclose(errors);
-    return status ? g_strdup_printf("%s: status %#x\n%s", name, status, text) : NULL;
+    damage = chosen;
+    struct outcome outcome = command_fork(run_variant, &(struct trial){name, options, body});
+    return outcome.status ? g_strdup_printf("%s: status %d\n%s", name, outcome.status, outcome.text)
+                          : NULL;
 }
 
 static void expect_sound(const char *options, scenario *body) {

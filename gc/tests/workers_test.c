@@ -112,3 +112,24 @@ Test(cms, marks_with_conc_gc_threads) {
 Test(g1, marks_with_conc_gc_threads) {
     cycles_run("g1", "-XX:ConcGCThreads=3", mark_with_three_threads);
 }
+
+static void abandon_cycles(struct check_thread *self) {
+    enum { COUNT = 200000 };
+    self->roots[0] = check_new_refs(self, COUNT);
+    for (uint32_t i = 0; i < COUNT; i++)
+        check_put(self, &self->roots[0], i, i);
+    for (uint32_t round = 0; round < 10; round++) {
+        // The marking is under way, or nearly over, when the array's objects move.
+        gc_store(self->mutator, self->roots[0], gc_element_offset(round), GC_NULL);
+        cr_assert_not(gc_collect_soon(self->mutator, "Test"));
+        usleep(300 * round);
+        check_collect(self);
+    }
+    cycles_run_whole(self);
+    for (uint32_t i = 10; i < COUNT; i++)
+        check_element_is(self, self->roots[0], i, i, "thread root 0 -> [i]");
+}
+
+Test(workers, drop_their_tasks_when_a_cycle_is_abandoned) {
+    cycles_run("cms", "-XX:ConcGCThreads=3", abandon_cycles);
+}

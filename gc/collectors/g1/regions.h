@@ -30,7 +30,7 @@ bool g1_regions_start(struct gc_error *error);
 // No region from this one on is in use.
 struct g1_region *g1_regions_end(void);
 #define G1_EACH_REGION(region)                                                                     \
-    for (struct g1_region *region = g1_regions, *region##_end = g1_regions_end();                  \
+    for (struct g1_region * (region) = g1_regions, *region##_end = g1_regions_end();               \
          (region) < region##_end; (region)++)
 
 enum g1_kind g1_kind_of(const struct g1_region *region);

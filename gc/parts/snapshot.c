@@ -1,6 +1,7 @@
 // Workers beside the mutators mark from stacks of their own, which are empty again before the last
 // pause. Pauses, and steps that one thread takes, use the stack of `sole`.
 #include <gclab/collector.h>
+#include <gclab/references.h>
 #include <gclab/snapshot.h>
 #include <pthread.h>
 #include <string.h>
@@ -15,7 +16,7 @@ enum { QUEUE_SIZE = 16 };
 bool gc_snapshot_is_marking;
 
 static struct gc_snapshot_mode mode;
-static uint32_t marking_flag;
+static uint32_t marking_flag, roots_flag;
 static struct gc_bounds snapshot;
 static bool clears_soft;
 static struct gc_worker sole = {.alone = true};
@@ -64,21 +65,24 @@ void gc_snapshot_keep(struct gc_mutator *mutator, struct gc_slot *first, size_t 
     }
 }
 
-static struct gc_barrier logging(enum gc_hook hook, enum gc_operand operand) {
-    return (struct gc_barrier){
-        .hook = hook,
-        .tests = {gc_if_flag(marking_flag), gc_if_within(operand, &snapshot)},
-        .action = GC_APPEND,
-        .operand = operand,
-        .drain = hand_over};
+static struct gc_barrier logging(enum gc_hook hook, enum gc_operand operand, uint32_t flag) {
+    return (struct gc_barrier){.hook = hook,
+                               .tests = {gc_if_flag(flag), gc_if_within(operand, &snapshot)},
+                               .action = GC_APPEND,
+                               .operand = operand,
+                               .drain = hand_over};
 }
 
 static void add_barriers(void) {
     marking_flag = gc_barrier_flag_new();
-    gc_barrier_add(logging(GC_ON_WEAK_LOAD, GC_VALUE));
+    gc_barrier_add(logging(GC_ON_WEAK_LOAD, GC_VALUE, marking_flag));
+    if (mode.has_short_pauses) {
+        roots_flag = gc_barrier_flag_new();
+        gc_barrier_add(logging(GC_ON_ROOT_LOAD, GC_VALUE, roots_flag));
+    }
     if (mode.stores == GC_SNAPSHOT_NO_STORES)
         return;
-    struct gc_barrier stores = logging(GC_BEFORE_STORE, GC_OLD_VALUE);
+    struct gc_barrier stores = logging(GC_BEFORE_STORE, GC_OLD_VALUE, marking_flag);
     if (mode.stores == GC_SNAPSHOT_WATCHED_STORES) {
         stores.tests[2] = stores.tests[1];
         stores.tests[1] = gc_if_header(GC_OBJECT, GC_WATCHED_BIT);
@@ -90,7 +94,7 @@ static void add_barriers(void) {
 
 static void set_marking(bool marking) {
     gc_snapshot_is_marking = marking;
-    gc_switch_barriers(marking ? marking_flag : 0, marking_flag);
+    gc_switch_barriers(marking ? marking_flag | roots_flag : 0, marking_flag | roots_flag);
 }
 
 // ---- Marking
@@ -239,15 +243,76 @@ bool gc_snapshot_mark_shared(struct gc_worker *worker) {
     return worked;
 }
 
+// Returns whether it is still for this file to look after.
+static bool preclean(gc_ref reference) {
+    bool is_unsettled = is_white(snapshot, gc_slot_acquire(gc_referent_slot(reference)));
+    if (is_unsettled && mode.has_short_pauses)
+        gc_references_discover(reference);
+    return is_unsettled && !mode.has_short_pauses;
+}
+
 bool gc_snapshot_preclean(void) {
     for (size_t work = 0; work < STEP && precleaned < gc_stack_size(&sole.discovered); work++) {
         uint64_t *reference = &sole.discovered.base[precleaned];
-        if (is_white(snapshot, gc_slot_acquire(gc_referent_slot(*reference))))
+        if (preclean(*reference))
             precleaned++;
         else
             *reference = *--sole.discovered.top;
     }
     return gc_snapshot_mark() || precleaned < gc_stack_size(&sole.discovered);
+}
+
+// ---- Roots
+
+static struct gc_root_cursor roots;
+static bool mutators_owe_roots;
+
+static void shade_roots(struct gc_worker *worker, void *context) {
+    (void)context;
+    while (gc_visit_next_roots(&roots, shade_slot, worker))
+        continue;
+    pthread_mutex_lock(&lock);
+    move_items(&worker->tasks, &sole.tasks);
+    pthread_mutex_unlock(&lock);
+}
+
+static void shade_mutator_roots(struct gc_mutator *mutator, void *context) {
+    (void)context;
+    struct gc_worker own = {0};
+    gc_visit_mutator_roots(mutator, roots.range, shade_slot, &own);
+    pthread_mutex_lock(&lock);
+    move_items(&own.tasks, &logged);
+    pthread_mutex_unlock(&lock);
+    gc_stack_free(&own.tasks);
+}
+
+// A pause may abandon the cycle at a safepoint, so each is the last thing in its step.
+bool gc_snapshot_scan_roots(void) {
+    GC_ASSERT(mode.has_short_pauses && gc_snapshot_is_marking);
+    if (mutators_owe_roots) {
+        mutators_owe_roots = false;
+        gc_handshake_finish(gc_current_mutator());
+        return true;
+    }
+    if (gc_visit_next_roots(&roots, shade_slot, &sole))
+        return true;
+    gc_switch_barriers_by_handshake(gc_current_mutator(), 0, roots_flag);
+    return false;
+}
+
+// ---- What references.h asks
+
+static bool is_marked(gc_ref object) {
+    return !is_white(snapshot, object);
+}
+
+static void mark_finalizable(gc_ref object) {
+    mark(object, gc_object_size(object) / GC_ALIGNMENT, true);
+}
+
+static void remember_link(struct gc_slot *slot, gc_ref value) {
+    if (mode.remember)
+        mode.remember(&sole, slot, value);
 }
 
 // ---- The first pause
@@ -257,6 +322,8 @@ void gc_snapshot_start_with(struct gc_snapshot_mode chosen) {
     gc_marks_start();
     live_words = gc_side_table_new(__builtin_ctz(GC_GRAIN), sizeof *live_words);
     add_barriers();
+    if (mode.has_short_pauses)
+        gc_references_start(&(struct gc_judge){is_marked, mark_finalizable, remember_link});
 }
 
 static size_t grain_of(const char *address) {
@@ -270,7 +337,13 @@ void gc_snapshot_take(struct gc_range range, bool clear_soft) {
     precleaned = 0;
     memset(&live_words[grain_of(range.start)], 0,
            (grain_of(range.end + GC_GRAIN - 1) - grain_of(range.start)) * sizeof *live_words);
-    gc_visit_roots(GC_ROOTS_STRONG, range, shade_slot, &sole);
+    mutators_owe_roots = mode.has_short_pauses;
+    roots = (struct gc_root_cursor){.kinds = mutators_owe_roots ? GC_ROOTS_GLOBAL : GC_ROOTS_STRONG,
+                                    .range = range};
+    if (mutators_owe_roots)
+        gc_handshake_defer(shade_mutator_roots, NULL);
+    else
+        gc_workers_run(gc_settings.parallel_threads, shade_roots, NULL);
     set_marking(true);
 }
 
@@ -309,14 +382,21 @@ bool gc_snapshot_finish(uint64_t budget_ns) {
             return false;
         }
     }
-    gc_trace_finish(&(struct gc_tracer){
-        .reach = reach, .survivor = survivor, .remember = mode.remember, .drain = drain});
-    gc_types_cycle_ended();
+    if (mode.has_short_pauses) {
+        while (gc_snapshot_preclean())
+            continue;
+        gc_references_begin(clears_soft);
+    } else {
+        gc_trace_finish(&(struct gc_tracer){
+            .reach = reach, .survivor = survivor, .remember = mode.remember, .drain = drain});
+        gc_types_cycle_ended();
+    }
     set_marking(false);
     return true;
 }
 
 void gc_snapshot_abandon(void) {
+    gc_references_abandon();
     sole.tasks.top = sole.tasks.base;
     sole.discovered.top = sole.discovered.base;
     logged.top = logged.base;

@@ -2,7 +2,8 @@
 #include <gclab/snapshot.h>
 
 void gc_snapshot_start(void) {
-    gc_snapshot_start_with((struct gc_snapshot_mode){GC_SNAPSHOT_NO_STORES, gc_remember_traced});
+    gc_snapshot_start_with(
+        (struct gc_snapshot_mode){.stores = GC_SNAPSHOT_NO_STORES, .remember = gc_remember_traced});
 }
 
 void gc_snapshot_before_store(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot) {

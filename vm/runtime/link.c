@@ -35,6 +35,31 @@ static struct vm_method *missing_method(struct vm_class *class, const struct vm_
                               selected == resolved ? "" : note));
 }
 
+// Of two interfaces that the class has, neither above the other.
+static bool names_first(const struct vm_class *class, const struct vm_class *one,
+                        const struct vm_class *other) {
+    while (class != one && class != other) {
+        unsigned i = 0;
+        while (i < class->interface_count && !vm_is_subtype(class->interfaces[i], one) &&
+               !vm_is_subtype(class->interfaces[i], other))
+            i++;
+        class = i < class->interface_count ? class->interfaces[i] : class->super;
+    }
+    return class == one;
+}
+
+// They were found in the order of a hash table, which the message must not show.
+static struct vm_method *conflicting_methods(struct vm_class *class,
+                                             const struct vm_method *resolved,
+                                             const struct vm_class *one,
+                                             const struct vm_class *other) {
+    bool in_order = names_first(class, one, other);
+    return stand_in(class, resolved, VM_INCOMPATIBLE_CHANGE,
+                    vm_format("Conflicting default methods: %s.%s %s.%s",
+                              (in_order ? one : other)->name, resolved->name,
+                              (in_order ? other : one)->name, resolved->name));
+}
+
 struct vm_method *vm_select_from(struct vm_class *class, struct vm_method *method) {
     struct vm_method *selected = NULL, *rival = NULL;
     for (const struct vm_class *holder = class; holder && !selected; holder = holder->super) {
@@ -46,10 +71,7 @@ struct vm_method *vm_select_from(struct vm_class *class, struct vm_method *metho
     if (!selected)
         selected = vm_lookup_in_interfaces(class, method->name, method->descriptor, &rival);
     if (rival)
-        return stand_in(class, method, VM_INCOMPATIBLE_CHANGE,
-                        vm_format("Conflicting default methods: %s.%s %s.%s",
-                                  selected->holder->name, method->name, rival->holder->name,
-                                  method->name));
+        return conflicting_methods(class, method, selected->holder, rival->holder);
     return selected->access & ACC_ABSTRACT ? missing_method(class, method, selected) : selected;
 }
 

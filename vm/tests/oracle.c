@@ -35,6 +35,7 @@ static const struct variant {
     {"stress", "copying markcompact generational parallel cms g1 immix", "-XX:+VerifyHeap",
      .asserts = true, .stresses = true},
     {"baker", "obj/examples/baker.so", .asserts = true, .stresses = true},
+    {"stale", "obj/gc/tests/plugins/stale.so", .asserts = true, .stresses = true},
     {"stress-unmoved", "marksweep refcount", "-XX:+VerifyHeap", .asserts = true, .stresses = true,
      .only_in_full_run = true},
     {"stress-1-worker", "parallel cms g1 immix", "-XX:+VerifyHeap -XX:ParallelGCThreads=1",
@@ -44,8 +45,12 @@ static const struct variant {
     {"none", "none", .only_in_full_run = true, .never_reclaims = true},
 };
 
-// Allocations between forced collections.
-enum { STRESS_INTERVAL = 20000, APPLICATION_STRESS_INTERVAL = 200000 };
+// Allocations between forced collections. A program that sets no limit on memory makes few objects.
+enum {
+    SMALL_STRESS_INTERVAL = 1000,
+    STRESS_INTERVAL = 20000,
+    APPLICATION_STRESS_INTERVAL = 200000
+};
 enum { MAX_CASES = 256, TIME_LIMIT_SECONDS = 600 };
 
 // Criterion copies it to another process, so it holds no pointer.
@@ -280,7 +285,7 @@ ParameterizedTestParameters(oracle, programs) {
 }
 
 ParameterizedTest(struct oracle_case *test, oracle, programs) {
-    check_case(test, STRESS_INTERVAL);
+    check_case(test, test->needs_reclaiming ? STRESS_INTERVAL : SMALL_STRESS_INTERVAL);
 }
 
 ParameterizedTestParameters(oracle, workloads) {

@@ -213,8 +213,8 @@ static bool start(struct gc_error *error) {
     gc_regions_start(GC_GRAIN);
     flag_young_spaces();
     gc_remembered_add_barrier();
-    gc_snapshot_start_with(
-        (struct gc_snapshot_mode){GC_SNAPSHOT_WATCHED_STORES, gc_remember_traced});
+    gc_snapshot_start_with((struct gc_snapshot_mode){.stores = GC_SNAPSHOT_WATCHED_STORES,
+                                                     .remember = gc_remember_traced});
     gc_cycle_start("CMS marker", cycle);
     return true;
 }

@@ -138,8 +138,8 @@ static bool start(struct gc_error *error) {
     gc_young.tenuring_threshold = gc_young.max_tenuring_threshold;
     gc_compaction_start();
     gc_remembered_add_barrier();
-    gc_snapshot_start_with(
-        (struct gc_snapshot_mode){GC_SNAPSHOT_WATCHED_STORES, gc_remember_traced});
+    gc_snapshot_start_with((struct gc_snapshot_mode){.stores = GC_SNAPSHOT_WATCHED_STORES,
+                                                     .remember = gc_remember_traced});
     g1_policy_start();
     gc_cycle_start("G1 marker", cycle);
     return true;

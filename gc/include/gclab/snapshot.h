@@ -18,6 +18,10 @@ struct gc_snapshot_mode {
     enum { GC_SNAPSHOT_ALL_STORES, GC_SNAPSHOT_WATCHED_STORES, GC_SNAPSHOT_NO_STORES } stores;
     // Optional. As in struct gc_tracer, for the fields that gc_snapshot_finish writes.
     void (*remember)(struct gc_worker *worker, struct gc_slot *slot, gc_ref value);
+    // No pause does work that grows with the roots or the reference objects. The cycle's steps are
+    // then gc_snapshot_scan_roots, marking and precleaning, and after gc_snapshot_finish
+    // gc_references_step (references.h), at whose end the marks are final.
+    bool has_short_pauses;
 };
 
 // Makes the tables and adds the barriers, beside any others. After gc_heap_reserve.
@@ -48,6 +52,8 @@ size_t gc_snapshot_live_bytes(struct gc_range grains);
 
 // ---- On the collector's thread. Each does a little, and returns whether there is more.
 
+// Only with `has_short_pauses`. Safepoint.
+bool gc_snapshot_scan_roots(void);
 bool gc_snapshot_mark(void);
 // The same for several workers at once, as a phase's `shared_step`.
 bool gc_snapshot_mark_shared(struct gc_worker *worker);

@@ -1,0 +1,43 @@
+// options: -Xmx64m
+
+import static support.Support.*;
+
+import java.util.Arrays;
+
+/** Copies, clones and fills that go in pieces, while another thread has the arrays moved. */
+public class LongArrays {
+    static final int LENGTH = 300_001;
+    static volatile boolean stop;
+
+    static void numbers() {
+        long[] numbers = new long[LENGTH];
+        Arrays.setAll(numbers, index -> index * 31L);
+        System.arraycopy(numbers, 0, numbers, 7, LENGTH - 7);
+        System.arraycopy(numbers, 40_000, numbers, 3, LENGTH - 40_000);
+        long[] copy = numbers.clone();
+        Arrays.fill(numbers, 5, LENGTH - 5, -1);
+        show(Arrays.hashCode(copy), Arrays.hashCode(numbers));
+    }
+
+    static void references() {
+        Object[] objects = new Object[LENGTH];
+        for (int index = 0; index < LENGTH; index += 101) objects[index] = "item" + index;
+        System.arraycopy(objects, 0, objects, 70_000, LENGTH - 70_000);
+        System.arraycopy(objects, 9, objects, 2, LENGTH - 9);
+        Object[] copy = objects.clone();
+        objects[LENGTH - 1000] = 1;
+        String[] strings = new String[LENGTH];
+        explain(() -> System.arraycopy(objects, 0, strings, 0, LENGTH));
+        show(Arrays.hashCode(copy), Arrays.hashCode(strings));
+    }
+
+    public static void main(String[] args) throws Exception {
+        Thread mover = start(() -> { while (!stop) churn(1); });
+        for (int round = 0; round < 3; round++) {
+            numbers();
+            references();
+        }
+        stop = true;
+        mover.join();
+    }
+}

@@ -147,10 +147,14 @@ void check_expect_fragmentation(void) {
 // semispace collector that leaks runs out at a half.
 static void stop_if_fragmented(size_t size) {
     struct gc_statistics heap = check_statistics();
-    if (!fragments && (size < 4 * KB || heap.used + size > heap.max / 5 * 2))
+    // Other threads may have allocated much since the collection that failed.
+    size_t live = 0;
+    for (unsigned i = 0; i < heap.space_count; i++)
+        live += heap.spaces[i].used_after_collection;
+    if (!fragments && (size < 4 * KB || live + size > heap.max / 5 * 2))
         return;
     flockfile(stderr);
-    fprintf(stderr, "no room for %zu bytes, with %zu of %zu in use\n", size, heap.used, heap.max);
+    fprintf(stderr, "no room for %zu bytes, with %zu of %zu in use\n", size, live, heap.max);
     _exit(CHECK_LIMITED);
 }
 

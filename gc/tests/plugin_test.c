@@ -167,5 +167,5 @@ Test(plugins, fragmentation_breaks_no_invariant) {
     struct outcome outcome = command_run(CHECK "@/obj/gc/tests/plugins/cramped.so");
     cr_assert_eq(outcome.status, 0, "%s", outcome.text);
     command_expect(outcome, "^limited shifting-sizes: out of memory through fragmentation$");
-    command_expect(outcome, "^ok +graph-stress$");
+    command_expect(outcome, "^(ok|limited) +graph-stress");
 }

@@ -150,6 +150,9 @@ Test(refcount, names_jemalloc_to_a_program_that_lacks_it) {
 }
 
 Test(refcount, works_when_jemalloc_is_to_zero_memory) {
+#ifdef __SANITIZE_ADDRESS__
+    cr_skip_test("jemalloc would zero memory that is still poisoned");
+#endif
     struct outcome outcome = command_run(
         "env MALLOC_CONF=zero:true @/libexec/gclab/gc-tool check refcount --only sizes");
     cr_assert_eq(outcome.status, 0, "%s", outcome.text);

@@ -18,9 +18,11 @@ struct hold {
 struct mutator {
     struct gc_mutator fast;
     // False while it is native or parked at a safepoint. Only then does it count as stopped.
-    atomic_bool running;
+    // It has a word to itself, because a compiler may read the neighbours with one wide load.
+    _Alignas(8) atomic_bool running;
     // The world's lock guards these. `owed` has a bit for each handshake that it has yet to finish.
-    bool parked, has_roots, keeps_polling, is_served, is_leaving;
+    _Alignas(8) bool parked;
+    bool has_roots, keeps_polling, is_served, is_leaving;
     uint8_t owed;
     uint32_t index;
     void *data;

@@ -7,13 +7,15 @@
 #include "runtime/object.h"
 
 STEP(ROOT) {
-    return PRODUCE(VM_REF(gc_root_get(pc->root)));
+    if (GC_UNLIKELY(mutator->sieves.root_loads_call_out))
+        return slow_weak_root(HANDLER_ARGUMENTS);
+    return PRODUCE(VM_REF(gc_slot_acquire(pc->root)));
 }
 
 STEP(WEAK_ROOT) {
     if (GC_UNLIKELY(mutator->sieves.weak_loads_call_out))
         return slow_weak_root(HANDLER_ARGUMENTS);
-    return PRODUCE(VM_REF(gc_root_get(pc->root)));
+    return PRODUCE(VM_REF(gc_slot_acquire(pc->root)));
 }
 
 STEP_INLINE uint64_t load_reference(HANDLER_PARAMETERS, op_handler *next, gc_ref object,
@@ -33,10 +35,14 @@ STEP_INLINE uint64_t store_reference(HANDLER_PARAMETERS, op_handler *next, gc_re
 
 // ---- Fields. Any of them may be read as if it were volatile, which costs nothing on x86-64.
 
-// A static field's op has `a` set if its root is weak, and so may need a barrier.
+// A static field's op has `a` set if its root is weak.
+STEP_INLINE bool needs_root_barrier(const struct cell *pc, const struct gc_mutator *mutator) {
+    return (pc->a & mutator->sieves.weak_loads_call_out) | mutator->sieves.root_loads_call_out;
+}
+
 #define FIND_HOLDER(object)                                                                        \
-    const gc_ref object = form == FORM_STATIC ? gc_root_get(pc->root) : LEFT.ref;                  \
-    REQUIRE(form == FORM_STATIC ? !(pc->a & mutator->sieves.weak_loads_call_out) : (object))
+    const gc_ref object = form == FORM_STATIC ? gc_slot_acquire(pc->root) : LEFT.ref;              \
+    REQUIRE(form == FORM_STATIC ? !needs_root_barrier(pc, mutator) : (object))
 
 #define GET(op, type, wrap)                                                                        \
     STEP(op) {                                                                                     \

@@ -66,13 +66,23 @@ static jint detach(JavaVM *vm) {
     return JNI_OK;
 }
 
-static void suspend_unless_self(struct vm_thread *thread, void *self) {
-    if (thread != self)
-        vm_thread_suspend(thread);
+static void suspend_unless_self(struct gc_mutator *mutator, void *self) {
+    if (gc_mutator_data(mutator) != self)
+        vm_thread_suspend(gc_mutator_data(mutator));
 }
 
-static void suspend_daemons(void *self) {
-    vm_for_each_thread(suspend_unless_self, self);
+static void count_unsuspended(struct vm_thread *thread, void *count) {
+    *(unsigned *)count += !thread->is_suspended && thread != vm_thread_current();
+}
+
+// A handshake misses a thread that has been started and has yet to attach.
+static void suspend_daemons(struct vm_thread *self) {
+    unsigned left;
+    do {
+        gc_handshake_all(self->mutator, suspend_unless_self, self);
+        left = 0;
+        vm_for_each_thread(count_unsuspended, &left);
+    } while (left > 0);
 }
 
 static jint destroy(JavaVM *vm) {
@@ -93,7 +103,7 @@ static jint destroy(JavaVM *vm) {
         thread->exception = GC_NULL;
         // The program is over, so this last stop is no part of its figures.
         gc_finish();
-        gc_with_world_stopped(thread->mutator, suspend_daemons, thread);
+        suspend_daemons(thread);
     }
     is_destroyed = true;
     jdk_finish();

@@ -44,13 +44,13 @@ static union vm_value access_or_throw(struct vm_thread *thread, union vm_value *
 #define ALSO_ACCESS(name, descriptor, function)                                                    \
     VM_REGISTER(UNSAFE, name, descriptor, function##_or_throw, function##_or_decline)
 
-// Starts an intrinsic that can fault unless `is_in_heap`.
-#define ACCESS_IF(is_in_heap, function, name, descriptor)                                          \
+// Starts an intrinsic that can fault unless its object is in the heap.
+#define ACCESS(function, name, descriptor)                                                         \
     static vm_builtin_function function;                                                           \
     static union vm_value function##_or_decline(struct vm_thread *thread,                          \
                                                 union vm_value *arguments) {                       \
-        return (is_in_heap) ? function(thread, arguments)                                          \
-                            : vm_try_access(thread, arguments, function);                          \
+        return arguments[1].ref ? function(thread, arguments)                                      \
+                                : vm_try_access(thread, arguments, function);                      \
     }                                                                                              \
     static union vm_value function##_or_throw(struct vm_thread *thread,                            \
                                               union vm_value *arguments) {                         \
@@ -59,7 +59,6 @@ static union vm_value access_or_throw(struct vm_thread *thread, union vm_value *
     ALSO_ACCESS(name, descriptor, function);                                                       \
     static union vm_value function(__attribute__((unused)) struct vm_thread *thread,               \
                                    union vm_value *arguments)
-#define ACCESS(...) ACCESS_IF(arguments[1].ref, __VA_ARGS__)
 
 // ---- Loads and stores
 
@@ -187,17 +186,55 @@ UNSAFE_INTRINSIC(free_memory, "freeMemory0") {
     return VM_VOID;
 }
 
-ACCESS(set_memory, "setMemory0", NULL) {
+// ---- Filling and copying memory. A long job goes in pieces, with a poll between them.
+
+// It has so many (object, offset) pairs after the receiver, then the number of bytes, then perhaps
+// one more argument.
+static union vm_value access_in_pieces(struct vm_thread *thread, union vm_value *arguments,
+                                       unsigned pairs, vm_builtin_function *access) {
+    unsigned size_index = 1 + 2 * pairs;
+    size_t bytes = arguments[size_index].j;
+    bool backwards = pairs == 2 && place(arguments + 3) > place(arguments + 1);
+    for (size_t done = 0, size; done < bytes && !thread->exception; done += size) {
+        size = vm_next_piece(thread, done, bytes, 1);
+        union vm_value piece[7];
+        memcpy(piece, arguments, (size_index + 2) * sizeof *piece);
+        for (unsigned offset = 2; offset < size_index; offset += 2)
+            piece[offset].j += (int64_t)(backwards ? bytes - done - size : done);
+        piece[size_index].j = (int64_t)size;
+        access_or_throw(thread, piece, access);
+    }
+    return VM_VOID;
+}
+
+#define BULK_ACCESS(function, name, pairs)                                                         \
+    static vm_builtin_function function;                                                           \
+    static union vm_value function##_or_decline(struct vm_thread *thread,                          \
+                                                union vm_value *arguments) {                       \
+        if (arguments[1 + 2 * (pairs)].j > GC_BYTES_BETWEEN_POLLS)                                 \
+            return vm_decline(thread);                                                             \
+        return (pairs) == 1 && arguments[1].ref ? function(thread, arguments)                      \
+                                                : vm_try_access(thread, arguments, function);      \
+    }                                                                                              \
+    static union vm_value function##_or_throw(struct vm_thread *thread,                            \
+                                              union vm_value *arguments) {                         \
+        return access_in_pieces(thread, arguments, pairs, function);                               \
+    }                                                                                              \
+    ALSO_ACCESS(name, NULL, function);                                                             \
+    static union vm_value function(__attribute__((unused)) struct vm_thread *thread,               \
+                                   union vm_value *arguments)
+
+BULK_ACCESS(set_memory, "setMemory0", 1) {
     memset(place(arguments + 1), arguments[4].i, arguments[3].j);
     return VM_VOID;
 }
 
-ACCESS_IF(false, copy_memory, "copyMemory0", NULL) {
+BULK_ACCESS(copy_memory, "copyMemory0", 2) {
     memmove(place(arguments + 3), place(arguments + 1), arguments[5].j);
     return VM_VOID;
 }
 
-ACCESS_IF(false, copy_swapped_memory, "copySwapMemory0", NULL) {
+BULK_ACCESS(copy_swapped_memory, "copySwapMemory0", 2) {
     copy_memory(thread, arguments);
     size_t size = arguments[6].j;
     for (char *element = place(arguments + 3), *end = element + arguments[5].j; element < end;

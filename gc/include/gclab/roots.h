@@ -35,8 +35,8 @@ struct gc_root_cursor {
 //
 // But for GC_ROOTS_MUTATORS, it also works beside the mutators, which may set or free a root at any
 // moment. Then the visitor must expect any value, and change it only by compare-and-swap. Until
-// the visit is over, a barrier on GC_ON_ROOT_LOAD shades or copies what mutators read; setting and
-// freeing a root need none.
+// the visit is over, barriers on GC_ON_ROOT_LOAD and GC_ON_WEAK_LOAD shade or copy what mutators
+// read; setting and freeing a root need none.
 bool gc_visit_next_roots(struct gc_root_cursor *cursor, gc_slot_visitor *visit, void *context);
 
 // Whether the referent of `reference`, or the object of a weak root if that is GC_NULL, is dead but

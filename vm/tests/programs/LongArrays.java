@@ -2,6 +2,8 @@
 
 import static support.Support.*;
 
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /** Copies, clones and fills that go in pieces, while another thread has the arrays moved. */
@@ -31,11 +33,24 @@ public class LongArrays {
         show(Arrays.hashCode(copy), Arrays.hashCode(strings));
     }
 
+    static void memory() {
+        int[] numbers = new int[LENGTH];
+        Arrays.setAll(numbers, index -> index * 7);
+        ByteBuffer direct = ByteBuffer.allocateDirect(4 * LENGTH).order(ByteOrder.BIG_ENDIAN);
+        boolean isZeroed = direct.equals(ByteBuffer.allocate(4 * LENGTH));
+        direct.asIntBuffer().put(numbers);
+        direct.put(12, direct, 0, 4 * LENGTH - 12).position(20).compact().clear();
+        byte[] bytes = new byte[4 * LENGTH];
+        direct.get(bytes);
+        show(isZeroed, Arrays.hashCode(bytes));
+    }
+
     public static void main(String[] args) throws Exception {
         Thread mover = start(() -> { while (!stop) churn(1); });
         for (int round = 0; round < 3; round++) {
             numbers();
             references();
+            memory();
         }
         stop = true;
         mover.join();

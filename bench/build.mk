@@ -1,5 +1,5 @@
 BENCH_LIBRARIES := gio-2.0 jansson gsl zlib
-BENCH_LINK = $(shell pkg-config --libs $(BENCH_LIBRARIES)) -lm
+BENCH_LINK = $(shell pkg-config --libs $(BENCH_LIBRARIES)) -lpfm -lm
 BENCH_SOURCES := $(filter-out bench/tests/% bench/speed/%,$(wildcard bench/*/*.c))
 BENCH_OBJECTS := $(call objects,$(BENCH_SOURCES)) $(BUILD)/obj/bench/version.o
 BENCH_PLOTS := $(patsubst bench/%,$(BUILD)/share/gclab/%,$(wildcard bench/plots/*))

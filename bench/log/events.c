@@ -2,6 +2,7 @@
 
 #include <jansson.h>
 #include <math.h>
+#include <string.h>
 
 // No count, size or time is negative or beyond 64 bits.
 static double number(const json_t *object, const char *key) {
@@ -42,11 +43,36 @@ static bool read_span(const json_t *event, const char *name_key, struct span *sp
     return !isnan(span->start + span->duration);
 }
 
+static enum scope scope_named(const char *word) {
+    static const char *const words[] = {
+        [SCOPE_YOUNG] = "young", [SCOPE_FULL] = "full", [SCOPE_OTHER] = "other"};
+    for (enum scope scope = SCOPE_YOUNG; scope <= SCOPE_OTHER; scope++)
+        if (g_strcmp0(word, words[scope]) == 0)
+            return scope;
+    return SCOPE_UNSAID;
+}
+
+static void add_counts(struct reader *reader, const json_t *event, double time) {
+    json_t *counters = json_object_get(event, "counters");
+    for (void *at = json_object_iter(counters); at; at = json_object_iter_next(counters, at)) {
+        const char *key = json_object_iter_key(at);
+        struct count count = {time, number(counters, key), names_intern(key, strlen(key))};
+        if (!isnan(count.time + count.amount))
+            g_array_append_val(reader_run(reader)->counts, count);
+    }
+}
+
+static void read_counters(struct reader *reader, const json_t *event) {
+    add_counts(reader, event, seconds(event, "time_ns"));
+}
+
 static void read_pause(struct reader *reader, const json_t *event) {
     struct span pause;
     if (!read_span(event, "kind", &pause))
         return;
     pause.cause = name(event, "cause");
+    pause.scope = scope_named(json_string_value(json_object_get(event, "scope")));
+    add_counts(reader, event, pause.start);
     pause.used_before = number(event, "used_before");
     pause.used_after = number(event, "used_after");
     pause.capacity = number(event, "capacity");
@@ -81,18 +107,34 @@ static inline bool scan_field(struct text *text, const char *key, double unit, d
 
 static bool scan_pause_figures(struct text *text, struct span *pause) {
     double unused;
-    return scan_field(text, "{\"event\":\"pause\",\"id\":", 1, &unused) &&
-           scan_name(text, ",\"kind\":\"", &pause->name) &&
-           scan_name(text, ",\"cause\":\"", &pause->cause) &&
-           scan_field(text, ",\"start_ns\":", 1e9, &pause->start) &&
-           scan_field(text, ",\"duration_ns\":", 1e9, &pause->duration) &&
-           scan_field(text, ",\"cpu_ns\":", 1e9, &pause->cpu) &&
-           scan_field(text, ",\"safepoint_ns\":", 1, &unused) &&
-           scan_field(text, ",\"used_before\":", 1, &pause->used_before) &&
-           scan_field(text, ",\"used_after\":", 1, &pause->used_after) &&
-           scan_field(text, ",\"capacity\":", 1, &pause->capacity) &&
-           scan_field(text, ",\"mutator_gc_ns\":", 1e9, &pause->mutator_gc) &&
-           scan_field(text, ",\"allocated_bytes\":", 1, &unused);
+    const char *scope = NULL;
+    bool whole = scan_field(text, "{\"event\":\"pause\",\"id\":", 1, &unused) &&
+                 scan_name(text, ",\"kind\":\"", &pause->name) &&
+                 scan_name(text, ",\"cause\":\"", &pause->cause) &&
+                 (!text_starts(*text, ",\"scope\"") || scan_name(text, ",\"scope\":\"", &scope)) &&
+                 scan_field(text, ",\"start_ns\":", 1e9, &pause->start) &&
+                 scan_field(text, ",\"duration_ns\":", 1e9, &pause->duration) &&
+                 scan_field(text, ",\"cpu_ns\":", 1e9, &pause->cpu) &&
+                 scan_field(text, ",\"safepoint_ns\":", 1, &unused) &&
+                 scan_field(text, ",\"used_before\":", 1, &pause->used_before) &&
+                 scan_field(text, ",\"used_after\":", 1, &pause->used_after) &&
+                 scan_field(text, ",\"capacity\":", 1, &pause->capacity) &&
+                 scan_field(text, ",\"mutator_gc_ns\":", 1e9, &pause->mutator_gc) &&
+                 scan_field(text, ",\"allocated_bytes\":", 1, &unused);
+    pause->scope = scope_named(scope);
+    return whole;
+}
+
+static bool scan_counters(struct text text, double time, GArray *counts) {
+    guint before = counts->len;
+    struct count count = {.time = time};
+    for (; scan_name(&text, "\"", &count.name) && scan_field(&text, ":", 1, &count.amount);
+         scan_word(&text, ","))
+        g_array_append_val(counts, count);
+    bool whole = scan_word(&text, "}}");
+    if (!whole)
+        g_array_set_size(counts, before);
+    return whole;
 }
 
 static bool scan_pause(struct reader *reader, struct text text) {
@@ -112,7 +154,8 @@ static bool scan_pause(struct reader *reader, struct text text) {
            scan_field(&text, ",\"duration_ns\":", 1e9, &figure) && scan_word(&text, "}");
          scan_word(&text, ","))
         reader_add_phase(reader, item, figure);
-    whole = whole && scan_word(&text, "],\"counters\":{") && text_ends(text, "}}");
+    whole = whole && scan_word(&text, "],\"counters\":{") &&
+            scan_counters(text, pause.start, reader->run->counts);
     if (whole)
         reader_add_pause(reader, &pause);
     else
@@ -135,23 +178,27 @@ static void read_note(struct reader *reader, const json_t *event) {
 }
 
 // A plot has room for a few hundred maps, so each time that there are too many, the older half is
-// thinned: a map goes if it is close in time to the last one kept.
+// thinned: a map goes if it is close in time to the last one kept. The two maps of a pause go or
+// stay together.
 static void thin_heap_maps(GArray *maps) {
     enum { MOST = 1024 };
     if (maps->len < MOST)
         return;
     struct heap_map *map = (struct heap_map *)(void *)maps->data;
-    double gap = (map[MOST - 1].time - map[0].time) / (MOST * 0.5);
+    double gap = (map[MOST - 1].time - map[0].time) / (MOST * 0.25);
     guint kept = 1;
     for (guint i = 1; i < MOST; i++)
-        if (map[i].time > map[kept - 1].time + fabs(gap) && kept < MOST - 1)
+        if ((map[i].time > map[kept - 1].time + fabs(gap) ||
+             map[i].pause_id == map[kept - 1].pause_id) &&
+            kept < MOST - 1)
             map[kept++] = map[i];
     g_array_set_size(maps, kept);
 }
 
 static void read_heap_map(struct reader *reader, const json_t *event) {
     struct heap_map map = {.time = seconds(event, "time_ns"),
-                           .block_bytes = number(event, "block_bytes")};
+                           .block_bytes = number(event, "block_bytes"),
+                           .pause_id = number(event, "id")};
     const json_t *names = json_object_get(event, "spaces"), *fill = json_object_get(event, "fill");
     const json_t *index;
     EACH_IN(index, event, "space") {
@@ -213,9 +260,10 @@ bool events_read_line(struct reader *reader, struct text line) {
     static const struct {
         const char *name;
         void (*read)(struct reader *, const json_t *);
-    } kinds[] = {{"pause", read_pause}, {"concurrent", read_concurrent}, {"start", read_start},
-                 {"note", read_note},   {"heap_map", read_heap_map},     {"profile", read_profile},
-                 {"end", read_end}};
+    } kinds[] = {
+        {"pause", read_pause}, {"concurrent", read_concurrent},    {"start", read_start},
+        {"note", read_note},   {"heap_map", read_heap_map},        {"profile", read_profile},
+        {"end", read_end},     {"heap_map_before", read_heap_map}, {"counters", read_counters}};
     if (!text_starts(line, "{") || !text_find(line, "\"event\""))
         return false;
     if (reader->run && reader->run->timed && scan_pause(reader, line))

@@ -48,7 +48,8 @@ static char *passed_limit(const struct log *log) {
         return g_strdup_printf("%d runs", MOST_RUNS);
     if (run && reader->past_events + timeline_event_count(run) > MOST_EVENTS)
         return g_strdup_printf("%d events", MOST_EVENTS);
-    if (run && reader->past_details + run->phases->len + run->spaces->len > MOST_DETAILS)
+    if (run && reader->past_details + run->phases->len + run->spaces->len + run->counts->len >
+                   MOST_DETAILS)
         return g_strdup_printf("%d phases and spaces", MOST_DETAILS);
     return NULL;
 }

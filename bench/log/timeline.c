@@ -27,6 +27,7 @@ struct timeline *timeline_new(void) {
         .cycles = ARRAY_OF(struct span),
         .phases = ARRAY_OF(struct phase),
         .spaces = ARRAY_OF(struct space_use),
+        .counts = ARRAY_OF(struct count),
         .notes = ARRAY_OF(struct note),
         .heap_maps = ARRAY_OF(struct heap_map),
     };
@@ -52,7 +53,8 @@ void timeline_free(struct timeline *timeline) {
     GArray *arrays[] = {timeline->pauses,  timeline->concurrent, timeline->stalls,
                         timeline->cycles,  timeline->phases,     timeline->spaces,
                         timeline->notes,   timeline->heap_maps,  profile->sizes,
-                        profile->survival, profile->types,       profile->sites};
+                        profile->survival, profile->types,       profile->sites,
+                        timeline->counts};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
     g_free(profile);
@@ -180,12 +182,13 @@ void timeline_crop(struct timeline *timeline, double begin, double end) {
     crop_spans(timeline->cycles, begin, end);
     crop_moments(timeline->phases, begin, end);
     crop_moments(timeline->spaces, begin, end);
+    crop_moments(timeline->counts, begin, end);
     crop_moments(timeline->heap_maps, begin, end);
     timeline->concurrent_cpu *= whole > 0 ? concurrent_cpu_of_spans(timeline) / whole
                                           : fmin(1, (end - begin) / timeline->end);
     GArray *arrays[] = {timeline->pauses, timeline->concurrent, timeline->stalls,
                         timeline->cycles, timeline->phases,     timeline->spaces,
-                        timeline->notes,  timeline->heap_maps};
+                        timeline->notes,  timeline->heap_maps,  timeline->counts};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         shift_from(arrays[i], 0, -begin);
     timeline->clock_origin += begin;
@@ -207,6 +210,14 @@ bool timeline_is_stall(const struct span *pause) {
 
 // Two pauses that stop the world cannot overlap. Where they seem to, a log has rounded their time
 // stamps, so both count whole.
+enum scope timeline_scope(const struct span *pause) {
+    if (pause->scope != SCOPE_UNSAID)
+        return pause->scope;
+    if (g_str_has_prefix(pause->name, "Young") || g_str_has_prefix(pause->name, "Mixed"))
+        return SCOPE_YOUNG;
+    return g_str_has_prefix(pause->name, "Full") ? SCOPE_FULL : SCOPE_OTHER;
+}
+
 double timeline_paused(const struct timeline *timeline, const char *kind) {
     long double total = 0;
     double stalls_end = -INFINITY, all_end = -INFINITY;

@@ -9,6 +9,9 @@
 #include <glib.h>
 #include <stdbool.h>
 
+// What a pause collects. Only our event stream says; see timeline_scope.
+enum scope { SCOPE_UNSAID, SCOPE_YOUNG, SCOPE_FULL, SCOPE_OTHER };
+
 // A pause, a concurrent phase, a stall or a whole concurrent cycle.
 struct span {
     double start, duration, cpu;
@@ -16,6 +19,7 @@ struct span {
     double mutator_gc; // GC work that mutators have done outside pauses so far
     const char *name;
     const char *cause; // may be NULL
+    enum scope scope;
 };
 
 // One step of the pause that began at `pause_start`.
@@ -30,6 +34,12 @@ struct space_use {
     const char *name;
 };
 
+// What was added to one of the collector's or the processor's counters.
+struct count {
+    double time, amount;
+    const char *name;
+};
+
 struct note {
     double time;
     char *text;
@@ -39,6 +49,7 @@ enum { HEAP_MAP_BLOCKS = 512 };
 
 struct heap_map {
     double time, block_bytes;
+    double pause_id; // a pause may have a map before it and one after
     unsigned blocks;
     const char *space[HEAP_MAP_BLOCKS]; // NULL for a free block
     guint8 fill[HEAP_MAP_BLOCKS];       // per cent
@@ -77,6 +88,7 @@ struct timeline {
     GArray *cycles;          // struct span: changes of occupancy outside pauses
     GArray *phases;          // struct phase
     GArray *spaces;          // struct space_use
+    GArray *counts;          // struct count
     GArray *notes;           // struct note
     GArray *heap_maps;       // struct heap_map
     struct profile *profile; // may be NULL
@@ -116,6 +128,9 @@ double timeline_total(const GArray *spans);
 
 // Whether a pause held one thread only, and so may overlap other pauses.
 bool timeline_is_stall(const struct span *pause);
+
+// Where the log does not say what a pause collects, its name does.
+enum scope timeline_scope(const struct span *pause);
 
 // The total pause: the time in which any pause of a kind is under way. NULL stands for all kinds.
 double timeline_paused(const struct timeline *timeline, const char *kind);

@@ -54,7 +54,8 @@ static double pixel_of(const struct atlas *atlas, const struct heap_map *map, gu
     return g_ptr_array_find(atlas->spaces, map->space[fullest], &index) ? index + 1 : 0;
 }
 
-// A map stands until the next; the last gets as much room as one gets on average.
+// A column shows the map that is nearest in time: between two pauses, first what the one left and
+// then what the other found. The last map gets as much room as one gets on average.
 static void add_picture(struct figure *figure, const struct atlas *atlas, bool fill) {
     double begin = atlas->maps[0].time, span = atlas->maps[atlas->map_count - 1].time - begin;
     span += span / MAX(atlas->map_count - 1, 1);
@@ -63,7 +64,8 @@ static void add_picture(struct figure *figure, const struct atlas *atlas, bool f
         double pixels[PICTURE_COLUMNS];
         for (guint column = 0, map = 0; column < PICTURE_COLUMNS; column++) {
             double time = begin + span * (column + 0.5) / PICTURE_COLUMNS;
-            while (map + 1 < atlas->map_count && atlas->maps[map + 1].time <= time)
+            while (map + 1 < atlas->map_count &&
+                   atlas->maps[map + 1].time - time <= time - atlas->maps[map].time)
                 map++;
             pixels[column] = pixel_of(atlas, &atlas->maps[map], row, fill);
         }
@@ -83,7 +85,8 @@ struct figure *inspection_heap_map(const GArray *runs, const char *subject) {
     struct figure *figure = run_plots_begin(
         (struct figure_text){
             "heap_map", "heap-map", "Heap map", "Time (s)", "Address (MB)",
-            "The heap after each collection: on the left the space that each block belongs to, "
+            "The heap as each pause left it, and from halfway to the next as that one found it: on "
+            "the left the space that each block belongs to, "
             "on the right how full it is, from white for empty. Addresses that no space ever had "
             "are left out. Recording slows the program, so the times are not those of other plots.",
             "a block for each shade with its value, then a picture with a row for each address "

@@ -1,6 +1,8 @@
 // Gangs of workers, their sharing of work, and how they agree that it has run out.
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "core.h"
 
@@ -58,6 +60,27 @@ static struct gang *gang_of(const struct gc_worker *worker) {
     return worker->mutator ? &concurrent_gang : &pause_gang;
 }
 
+struct launch {
+    void *(*body)(void *argument);
+    void *argument;
+};
+
+static _Atomic pid_t thread_ids[GC_MAX_COLLECTOR_THREADS];
+
+pid_t gc_collector_thread_at(size_t index) {
+    return index < GC_MAX_COLLECTOR_THREADS ? thread_ids[index] : 0;
+}
+
+static void *begin_thread(void *pointer) {
+    static atomic_size_t count;
+    struct launch launch = *(struct launch *)pointer;
+    free(pointer);
+    size_t index = count++;
+    if (index < GC_MAX_COLLECTOR_THREADS)
+        thread_ids[index] = gettid();
+    return launch.body(launch.argument);
+}
+
 void core_start_thread(const char *name, void *(*body)(void *argument), void *argument) {
     sigset_t blocked, previous;
     sigfillset(&blocked);
@@ -66,7 +89,11 @@ void core_start_thread(const char *name, void *(*body)(void *argument), void *ar
         sigdelset(&blocked, *fault++);
     pthread_sigmask(SIG_SETMASK, &blocked, &previous);
     pthread_t thread;
-    int error = pthread_create(&thread, NULL, body, argument);
+    struct launch *launch = malloc(sizeof *launch);
+    if (!launch)
+        gc_fatal("no memory to start thread '%s'", name);
+    *launch = (struct launch){body, argument};
+    int error = pthread_create(&thread, NULL, begin_thread, launch);
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
     if (error)
         gc_fatal("cannot start thread '%s': %s", name, strerror(error));

@@ -5,11 +5,13 @@
 
 #include "log_file.h"
 
-enum { FORMAT_VERSION = 1 };
+enum { FORMAT_VERSION = 1, MOST_WRITERS = 4 };
 
 static const char *path;
 static struct gc_log_file file;
-static void (*write_at_end)(void);
+static void (*writers_at_end[MOST_WRITERS])(void);
+static size_t writer_count;
+static _Atomic bool is_open;
 
 // ---- Writing JSON
 
@@ -85,10 +87,13 @@ static void write_pause_lists(FILE *out, const struct gc_pause_event *pause) {
 }
 
 static void write_pause(const struct gc_pause_event *pause) {
+    static const char *const scopes[] = {
+        [GC_PAUSE_YOUNG] = "young", [GC_PAUSE_FULL] = "full", [GC_PAUSE_OTHER] = "other"};
     FILE *out = gc_event_begin("pause");
     gc_event_number("id", pause->id);
     gc_event_text("kind", pause->kind);
     gc_event_text("cause", pause->cause);
+    gc_event_text("scope", scopes[pause->scope]);
     gc_event_number("start_ns", pause->start_ns);
     gc_event_number("duration_ns", pause->duration_ns);
     gc_event_number("cpu_ns", pause->cpu_ns);
@@ -138,8 +143,8 @@ static void write_out_of_memory(uint64_t time_ns) {
 }
 
 static void write_end(const struct gc_end_event *end) {
-    if (write_at_end)
-        write_at_end();
+    for (size_t i = 0; i < writer_count; i++)
+        writers_at_end[i]();
     gc_event_begin("end");
     gc_event_number("time_ns", end->time_ns);
     gc_event_number("allocated_bytes", end->allocated_bytes);
@@ -169,8 +174,13 @@ static bool open_stream(const struct gc_start_event *start, bool *wanted, struct
     gc_event_number("clock_ns", start->clock_ns);
     gc_event_end();
     gc_log_file_flush(&file);
+    is_open = true;
     *wanted = true;
     return true;
+}
+
+bool gc_events_are_open(void) {
+    return is_open;
 }
 
 bool gc_events_require(const char *option, struct gc_error *error) {
@@ -178,7 +188,8 @@ bool gc_events_require(const char *option, struct gc_error *error) {
 }
 
 void gc_events_at_end(void (*write)(void)) {
-    write_at_end = write;
+    GC_ASSERT(writer_count < MOST_WRITERS);
+    writers_at_end[writer_count++] = write;
 }
 
 static const struct gc_listener event_listener = {

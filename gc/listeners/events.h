@@ -8,6 +8,9 @@
 // For the options that add events to it. Fails, naming `option`, if there is no event file.
 bool gc_events_require(const char *option, struct gc_error *error);
 
+// Listeners start in no set order, so a listener's own thread asks this before it writes.
+bool gc_events_are_open(void);
+
 // Starts a line. The stream is the caller's until gc_event_end.
 FILE *gc_event_begin(const char *name);
 void gc_event_end(void);

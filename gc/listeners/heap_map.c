@@ -1,4 +1,5 @@
-// -XX:+HeapMap: after each pause, how full each block of the heap is, and which space has it.
+// -XX:+HeapMap: before and after each pause, how full each block of the heap is, and which space
+// has it.
 #include "events.h"
 
 enum { MAX_BLOCKS = 512, NO_SPACE = -1 };
@@ -35,12 +36,12 @@ static void add_range(const struct gc_space *space, struct gc_range range, size_
     }
 }
 
-static void write_map(const struct gc_pause_event *pause) {
+static void write_map(const char *event, const struct gc_pause_event *pause) {
     for (size_t i = 0; i < block_count; i++)
         blocks[i] = (struct block){.space = NO_SPACE};
     gc_survey_heap(add_range, NULL);
 
-    FILE *out = gc_event_begin("heap_map");
+    FILE *out = gc_event_begin(event);
     gc_event_number("id", pause->id);
     gc_event_number("time_ns", gc_now());
     gc_event_number("block_bytes", block_bytes);
@@ -61,6 +62,14 @@ static void write_map(const struct gc_pause_event *pause) {
     gc_event_end();
 }
 
+static void write_map_before(const struct gc_pause_event *pause) {
+    write_map("heap_map_before", pause);
+}
+
+static void write_map_after(const struct gc_pause_event *pause) {
+    write_map("heap_map", pause);
+}
+
 static bool start_map(const struct gc_start_event *start, bool *wanted, struct gc_error *error) {
     (void)start;
     size_t size = gc_range_size(gc_heap);
@@ -72,11 +81,12 @@ static bool start_map(const struct gc_start_event *start, bool *wanted, struct g
 
 static const struct gc_listener heap_map_listener = {
     .options =
-        (const struct gc_option[]){
-            {"HeapMap", .flag = &enabled, .help = "record how full each block is after each pause"},
-            {0}},
+        (const struct gc_option[]){{"HeapMap", .flag = &enabled,
+                                    .help = "record how full each block is around each pause"},
+                                   {0}},
     .start = start_map,
-    .after_pause = write_map,
+    .before_pause = write_map_before,
+    .after_pause = write_map_after,
 };
 
 GC_REGISTER_LISTENER(heap_map_listener)

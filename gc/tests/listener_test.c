@@ -94,6 +94,9 @@ Test(listeners, agree_on_every_collector) {
                         collector->name, megabytes, megabytes);
         cr_assert_eq(outcome.status, 0, "%s", outcome.text);
         json_t *pauses = events_named(outcome, "pause"), *maps = events_named(outcome, "heap_map");
+        json_t *maps_before = events_named(outcome, "heap_map_before");
+        cr_expect_eq(json_array_size(maps_before), json_array_size(maps));
+        json_decref(maps_before);
         json_t *profiles = events_named(outcome, "profile"), *ends = events_named(outcome, "end");
         cr_assert_eq(json_array_size(pauses) >= 3, collector->collect != NULL);
         expect_logged_once(outcome, pauses);

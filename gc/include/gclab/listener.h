@@ -2,9 +2,11 @@
 #ifndef GCLAB_LISTENER_H
 #define GCLAB_LISTENER_H
 
+#include <sys/types.h>
+
 #include "collector.h"
 
-enum { GC_MAX_PHASES = 16, GC_MAX_COUNTERS = 16 };
+enum { GC_MAX_PHASES = 16, GC_MAX_COUNTERS = 16, GC_MAX_COLLECTOR_THREADS = 1024 };
 
 // Times are those of gc_now.
 struct gc_start_event {
@@ -98,6 +100,10 @@ const struct gc_space *gc_space_at(size_t index);
 // The collector's `survey` and `holds`, or their defaults. Only while the world is stopped.
 void gc_survey_heap(gc_survey_visitor *visit, void *context);
 bool gc_heap_holds(gc_ref object);
+
+// The kernel's ids of the collector's own threads, in the order in which they began; 0 past the
+// last.
+pid_t gc_collector_thread_at(size_t index);
 
 // Asks the embedder. The text is empty if it cannot say.
 void gc_describe_site(struct gc_mutator *mutator, char *text, size_t size);

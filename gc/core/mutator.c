@@ -202,7 +202,8 @@ struct gc_mutator *gc_mutator_attach(void *mutator_data) {
 void gc_mutator_detach(struct gc_mutator *mutator) {
     struct mutator *self = mutator_of(mutator);
     GC_ASSERT(core_may_reach_safepoint(self));
-    GC_ASSERT(self->critical_depth == 0, "a mutator leaves its critical regions before it ends");
+    while (self->critical_depth > 0)
+        gc_leave_critical(mutator);
     gc_flush_mutator(mutator, NULL);
     pthread_mutex_lock(&core_world.lock);
     // Its roots may be gone already, so a handshake must leave it alone. And it must not leave a

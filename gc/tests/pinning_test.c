@@ -101,6 +101,21 @@ Test(pinning, that_is_waited_for_stops_no_other_thread_and_is_reported) {
     run_on("copying", wait_for_a_region);
 }
 
+static void end_with_a_pin(struct check_thread *self) {
+    self->roots[0] = check_new_bytes(self, 100, 1);
+    gc_pin(self->mutator, &self->roots[0]);
+}
+
+static void collect_after_it(struct check_thread *self) {
+    check_in_threads(self, 1, end_with_a_pin, NULL);
+    check_collect(self);
+    cr_assert_eq(check_pause_count(), 1);
+}
+
+Test(pinning, ends_with_its_thread) {
+    run_on("copying", collect_after_it);
+}
+
 static void allocate_past_eden(struct check_thread *self) {
     self->roots[0] = check_new_bytes(self, 100, 1);
     cr_assert_not(gc_pinning_is_unwise(self->mutator));

@@ -200,7 +200,7 @@ static void end(void) {
 }
 
 bool gc_references_step(void) {
-    switch (stage) {
+    switch (atomic_load(&stage)) {
     case FLAGGING:
         flag_some();
         return true;

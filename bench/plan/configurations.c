@@ -1,5 +1,6 @@
 #include "plan/configurations.h"
 
+#include "plan/counters.h"
 #include "plan/hotspot.h"
 #include "plan/java_arguments.h"
 #include "support/error.h"
@@ -120,6 +121,17 @@ static bool add_user_options(GPtrArray *options, char **added, GError **error) {
     return java_arguments_check(added, g_strv_length(added), error);
 }
 
+static bool set_own_heap(const char *option, struct store_configuration *configuration,
+                         GError **error) {
+    struct store_heap heap = {0};
+    if (!suite_parse_heap(option + strlen("-Xmx"), &heap, error))
+        return false;
+    g_free(heap.label);
+    configuration->own_heap_bytes = heap.bytes;
+    return heap.bytes ||
+           error_set(error, "%s: a collector's own heap is a size, such as 2g", option);
+}
+
 static bool add_own_options(const char *text, struct store_configuration *configuration,
                             GPtrArray *options, GError **error) {
     if (!takes_options(configuration))
@@ -127,11 +139,20 @@ static bool add_own_options(const char *text, struct store_configuration *config
     g_autofree char *name = configuration->collector;
     configuration->collector = g_strconcat(name, text, NULL);
     g_auto(GStrv) own = NULL;
-    return g_shell_parse_argv(text, NULL, &own, error) && add_user_options(options, own, error);
+    if (!g_shell_parse_argv(text, NULL, &own, error))
+        return false;
+    for (char **option = own; *option; option++) {
+        bool added = g_str_has_prefix(*option, "-Xmx")
+                         ? set_own_heap(*option, configuration, error)
+                         : add_user_options(options, (char *[]){*option, NULL}, error);
+        if (!added)
+            return false;
+    }
+    return true;
 }
 
 // The configuration of a collector before any sweep.
-static bool configure(const struct suite *suite, const char *collector,
+static bool configure(const struct suite *suite, const char *collector, char *const *counters,
                       struct store_configuration *configuration, GError **error) {
     g_autofree char *name = name_in(collector);
     g_autoptr(GPtrArray) options = words_new();
@@ -142,6 +163,8 @@ static bool configure(const struct suite *suite, const char *collector,
         words_add(options, HOTSPOT_PRE_TOUCH);
     if (configuration->engine == STORE_GCLAB && !suite->compile)
         words_add(options, HOTSPOT_INTERPRET);
+    if (configuration->engine == STORE_GCLAB)
+        words_add_all(options, counters);
     if (takes_options(configuration) &&
         !add_user_options(options, (char **)suite->options->pdata, error))
         return false;
@@ -187,6 +210,7 @@ static struct store_configuration sweep_point(const struct store_configuration *
         .options = words_finish(options),
         .settings = settings,
         .setting_count = count,
+        .own_heap_bytes = base->own_heap_bytes,
     };
 }
 
@@ -217,10 +241,11 @@ static bool add_sweep_points(const struct suite *suite, const struct store_confi
 bool configurations_plan(const struct suite *suite, struct store_experiment *experiment,
                          GError **error) {
     g_autoptr(GArray) all = g_array_new(false, true, sizeof(struct store_configuration));
-    bool planned = true;
+    g_auto(GStrv) counters = counters_options(suite->counters, error);
+    bool planned = counters != NULL;
     for (char **collector = suite->collectors; planned && *collector; collector++) {
         struct store_configuration base = {0};
-        planned = configure(suite, *collector, &base, error) &&
+        planned = configure(suite, *collector, counters, &base, error) &&
                   add_sweep_points(suite, &base, all, error);
         store_clear_configuration(&base);
     }

@@ -132,6 +132,22 @@ static bool check_outputs_can_agree(const struct store_experiment *experiment, G
     return fine;
 }
 
+static bool check_requests(const struct suite *suite, const struct store_experiment *experiment,
+                           GError **error) {
+    bool has_ours = false, shares_heap = false;
+    for (size_t c = 0; c < experiment->configuration_count; c++) {
+        has_ours |= experiment->configurations[c].engine == STORE_GCLAB;
+        shares_heap |= !experiment->configurations[c].own_heap_bytes;
+    }
+    if (suite->counters && !has_ours)
+        return error_set(error, "--counters works on gclab's collectors, and none is listed");
+    if (!shares_heap)
+        return error_set(error,
+                         "every collector has an -Xmx of its own; give the size with --heap");
+    size_t index;
+    return !suite->baseline || store_find_configuration(experiment, suite->baseline, &index, error);
+}
+
 struct store_experiment *plan_experiment(const struct suite *suite, const char *command_line,
                                          GError **error) {
     struct store_experiment *experiment = g_new(struct store_experiment, 1);
@@ -141,10 +157,12 @@ struct store_experiment *plan_experiment(const struct suite *suite, const char *
         .timeout_seconds = suite->timeout_seconds,
         .compare_results = suite->compare,
         .inspect = suite->inspect,
+        .baseline = g_strdup(suite->baseline ?: ""),
         .variables = g_strdupv((char **)suite->variables->pdata),
     };
     provenance_record(&experiment->provenance, command_line);
-    if (!configurations_plan(suite, experiment, error) || !install_packages(suite, error) ||
+    if (!configurations_plan(suite, experiment, error) ||
+        !check_requests(suite, experiment, error) || !install_packages(suite, error) ||
         !plan_workloads(suite, experiment, error) || !check_each_has_work(experiment, error) ||
         (suite->compare && !check_outputs_can_agree(experiment, error)) ||
         !store_check_size(experiment, error)) {

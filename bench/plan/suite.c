@@ -63,6 +63,8 @@ void suite_free(struct suite *suite) {
     g_free(suite->name);
     g_free(suite->folder);
     g_free(suite->jdk);
+    g_free(suite->baseline);
+    g_strfreev(suite->counters);
     g_strfreev(suite->collectors);
     g_array_unref(suite->heaps);
     g_ptr_array_unref(suite->options);
@@ -124,7 +126,7 @@ static const char *parse_number(const char *text, double *number) {
     return text + strspn(text, " ");
 }
 
-static bool parse_heap(const char *text, struct store_heap *heap, GError **error) {
+bool suite_parse_heap(const char *text, struct store_heap *heap, GError **error) {
     double number;
     g_autofree char *unit = g_ascii_strdown(parse_number(text, &number), -1);
     if (g_str_equal(unit, "x") || g_str_equal(unit, "×")) {
@@ -155,7 +157,7 @@ static bool set_heaps(GArray *heaps, const char *value, GError **error) {
     g_array_set_size(heaps, 0);
     for (char **item = items; *item; item++) {
         struct store_heap heap = {0};
-        if (!parse_heap(*item, &heap, error))
+        if (!suite_parse_heap(*item, &heap, error))
             return false;
         g_array_append_val(heaps, heap);
         for (size_t i = 0; i + 1 < heaps->len; i++)
@@ -266,6 +268,13 @@ bool suite_set(struct suite *suite, const char *key, const char *value, GError *
         return add_sweep(suite, value, error);
     if (g_str_equal(key, "packages"))
         return add_packages(suite->packages, value, error);
+    if (g_str_equal(key, "counters"))
+        return split_list(value, ",", &suite->counters, error);
+    if (g_str_equal(key, "baseline")) {
+        g_free(suite->baseline);
+        suite->baseline = g_strdup(value);
+        return true;
+    }
     if (g_str_equal(key, "env"))
         return add_variable(suite, value, error);
     if (g_str_equal(key, "expect-oom"))
@@ -280,11 +289,11 @@ bool suite_set(struct suite *suite, const char *key, const char *value, GError *
         return set_flag(&suite->inspect, value, error);
     if (g_str_equal(key, "each-minheap"))
         return set_flag(&suite->each_minimum, value, error);
-    return error_set(
-        error,
-        "unknown key '%s': a suite has gc, heap, invocations, timeout, options, "
-        "sweep, packages, env, jdk, compile, compare, expect-oom, inspect and each-minheap",
-        key);
+    return error_set(error,
+                     "unknown key '%s': a suite has gc, heap, invocations, timeout, options, "
+                     "sweep, packages, env, counters, baseline, jdk, compile, compare, expect-oom, "
+                     "inspect and each-minheap",
+                     key);
 }
 
 struct suite_workload *suite_add_workload(struct suite *suite, const char *name, GError **error) {

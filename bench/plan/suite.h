@@ -28,6 +28,8 @@ struct suite {
     GPtrArray *sweeps;    // Of struct suite_sweep.
     GPtrArray *workloads; // Of struct suite_workload.
     char *jdk;
+    char *baseline;  // NULL for none.
+    char **counters; // The names of perf events; NULL for none.
     size_t invocations;
     double timeout_seconds;
     bool compare, compile, inspect, each_minimum, expects_oom;
@@ -40,6 +42,9 @@ void suite_free(struct suite *suite);
 bool suite_set(struct suite *suite, const char *key, const char *value, GError **error);
 // Whether a key adds to its earlier values and may so be given more than once.
 bool suite_key_repeats(const char *key);
+
+// "64m" or "2x". The caller frees the label.
+bool suite_parse_heap(const char *text, struct store_heap *heap, GError **error);
 
 struct suite_workload *suite_add_workload(struct suite *suite, const char *name, GError **error);
 bool suite_set_in_workload(struct suite *suite, struct suite_workload *workload, const char *key,

@@ -46,6 +46,7 @@ set xtics offset 0, 0.3
 set ytics offset 0.5, 0
 set grid xtics ytics back linetype 1 linecolor rgb grid_ink linewidth 0.8
 set errorbars 0.6
+set pointintervalbox 0
 set dashtype 2 (6, 3); set dashtype 3 (2.5, 2.5); set dashtype 4 (12, 3, 2, 3)
 set dashtype 5 (18, 4); set dashtype 6 (10, 3, 2, 3, 2, 3)
 set clip two

@@ -5,7 +5,50 @@
 
 #include <math.h>
 
-static struct estimate unknown[SAMPLE_SIZE];
+static bool is_curve(int figure) {
+    return figure >= METRIC_COUNT && figure < SAMPLE_SIZE;
+}
+
+// Lower-bound overhead has a baseline of its own, and a speed-up may be below zero.
+static bool is_normalised(int figure) {
+    return !is_curve(figure) && figure != METRIC_LBO_WALL && figure != METRIC_LBO_CPU &&
+           figure != METRIC_WARMING;
+}
+
+// A counter keeps its own name, unless a metric has it.
+static struct metric_name name_of_counter(const char *name) {
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        if (g_str_equal(name, metric_names[metric].key))
+            return (struct metric_name){phrase("counter_%s", name), name, NULL};
+    return (struct metric_name){name, name, NULL};
+}
+
+struct metric_name analysis_name(const struct analysis *analysis, int figure) {
+    g_assert(!is_curve(figure));
+    struct metric_name name =
+        figure < METRIC_COUNT ? metric_names[figure]
+                              : name_of_counter(tally_name(analysis->tally, figure - SAMPLE_SIZE));
+    if (analysis->baseline && is_normalised(figure))
+        name.unit = phrase("× %s", phrase_shorten(analysis->baseline, 24));
+    return name;
+}
+
+double analysis_value(const struct analysis *analysis, size_t run, int figure) {
+    return figure < SAMPLE_SIZE ? analysis->samples[run].values[figure]
+                                : tally_value(analysis->tally, run, figure - SAMPLE_SIZE);
+}
+
+bool analysis_has_own_heap(const struct analysis *analysis, size_t configuration) {
+    return analysis->experiment->configurations[configuration].own_heap_bytes > 0;
+}
+
+bool analysis_is_listed(const struct analysis *analysis, const struct scenario *scenario,
+                        size_t configuration) {
+    return store_can_run(&analysis->experiment->configurations[configuration],
+                         scenario->workload) &&
+           (!analysis_has_own_heap(analysis, configuration) ||
+            scenario->heap == scenario->workload->heaps);
+}
 
 bool analysis_is_complete(const struct cell *cell) {
     return cell->finished > 0 && cell->failed == 0;
@@ -57,7 +100,8 @@ const char *analysis_title(const struct scenario *scenario) {
 
 struct measuring {
     struct analysis *analysis;
-    GError **errors; // By run.
+    GError **errors;   // By run.
+    GPtrArray *counts; // By run.
 };
 
 static void measure_run(void *data, void *context) {
@@ -65,20 +109,25 @@ static void measure_run(void *data, void *context) {
     const struct measuring *measuring = context;
     const struct store_experiment *experiment = measuring->analysis->experiment;
     size_t index = (size_t)(run - experiment->runs);
-    sample_run(&measuring->analysis->samples[index], run,
+    sample_run(&measuring->analysis->samples[index], measuring->counts->pdata[index], run,
                experiment->configurations[run->configuration].engine, &measuring->errors[index]);
 }
 
 static bool measure_runs(struct analysis *analysis, GError **error) {
     struct store_experiment *experiment = analysis->experiment;
     g_autofree GError **errors = g_new0(GError *, experiment->run_count);
-    struct measuring measuring = {analysis, errors};
+    struct measuring measuring = {analysis, errors,
+                                  g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref)};
+    for (size_t i = 0; i < experiment->run_count; i++)
+        g_ptr_array_add(measuring.counts, g_array_new(FALSE, FALSE, sizeof(struct count)));
     GThreadPool *pool =
         g_thread_pool_new(measure_run, &measuring, (int)g_get_num_processors(), FALSE, NULL);
     for (size_t i = 0; i < experiment->run_count; i++)
         if (experiment->runs[i].status == STORE_OK)
             g_thread_pool_push(pool, &experiment->runs[i], NULL);
     g_thread_pool_free(pool, FALSE, TRUE);
+    analysis->tally = tally_new(experiment, measuring.counts);
+    analysis->figure_count = SAMPLE_SIZE + (int)tally_size(analysis->tally);
     bool measured = true;
     for (size_t i = 0; i < experiment->run_count; i++) {
         if (errors[i] && measured) {
@@ -102,12 +151,12 @@ static void estimate_cell(const struct analysis *analysis, struct cell *cell, GP
     }
     if (!analysis_is_complete(cell))
         return;
-    struct estimate *figures = g_new(struct estimate, SAMPLE_SIZE);
+    struct estimate *figures = g_new(struct estimate, analysis->figure_count);
     g_autofree double *values = g_new(double, runs->len);
-    for (int figure = 0; figure < SAMPLE_SIZE; figure++) {
+    for (int figure = 0; figure < analysis->figure_count; figure++) {
         for (guint i = 0; i < runs->len; i++) {
             const struct store_run *run = runs->pdata[i];
-            values[i] = analysis->samples[run - analysis->experiment->runs].values[figure];
+            values[i] = analysis_value(analysis, run - analysis->experiment->runs, figure);
         }
         // Percentile curves span decades, and are drawn on a logarithmic axis.
         bool spans_decades = figure >= SAMPLE_PAUSE_CURVE && figure < SAMPLE_MMU_CURVE;
@@ -122,11 +171,15 @@ static void estimate_cells(struct analysis *analysis) {
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
     for (size_t i = 0; i < analysis->experiment->run_count; i++) {
         struct store_run *run = &analysis->experiment->runs[i];
-        struct cell *cell =
-            &analysis_scenarios_of(analysis, run->workload)[run->heap].cells[run->configuration];
-        if (!g_hash_table_contains(runs_of, cell))
-            g_hash_table_insert(runs_of, cell, g_ptr_array_new());
-        g_ptr_array_add(g_hash_table_lookup(runs_of, cell), run);
+        const struct scenario *scenarios = analysis_scenarios_of(analysis, run->workload);
+        for (size_t h = 0; h < scenarios->workload->heap_count; h++) {
+            if (h != run->heap && !analysis_has_own_heap(analysis, run->configuration))
+                continue;
+            struct cell *cell = &scenarios[h].cells[run->configuration];
+            if (!g_hash_table_contains(runs_of, cell))
+                g_hash_table_insert(runs_of, cell, g_ptr_array_new());
+            g_ptr_array_add(g_hash_table_lookup(runs_of, cell), run);
+        }
     }
     GHashTableIter each;
     g_hash_table_iter_init(&each, runs_of);
@@ -151,7 +204,7 @@ static const struct estimate *baseline_for(const struct analysis *analysis,
                                            const struct scenario *scenarios, size_t configuration,
                                            enum metric distilled) {
     const struct store_configuration *all = analysis->experiment->configurations;
-    const struct estimate *baseline = &unknown[distilled];
+    const struct estimate *baseline = &analysis->unknown[distilled];
     for (size_t c = 0; c < analysis->configurations; c++) {
         if (!share_mutator(&all[c], &all[configuration]))
             continue;
@@ -171,7 +224,7 @@ static void estimate_overhead(struct analysis *analysis, size_t workload, enum m
         const struct estimate *baseline = baseline_for(analysis, scenarios, c, distilled);
         for (size_t h = 0; h < scenarios->workload->heap_count; h++) {
             struct estimate *figures = (struct estimate *)scenarios[h].cells[c].figures;
-            if (figures != unknown)
+            if (figures != analysis->unknown)
                 figures[overhead] =
                     sample_bound(overhead, estimate_ratio(&figures[total], baseline));
         }
@@ -181,14 +234,15 @@ static void estimate_overhead(struct analysis *analysis, size_t workload, enum m
 static void lay_out(struct analysis *analysis) {
     const struct store_experiment *experiment = analysis->experiment;
     size_t count = analysis->configurations;
-    for (int i = 0; i < SAMPLE_SIZE; i++)
-        unknown[i] = estimate_point(NAN);
+    analysis->unknown = g_new(struct estimate, analysis->figure_count);
+    for (int i = 0; i < analysis->figure_count; i++)
+        analysis->unknown[i] = estimate_point(NAN);
     for (size_t w = 0; w < experiment->workload_count; w++) {
         const struct store_workload *workload = &experiment->workloads[w];
         for (size_t h = 0; h < workload->heap_count; h++) {
             struct scenario scenario = {workload, &workload->heaps[h], g_new(struct cell, count)};
             for (size_t c = 0; c < count; c++)
-                scenario.cells[c] = (struct cell){.figures = unknown};
+                scenario.cells[c] = (struct cell){.figures = analysis->unknown};
             g_array_append_val(analysis->scenarios, scenario);
         }
     }
@@ -210,11 +264,11 @@ struct analysis *analysis_load(const char *directory, GError **error) {
                                   .scenarios = g_array_new(FALSE, FALSE, sizeof(struct scenario)),
                                   .looks = g_new0(struct look, experiment->configuration_count),
                                   .configurations = experiment->configuration_count};
-    lay_out(analysis);
     if (!measure_runs(analysis, error)) {
         analysis_free(analysis);
         return NULL;
     }
+    lay_out(analysis);
     estimate_cells(analysis);
     for (size_t w = 0; w < experiment->workload_count; w++) {
         estimate_overhead(analysis, w, METRIC_LBO_WALL, METRIC_WALL, METRIC_DISTILLED_WALL);
@@ -223,18 +277,48 @@ struct analysis *analysis_load(const char *directory, GError **error) {
     return analysis;
 }
 
+static const struct estimate *ratios_of(const struct analysis *analysis, const struct cell *cell,
+                                        const struct cell *baseline) {
+    if (cell->figures == analysis->unknown)
+        return analysis->unknown;
+    struct estimate *ratios = g_new(struct estimate, analysis->figure_count);
+    for (int figure = 0; figure < analysis->figure_count; figure++) {
+        const struct estimate *own = &cell->figures[figure];
+        ratios[figure] =
+            !is_normalised(figure) ? *own : estimate_ratio(own, &baseline->figures[figure]);
+    }
+    return ratios;
+}
+
+struct analysis *analysis_normalise(const struct analysis *analysis, size_t baseline) {
+    struct analysis *copy = g_memdup2(analysis, sizeof *analysis);
+    copy->baseline = analysis->looks[baseline].label;
+    copy->scenarios = g_array_copy(analysis->scenarios);
+    ARRAY_EACH(struct scenario, scenario, copy->scenarios) {
+        const struct cell *cells = scenario->cells;
+        scenario->cells = g_memdup2(cells, analysis->configurations * sizeof *cells);
+        for (size_t c = 0; c < analysis->configurations; c++)
+            scenario->cells[c].figures = ratios_of(analysis, &cells[c], &cells[baseline]);
+    }
+    return copy;
+}
+
 void analysis_free(struct analysis *analysis) {
     if (!analysis)
         return;
     ARRAY_EACH(struct scenario, scenario, analysis->scenarios) {
         for (size_t c = 0; c < analysis->configurations; c++)
-            if (scenario->cells[c].figures != unknown)
+            if (scenario->cells[c].figures != analysis->unknown)
                 g_free((void *)scenario->cells[c].figures);
         g_free(scenario->cells);
     }
     g_array_unref(analysis->scenarios);
-    g_free(analysis->looks);
-    g_free(analysis->samples);
-    store_free(analysis->experiment);
+    if (!analysis->baseline) {
+        g_free(analysis->looks);
+        g_free(analysis->samples);
+        g_free(analysis->unknown);
+        tally_free(analysis->tally);
+        store_free(analysis->experiment);
+    }
     g_free(analysis);
 }

@@ -5,6 +5,7 @@
 
 #include "draw/look.h"
 #include "report/sample.h"
+#include "report/tally.h"
 #include "stats/interval.h"
 
 // The invocations of one configuration in one scenario.
@@ -12,7 +13,8 @@ struct cell {
     size_t finished, failed;
     const struct store_run *example; // The first that finished.
     const struct store_run *failure; // The first that did not.
-    // By the indexes of a sample. All NAN unless some run finished and none failed.
+    // By the indexes of a sample, and from SAMPLE_SIZE on by counter. All NAN unless some run
+    // finished and none failed.
     const struct estimate *figures;
 };
 
@@ -29,10 +31,28 @@ struct analysis {
     GArray *scenarios;      // By workload, then in the order of its heaps.
     struct look *looks;     // By configuration.
     size_t configurations;
+    struct tally *tally;      // The counters of the collectors and of the processor.
+    int figure_count;         // A sample's figures, and then one for each counter.
+    struct estimate *unknown; // The figures of a cell that has none.
+    const char *baseline;     // The label of the configuration that figures are ratios to, or NULL.
 };
 
 struct analysis *analysis_load(const char *directory, GError **error);
 void analysis_free(struct analysis *analysis);
+
+// A copy in which each metric and counter is a ratio to one configuration's, in the same scenario.
+// It borrows from the original, and analysis_free frees just what it has of its own.
+struct analysis *analysis_normalise(const struct analysis *analysis, size_t baseline);
+
+// Names a metric or a counter. In a normalised analysis the unit names the baseline.
+struct metric_name analysis_name(const struct analysis *analysis, int figure);
+// One finished run's metric or counter.
+double analysis_value(const struct analysis *analysis, size_t run, int figure);
+// A configuration with a heap of its own has the same cell in all of a workload's scenarios.
+bool analysis_has_own_heap(const struct analysis *analysis, size_t configuration);
+// Whether a table should have a row for the cell: it can run there, and is no repetition.
+bool analysis_is_listed(const struct analysis *analysis, const struct scenario *scenario,
+                        size_t configuration);
 
 bool analysis_is_complete(const struct cell *cell);
 // Why a cell has no figures: "out of memory", "not run".

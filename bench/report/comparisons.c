@@ -11,7 +11,11 @@ const char *comparisons_basis(const struct analysis *analysis) {
                      : "One invocation.";
 }
 
-static struct figure *begin(const struct analysis *analysis, struct figure_text text) {
+const char *comparisons_label(const struct analysis *analysis, int figure) {
+    return metric_name_label(analysis_name(analysis, figure));
+}
+
+struct figure *comparisons_begin(const struct analysis *analysis, struct figure_text text) {
     struct figure *figure = figure_new(text);
     for (size_t c = 0; c < analysis->configurations; c++)
         figure_list(figure, &analysis->looks[c]);
@@ -21,14 +25,14 @@ static struct figure *begin(const struct analysis *analysis, struct figure_text 
 // ---- At one heap size
 
 struct figure *comparisons_overview(const struct analysis *analysis) {
-    struct figure *figure =
-        begin(analysis,
-              (struct figure_text){"bars", "overview", "Geometric means over the experiment", "",
-                                   "", phrase("Shorter is better. %s", comparisons_basis(analysis)),
-                                   "row; geometric mean; the ends of its 95% interval"});
+    struct figure *figure = comparisons_begin(
+        analysis,
+        (struct figure_text){"bars", "overview", "Geometric means over the experiment", "", "",
+                             phrase("Shorter is better. %s", comparisons_basis(analysis)),
+                             "row; geometric mean; the ends of its 95% interval"});
     for (size_t m = 0; m < RANKING_METRICS; m++) {
         struct ranking ranking = ranking_make(analysis, ranking_metrics[m], NULL);
-        figure_panel(figure, metric_label(ranking_metrics[m]));
+        figure_panel(figure, comparisons_label(analysis, ranking_metrics[m]));
         for (size_t c = 0; ranking.order->len > 0 && c < analysis->configurations; c++)
             figure_bar(figure, &analysis->looks[c], ranking.standings[c].mean, "not ranked");
         ranking_clear(&ranking);
@@ -36,24 +40,35 @@ struct figure *comparisons_overview(const struct analysis *analysis) {
     return figure;
 }
 
+void comparisons_add_bars(struct figure *figure, const struct analysis *analysis,
+                          const struct scenario *scenario, int index, const char *title) {
+    double most = 0;
+    for (size_t c = 0; c < analysis->configurations; c++)
+        most = fmax(most, scenario->cells[c].figures[index].value);
+    // A longer number has no room beside its bar.
+    static const char *const scales[] = {"", "thousands", "millions", "billions", "trillions"};
+    int exponent = most >= 1e5 ? 3 * (int)fmin(log10(most) / 3, 4) : 0;
+    figure_panel(figure, exponent ? phrase("%s (%s)", title, scales[exponent / 3]) : title);
+    for (size_t c = 0; most > 0 && c < analysis->configurations; c++) {
+        const struct cell *cell = &scenario->cells[c];
+        const char *lack = analysis->baseline ? "no ratio" : "not measured";
+        figure_bar(figure, &analysis->looks[c],
+                   estimate_scale(cell->figures[index], pow(10, -exponent)),
+                   analysis_is_complete(cell) ? lack : analysis_excuse(cell));
+    }
+}
+
 struct figure *comparisons_bars(const struct analysis *analysis, const GPtrArray *typical,
                                 enum metric metric, const char *name, const char *caption) {
-    struct figure *figure = begin(
-        analysis, (struct figure_text){
-                      "bars", name, metric_names[metric].title, metric_label(metric), "",
-                      phrase("%s %s", caption, comparisons_basis(analysis)),
-                      phrase("row; %s; the ends of its 95%% interval", metric_label(metric))});
+    struct figure *figure = comparisons_begin(
+        analysis, (struct figure_text){"bars", name, analysis_name(analysis, metric).title,
+                                       comparisons_label(analysis, metric), "",
+                                       phrase("%s %s", caption, comparisons_basis(analysis)),
+                                       phrase("row; %s; the ends of its 95%% interval",
+                                              comparisons_label(analysis, metric))});
     for (guint i = 0; i < typical->len; i++) {
         const struct scenario *scenario = typical->pdata[i];
-        bool measured = false;
-        for (size_t c = 0; c < analysis->configurations; c++)
-            measured |= scenario->cells[c].figures[metric].value > 0;
-        figure_panel(figure, analysis_title(scenario));
-        for (size_t c = 0; measured && c < analysis->configurations; c++) {
-            const struct cell *cell = &scenario->cells[c];
-            figure_bar(figure, &analysis->looks[c], cell->figures[metric],
-                       analysis_is_complete(cell) ? "not measured" : analysis_excuse(cell));
-        }
+        comparisons_add_bars(figure, analysis, scenario, metric, analysis_title(scenario));
     }
     return figure;
 }
@@ -78,15 +93,15 @@ struct figure *comparisons_curve(const struct analysis *analysis, const GPtrArra
 }
 
 struct figure *comparisons_tradeoff(const struct analysis *analysis, const GPtrArray *typical) {
-    const char *x_label = metric_label(METRIC_MAX_PAUSE),
-               *y_label = metric_label(METRIC_THROUGHPUT);
-    struct figure *figure =
-        begin(analysis,
-              (struct figure_text){
-                  "tradeoff", "throughput-against-pause", "Throughput against the longest pause",
-                  x_label, y_label, phrase("The top left is best. %s", comparisons_basis(analysis)),
-                  phrase("%s; %s; the 95%% interval of the second; that of the first", x_label,
-                         y_label)});
+    const char *x_label = comparisons_label(analysis, METRIC_MAX_PAUSE),
+               *y_label = comparisons_label(analysis, METRIC_THROUGHPUT);
+    struct figure *figure = comparisons_begin(
+        analysis,
+        (struct figure_text){"tradeoff", "throughput-against-pause",
+                             "Throughput against the longest pause", x_label, y_label,
+                             phrase("The top left is best. %s", comparisons_basis(analysis)),
+                             phrase("%s; %s; the 95%% interval of the second; that of the first",
+                                    x_label, y_label)});
     for (guint i = 0; i < typical->len; i++) {
         const struct scenario *scenario = typical->pdata[i];
         figure_panel(figure, analysis_title(scenario));
@@ -176,13 +191,14 @@ struct figure *comparisons_by_heap(const struct analysis *analysis, enum metric 
                                    const char *name, const char *caption) {
     const struct store_experiment *experiment = analysis->experiment;
     bool by_factor = has_minimums(experiment);
-    struct figure *figure =
-        begin(analysis,
-              (struct figure_text){
-                  "heap", name, phrase("%s, against heap size", metric_names[metric].title),
-                  by_factor ? "Heap (× the workload's minimum)" : "Heap (MB)", metric_label(metric),
-                  .caption = phrase("%s A point is missing where a run failed. %s", caption,
-                                    comparisons_basis(analysis))});
+    struct figure *figure = comparisons_begin(
+        analysis,
+        (struct figure_text){"heap", name,
+                             phrase("%s, against heap size", analysis_name(analysis, metric).title),
+                             by_factor ? "Heap (× the workload's minimum)" : "Heap (MB)",
+                             comparisons_label(analysis, metric),
+                             .caption = phrase("%s A point is missing where a run failed. %s",
+                                               caption, comparisons_basis(analysis))});
     if (experiment->workload_count > 1)
         add_heap_panel(figure, analysis, metric, "Geometric mean",
                        places_of(analysis, 0, experiment->workload_count, by_factor));

@@ -19,6 +19,15 @@ struct figure *comparisons_curve(const struct analysis *analysis, const GPtrArra
                                  enum curve curve);
 struct figure *comparisons_tradeoff(const struct analysis *analysis, const GPtrArray *typical);
 
+// ---- The parts of such plots
+
+// A figure that lists every configuration.
+struct figure *comparisons_begin(const struct analysis *analysis, struct figure_text text);
+// A panel of bars for one metric or counter, unless it is zero or unknown for all.
+void comparisons_add_bars(struct figure *figure, const struct analysis *analysis,
+                          const struct scenario *scenario, int index, const char *title);
+// "Total pause (ms)", or with a baseline "Total pause (× g1)".
+const char *comparisons_label(const struct analysis *analysis, int figure);
 // For a caption: how many invocations a figure is from.
 const char *comparisons_basis(const struct analysis *analysis);
 

@@ -5,7 +5,9 @@
 #include "report/analysis.h"
 
 // Writes summary.csv, runs.csv, geomeans.csv and tables.tex.
-bool exports_write(const struct analysis *analysis, const char *directory, GError **error);
+// `shown` is the same analysis, or a normalised copy.
+bool exports_write(const struct analysis *analysis, const struct analysis *shown,
+                   const char *directory, GError **error);
 
 // These append ",VALUE" and ",VALUE,LOW,HIGH" to a row. What is unknown is left empty.
 void exports_append_number(GString *out, double value);

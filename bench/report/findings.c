@@ -107,9 +107,11 @@ static const char *describe_left_out(const struct analysis *analysis) {
             g_ptr_array_add(scenarios, (void *)phrase("%s (at %s)", own->workload->name,
                                                       phrase_list(heaps, 4)));
     }
+    g_autoptr(GPtrArray) apart = g_ptr_array_new();
     for (size_t c = 0; c < analysis->configurations; c++)
         if (isnan(ranking.standings[c].mean.value))
-            g_ptr_array_add(configurations, (void *)analysis->looks[c].label);
+            g_ptr_array_add(analysis_has_own_heap(analysis, c) ? apart : configurations,
+                            (void *)analysis->looks[c].label);
     const char *text = "";
     if (scenarios->len > 0 && ranking.order->len > 0)
         text = phrase(" The means leave out %s, which not all collectors finished.",
@@ -117,6 +119,9 @@ static const char *describe_left_out(const struct analysis *analysis) {
     if (configurations->len > 0 && ranking.order->len > 0)
         text =
             phrase("%s %s finished too little to be ranked.", text, phrase_list(configurations, 5));
+    if (apart->len > 0)
+        text =
+            phrase("%s Not ranked, for having a heap of its own: %s.", text, phrase_list(apart, 5));
     ranking_clear(&ranking);
     return text;
 }

@@ -21,8 +21,7 @@ struct estimate ranking_mean(const GPtrArray *scenarios, size_t configuration, e
     if (scenarios->len == 1)
         return *figure_of(scenarios->pdata[0], configuration, metric);
     g_autoptr(GPtrArray) figures = figures_of(scenarios, configuration, metric);
-    return sample_bound(
-        metric, estimate_geomean((const struct estimate **)figures->pdata, NULL, figures->len));
+    return estimate_geomean((const struct estimate **)figures->pdata, NULL, figures->len);
 }
 
 static GPtrArray *keep_measured(const GPtrArray *scenarios, size_t configuration,
@@ -91,21 +90,30 @@ struct ranking ranking_make(const struct analysis *analysis, enum metric metric,
     ARRAY_EACH(struct scenario, scenario, analysis->scenarios) {
         bool measured = false;
         for (size_t c = 0; c < count; c++)
-            measured |= !isnan(figure_of(scenario, c, metric)->value);
+            measured |= !analysis_has_own_heap(analysis, c) &&
+                        !isnan(figure_of(scenario, c, metric)->value);
         if (measured && (!workload || scenario->workload == workload))
             g_ptr_array_add(possible, scenario);
     }
     // All metrics start from the same scenarios, so that a row of a table can be read across.
     g_autofree bool *unranked = g_new0(bool, count);
+    // A heap of its own is no equal footing.
+    for (size_t c = 0; c < count; c++)
+        unranked[c] = analysis_has_own_heap(analysis, c);
     g_autoptr(GPtrArray) finished = choose_scenarios(possible, unranked, count, METRIC_WALL);
     for (size_t c = 0; c < count; c++)
-        unranked[c] = isnan(ranking_mean(finished, c, METRIC_WALL).value);
+        unranked[c] |= isnan(ranking_mean(finished, c, METRIC_WALL).value);
     struct ranking ranking = {metric, choose_scenarios(finished, unranked, count, metric),
                               finished->len, g_new(struct standing, count), g_ptr_array_new()};
     for (size_t c = 0; c < count; c++) {
         struct standing *standing = &ranking.standings[c];
         *standing = (struct standing){c, ranking_mean(ranking.scenarios, c, metric),
                                       estimate_point(NAN), .is_zero = is_zero(finished, c, metric)};
+        if (analysis_has_own_heap(analysis, c)) {
+            *standing =
+                (struct standing){c, .mean = estimate_point(NAN), .over_best = estimate_point(NAN)};
+            continue;
+        }
         if (standing->mean.value > 0 && !unranked[c]) {
             g_ptr_array_add(ranking.order, standing);
         } else {

@@ -2,6 +2,7 @@
 
 #include "draw/page.h"
 #include "draw/phrase.h"
+#include "report/causes.h"
 #include "report/comparisons.h"
 #include "report/exports.h"
 #include "report/findings.h"
@@ -13,8 +14,10 @@
 #include <stdio.h>
 
 struct report {
-    const struct analysis *analysis;
-    GPtrArray *typical; // A scenario for each workload.
+    // What tables and most plots show, which is normalised if there is a baseline; and the same in
+    // its own units. Each has a typical scenario for each workload.
+    const struct analysis *analysis, *absolute;
+    GPtrArray *typical, *absolute_typical;
     bool varies_heap;
     struct page *page;
 };
@@ -33,9 +36,10 @@ static const char *describe_size(const struct analysis *analysis) {
 }
 
 static const char *describe_means(const struct analysis *analysis) {
-    return phrase("%s%s",
+    return phrase("%s%s%s",
                   analysis->scenarios->len > 1 ? "Geometric means over the workloads and heaps"
                                                : "Means",
+                  analysis->baseline ? phrase(", as ratios to %s", analysis->baseline) : "",
                   analysis->experiment->invocations > 1 ? ", with 95% intervals" : "");
 }
 
@@ -56,7 +60,7 @@ static void add_findings(const struct report *report, const GArray *findings) {
     page_paragraph(page, phrase("%s. The best of each column is bold.", describe_means(analysis)));
     page_table(page, tables_summary(analysis));
     if (analysis->experiment->workload_count > 1 && analysis->configurations > 1)
-        page_table(page, tables_winners(analysis));
+        page_table(page, tables_winners(report->absolute));
     page_section(page, "Failures");
     page_table(page, tables_failures(analysis));
 }
@@ -89,6 +93,20 @@ static void add_time(const struct report *report) {
                "collectors move to other cores.");
 }
 
+static void add_causes(const struct report *report) {
+    page_section(report->page, "Why");
+    page_figure(report->page, causes_cpu(report->absolute, report->absolute_typical));
+    add_metric(
+        report, METRIC_MUTATOR, "mutator-time",
+        "Wall time outside pauses, which shows the cost of barriers, allocation and locality.");
+    for (guint w = 0; w < report->typical->len; w++) {
+        const struct scenario *scenario = report->typical->pdata[w];
+        page_fold(report->page, scenario->workload->name, w == 0);
+        page_figure(report->page, causes_pauses(report->analysis, scenario));
+        page_figure(report->page, causes_counters(report->analysis, scenario));
+    }
+}
+
 static void add_sweeps(const struct report *report) {
     static const enum metric metrics[] = {METRIC_WALL, METRIC_TOTAL_PAUSE, METRIC_MAX_PAUSE};
     g_autoptr(GPtrArray) options = sweeps_options(report->analysis);
@@ -103,7 +121,8 @@ static void add_pauses(const struct report *report) {
     static const enum curve curves[] = {CURVE_MMU, CURVE_BMU, CURVE_PAUSES, CURVE_LATENCY};
     page_section(report->page, "Pauses");
     for (size_t i = 0; i < G_N_ELEMENTS(curves); i++)
-        page_figure(report->page, comparisons_curve(report->analysis, report->typical, curves[i]));
+        page_figure(report->page,
+                    comparisons_curve(report->absolute, report->absolute_typical, curves[i]));
     page_figure(report->page, comparisons_by_heap(report->analysis, METRIC_TOTAL_PAUSE,
                                                   "pause-against-heap", "Lower is better."));
 }
@@ -136,12 +155,13 @@ static bool write_page(struct report *report, const GArray *findings, const char
     add_findings(report, findings);
     add_sweeps(report);
     add_time(report);
+    add_causes(report);
     add_pauses(report);
     bool added = workloads_add_details(report->page, analysis, report->typical, error);
     page_section(report->page, "Trade-off");
     page_figure(report->page, comparisons_tradeoff(analysis, report->typical));
     add_memory(report);
-    added = added && workloads_add_profiles(report->page, analysis, error);
+    added = added && workloads_add_profiles(report->page, report->absolute, error);
     workloads_add_tables(report->page, analysis);
     add_setup(report);
     return page_finish(report->page, added ? error : NULL) && added;
@@ -155,6 +175,8 @@ static bool choose_scenarios(struct report *report, const char *heap, GError **e
     for (size_t w = 0; w < experiment->workload_count; w++) {
         const struct scenario *scenario = analysis_typical(report->analysis, w, heap);
         g_ptr_array_add(report->typical, (void *)scenario);
+        g_ptr_array_add(report->absolute_typical,
+                        (void *)analysis_typical(report->absolute, w, heap));
         found = found || g_ascii_strcasecmp(scenario->heap->label, heap) == 0;
         report->varies_heap |= experiment->workloads[w].heap_count > 1;
     }
@@ -162,27 +184,42 @@ static bool choose_scenarios(struct report *report, const char *heap, GError **e
                               describe_size(report->analysis));
 }
 
-static bool write_report(const struct analysis *analysis, struct report_options options,
-                         GError **error) {
+static bool write_report(const struct analysis *absolute, const struct analysis *analysis,
+                         struct report_options options, GError **error) {
     const struct store_experiment *experiment = analysis->experiment;
     g_autoptr(GPtrArray) typical = g_ptr_array_new();
-    struct report report = {.analysis = analysis, .typical = typical};
+    g_autoptr(GPtrArray) absolute_typical = g_ptr_array_new();
+    struct report report = {analysis, absolute, typical, .absolute_typical = absolute_typical};
     if (experiment->run_count == 0)
         return error_set(error, "no run of %s has finished yet", experiment->directory);
     if (!choose_scenarios(&report, options.heap, error))
         return false;
-    g_autoptr(GArray) findings = findings_of(analysis);
+    g_autoptr(GArray) findings = findings_of(absolute);
     printf("\n%s. %s:\n\n", describe_size(analysis), describe_means(analysis));
     table_print(tables_summary(analysis));
     table_print(tables_failures(analysis));
     findings_print(findings);
     fflush(stdout);
-    if (!exports_write(analysis, options.output, error) ||
+    if (!exports_write(absolute, analysis, options.output, error) ||
         !write_page(&report, findings, options.output, error))
         return false;
     g_autofree char *path = g_build_filename(options.output, "report.html", NULL);
     printf("\nWrote %s, with summary.csv and plots/ beside it.\n", path);
     return true;
+}
+
+static bool write_against_baseline(const struct analysis *analysis, struct report_options options,
+                                   GError **error) {
+    const char *label = options.baseline ?: analysis->experiment->baseline;
+    if (!*label)
+        return write_report(analysis, analysis, options, error);
+    size_t baseline;
+    if (!store_find_configuration(analysis->experiment, label, &baseline, error))
+        return false;
+    struct analysis *normalised = analysis_normalise(analysis, baseline);
+    bool written = write_report(analysis, normalised, options, error);
+    analysis_free(normalised);
+    return written;
 }
 
 bool report_check_output(const char *output, GError **error) {
@@ -200,7 +237,7 @@ bool report_experiment(const char *directory, struct report_options options, GEr
     else if (!report_check_output(options.output, error))
         return false;
     struct analysis *analysis = analysis_load(directory, error);
-    bool written = analysis && write_report(analysis, options, error);
+    bool written = analysis && write_against_baseline(analysis, options, error);
     analysis_free(analysis);
     return written;
 }

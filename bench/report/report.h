@@ -6,8 +6,9 @@
 #include <stdbool.h>
 
 struct report_options {
-    const char *output; // The folder to write to; NULL for the usual one.
-    const char *heap;   // The label of the heap for plots that show just one; NULL to choose one.
+    const char *output;   // The folder to write to; NULL for the usual one.
+    const char *heap;     // The label of the heap for plots that show just one; NULL to choose one.
+    const char *baseline; // A configuration's label; empty for none, NULL for the plan's.
 };
 
 // Prints the comparison table and the findings, and writes the page, the plots and the exports.

@@ -8,10 +8,13 @@
 int report_command(int argc, char **argv) {
     g_autofree char *output = NULL;
     g_autofree char *heap = NULL;
+    g_autofree char *baseline = NULL;
     g_auto(GStrv) folders = NULL;
     const GOptionEntry options[] = {
         {"heap", 0, 0, G_OPTION_ARG_FILENAME, &heap,
          "The heap of the plots that show just one, such as 2x", "SIZE"},
+        {"baseline", 0, 0, G_OPTION_ARG_FILENAME, &baseline,
+         "Normalise tables and plots to this configuration", "NAME"},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Write the report in this folder",
          "DIR"},
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &folders, NULL, "(DIR | A B)"},
@@ -30,11 +33,14 @@ int report_command(int argc, char **argv) {
     guint count = folders ? g_strv_length(folders) : 0;
     bool done;
     if (count == 1)
-        done = report_experiment(folders[0], (struct report_options){output, heap}, &error);
-    else if (count == 2 && !heap)
+        done = report_experiment(
+            folders[0],
+            (struct report_options){.output = output, .heap = heap, .baseline = baseline}, &error);
+    else if (count == 2 && !heap && !baseline)
         done = report_changes(folders[0], folders[1], output, &error);
     else if (count == 2)
-        done = error_set(&error, "--heap is for one experiment; a comparison covers all heaps");
+        done = error_set(
+            &error, "--heap and --baseline are for one experiment, not for a comparison of two");
     else
         done = error_set(&error,
                          "name the folder of an experiment, or two to compare: gclab report DIR");

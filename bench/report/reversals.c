@@ -43,6 +43,8 @@ static struct reversal sharpest_of(const struct analysis *analysis, size_t workl
     struct reversal sharpest = {0};
     for (size_t one = 0; one < analysis->configurations; one++) {
         for (size_t other = one + 1; other < analysis->configurations; other++) {
+            if (analysis_has_own_heap(analysis, one) || analysis_has_own_heap(analysis, other))
+                continue;
             struct reversal reversal = {one, other,
                                         .leads = {find_lead(scenarios, one, other, metric),
                                                   find_lead(scenarios, other, one, metric)}};

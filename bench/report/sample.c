@@ -10,6 +10,7 @@ const struct metric_name metric_names[METRIC_COUNT] = {
     [METRIC_WALL] = {"wall_s", "Wall time", "s"},
     [METRIC_CPU] = {"cpu_s", "CPU time", "s"},
     [METRIC_THROUGHPUT] = {"iterations_per_s", "Throughput", "iterations/s"},
+    [METRIC_MUTATOR] = {"mutator_s", "Mutator time", "s"},
     [METRIC_DISTILLED_WALL] = {"distilled_wall_s", "Wall time outside pauses", "s"},
     [METRIC_DISTILLED_CPU] = {"distilled_cpu_s", "CPU time outside GC", "s"},
     [METRIC_LBO_WALL] = {"lbo_wall", "Wall-time LBO", "× lower bound"},
@@ -19,6 +20,13 @@ const struct metric_name metric_names[METRIC_COUNT] = {
     [METRIC_GC_TIME] = {"gc_ms", "All GC time", "ms"},
     [METRIC_MUTATOR_GC] = {"mutator_gc_ms", "GC work by mutators", "ms"},
     [METRIC_CONCURRENT_CPU] = {"concurrent_cpu_ms", "Concurrent GC CPU", "ms"},
+    [METRIC_PAUSE_CPU] = {"pause_cpu_ms", "CPU time in pauses", "ms"},
+    [METRIC_YOUNG_PAUSES] = {"young_pauses", "Young pauses", NULL},
+    [METRIC_YOUNG_PAUSE] = {"young_pause_ms", "Young pause time", "ms"},
+    [METRIC_FULL_PAUSES] = {"full_pauses", "Full pauses", NULL},
+    [METRIC_FULL_PAUSE] = {"full_pause_ms", "Full pause time", "ms"},
+    [METRIC_OTHER_PAUSES] = {"other_pauses", "Other pauses", NULL},
+    [METRIC_OTHER_PAUSE] = {"other_pause_ms", "Other pause time", "ms"},
     [METRIC_PAUSES] = {"pauses", "Pauses", NULL},
     [METRIC_TOTAL_PAUSE] = {"total_pause_ms", "Total pause", "ms"},
     [METRIC_PAUSE_SHARE] = {"paused_percent", "Time paused", "%"},
@@ -42,11 +50,15 @@ const struct metric_name metric_names[METRIC_COUNT] = {
     [METRIC_PEAK_RSS] = {"peak_rss_mb", "Peak RSS", "MB"},
     [METRIC_METADATA] = {"metadata_mb", "GC metadata", "MB"},
     [METRIC_ALLOCATED] = {"allocated_mb", "Allocated", "MB"},
+    [METRIC_PAGE_FAULTS] = {"page_faults", "Page faults", NULL},
 };
 
+const char *metric_name_label(struct metric_name name) {
+    return name.unit ? phrase("%s (%s)", name.title, name.unit) : name.title;
+}
+
 const char *metric_label(enum metric metric) {
-    const struct metric_name *name = &metric_names[metric];
-    return name->unit ? phrase("%s (%s)", name->title, name->unit) : name->title;
+    return metric_name_label(metric_names[metric]);
 }
 
 struct estimate sample_bound(int figure, struct estimate estimate) {
@@ -55,7 +67,7 @@ struct estimate sample_bound(int figure, struct estimate estimate) {
     if (figure == METRIC_LBO_WALL || figure == METRIC_LBO_CPU)
         return estimate_within(estimate, 1, INFINITY);
     bool is_share = figure < METRIC_COUNT ? g_strcmp0(metric_names[figure].unit, "%") == 0
-                                          : figure >= SAMPLE_MMU_CURVE;
+                                          : figure >= SAMPLE_MMU_CURVE && figure < SAMPLE_SIZE;
     return estimate_within(estimate, 0, is_share ? 100 : INFINITY);
 }
 
@@ -168,13 +180,55 @@ struct timeline *sample_read_trace(const struct store_run *run, GError **error) 
 }
 
 // Where a log gives no CPU time for a pause, one thread is taken to have been busy in it.
-static double gc_cpu_of(const struct timeline *trace) {
+static double pause_cpu_of(const struct timeline *trace) {
     double cpu = 0;
     ARRAY_EACH(struct span, pause, trace->pauses)
         cpu += isnan(pause->cpu) ? pause->duration : pause->cpu;
-    add_known(&cpu, trace->mutator_gc);
-    add_known(&cpu, trace->concurrent_cpu);
     return cpu;
+}
+
+static void take_cpu(double *values, const struct timeline *trace, double cpu_seconds) {
+    double gc_seconds = pause_cpu_of(trace);
+    values[METRIC_PAUSE_CPU] = 1e3 * gc_seconds;
+    add_known(&gc_seconds, trace->mutator_gc);
+    add_known(&gc_seconds, trace->concurrent_cpu);
+    values[METRIC_DISTILLED_CPU] = cpu_seconds > gc_seconds ? cpu_seconds - gc_seconds : NAN;
+}
+
+// Stalls overlap, so the other pauses get what the young and the full leave of the total.
+static void take_scopes(double *values, const struct timeline *trace) {
+    double counts[SCOPE_OTHER + 1] = {0}, milliseconds[SCOPE_OTHER + 1] = {0};
+    ARRAY_EACH(const struct span, pause, trace->pauses) {
+        counts[timeline_scope(pause)]++;
+        milliseconds[timeline_scope(pause)] += 1e3 * pause->duration;
+    }
+    double rest = values[METRIC_TOTAL_PAUSE] - milliseconds[SCOPE_YOUNG] - milliseconds[SCOPE_FULL];
+    values[METRIC_YOUNG_PAUSES] = counts[SCOPE_YOUNG];
+    values[METRIC_YOUNG_PAUSE] = milliseconds[SCOPE_YOUNG];
+    values[METRIC_FULL_PAUSES] = counts[SCOPE_FULL];
+    values[METRIC_FULL_PAUSE] = milliseconds[SCOPE_FULL];
+    values[METRIC_OTHER_PAUSES] = counts[SCOPE_OTHER];
+    values[METRIC_OTHER_PAUSE] = CLAMP(rest, 0, milliseconds[SCOPE_OTHER]);
+}
+
+static void sum_counts(GArray *sums, const struct timeline *trace) {
+    ARRAY_EACH(const struct count, count, trace->counts) {
+        guint index = 0;
+        while (index < sums->len && g_array_index(sums, struct count, index).name != count->name)
+            index++;
+        if (index == sums->len)
+            g_array_append_val(sums, ((struct count){.name = count->name}));
+        g_array_index(sums, struct count, index).amount += count->amount;
+    }
+}
+
+// Of the timed iterations if they tell, and otherwise of the whole process.
+static double page_faults_of(const struct store_run *run) {
+    double faults = NAN;
+    for (size_t i = 0; i < run->iteration_count; i++)
+        if (!run->iterations[i].warmup && run->iterations[i].tells_page_faults)
+            add_known(&faults, (double)run->iterations[i].page_faults);
+    return isnan(faults) && run->page_faults ? (double)run->page_faults : faults;
 }
 
 static void take_latencies(double *values, const struct store_run *run) {
@@ -206,8 +260,8 @@ static void take_warmth(double *values, const struct store_run *run, size_t time
     values[METRIC_WARMING] = earlier_ns > 0 ? 100 * (1 - later_ns / earlier_ns) : NAN;
 }
 
-bool sample_run(struct sample *sample, const struct store_run *run, enum store_engine engine,
-                GError **error) {
+bool sample_run(struct sample *sample, GArray *counts, const struct store_run *run,
+                enum store_engine engine, GError **error) {
     struct timeline *trace = sample_read_trace(run, error);
     if (!trace)
         return false;
@@ -217,14 +271,17 @@ bool sample_run(struct sample *sample, const struct store_run *run, enum store_e
     trace->timed |= engine == STORE_MALLOC; // It truly has no pauses.
     if (trace->timed) {
         sample_timelines(sample, &trace, 1);
-        double distilled_cpu = window.cpu_seconds - gc_cpu_of(trace);
-        values[METRIC_DISTILLED_CPU] = distilled_cpu > 0 ? distilled_cpu : NAN;
+        take_cpu(values, trace, window.cpu_seconds);
+        take_scopes(values, trace);
+        sum_counts(counts, trace);
+        values[METRIC_MUTATOR] = values[METRIC_DISTILLED_WALL];
     }
     timeline_free(trace);
     values[METRIC_WALL] = window.seconds;
     values[METRIC_CPU] = window.cpu_seconds;
     values[METRIC_THROUGHPUT] = (double)MAX(window.iterations, 1) / window.seconds;
     values[METRIC_PEAK_RSS] = (double)run->peak_rss_bytes / SAMPLE_MEGABYTE;
+    values[METRIC_PAGE_FAULTS] = page_faults_of(run);
     // A faster VM fits more iterations into a warm-up that goes by time.
     if (window.iterations)
         values[METRIC_ALLOCATED] *= (double)window.iterations / (double)run->iteration_count;

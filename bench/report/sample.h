@@ -11,6 +11,7 @@ enum metric {
     METRIC_WALL,
     METRIC_CPU,
     METRIC_THROUGHPUT,
+    METRIC_MUTATOR,
     METRIC_DISTILLED_WALL,
     METRIC_DISTILLED_CPU,
     METRIC_LBO_WALL, // These two take a whole experiment to work out.
@@ -20,6 +21,13 @@ enum metric {
     METRIC_GC_TIME,
     METRIC_MUTATOR_GC,
     METRIC_CONCURRENT_CPU,
+    METRIC_PAUSE_CPU,
+    METRIC_YOUNG_PAUSES, // A count and a time for each scope of pause.
+    METRIC_YOUNG_PAUSE,
+    METRIC_FULL_PAUSES,
+    METRIC_FULL_PAUSE,
+    METRIC_OTHER_PAUSES,
+    METRIC_OTHER_PAUSE,
     METRIC_PAUSES,
     METRIC_TOTAL_PAUSE,
     METRIC_PAUSE_SHARE,
@@ -43,6 +51,7 @@ enum metric {
     METRIC_PEAK_RSS,
     METRIC_METADATA,
     METRIC_ALLOCATED,
+    METRIC_PAGE_FAULTS,
     METRIC_COUNT
 };
 
@@ -53,6 +62,7 @@ extern const struct metric_name {
 
 // "Total pause (ms)"
 const char *metric_label(enum metric metric);
+const char *metric_name_label(struct metric_name name);
 
 enum {
     SAMPLE_PERCENTILES = 25,
@@ -82,7 +92,8 @@ void sample_timelines(struct sample *sample, struct timeline *const *runs, size_
 // Reads a finished run's trace and cuts it down to the timed iterations. The caller frees it.
 struct timeline *sample_read_trace(const struct store_run *run, GError **error);
 
-bool sample_run(struct sample *sample, const struct store_run *run, enum store_engine engine,
-                GError **error);
+// `counts` gets a struct count for each counter in the trace, with its sum over the timed part.
+bool sample_run(struct sample *sample, GArray *counts, const struct store_run *run,
+                enum store_engine engine, GError **error);
 
 #endif

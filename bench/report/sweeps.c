@@ -112,7 +112,7 @@ struct figure *sweeps_figure(const struct analysis *analysis, const GPtrArray *t
     const char *title = metric_names[metric].title;
     struct figure *figure = figure_new((struct figure_text){
         "sweep", phrase("sweep %s %s", option, title), phrase("%s, against %s", title, option),
-        option, metric_label(metric), .caption = comparisons_basis(analysis)});
+        option, comparisons_label(analysis, metric), .caption = comparisons_basis(analysis)});
     g_autoptr(GArray) stops = lay_out(figure, &sweep, count);
     for (guint i = 0; i < typical->len; i++) {
         const struct scenario *scenario = typical->pdata[i];

@@ -32,8 +32,9 @@ struct table_cell tables_mean(enum metric metric, struct estimate mean) {
                                .detail = isnan(half) ? NULL : phrase("±%s", width)};
 }
 
-static struct table_cell heading_of(enum metric metric) {
-    return (struct table_cell){metric_names[metric].title, .detail = metric_names[metric].unit};
+static struct table_cell heading_of(const struct analysis *analysis, enum metric metric) {
+    struct metric_name name = analysis_name(analysis, metric);
+    return (struct table_cell){name.title, .detail = name.unit};
 }
 
 struct table_cell tables_name(const struct look *look) {
@@ -52,11 +53,13 @@ struct table *tables_summary(const struct analysis *analysis) {
     table_add_text(table, "Collector");
     for (size_t m = 0; m < RANKING_METRICS; m++) {
         rankings[m] = ranking_make(analysis, ranking_metrics[m], NULL);
-        table_add(table, heading_of(ranking_metrics[m]));
-        if (ranking_metrics[m] == METRIC_WALL)
+        table_add(table, heading_of(analysis, ranking_metrics[m]));
+        if (ranking_metrics[m] == METRIC_WALL && !analysis->baseline)
             table_add_text(table, "Over the fastest");
     }
     for (size_t c = 0; c < analysis->configurations; c++) {
+        if (analysis_has_own_heap(analysis, c))
+            continue;
         table_row(table);
         table_add(table, tables_name(&analysis->looks[c]));
         for (size_t m = 0; m < RANKING_METRICS; m++) {
@@ -64,7 +67,7 @@ struct table *tables_summary(const struct analysis *analysis) {
             struct table_cell cell = range_of(standing->mean);
             cell.marked = rankings[m].order->len > 1 && standing == rankings[m].order->pdata[0];
             table_add(table, cell);
-            if (ranking_metrics[m] == METRIC_WALL)
+            if (ranking_metrics[m] == METRIC_WALL && !analysis->baseline)
                 table_add(table, range_of(standing->over_best));
         }
     }
@@ -139,18 +142,21 @@ struct table *tables_metrics(const struct analysis *analysis, const struct store
     struct table *table = table_new(2);
     table_add_texts(table, (const char *[]){workload ? "Heap" : "Workload", "Collector", NULL});
     ARRAY_EACH(enum metric, metric, shown)
-        table_add(table, heading_of(*metric));
+        table_add(table, heading_of(analysis, *metric));
     ARRAY_EACH(struct scenario, scenario, analysis->scenarios) {
         const char *title = workload ? scenario->heap->label : analysis_title(scenario);
+        bool is_titled = false;
         for (size_t c = 0; shown->len && is_of(scenario, workload) && c < analysis->configurations;
              c++) {
-            if (!store_can_run(&analysis->experiment->configurations[c], scenario->workload))
+            if (!analysis_is_listed(analysis, scenario, c))
                 continue;
+            bool apart = analysis_has_own_heap(analysis, c);
+            const char *own = workload ? "its own" : scenario->workload->name;
             table_row(table);
-            table_add_text(table, title);
+            table_add_text(table, apart ? own : is_titled ? "" : title);
             table_add(table, tables_name(&analysis->looks[c]));
             add_metrics(table, &scenario->cells[c], shown);
-            title = "";
+            is_titled = !apart;
         }
     }
     return table;
@@ -201,12 +207,13 @@ struct table *tables_failures(const struct analysis *analysis) {
         }
         for (size_t c = 0; c < analysis->configurations; c++) {
             const struct cell *cell = &scenario->cells[c];
-            if (!cell->failure)
+            if (!cell->failure || !analysis_is_listed(analysis, scenario, c))
                 continue;
             const char *message = cell->failure->message;
             bool plain = !*message || cell->failure->status == STORE_OUT_OF_MEMORY;
             table_row(table);
-            table_add_text(table, analysis_title(scenario));
+            table_add_text(table, analysis_has_own_heap(analysis, c) ? workload->name
+                                                                     : analysis_title(scenario));
             table_add(table, tables_name(&analysis->looks[c]));
             table_add_text(table,
                            phrase("%zu of %zu", cell->failed, cell->failed + cell->finished));

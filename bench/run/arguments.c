@@ -40,6 +40,8 @@ static const GOptionEntry common_options[] = {
 static const GOptionEntry run_options[] = {
     KEY("heap", "LIST", "Sizes (64m) or multiples of the minimum heap (1.5x)"),
     KEY("invocations", "N", "Processes for each workload, collector and heap"),
+    KEY("counters", "LIST", "Count perf events, such as cycles,cache-misses"),
+    KEY("baseline", "NAME", "Normalise the report to this configuration"),
     FLAG("inspect", "Add untimed runs for heap maps and lifetime profiles"),
     FLAG("no-inspect", "Leave those out"),
     FLAG("each-minheap", "Find each collector's minimum heap, not just the smallest"),

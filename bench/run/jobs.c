@@ -38,11 +38,15 @@ static GArray *tasks_of(const struct store_experiment *experiment, size_t number
         if (workload->heaps[at.heap].bytes > workload->heaps[largest].bytes)
             largest = at.heap;
     }
-    at.heap = largest;
-    if (experiment->inspect && at.invocation == 0)
-        for (at.configuration = 0; at.configuration < count; at.configuration++)
-            if (experiment->configurations[at.configuration].engine == STORE_GCLAB)
-                add_task(experiment, tasks, (struct task){at, true});
+    if (!experiment->inspect || at.invocation > 0)
+        return tasks;
+    for (at.configuration = 0; at.configuration < count; at.configuration++) {
+        const struct store_configuration *configuration =
+            &experiment->configurations[at.configuration];
+        at.heap = configuration->own_heap_bytes ? 0 : largest;
+        if (configuration->engine == STORE_GCLAB)
+            add_task(experiment, tasks, (struct task){at, true});
+    }
     return tasks;
 }
 
@@ -85,13 +89,15 @@ static bool run_task(const struct store_experiment *experiment, const struct tas
                      struct progress *progress, GError **error) {
     struct store_run run = task->place;
     const struct store_workload *workload = &experiment->workloads[run.workload];
-    const struct store_heap *heap = &workload->heaps[run.heap];
+    struct store_heap heap =
+        store_heap_of(workload, &experiment->configurations[run.configuration], run.heap);
+    g_autofree char *heap_label = heap.label;
     g_autofree char *description = g_strdup_printf(
         "%s on %s at %s%s", workload->name, experiment->configurations[run.configuration].label,
-        heap->label, task->inspection ? ", inspected" : "");
+        heap_label, task->inspection ? ", inspected" : "");
     progress_begin_run(progress, description);
     enum launch_purpose purpose = task->inspection ? LAUNCH_INSPECTION : LAUNCH_TIMED;
-    bool stored = launch_run(experiment, purpose, heap, &run, error) &&
+    bool stored = launch_run(experiment, purpose, &heap, &run, error) &&
                   check_build(experiment, error) &&
                   store_save_run(experiment, &run, task->inspection, error);
     if (stored && run.status == STORE_OUT_OF_MEMORY && run.invocation == 0)

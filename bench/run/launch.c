@@ -99,6 +99,7 @@ static void record(const struct process_request *request, const struct process_r
     run->wall_ns = ending->wall_ns;
     run->cpu_ns = ending->cpu_ns;
     run->peak_rss_bytes = ending->peak_rss_bytes;
+    run->page_faults = ending->page_faults;
     // No figure comes from a failed run, whose trace is often the largest of all.
     bool has_trace = run->status == STORE_OK && lseek(request->trace_fd, 0, SEEK_END) > 0;
     run->trace = has_trace ? g_strdup_printf("/proc/self/fd/%d", request->trace_fd) : g_strdup("");

@@ -121,7 +121,8 @@ static bool run_search(struct survey *survey, struct search *search, int64_t to_
 
 bool minheap_applies(const struct store_configuration *configuration,
                      const struct store_workload *workload) {
-    return configuration->engine != STORE_MALLOC && store_can_run(configuration, workload);
+    return configuration->engine != STORE_MALLOC && !configuration->own_heap_bytes &&
+           store_can_run(configuration, workload);
 }
 
 static bool survey_configuration(struct survey *survey, size_t index, bool each, GError **error) {

@@ -145,6 +145,7 @@ static bool measure(struct child *child, struct process_result *result, GError *
     wait4(child->pid, &result->wait_status, 0, &usage);
     result->cpu_ns = nanoseconds(usage.ru_utime) + nanoseconds(usage.ru_stime);
     result->peak_rss_bytes = usage.ru_maxrss * 1024;
+    result->page_faults = usage.ru_minflt + usage.ru_majflt;
     result->suspended = continued;
     return true;
 }

@@ -25,7 +25,7 @@ struct process_result {
     int wait_status;
     bool timed_out;
     bool suspended; // gclab was stopped meanwhile, as by Ctrl-Z, so the times are wrong.
-    int64_t start_ns, wall_ns, cpu_ns, peak_rss_bytes;
+    int64_t start_ns, wall_ns, cpu_ns, peak_rss_bytes, page_faults;
 };
 
 // Fails only if the process cannot be started.

@@ -26,7 +26,9 @@ static int64_t largest_heap(const struct store_experiment *experiment,
 static bool rehearse(const struct store_experiment *experiment, size_t workload,
                      size_t configuration, GError **error) {
     struct store_run run = {.workload = workload, .configuration = configuration};
-    struct store_heap heap = {.bytes = largest_heap(experiment, &experiment->workloads[workload])};
+    struct store_heap heap = {
+        .bytes = experiment->configurations[configuration].own_heap_bytes
+                     ?: largest_heap(experiment, &experiment->workloads[workload])};
     bool fine = launch_run(experiment, LAUNCH_REHEARSAL, &heap, &run, error);
     const char *refusal = "exit status 1: ";
     const char *name = experiment->workloads[workload].name;

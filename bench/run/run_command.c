@@ -21,7 +21,10 @@ static bool conclude(const struct arguments *arguments, GError **error) {
     const char *directory = arguments->request.directory;
     return arguments->request.plan_only ||
            ((arguments->no_report ||
-             report_experiment(directory, (struct report_options){0}, error)) &&
+             report_experiment(
+                 directory,
+                 (struct report_options){.baseline = arguments->request.suite->baseline ?: ""},
+                 error)) &&
             experiment_check(directory, error));
 }
 

@@ -36,21 +36,28 @@ void transcript_free(struct transcript *transcript) {
     g_free(transcript);
 }
 
+static bool read_optional(const char *report, const char *key, int64_t *value) {
+    const char *found = strstr(report, key);
+    if (!found || !g_ascii_isdigit(found[strlen(key)]))
+        return false;
+    *value = g_ascii_strtoll(found + strlen(key), NULL, 10);
+    return true;
+}
+
 // A report need not begin its line: a progress bar or a row of dots may have been left unended.
 static bool read_iteration(struct transcript *transcript, const char *line) {
     const char *report = strstr(line, "gclab: iteration ");
     int warmup;
     struct store_iteration row = {0};
-    int fields = report ? sscanf(report,
-                                 "gclab: iteration warmup=%d start_ns=%" SCNd64 " end_ns=%" SCNd64
-                                 " cpu_ns=%" SCNd64 " compile_ns=%" SCNd64,
-                                 &warmup, &row.start_ns, &row.end_ns, &row.cpu_ns, &row.compile_ns)
-                        : 0;
-    if (fields < 4 || row.start_ns < 0 || row.end_ns < row.start_ns || row.cpu_ns < 0 ||
-        row.compile_ns < 0)
+    if (!report ||
+        sscanf(report,
+               "gclab: iteration warmup=%d start_ns=%" SCNd64 " end_ns=%" SCNd64 " cpu_ns=%" SCNd64,
+               &warmup, &row.start_ns, &row.end_ns, &row.cpu_ns) != 4 ||
+        row.start_ns < 0 || row.end_ns < row.start_ns || row.cpu_ns < 0)
         return false;
     row.warmup = warmup;
-    row.tells_compile_time = fields == 5;
+    row.tells_compile_time = read_optional(report, " compile_ns=", &row.compile_ns);
+    row.tells_page_faults = read_optional(report, " page_faults=", &row.page_faults);
     if (transcript->iterations->len < MOST_ROWS)
         g_array_append_val(transcript->iterations, row);
     return true;

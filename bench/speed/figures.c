@@ -115,10 +115,8 @@ static GArray *ratios_of(const struct analysis *study, const struct figure_row *
         ratio.excuse = take(study, scenario, top, figure->metric, &ratio.top);
         if (!ratio.excuse)
             ratio.excuse = take(study, below, figure->bottom, figure->metric, &ratio.bottom);
-        if (figure->bottom_scale) {
-            ratio.bottom.value *= figure->bottom_scale;
-            ratio.bottom.variance *= figure->bottom_scale * figure->bottom_scale;
-        }
+        if (figure->bottom_scale)
+            ratio.bottom = estimate_scale(ratio.bottom, figure->bottom_scale);
         g_array_append_val(ratios, ratio);
     }
     return ratios;

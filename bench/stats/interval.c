@@ -83,6 +83,14 @@ struct estimate estimate_ratio(const struct estimate *top, const struct estimate
     return estimate_geomean(&top, &bottom, 1);
 }
 
+struct estimate estimate_scale(struct estimate estimate, double factor) {
+    estimate.value *= factor;
+    estimate.low *= factor;
+    estimate.high *= factor;
+    estimate.variance *= factor * factor;
+    return estimate;
+}
+
 struct estimate estimate_within(struct estimate estimate, double least, double most) {
     if (estimate.low < least)
         estimate.low = fmin(least, estimate.value);

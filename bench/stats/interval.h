@@ -29,6 +29,9 @@ struct estimate estimate_geomean(const struct estimate *const *tops,
 
 struct estimate estimate_ratio(const struct estimate *top, const struct estimate *bottom);
 
+// The same estimate in another unit.
+struct estimate estimate_scale(struct estimate estimate, double factor);
+
 // Cuts the interval off at bounds that the true value cannot pass.
 struct estimate estimate_within(struct estimate estimate, double least, double most);
 

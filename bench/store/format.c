@@ -44,6 +44,7 @@ const struct schema format_configuration = SCHEMA(configuration, false,
     FIELD(configuration, description, STRING),
     FIELD(configuration, launcher, STRING),
     FIELD(configuration, options, STRINGS),
+    LATER(configuration, own_heap_bytes, INTEGER),
     ARRAY(configuration, settings, setting_count, setting));
 
 static const struct schema heap = SCHEMA(heap, false,
@@ -76,6 +77,7 @@ const struct schema format_experiment = SCHEMA(experiment, false,
     FIELD(experiment, timeout_seconds, REAL),
     FIELD(experiment, compare_results, BOOLEAN),
     FIELD(experiment, inspect, BOOLEAN),
+    LATER(experiment, baseline, STRING),
     LATER(experiment, variables, STRINGS),
     ARRAY(experiment, workloads, workload_count, workload),
     ARRAY(experiment, configurations, configuration_count, format_configuration));
@@ -86,7 +88,9 @@ static const struct schema iteration = SCHEMA(iteration, true,
     FIELD(iteration, end_ns, INTEGER),
     FIELD(iteration, cpu_ns, INTEGER),
     LATER(iteration, tells_compile_time, BOOLEAN),
-    LATER(iteration, compile_ns, INTEGER));
+    LATER(iteration, compile_ns, INTEGER),
+    LATER(iteration, tells_page_faults, BOOLEAN),
+    LATER(iteration, page_faults, INTEGER));
 
 static const struct schema latency = SCHEMA(latency, true,
     FIELD(latency, ns, INTEGER),
@@ -105,6 +109,7 @@ const struct schema format_run = SCHEMA(run, false,
     FIELD(run, wall_ns, INTEGER),
     FIELD(run, cpu_ns, INTEGER),
     FIELD(run, peak_rss_bytes, INTEGER),
+    LATER(run, page_faults, INTEGER),
     ARRAY(run, iterations, iteration_count, iteration),
     ARRAY(run, latencies, latency_count, latency),
     FIELD(run, trace, STRING));

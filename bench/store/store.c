@@ -4,6 +4,7 @@
 #include "store/verdict.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/words.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -68,7 +69,30 @@ char *store_native_program(const struct store_workload *workload,
 
 bool store_is_planned(const struct store_workload *workload,
                       const struct store_configuration *configuration, size_t heap) {
-    return store_can_run(configuration, workload) && workload->heaps[heap].bytes > 0;
+    return store_can_run(configuration, workload) &&
+           (configuration->own_heap_bytes ? heap == 0 : workload->heaps[heap].bytes > 0);
+}
+
+struct store_heap store_heap_of(const struct store_workload *workload,
+                                const struct store_configuration *configuration, size_t heap) {
+    int64_t own = configuration->own_heap_bytes;
+    if (own)
+        return (struct store_heap){words_size(own), .bytes = own};
+    struct store_heap shared = workload->heaps[heap];
+    shared.label = g_strdup(shared.label);
+    return shared;
+}
+
+bool store_find_configuration(const struct store_experiment *experiment, const char *label,
+                              size_t *index, GError **error) {
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (*index = 0; *index < experiment->configuration_count; ++*index) {
+        const char *own = experiment->configurations[*index].label;
+        if (g_str_equal(own, label))
+            return true;
+        g_string_append_printf(known, "%s'%s'", *index ? ", " : "", own);
+    }
+    return error_set(error, "there is no configuration '%s': choose from %s", label, known->str);
 }
 
 size_t store_planned_runs(const struct store_experiment *experiment) {

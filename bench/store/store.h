@@ -61,6 +61,8 @@ struct store_configuration {
     char **options;    // All that select and set up the collector, the swept ones included.
     struct store_setting *settings;
     size_t setting_count;
+    // If not 0, it runs in this heap alone, and its runs are filed under each workload's first.
+    int64_t own_heap_bytes;
 };
 
 struct store_heap {
@@ -97,6 +99,8 @@ struct store_iteration {
     int64_t cpu_ns;
     bool tells_compile_time;
     int64_t compile_ns;
+    bool tells_page_faults;
+    int64_t page_faults;
 };
 
 struct store_latency {
@@ -116,6 +120,7 @@ struct store_run {
     char *output;     // How that output begins. It is NULL in a run that has been loaded.
     int64_t start_ns; // CLOCK_MONOTONIC when the process started.
     int64_t wall_ns, cpu_ns, peak_rss_bytes; // Of the whole process.
+    int64_t page_faults;                     // The same; 0 in format 1.
     struct store_iteration *iterations;      // None for a program that reports none.
     size_t iteration_count;
     struct store_latency *latencies; // A histogram of request latency, from servers.
@@ -132,6 +137,7 @@ struct store_experiment {
     double timeout_seconds;
     bool compare_results;
     bool inspect;
+    char *baseline;   // The label of the configuration that reports normalise to, or empty.
     char **variables; // What the user adds to the runs' environment: "NAME=VALUE".
     struct store_workload *workloads;
     size_t workload_count;
@@ -161,6 +167,12 @@ const char *store_status_name(enum store_status status);
 // Whether the plan has runs of this workload on this configuration at this heap.
 bool store_is_planned(const struct store_workload *workload,
                       const struct store_configuration *configuration, size_t heap);
+// The heap that the configuration really gets there. The caller frees its label.
+struct store_heap store_heap_of(const struct store_workload *workload,
+                                const struct store_configuration *configuration, size_t heap);
+// Finds a configuration by its label.
+bool store_find_configuration(const struct store_experiment *experiment, const char *label,
+                              size_t *index, GError **error);
 // Whether the configuration can run this kind of workload at all.
 bool store_can_run(const struct store_configuration *configuration,
                    const struct store_workload *workload);

@@ -51,14 +51,6 @@ static struct analysis *load(const char *directory) {
     return analysis;
 }
 
-static void expect_cell(const char *file, const char *row, const char *column, const char *value) {
-    g_autofree char *command =
-        g_strdup_printf("awk -F, 'NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i } /%s/ { print "
-                        "\"<\" $at[\"%s\"] \">\" }' %s",
-                        row, column, file);
-    sandbox_expect(command, 0, value);
-}
-
 Test(report, gives_figures_of_the_timed_iterations) {
     run_experiment("e", "", "[ $gc = a ] && finish $((100 + count % 3 * 10)) 20; finish 220 40");
     sandbox_expect("gclab report e", 0, "a.so is fastest: 0.110 s. Clearly behind: b.so (2.00×).");
@@ -77,8 +69,8 @@ Test(report, gives_figures_of_the_timed_iterations) {
         {"b.so", "mmu_1s_percent", "<>"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
-        expect_cell("e/summary.csv", cases[i][0], cases[i][1], cases[i][2]);
-    expect_cell("e/geomeans.csv", "b.so,total_pause_ms", "over_best", "<2>");
+        sandbox_expect_cell("e/summary.csv", cases[i][0], cases[i][1], cases[i][2]);
+    sandbox_expect_cell("e/geomeans.csv", "b.so,total_pause_ms", "over_best", "<2>");
     sandbox_expect("wc -l <e/runs.csv; cd e && ls $(tail -1 runs.csv | sed 's/.*,//')", 0, "7\n");
     sandbox_expect("cat e/tables.tex", 0, "32m & a.so & 0.110 {\\tiny $\\pm$0.025}");
     sandbox_expect("grep -c 'src=\"[^d]\\|<script\\|<link' e/report.html", 1, "0");
@@ -112,10 +104,10 @@ Test(report, keeps_intervals_within_what_a_figure_can_be) {
     sandbox_expect("gclab report e >/dev/null && ! grep -h -e '\t-' e/plots/mmu.dat "
                    "e/plots/throughput-against-pause.dat",
                    0, "");
-    expect_cell("e/summary.csv", "a.so", "mmu_100ms_percent_low", "<0>");
-    expect_cell("e/summary.csv", "a.so", "mmu_100ms_percent_high", "<100>");
-    expect_cell("e/summary.csv", "a.so", "total_pause_ms_low", "<0>");
-    expect_cell("e/summary.csv", "a.so", "lbo_wall_low", "<1>");
+    sandbox_expect_cell("e/summary.csv", "a.so", "mmu_100ms_percent_low", "<0>");
+    sandbox_expect_cell("e/summary.csv", "a.so", "mmu_100ms_percent_high", "<100>");
+    sandbox_expect_cell("e/summary.csv", "a.so", "total_pause_ms_low", "<0>");
+    sandbox_expect_cell("e/summary.csv", "a.so", "lbo_wall_low", "<1>");
     sandbox_expect("cat e/tables.tex", 0, "48.0 {\\tiny (0--645)}");
 }
 
@@ -125,7 +117,7 @@ Test(report, counts_overlapping_stalls_once) {
                    "echo '{\"event\":\"pause\",\"kind\":\"Stall\",\"start_ns\":1020000000,"
                    "\"duration_ns\":50000000}'; done >>$events; exit");
     sandbox_expect("gclab report e | tr -s ' \\n' ' '", 0, "pauses least: 60.0 ms");
-    expect_cell("e/summary.csv", "a.so", "paused_percent", "<60>");
+    sandbox_expect_cell("e/summary.csv", "a.so", "paused_percent", "<60>");
 }
 
 // The mock stands in for bdwgc too. In the tightest heap it thrashes, and we look ten times better.
@@ -170,13 +162,13 @@ Test(report, says_how_much_compiling_was_timed_and_warns) {
     sandbox_expect("gclab report e | tr -s ' \\n' ' '", 0,
                    "16.0% of the timed iterations on average, and for 30.0% at most (w on b.so). "
                    "Not warm Still compiling or speeding up while timed: w (on b.so).");
-    expect_cell("e/summary.csv", "a.so", "compile_ms", "<2>");
+    sandbox_expect_cell("e/summary.csv", "a.so", "compile_ms", "<2>");
     run_experiment("faster", "",
                    "(finish 100 20); echo gclab: iteration warmup=0 start_ns=2100000000 "
                    "end_ns=2170000000 cpu_ns=1 >&2; exit");
     sandbox_expect("gclab report faster", 0, "Not warm");
-    expect_cell("faster/summary.csv", "a.so", "speedup_percent", "<30>");
-    expect_cell("faster/summary.csv", "a.so", "compile_ms", "<>");
+    sandbox_expect_cell("faster/summary.csv", "a.so", "speedup_percent", "<30>");
+    sandbox_expect_cell("faster/summary.csv", "a.so", "compile_ms", "<>");
 }
 
 // gnuplot's table of a plot has the points as they are drawn.
@@ -231,7 +223,7 @@ Test(report, ranks_all_over_the_same_heaps_and_lists_failures) {
                    "w at 24m b.so 1 of 3 out of memory");
     cr_expect(strstr(sandbox_output, "The means leave out w (at 24m)") &&
               strstr(sandbox_output, "c.so finished too little"));
-    expect_cell("e/summary.csv", "b.so,24m", "wall_s", "<>");
+    sandbox_expect_cell("e/summary.csv", "b.so,24m", "wall_s", "<>");
     sandbox_expect("grep -A1 '# w: b.so' e/plots/time-against-heap.dat", 0, "b.so\n32\t0.3");
     sandbox_expect("gclab report e --heap 9x", 1, "has no heap '9x'");
 }
@@ -252,8 +244,8 @@ Test(report, of_two_experiments_marks_what_changed) {
         "[ $gc = a ] && finish $((100 + count % 3)) 30; finish $((200 + count % 3 * 2)) 20");
     sandbox_expect("gclab report old new | tr -s ' \\n' ' '", 0, "Better a.so: Wall time -50%");
     cr_expect(strstr(sandbox_output, "Worse a.so: Total pause +50%"), "%s", sandbox_output);
-    expect_cell("new/against-old/changes.csv", "a.so,wall_s", "significant", "<true>");
-    expect_cell("new/against-old/changes.csv", "b.so,wall_s", "significant", "<false>");
+    sandbox_expect_cell("new/against-old/changes.csv", "a.so,wall_s", "significant", "<true>");
+    sandbox_expect_cell("new/against-old/changes.csv", "b.so,wall_s", "significant", "<false>");
     sandbox_expect("gclab report old new -o old", 1, "old holds an experiment");
     // Without an interval nothing is significant, so a white dot hollows out each marker.
     run_experiment("once", "--invocations 1", "finish 100 20");

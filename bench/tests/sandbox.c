@@ -64,3 +64,11 @@ struct store_experiment *sandbox_load(const char *directory) {
     g_ptr_array_add(experiments, experiment);
     return experiment;
 }
+
+void sandbox_expect_cell(const char *file, const char *row, const char *column, const char *value) {
+    g_autofree char *command =
+        g_strdup_printf("awk -F, 'NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i } /%s/ { print "
+                        "\"<\" $at[\"%s\"] \">\" }' %s",
+                        row, column, file);
+    sandbox_expect(command, 0, value);
+}

@@ -23,6 +23,9 @@ char *sandbox_read(const char *path);
 void sandbox_write_suite(const char *settings, const char *script);
 struct store_experiment *sandbox_load(const char *directory);
 
+// Expects "<VALUE>" in a CSV file's column, in a row that matches a pattern.
+void sandbox_expect_cell(const char *file, const char *row, const char *column, const char *value);
+
 #define sandbox_expect(command, status, text)                                                      \
     do {                                                                                           \
         int actual = sandbox_run(command);                                                         \

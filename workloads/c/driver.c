@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
 enum { MAX_MEGABYTES = 16384, MAX_ITERATIONS = 1000000, STATUS_WRONG_RESULT = 2 };
 
@@ -41,15 +42,23 @@ static uint32_t parse_number(const char *name, const char *text, long least, lon
     return value;
 }
 
+static long page_faults(void) {
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_minflt + usage.ru_majflt;
+}
+
 static uint64_t run_iteration(uint32_t size, bool warmup) {
+    long start_faults = page_faults();
     uint64_t start_cpu = workload_clock(CLOCK_PROCESS_CPUTIME_ID);
     uint64_t start = workload_clock(CLOCK_MONOTONIC);
     uint64_t result = workload_run(size);
     uint64_t end = workload_clock(CLOCK_MONOTONIC);
     fprintf(stderr,
             "gclab: iteration warmup=%d start_ns=%" PRIu64 " end_ns=%" PRIu64 " cpu_ns=%" PRIu64
-            "\n",
-            warmup, start, end, workload_clock(CLOCK_PROCESS_CPUTIME_ID) - start_cpu);
+            " page_faults=%ld\n",
+            warmup, start, end, workload_clock(CLOCK_PROCESS_CPUTIME_ID) - start_cpu,
+            page_faults() - start_faults);
     return result;
 }
 

@@ -84,15 +84,16 @@ public abstract class Workload {
     private long iterate(int size, boolean warmup) throws Exception {
         warmingUp = warmup;
         long startCompiled = compiler == null ? 0 : compiler.nanos();
-        long startCpu = ProcessClock.cpuNanos();
+        ProcessClock before = new ProcessClock();
         long start = System.nanoTime();
         long checksum = run(size);
         long end = System.nanoTime();
-        long cpu = ProcessClock.cpuNanos() - startCpu;
+        ProcessClock after = new ProcessClock();
         String compiling =
                 compiler == null ? "" : " compile_ns=" + (compiler.nanos() - startCompiled);
         System.err.println("gclab: iteration warmup=" + (warmup ? 1 : 0) + " start_ns=" + start
-                + " end_ns=" + end + " cpu_ns=" + cpu + compiling);
+                + " end_ns=" + end + " cpu_ns=" + (after.cpuNanos() - before.cpuNanos())
+                + " page_faults=" + (after.pageFaults() - before.pageFaults()) + compiling);
         check(result == null || result == checksum, "iterations disagree");
         result = checksum;
         return end - start;

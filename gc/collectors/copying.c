@@ -37,6 +37,7 @@ static struct gc_range allocate(struct gc_mutator *mutator,
 static enum gc_effort collect(const struct gc_request *request) {
     gc_evacuate(&(struct gc_evacuation){.condemned = {from->start, from->start + from->capacity},
                                         .old = {.space = to},
+                                        .remembering = GC_REMEMBER_NOTHING,
                                         .clear_soft = request->clear_soft});
     gc_space_truncate(from, 0);
 

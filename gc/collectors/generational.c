@@ -25,13 +25,18 @@ static enum gc_effort collect(const struct gc_request *request) {
     return effort;
 }
 
+static bool start(struct gc_error *error) {
+    gc_young.remembering = GC_REMEMBER_BY_CARDS;
+    return gc_generations_start(error);
+}
+
 static const struct gc_collector generational = {
     .name = "generational",
     .summary = "Eden and two survivors over a compacted old space (the default)",
     .selector = "UseSerialGC",
     .options = gc_young_options,
     .barriers = GC_BARRIER_CARDS,
-    .start = gc_generations_start,
+    .start = start,
     .allocate = gc_generations_allocate,
     .retire_buffer = gc_generations_retire_buffer,
     .collect = collect,

@@ -35,7 +35,8 @@ static enum gc_effort collect(const struct gc_request *request) {
     size_t spare = heap.capacity - gc_min(live + request->size, heap.capacity);
     struct gc_range objects = gc_space_used(&heap);
     heap.used = gc_compact(&(struct gc_compaction){
-        &objects, 1, .waste = request->effort == GC_EFFORT_ORDINARY ? spare / WASTE_PART : 0});
+        &objects, 1, .waste = request->effort == GC_EFFORT_ORDINARY ? spare / WASTE_PART : 0,
+        .remembering = GC_REMEMBER_NOTHING});
 
     gc_space_resize(&heap, gc_size_heap(heap.capacity, heap.used + request->size));
     return GC_EFFORT_COMPLETE;

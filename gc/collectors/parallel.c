@@ -91,6 +91,7 @@ static enum gc_effort collect(const struct gc_request *request) {
 static bool start(struct gc_error *error) {
     if (!gc_option_given(&gc_settings.time_ratio))
         gc_settings.time_ratio = 99;
+    gc_young.remembering = GC_REMEMBER_BY_CARDS;
     return gc_generations_start(error);
 }
 

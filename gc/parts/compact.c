@@ -25,6 +25,7 @@ static size_t piece_count;
 static _Atomic size_t next_piece, next_stranded;
 // Objects below this stay where they are.
 static gc_ref prefix_end;
+static enum gc_remembering remembering;
 
 void gc_compaction_start(void) {
     gc_marks_start();
@@ -132,7 +133,7 @@ static void fill_gap(gc_ref start, gc_ref end) {
     if (start == end)
         return;
     gc_fill((struct gc_range){gc_address(start), gc_address(end)});
-    if (gc_starts)
+    if (remembering == GC_REMEMBER_BY_CARDS)
         gc_record_start(start, (size_t)(end - start) * GC_ALIGNMENT);
 }
 
@@ -164,7 +165,8 @@ GC_INLINE void update_runs(const struct run *run, const struct run *end) {
     struct sieve moving =
         batch_sieve(gc_bounds_of((struct gc_range){gc_address(prefix_end), gc_heap.end}));
     uint64_t slots[COLLECTED_SLOTS + OBJECT_TASKS], *top = slots;
-    bool records_starts = gc_starts, makes_old = gc_regions;
+    bool records_starts = remembering == GC_REMEMBER_BY_CARDS;
+    bool makes_old = remembering == GC_REMEMBER_BY_REGIONS;
     for (; run < end; run++) {
         size_t distance = run->start < prefix_end ? 0 : run->start - destination_of(run->start);
         for (size_t object = run->start, run_end = run->end, size; object < run_end;
@@ -256,6 +258,7 @@ static void compact_pieces(struct gc_worker *worker, void *roots) {
 size_t gc_compact(const struct gc_compaction *compaction) {
     GC_ASSERT(gc_world_is_stopped());
     const struct gc_range *ranges = compaction->ranges;
+    remembering = gc_remembering_stated(compaction->remembering);
     gc_phase("Plan");
     gc_ref end = prefix_end = find_prefix(ranges[0], compaction->waste);
     piece_count = 0;

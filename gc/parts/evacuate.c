@@ -62,7 +62,7 @@ static void give_back(unsigned which, struct gc_range unused) {
         destination->give_back(unused);
     } else if (!gc_space_give_back(destination->space, unused)) {
         gc_fill(unused);
-        if (which == OLD && gc_starts)
+        if (which == OLD && job_mode == GENERATIONS)
             gc_record_start(gc_ref_at(unused.start), gc_range_size(unused));
     }
 }
@@ -349,7 +349,9 @@ static void wind_up(struct copier *self, struct gc_evacuated *result) {
 struct gc_evacuated gc_evacuate(const struct gc_evacuation *evacuation) {
     job = *evacuation;
     job.workers = gc_clamp(job.workers, 1, GC_MAX_WORKERS);
-    job_mode = gc_regions ? REGIONS : gc_cards ? GENERATIONS : 0;
+    static const enum mode modes[] = {
+        [GC_REMEMBER_BY_CARDS] = GENERATIONS, [GC_REMEMBER_BY_REGIONS] = REGIONS};
+    job_mode = modes[gc_remembering_stated(job.remembering)];
     condemned = batch_sieve(gc_bounds_of(job.condemned));
     for (unsigned i = 0; i < job.workers; i++)
         copiers[i] = (struct copier){.worker = gc_worker_at(i),

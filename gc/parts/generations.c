@@ -171,10 +171,11 @@ enum gc_effort gc_collect_major(const struct gc_request *request, unsigned worke
 
     size_t spare = gc_old.capacity - gc_min(live + request->size, gc_old.capacity);
     size_t waste = request->effort == GC_EFFORT_ORDINARY ? spare / WASTE_PART : 0;
-    gc_old.used = gc_compact(&(struct gc_compaction){ranges, 4, waste, .workers = workers});
+    gc_old.used = gc_compact(&(struct gc_compaction){ranges, 4, waste, .workers = workers,
+                                                     .remembering = gc_young.remembering});
     is_compact = true;
     gc_young_emptied(young_live);
-    if (gc_cards)
+    if (gc_remembering_stated(gc_young.remembering) == GC_REMEMBER_BY_CARDS)
         gc_cards_clean(gc_space_used(&gc_old));
     return gc_max(request->effort, GC_EFFORT_COMPLETE);
 }

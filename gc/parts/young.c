@@ -193,6 +193,7 @@ struct gc_evacuated gc_young_collect(struct gc_destination old,
                                             .old = old,
                                             .tenuring_threshold = gc_young.tenuring_threshold,
                                             .more_roots = old_roots,
+                                            .remembering = gc_young.remembering,
                                             .partial = true,
                                             .workers = workers});
     gc_count("survived_bytes", evacuated.survived);

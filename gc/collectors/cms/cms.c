@@ -211,6 +211,7 @@ static bool start(struct gc_error *error) {
     if (!cms_space_start(error))
         return false;
     gc_regions_start(GC_GRAIN);
+    gc_young.remembering = GC_REMEMBER_BY_REGIONS;
     flag_young_spaces();
     gc_remembered_add_barrier();
     gc_snapshot_start_with((struct gc_snapshot_mode){.stores = GC_SNAPSHOT_WATCHED_STORES,

@@ -122,6 +122,7 @@ void g1_compact(bool clear_soft) {
         if (g1_kind_of(region) <= G1_HUMONGOUS)
             to = plan_region(region, to);
     gc_compact(&(struct gc_compaction){sources, move_count, .workers = workers,
+                                       .remembering = GC_REMEMBER_BY_REGIONS,
                                        .destinations = destinations});
 
     G1_EACH_REGION(region)

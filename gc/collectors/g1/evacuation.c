@@ -126,6 +126,7 @@ struct g1_outcome g1_evacuate(const struct g1_plan *plan) {
                                 .tenuring_threshold = gc_young.tenuring_threshold,
                                 .kept = keep,
                                 .more_roots = scan_remembered,
+                                .remembering = GC_REMEMBER_BY_REGIONS,
                                 .partial = true,
                                 .workers = gc_settings.parallel_threads});
     free_collection_set();

@@ -7,6 +7,7 @@
 #define GCLAB_COMPACT_H
 
 #include "marks.h"
+#include "remembering.h"
 
 struct gc_compaction {
     // Where there are objects, in order of address; each range starts on a grain. The objects
@@ -19,14 +20,14 @@ struct gc_compaction {
     // Optional: where the objects of each range after the first go, in order and no higher than
     // they are. A range may then also start with the first object that starts in some card.
     char *const *destinations;
+    enum gc_remembering remembering;
 };
 
 // Makes the tables, the mark bitmap too, after gc_heap_reserve.
 void gc_compaction_start(void);
 
-// Follows a gc_mark that began with no marks. Updates all roots and fields, records the objects'
-// starts if there are cards, makes them old if there are regions, and clears the marks. Returns the
-// bytes now in use.
+// Follows a gc_mark that began with no marks. Updates all roots and fields, makes all the objects
+// old in the way that `remembering` asks, and clears the marks. Returns the bytes now in use.
 size_t gc_compact(const struct gc_compaction *compaction);
 
 #endif

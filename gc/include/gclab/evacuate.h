@@ -5,6 +5,7 @@
 #ifndef GCLAB_EVACUATE_H
 #define GCLAB_EVACUATE_H
 
+#include "remembering.h"
 #include "trace.h"
 
 // A contiguous space, or else two thread-safe functions that work as gc_space_take and
@@ -20,8 +21,7 @@ struct gc_evacuation {
     struct gc_range condemned;
 
     // An object younger than the threshold goes to `survivors`, a year older, if it fits there.
-    // Any other goes to `old`, where its start is recorded if there are cards. With neither cards
-    // nor regions there are no ages, and all go to `old`.
+    // Any other goes to `old`. With GC_REMEMBER_NOTHING, all do.
     struct gc_destination survivors, old;
     unsigned tenuring_threshold;
 
@@ -33,6 +33,7 @@ struct gc_evacuation {
     void (*more_roots)(struct gc_worker *worker);
     bool partial, clear_soft;
     unsigned workers;
+    enum gc_remembering remembering;
 };
 
 struct gc_evacuated {

@@ -21,6 +21,8 @@ extern struct gc_young {
     size_t min_size;
     // -XX:MinorCopyPercent.
     unsigned copy_percent;
+    // For the collector to set, in `start`.
+    enum gc_remembering remembering;
 } gc_young;
 
 // -Xmn, NewRatio, SurvivorRatio and the rest, to include as a group.

@@ -15,17 +15,13 @@ enum { PACE = 4 };
 static struct gc_space halves[2] = {{.name = "Half A", .role = GC_SPACE_OLD},
                                     {.name = "Half B", .role = GC_SPACE_OLD}};
 static struct gc_space *to = &halves[0], *from = &halves[1];
+static struct gc_bounds from_bounds;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 // The copies that are not yet scanned, and the most that may still have to be copied.
 static struct gc_stack grey;
 static size_t uncopied;
 static size_t flip_at;
-
-static bool in_from_space(gc_ref object) {
-    return gc_range_has((struct gc_range){from->start, from->start + from->max},
-                        gc_address(object));
-}
 
 static gc_ref copy(struct gc_stack *stack, gc_ref object) {
     if (!gc_forwarded(object)) {
@@ -43,18 +39,17 @@ static gc_ref copy(struct gc_stack *stack, gc_ref object) {
 static void heal(struct gc_slot *slot, void *context) {
     (void)context;
     gc_ref object = atomic_load(&slot->ref);
-    if (in_from_space(object))
+    if (gc_bounds_have(from_bounds, object))
         atomic_compare_exchange_strong(&slot->ref, &object, copy(&grey, object));
 }
 
-static gc_ref load(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot) {
+// The barrier's action, for a value in the old half. That may have been emptied since the test.
+static gc_ref load(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot, gc_ref value) {
     (void)mutator, (void)object;
-    gc_ref value;
-    while (in_from_space(value = atomic_load(&slot->ref))) {
-        pthread_mutex_lock(&lock);
-        heal(slot, NULL);
-        pthread_mutex_unlock(&lock);
-    }
+    pthread_mutex_lock(&lock);
+    heal(slot, NULL);
+    value = atomic_load(&slot->ref);
+    pthread_mutex_unlock(&lock);
     return value;
 }
 
@@ -96,6 +91,7 @@ static enum gc_effort collect(const struct gc_request *request) {
     struct gc_space *full = to;
     to = from;
     from = full;
+    from_bounds = gc_bounds_of(gc_space_used(from));
     uncopied = from->used;
     if (request->effort == GC_EFFORT_ORDINARY) {
         gc_pause_name(GC_PAUSE_OTHER, "Flip");
@@ -116,16 +112,17 @@ static bool start(struct gc_error *error) {
         halves[i].start = gc_heap.start + i * halves[i].max;
         gc_space_register(&halves[i]);
     }
+    for (enum gc_hook hook = GC_ON_LOAD; hook <= GC_ON_WEAK_LOAD; hook++)
+        gc_barrier_add((struct gc_barrier){
+            .hook = hook, .tests = {gc_if_within(GC_VALUE, &from_bounds)}, .load = load});
     scan(0);
     return true;
 }
 
 static const struct gc_collector baker = {.name = "baker",
                                           .summary = "incremental copying behind a load barrier",
-                                          .barriers = GC_BARRIER_LOADS,
                                           .start = start,
                                           .allocate = allocate,
-                                          .collect = collect,
-                                          .load = load};
+                                          .collect = collect};
 
 GC_REGISTER_COLLECTOR(baker)

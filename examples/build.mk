@@ -4,7 +4,8 @@ gc_package = $$(PKG_CONFIG_PATH='$(abspath $(dir $(GC_PACKAGE)))' pkg-config $(1
 BUILD_EXAMPLE = $(CC) $(WARNINGS) -g $(ASSERTIONS) $(SANITIZERS) $(call gc_package,--cflags) $< -o $@
 
 EXAMPLE_SOURCES := $(wildcard examples/*.c examples/tutorial/*)
-PLUGIN_SOURCES := $(wildcard examples/tutorial/*.c gc/tests/plugins/*.c) examples/baker.c
+PLUGIN_SOURCES := $(filter-out examples/embed.c,$(filter %.c,$(EXAMPLE_SOURCES))) \
+    $(wildcard gc/tests/plugins/*.c gc/tests/plugins/released/*.c)
 EXAMPLES := $(PLUGIN_SOURCES:%.c=$(BUILD)/obj/%.so) $(BUILD)/obj/examples/embed
 
 $(call flags_for,examples/,-Igc/include)
@@ -13,7 +14,7 @@ $(GC_PACKAGE): gc/gclab.pc.in Makefile
 	@mkdir -p $(@D)
 	@sed 's/@VERSION@/$(VERSION)/' $< > $@
 
-$(BUILD)/obj/%.so: %.c $(EXAMPLE_SOURCES) $(GC_PACKAGE) $(GC_HEADERS)
+$(BUILD)/obj/%.so: %.c $(EXAMPLE_SOURCES) $(wildcard gc/tests/plugins/*.h) $(GC_PACKAGE) $(GC_HEADERS)
 	@mkdir -p $(@D)
 	@echo "CC $<"
 	@$(BUILD_EXAMPLE) -shared

@@ -112,6 +112,22 @@ void check_fail(const char *invariant, const char *format, ...) {
     _exit(CHECK_FAILED);
 }
 
+static char coverage[KB];
+
+void check_covered(const char *format, ...) {
+    char line[200];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    size_t length = strlen(coverage);
+    snprintf(coverage + length, sizeof coverage - length, "        %s\n", line);
+}
+
+const char *check_coverage(void) {
+    return coverage;
+}
+
 // SplitMix64.
 uint32_t check_random(struct check_thread *self, uint32_t bound) {
     uint64_t bits = self->random += 0x9e3779b97f4a7c15;

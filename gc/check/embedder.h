@@ -41,6 +41,11 @@ _Noreturn void check_fail(const char *invariant, const char *format, ...)
 #define CHECK(condition, invariant, ...)                                                           \
     ((condition) ? (void)0 : check_fail(invariant, __VA_ARGS__))
 
+// Says what the scenario has covered, in a line under the runner's verdict on it.
+void check_covered(const char *format, ...) __attribute__((format(printf, 1, 2)));
+// The lines so far.
+const char *check_coverage(void);
+
 uint32_t check_random(struct check_thread *self, uint32_t bound);
 struct gc_statistics check_statistics(void);
 uint64_t check_pause_count(void);

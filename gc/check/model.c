@@ -188,7 +188,7 @@ static void arrive(struct model *model, model_id id, gc_ref object) {
 static void compare_roots(struct model *model, struct check_thread *self) {
     for (unsigned thread = 0; thread < model->thread_count; thread++)
         for (unsigned i = 0; i < CHECK_ROOTS; i++) {
-            gc_ref object = model->threads[thread]->roots[i];
+            gc_ref object = gc_peek_root(self->mutator, &model->threads[thread]->roots[i]);
             model_id id = model->roots[thread][i];
             CHECK(id ? object && read_id(model, self, object) == id : !object,
                   "a root holds the object that was last stored in it",

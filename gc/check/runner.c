@@ -43,6 +43,9 @@ static _Noreturn void run_in_child(const struct check_plan *plan,
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     alarm(plan->timeout_seconds);
     check_embed(count, options, plan->seed, scenario->run);
+    if (!plan->quiet)
+        printf("ok      %s\n%s", scenario->name, check_coverage());
+    fflush(stdout);
     _exit(CHECK_PASSED);
 }
 
@@ -93,8 +96,6 @@ static enum check_status run_scenario(const struct check_plan *plan,
         report_failure(plan, scenario, status);
         return CHECK_FAILED;
     }
-    if (!plan->quiet)
-        printf("ok      %s\n", scenario->name);
     return CHECK_PASSED;
 }
 

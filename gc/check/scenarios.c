@@ -30,6 +30,7 @@ const struct check_scenario check_scenarios[] = {
     {"native-thread", check_native_thread, "-Xmx8m", NULL, false},
     {"critical-regions", check_critical_regions, "-Xmx8m", NULL, false},
     {"brief-threads", check_brief_threads, "-Xmx8m", NULL, false},
+    {"races", check_races, "-Xmx8m", NULL, true},
     {"graph", check_graph, "-Xmx12m", NULL, false},
     {"graph-threads", check_graph_threads, "-Xmx16m", NULL, false},
     {"graph-stress", check_graph_stress, "-Xmx8m", "-XX:StressInterval=50", false},

@@ -44,6 +44,9 @@ void check_exhaustion_threads(struct check_thread *self);
 void check_type_owners(struct check_thread *self);
 void check_type_reuse(struct check_thread *self);
 
+// races.c
+void check_races(struct check_thread *self);
+
 // references.c
 void check_weak_references(struct check_thread *self);
 void check_weak_arrays(struct check_thread *self);

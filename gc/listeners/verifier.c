@@ -166,9 +166,12 @@ static void follow_root(struct gc_slot *slot, void *context) {
     place->offset++;
 }
 
-static void follow_global_root(gc_ref *root, void *context) {
-    if (*root)
-        follow_root((struct gc_slot *)root, context);
+// The pending list changes in a pause, so it is left out. gc_walk_global_roots would do that too,
+// but it goes through the collector's barrier, which may move objects.
+static void follow_global_roots(struct gc_range range) {
+    gc_ref pending = gc_swap_pending_references(GC_NULL);
+    gc_visit_roots(GC_ROOTS_GLOBAL, range, follow_root, &(struct place){.root_kind = GLOBAL_ROOT});
+    gc_swap_pending_references(pending);
 }
 
 static uint64_t mix(uint64_t digest, uint64_t word) {
@@ -281,7 +284,7 @@ static void verify(const struct gc_pause_event *event) {
     count = 0;
     gc_visit_roots(GC_ROOTS_MUTATORS, anywhere, follow_root,
                    &(struct place){.root_kind = THREAD_ROOT});
-    gc_walk_global_roots(follow_global_root, &(struct place){.root_kind = GLOBAL_ROOT});
+    follow_global_roots(anywhere);
     for (number next = 1; next <= count; next++)
         scan(next);
     compare_referents();

@@ -20,7 +20,8 @@ void gc_walk_free(struct gc_walk *walk);
 
 // Behind a load barrier a slot may still point to where an object was.
 static inline gc_ref gc_walk_resolve(gc_ref object) {
-    gc_ref copy = gc_current_collector()->load ? gc_forwarded(object) : GC_NULL;
+    bool has_barrier = gc_describe()->hooks[GC_ON_LOAD].count > 0;
+    gc_ref copy = has_barrier ? gc_forwarded(object) : GC_NULL;
     return copy ? copy : object;
 }
 

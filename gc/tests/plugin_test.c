@@ -29,6 +29,33 @@ Test(examples, baker_conforms) {
     expect_conformance("baker");
 }
 
+Test(examples, concurrent_conforms) {
+    expect_conformance("concurrent");
+}
+
+Test(examples, baker_conforms_as_it_was_released) {
+    expect_conformance("../gc/tests/plugins/released/baker");
+}
+
+static void expect_as_released(const char *file, const char *digest_start) {
+    g_autofree char *text = NULL;
+    cr_assert(g_file_get_contents(file, &text, NULL, NULL));
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+    cr_assert(g_str_has_prefix(digest, digest_start),
+              "%s has changed. Users have copies of it, so keep the old text in "
+              "gc/tests/plugins/released, and test that too",
+              file);
+}
+
+Test(examples, that_were_released_are_still_tested) {
+    expect_as_released("examples/embed.c", "7e2d9a7783bb");
+    expect_as_released("examples/tutorial/bump.c", "e19206e91c84");
+    expect_as_released("examples/tutorial/copy.h", "87ab35f2ff82");
+    expect_as_released("examples/tutorial/semispace.c", "72a6b56394ba");
+    expect_as_released("examples/tutorial/nursery.c", "ce87c2e5d3f8");
+    expect_as_released("gc/tests/plugins/released/baker.c", "afef6342d43b");
+}
+
 Test(examples, embedding_runs_on_a_plug_in) {
     struct outcome outcome =
         command_run(EMBED "-Xgc:@/obj/examples/tutorial/nursery.so -Xmx8m -Xlog:gc");

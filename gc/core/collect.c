@@ -18,7 +18,7 @@ static _Atomic uint64_t ended_count;
 
 // Returns false, with the world running, if another thread's pause came first.
 static bool try_stop_for_pause(struct mutator *self) {
-    uint64_t ended_before = ended_count, wait_ns = core_close_gate(self);
+    uint64_t ended_before = ended_count, wait_ns = core_close_gate(self, CORE_NO_LIMIT);
     if (ended_count != ended_before || !core_try_stop_world(self)) {
         core_open_gate();
         return false;
@@ -148,9 +148,21 @@ bool gc_collect_soon(struct gc_mutator *mutator, const char *cause) {
     return false;
 }
 
-void gc_collect(struct gc_mutator *mutator, const char *cause) {
-    if (!gc_settings.disable_explicit || strcmp(cause, "System.gc()") != 0)
+// A critical region may be waiting for this very thread, and the program does not need the room.
+static void collect_explicitly(struct gc_mutator *mutator, const char *cause) {
+    enum { PATIENCE_NS = 1000000000 };
+    if (core_close_gate(mutator_of(mutator), PATIENCE_NS) < PATIENCE_NS)
         gc_collect_with_effort(mutator, GC_EFFORT_COMPLETE, cause);
+    else
+        gc_note("%s is skipped: a critical region has not ended", cause);
+    core_open_gate();
+}
+
+void gc_collect(struct gc_mutator *mutator, const char *cause) {
+    if (strcmp(cause, "System.gc()") != 0)
+        gc_collect_with_effort(mutator, GC_EFFORT_COMPLETE, cause);
+    else if (!gc_settings.disable_explicit && mutator_of(mutator)->critical_depth == 0)
+        collect_explicitly(mutator, cause);
 }
 
 void gc_collect_last_resort(struct gc_mutator *mutator, const char *cause) {

@@ -106,8 +106,10 @@ bool core_controls(const struct mutator *mutator);
 
 // ---- pinning.c
 
-// Between these no mutator is in a critical region. The first returns how long it waited for that.
-uint64_t core_close_gate(struct mutator *self);
+// Between these no mutator is in a critical region. The first returns how long it waited for that:
+// `limit_ns` or more if it has given up, with the gate closed all the same.
+#define CORE_NO_LIMIT (UINT64_MAX / 2)
+uint64_t core_close_gate(struct mutator *self, uint64_t limit_ns);
 void core_open_gate(void);
 
 // ---- barriers.c and barrier_kinds.c

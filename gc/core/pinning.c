@@ -22,13 +22,15 @@ static void count_down(_Atomic unsigned *count, const _Atomic unsigned *waiters)
     pthread_mutex_unlock(&lock);
 }
 
-// Returns how long it took.
-static uint64_t await_zero(struct mutator *self, const _Atomic unsigned *count) {
-    uint64_t start_ns = gc_now();
+// Returns how long it took, which is `limit_ns` or more if it has given up.
+static uint64_t await_zero(struct mutator *self, const _Atomic unsigned *count, uint64_t limit_ns) {
+    enum { SECOND = 1000000000 };
+    uint64_t start_ns = gc_now(), end_ns = gc_read_clock(CLOCK_MONOTONIC) + limit_ns;
+    const struct timespec end = {(time_t)(end_ns / SECOND), (long)(end_ns % SECOND)};
     gc_enter_native(&self->fast);
     pthread_mutex_lock(&lock);
-    while (*count > 0)
-        pthread_cond_wait(&changed, &lock);
+    while (*count > 0 && pthread_cond_clockwait(&changed, &lock, CLOCK_MONOTONIC, &end) == 0)
+        continue;
     pthread_mutex_unlock(&lock);
     uint64_t wait_ns = gc_now() - start_ns;
     if (self->has_roots)
@@ -47,7 +49,7 @@ void gc_enter_critical(struct gc_mutator *mutator) {
     for (inside++; closers > 0; inside++) {
         count_down(&inside, &closers);
         at_gate++;
-        await_zero(self, &closers);
+        await_zero(self, &closers, CORE_NO_LIMIT);
         at_gate--;
     }
 }
@@ -59,10 +61,10 @@ void gc_leave_critical(struct gc_mutator *mutator) {
         count_down(&inside, &closers);
 }
 
-uint64_t core_close_gate(struct mutator *self) {
+uint64_t core_close_gate(struct mutator *self, uint64_t limit_ns) {
     GC_ASSERT(self->critical_depth == 0, "a mutator cannot wait for its own critical region");
     closers++;
-    return inside > 0 ? await_zero(self, &inside) : 0;
+    return inside > 0 ? await_zero(self, &inside, limit_ns) : 0;
 }
 
 void core_open_gate(void) {

@@ -178,12 +178,27 @@ static uint64_t mix(uint64_t digest, uint64_t word) {
     return (digest << 5 | digest >> 59) + word * 0x9e3779b97f4a7c15;
 }
 
+static struct gc_stack pinned;
+
+static void note_pinned(gc_ref array, void *context) {
+    (void)context;
+    gc_stack_push(&pinned, array);
+}
+
+// Native code may be writing to such an array, even in a pause.
+static bool is_pinned(gc_ref object) {
+    for (const uint64_t *array = pinned.base; array < pinned.top; array++)
+        if (*array == object)
+            return true;
+    return false;
+}
+
 // Covers the type, the hash, and all that is not a reference.
 static uint64_t digest_of(gc_ref object, const struct gc_layout *layout) {
     uint64_t digest = mix(gc_type_of(object), gc_header_of(object)->identity_word >> GC_HASH_SHIFT);
     const uint32_t *words = (const uint32_t *)gc_address(object);
-    size_t size =
-        layout->shape == GC_SHAPE_REF_ARRAY ? gc_element_offset(0) : gc_object_size(object);
+    size_t size = layout->shape == GC_SHAPE_REF_ARRAY || is_pinned(object) ? gc_element_offset(0)
+                                                                           : gc_object_size(object);
     // A sum, so that the reference fields can be taken out again.
     for (size_t i = GC_HEADER_SIZE / 4; i < size / 4; i++)
         digest += words[i] * (2 * i + 1) * 0x100000001b3;
@@ -282,6 +297,8 @@ static void verify(const struct gc_pause_event *event) {
     const struct gc_range anywhere = {gc_address(1), gc_address(UINT32_MAX)};
     pause = event;
     count = 0;
+    pinned.top = pinned.base;
+    gc_for_each_pinned(note_pinned, NULL);
     gc_visit_roots(GC_ROOTS_MUTATORS, anywhere, follow_root,
                    &(struct place){.root_kind = THREAD_ROOT});
     follow_global_roots(anywhere);

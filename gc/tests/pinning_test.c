@@ -101,6 +101,21 @@ Test(pinning, that_is_waited_for_stops_no_other_thread_and_is_reported) {
     run_on("copying", wait_for_a_region);
 }
 
+static void ask_for_a_collection(struct check_thread *self) {
+    gc_collect(self->mutator, "System.gc()");
+}
+
+static void hold_until_it_has_asked(struct check_thread *self) {
+    gc_enter_critical(self->mutator);
+    check_in_threads(self, 1, ask_for_a_collection, NULL);
+    gc_leave_critical(self->mutator);
+    cr_assert(pauses_noted("System.gc() is skipped"));
+}
+
+Test(pinning, that_waits_for_an_explicit_collection_does_not_hang) {
+    run_on("copying", hold_until_it_has_asked);
+}
+
 static void end_with_a_pin(struct check_thread *self) {
     self->roots[0] = check_new_bytes(self, 100, 1);
     gc_pin(self->mutator, &self->roots[0]);

@@ -20,7 +20,8 @@ struct gc_snapshot_mode {
     void (*remember)(struct gc_worker *worker, struct gc_slot *slot, gc_ref value);
     // No pause does work that grows with the roots or the reference objects. The cycle's steps are
     // then gc_snapshot_scan_roots, marking and precleaning, and after gc_snapshot_finish
-    // gc_references_step (references.h), at whose end the marks are final.
+    // gc_references_step (references.h), at whose end the marks are final. Until then new objects
+    // must still be marked in advance, though gc_snapshot_is_marking is false.
     bool has_short_pauses;
 };
 

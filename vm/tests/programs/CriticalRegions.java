@@ -13,12 +13,27 @@ public class CriticalRegions {
     static native boolean isHeld();
     static native void release();
 
+    static volatile boolean mayBegin, hasBegun;
+
     public static void main(String[] args) throws Exception {
         System.loadLibrary("oracle");
         int[] held = new int[4];
-        Thread holder = start(() -> hold(held));
-        await(CriticalRegions::isHeld);
-        Thread[] allocators = {start(() -> churn(60)), start(() -> churn(60))};
+        // While the region lasts this thread must not allocate, so it links what it will call.
+        release();
+        isHeld();
+        Thread.sleep(1);
+        Action allocate = () -> {
+            await(() -> hasBegun);
+            churn(60);
+        };
+        Thread[] allocators = {start(allocate), start(allocate)};
+        Thread holder = start(() -> {
+            await(() -> mayBegin);
+            hold(held);
+        });
+        mayBegin = true;
+        while (!isHeld()) Thread.sleep(1);
+        hasBegun = true;
         // A collector that waits for the region must let this thread go on to end it.
         Thread.sleep(100);
         release();

@@ -1,13 +1,13 @@
 package gclab.workloads;
 
 /** Counts durations in buckets that are within 1% of them. Recording allocates nothing. */
-final class LatencyHistogram {
+public final class LatencyHistogram {
     /** A bucket is a duration's leading bits, and how many bits were dropped after them. */
     private static final int LEADING_BITS = 8;
 
     private final long[] counts = new long[Long.SIZE << LEADING_BITS];
 
-    synchronized void record(long nanos) {
+    public synchronized void record(long nanos) {
         int dropped = Math.max(0, Long.SIZE - Long.numberOfLeadingZeros(nanos) - LEADING_BITS);
         counts[dropped << LEADING_BITS | (int) (nanos >> dropped)]++;
     }

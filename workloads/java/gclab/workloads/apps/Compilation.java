@@ -1,7 +1,6 @@
 package gclab.workloads.apps;
 
 import gclab.workloads.Dice;
-import java.io.File;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.net.URL;
@@ -11,55 +10,27 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Compiles a generated Java program, and checks the compiler by running what it wrote. */
+/** Compiles a generated program, and checks the compiler by running what it wrote. */
 abstract class Compilation extends Application {
     private static final int CLASSES_PER_UNIT = 6;
     private static final int METHODS_PER_CLASS = 24;
-    private static final String CLASS = """
-            import java.util.*;
-            import java.util.function.*;
 
-            public class Unit%1$d<T extends Comparable<T>> {
-                private final Map<String, List<T>> groups = new TreeMap<>();
-                private Unit%2$d<T> neighbour;
+    /**
+     * How to write the program. A unit has a static method `run(long x)`, and its format takes its
+     * own number, an earlier unit's, its methods, and the statements that call them on x. A method's
+     * format takes its number and a body, which adds the constant "%d" to x.
+     */
+    record Language(String suffix, String unit, String method, List<String> bodies,
+            List<String> options) {}
 
-                void add(String key, T value) {
-                    groups.computeIfAbsent(key, unused -> new ArrayList<>()).add(value);
-                }
-            %3$s
-                public static long run(long x) {
-            %4$s        return x;
-                }
-            }
-            """;
-    /** Each body adds its constant to x. */
-    private static final String[] BODIES = {
-        """
-        long[] parts = {x, %d, 0};
-        long sum = 0;
-        for (int i = 0; i < parts.length; i++) sum += i > 1 ? parts[i] * x : parts[i];
-        return sum;
-        """, """
-        List<Long> parts = new ArrayList<Long>();
-        parts.add(%dL);
-        for (long part : parts) x += part;
-        return x;
-        """, """
-        StringBuilder text = new StringBuilder().append(%d);
-        try { return x + Long.parseLong(text.toString()); }
-        catch (NumberFormatException | NullPointerException e) { throw new Error(e); }
-        finally { text.setLength(0); }
-        """, """
-        int step = %d, rest = step & 3;
-        switch (rest) { case 0: break; case 1: x++; break; case 2: x += 2; break; default: x += 3; }
-        while (rest > 0 && step != 0) { rest--; step--; }
-        return x + (step >> 2 << 2);
-        """,
-    };
-
+    private final Language language;
     private final List<String> arguments = new ArrayList<>();
     private final List<Long> sums = new ArrayList<>();
     private Path folder;
+
+    Compilation(Language language) {
+        this.language = language;
+    }
 
     abstract boolean compile(String[] arguments, PrintWriter log) throws Exception;
 
@@ -70,28 +41,24 @@ abstract class Compilation extends Application {
         for (int i = 0; i < METHODS_PER_CLASS; i++) {
             int constant = dice.roll(100_000);
             sum += constant;
-            methods.append("static long step" + i + "(long x) {\n"
-                    + BODIES[dice.roll(BODIES.length)].replace("%d", "" + constant) + "}\n");
+            String body = language.bodies.get(dice.roll(language.bodies.size()));
+            methods.append(language.method.formatted(i, body.replace("%d", "" + constant)));
             calls.append("x = step" + i + "(x);\n");
         }
         sums.add(sum);
-        return CLASS.formatted(unit, dice.roll(unit + 1), methods, calls);
+        return language.unit.formatted(unit, dice.roll(unit + 1), methods, calls);
     }
 
     @Override
     protected final void prepare(int size) throws Exception {
-        folder = Files.createTempDirectory("gclab-compilation");
-        // A file is deleted before those that were registered earlier.
-        folder.toFile().deleteOnExit();
-        arguments.addAll(List.of("-source", "8", "-target", "8", "-proc:none", "-nowarn", "-g",
-                "-cp", folder.toString(), "-d", folder.toString()));
+        folder = Scratch.folder();
+        arguments.addAll(language.options);
+        arguments.addAll(List.of("-cp", folder.toString(), "-d", folder.toString()));
         Dice dice = new Dice(1);
         for (int unit = 0; unit < size * CLASSES_PER_UNIT; unit++) {
-            File file = folder.resolve("Unit" + unit + ".java").toFile();
-            file.deleteOnExit();
-            classFile(unit).toFile().deleteOnExit();
-            Files.writeString(file.toPath(), source(unit, dice));
-            arguments.add(file.getPath());
+            Path file = folder.resolve("Unit" + unit + language.suffix);
+            Files.writeString(file, source(unit, dice));
+            arguments.add(file.toString());
         }
     }
 
@@ -103,10 +70,6 @@ abstract class Compilation extends Application {
     protected final long run(int size) throws Exception {
         StringWriter log = new StringWriter();
         boolean compiled = compile(arguments.toArray(new String[0]), new PrintWriter(log));
-        // Compilers catch the error and print it.
-        if (log.toString().contains("OutOfMemoryError")) {
-            throw new OutOfMemoryError("Java heap space");
-        }
         check(compiled, "the compiler said: " + log);
         long checksum = 0;
         try (URLClassLoader loader = new URLClassLoader(new URL[] {folder.toUri().toURL()})) {

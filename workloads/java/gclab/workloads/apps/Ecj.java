@@ -3,7 +3,7 @@ package gclab.workloads.apps;
 import java.io.PrintWriter;
 
 /** The Eclipse compiler. It keeps the program's declarations, and parses bodies unit by unit. */
-public final class Ecj extends Compilation {
+public final class Ecj extends JavaCompilation {
     public static void main(String[] args) throws Exception {
         new Ecj().launch(args);
     }

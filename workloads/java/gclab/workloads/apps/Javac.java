@@ -4,7 +4,7 @@ import java.io.PrintWriter;
 import java.util.spi.ToolProvider;
 
 /** The JDK's compiler. The syntax trees of the whole program are live at once. */
-public final class Javac extends Compilation {
+public final class Javac extends JavaCompilation {
     public static void main(String[] args) throws Exception {
         new Javac().launch(args);
     }

@@ -11,6 +11,8 @@ public final class LuceneSearch extends Lucene {
     }
 
     private static final int QUERIES_PER_TASK = 20;
+    /** Past this only the index grows, or the work would go with the square of the size. */
+    private static final int MOST_TASKS_PER_THREAD = 32;
     private static final int BEST_HITS = 10;
 
     private Closeable reader;
@@ -61,7 +63,7 @@ public final class LuceneSearch extends Lucene {
             protected long work(int task) throws Exception {
                 return answer(task);
             }
-        }.run(THREADS, size * THREADS);
+        }.run(THREADS, Math.min(size, MOST_TASKS_PER_THREAD) * THREADS);
     }
 
     @Override

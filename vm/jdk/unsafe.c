@@ -266,7 +266,8 @@ UNSAFE_BUILTIN(named_offset, "objectFieldOffset1") {
 }
 
 UNSAFE_BUILTIN(static_base, "staticFieldBase0") {
-    return VM_REF(vm_mirror_of(thread, jdk_reflected_field(thread, arguments[1].ref)->holder));
+    struct vm_class *holder = jdk_reflected_field(thread, arguments[1].ref)->holder;
+    return VM_REF(vm_set_constants_early(thread, holder) ? vm_mirror_of(thread, holder) : GC_NULL);
 }
 
 UNSAFE_BUILTIN(index_scale, "arrayIndexScale0") {

@@ -32,7 +32,8 @@ static jfieldID find_field(JNIEnv *env, jclass mirror, const char *name, const c
     for (const struct vm_class *searched = class; searched; searched = searched->super) {
         struct vm_field *field = vm_find_field(searched, name, descriptor);
         if (field && (field->access & ACC_STATIC) == staticness)
-            return (jfieldID)field;
+            return !staticness || vm_set_constants_early(thread, field->holder) ? (jfieldID)field
+                                                                                : NULL;
     }
     VM_TEXT owner = vm_class_name(class);
     vm_throw(thread, "java/lang/NoSuchFieldError", "%s.%s %s", owner, name, descriptor);
@@ -76,7 +77,10 @@ static jvalue to_jvalue(struct vm_thread *thread, union vm_value value, char kin
 
 enum { MAX_ARGUMENTS = 256 };
 
-static void read_variable_arguments(jmethodID id, va_list list, jvalue *values) {
+// The caller's list stays as it is: libraries that were written on HotSpot pass one twice.
+static void read_variable_arguments(jmethodID id, va_list given, jvalue *values) {
+    va_list list;
+    va_copy(list, given);
     const struct vm_method *method = (struct vm_method *)id;
     for (const char *type = method->descriptor + 1; *type != ')'; type = descriptor_skip(type)) {
         char kind = descriptor_kind(type);
@@ -91,6 +95,7 @@ static void read_variable_arguments(jmethodID id, va_list list, jvalue *values) 
         else
             values++->j = va_arg(list, int);
     }
+    va_end(list);
 }
 
 static jvalue call(JNIEnv *env, jobject receiver, jmethodID id, bool is_virtual,

@@ -182,6 +182,9 @@ vm_symbol vm_method_local_name(const struct vm_method *method, uint32_t bci, uin
 bool vm_link_class(struct vm_thread *thread, struct vm_class *class);
 // Links too. Also succeeds while this same thread is initialising the class.
 bool vm_initialize_class(struct vm_thread *thread, struct vm_class *class);
+// Gives the static fields their constant values, unless initialisation has begun. JNI and Unsafe
+// can read a field without initialising its class, and HotSpot has the constants there by then.
+bool vm_set_constants_early(struct vm_thread *thread, const struct vm_class *class);
 
 static inline bool vm_class_is_initialized(const struct vm_class *class) {
     return atomic_load_explicit(&class->state, memory_order_acquire) == VM_CLASS_INITIALIZED;

@@ -53,6 +53,10 @@ static bool set_constants(struct vm_thread *thread, const struct vm_class *class
     return true;
 }
 
+bool vm_set_constants_early(struct vm_thread *thread, const struct vm_class *class) {
+    return class->state > VM_CLASS_LINKED || set_constants(thread, class);
+}
+
 static bool initializes_with_classes(const struct vm_class *interface) {
     for (unsigned i = 0; !vm_class_is_initialized(interface) && i < interface->method_count; i++)
         if (!(interface->methods[i].access & (ACC_ABSTRACT | ACC_STATIC)))

@@ -4,6 +4,14 @@
 #include "runtime/metadata.h"
 #include "runtime/names.h"
 
+// What the entries of one ring share, so that no question about the ring has to walk it.
+struct constraint {
+    size_t size;
+    // The class that `holders` of the entries hold; null while none does.
+    struct vm_class *class;
+    size_t holders;
+};
+
 // What a name means to one loader.
 struct vm_entry {
     vm_symbol name;
@@ -11,6 +19,8 @@ struct vm_entry {
     struct vm_class *class;
     // A ring of the entries, in other loaders, that must come to hold the same class.
     struct vm_entry *previous, *next;
+    // Null until the entry first joins a ring.
+    struct constraint *constraint;
     UT_hash_handle hh;
 };
 
@@ -31,32 +41,68 @@ static struct vm_entry *get_entry(struct vm_loader *loader, const char *name, si
     return entry;
 }
 
+static void leave_ring(struct vm_entry *entry) {
+    struct constraint *constraint = entry->constraint;
+    entry->previous->next = entry->next;
+    entry->next->previous = entry->previous;
+    if (entry->class && --constraint->holders == 0)
+        constraint->class = NULL;
+    if (--constraint->size == 0)
+        free(constraint);
+}
+
 void vm_free_entries(struct vm_loader *loader) {
     struct vm_entry *entry, *next;
     HASH_ITER(hh, loader->entries, entry, next) {
         HASH_DEL(loader->entries, entry);
-        entry->previous->next = entry->next;
-        entry->next->previous = entry->previous;
+        if (entry->constraint)
+            leave_ring(entry);
         vm_symbol_release(entry->name);
         free(entry);
     }
 }
 
-// The first entry in the ring that has a class or is `goal`; failing that, `start`.
-static struct vm_entry *search_ring(struct vm_entry *start, const struct vm_entry *goal) {
-    struct vm_entry *entry = start;
-    while (!entry->class && entry != goal && (entry = entry->next) != start)
-        continue;
-    return entry;
+// The class that the entry holds or must come to hold; null if that is still open.
+static struct vm_class *required_class(const struct vm_entry *entry) {
+    return entry->constraint ? entry->constraint->class : entry->class;
+}
+
+static void hold_class(struct vm_entry *entry, struct vm_class *class) {
+    if (entry->constraint && !entry->class) {
+        entry->constraint->class = class;
+        entry->constraint->holders++;
+    }
+    entry->class = class;
+}
+
+static struct constraint *constraint_of(struct vm_entry *entry) {
+    if (!entry->constraint) {
+        entry->constraint = vm_zeroed(1, sizeof *entry->constraint);
+        *entry->constraint = (struct constraint){1, entry->class, entry->class != NULL};
+    }
+    return entry->constraint;
+}
+
+// Only the smaller ring is walked, so a loader joins a ring of thousands at once.
+static void merge_constraints(struct vm_entry *first, struct vm_entry *second) {
+    bool first_is_smaller = constraint_of(first)->size < constraint_of(second)->size;
+    struct vm_entry *entry = first_is_smaller ? first : second;
+    struct constraint *old = entry->constraint;
+    struct constraint *kept = first_is_smaller ? second->constraint : first->constraint;
+    for (; entry->constraint == old; entry = entry->next)
+        entry->constraint = kept;
+    kept->size += old->size;
+    kept->holders += old->holders;
+    kept->class = kept->class ?: old->class;
+    free(old);
 }
 
 static bool join_rings(struct vm_entry *first, struct vm_entry *second) {
-    const struct vm_entry *first_found = search_ring(first, second);
-    if (first_found == second)
+    if (required_class(first) && required_class(second))
+        return required_class(first) == required_class(second);
+    if (first == second || (first->constraint && first->constraint == second->constraint))
         return true;
-    const struct vm_class *second_class = search_ring(second, NULL)->class;
-    if (first_found->class && second_class)
-        return first_found->class == second_class;
+    merge_constraints(first, second);
     struct vm_entry *first_last = first->previous, *second_last = second->previous;
     first_last->next = second;
     second->previous = first_last;
@@ -98,9 +144,9 @@ struct vm_class *vm_record_class(struct vm_thread *thread, struct vm_loader *loa
     {
         VM_CLASSES_LOCKED;
         struct vm_entry *entry = get_entry(loader, class->name, strlen(class->name));
-        const struct vm_class *required = search_ring(entry, NULL)->class;
+        const struct vm_class *required = required_class(entry);
         if (!required || required == class)
-            entry->class = class;
+            hold_class(entry, class);
         if (entry->class)
             return entry->class;
         other_loader = vm_format("%s", vm_loader_or_boot(required->loader)->description);

@@ -80,6 +80,13 @@ static void translate_call(struct operands *operands, const struct vm_class *cla
     if (*constant_name(&class->pool, instruction->index) == '<' &&
         translate_construction(operands, class, instruction))
         return;
+    struct bytecode_stack_change change = bytecode_stack_change(instruction, &class->pool);
+    // No method takes so many arguments, so the call can only fail to link, and needs none.
+    if (change.popped > DESCRIPTOR_MAX_SLOTS) {
+        operands->depth -= change.popped;
+        add_with_list(operands, instruction, "", 0, change.pushed);
+        return;
+    }
     struct descriptor_kinds kinds;
     descriptor_read(
         constant_descriptor(&class->pool, instruction->index),

@@ -262,16 +262,26 @@ static void check_special_class(struct verifier *verifier, verifier_type named) 
            "superinterface.");
 }
 
+// A call may pass more arguments than any method takes, and fails only when it is linked. They are
+// popped from the last, a bufferful at a time.
+static void pop_arguments(struct verifier *verifier, const char *descriptor) {
+    for (const char *end = descriptor_result(descriptor) - 1; end > descriptor + 1;) {
+        const char *latest[DESCRIPTOR_MAX_SLOTS];
+        size_t count = 0;
+        for (const char *type = descriptor + 1; type < end; type = descriptor_skip(type))
+            latest[count++ % DESCRIPTOR_MAX_SLOTS] = type;
+        for (size_t popped = 0; popped < count && popped < DESCRIPTOR_MAX_SLOTS; popped++) {
+            end = latest[(count - 1 - popped) % DESCRIPTOR_MAX_SLOTS];
+            pop(verifier, verifier_parse_type(verifier, end));
+        }
+    }
+}
+
 static void call(struct verifier *verifier, enum bytecode_opcode opcode) {
     struct member method = named_member(verifier);
     if (opcode == BC_INVOKESPECIAL && *method.name != '<')
         check_special_class(verifier, method.class);
-    const char *parameters[DESCRIPTOR_MAX_SLOTS], *type = method.descriptor + 1;
-    unsigned count = 0;
-    for (; *type != ')'; type = descriptor_skip(type))
-        parameters[count++] = type;
-    while (count > 0)
-        pop(verifier, verifier_parse_type(verifier, parameters[--count]));
+    pop_arguments(verifier, method.descriptor);
     if (*method.name == '<') {
         construct(verifier, method);
     } else if (opcode == BC_INVOKESPECIAL) {
@@ -281,8 +291,9 @@ static void call(struct verifier *verifier, enum bytecode_opcode opcode) {
     } else if (opcode == BC_INVOKEINTERFACE) {
         pop(verifier, method.class);
     }
-    if (type[1] != 'V')
-        verifier_push(verifier, verifier_parse_type(verifier, type + 1));
+    const char *result = descriptor_result(method.descriptor);
+    if (*result != 'V')
+        verifier_push(verifier, verifier_parse_type(verifier, result));
 }
 
 // ---- The rest

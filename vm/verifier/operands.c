@@ -36,7 +36,6 @@ static void check_call(struct verifier *verifier) {
                         : may_be_interface                 ? TAG(METHOD) | TAG(INTERFACE_METHOD)
                                                            : TAG(METHOD));
     unsigned slots = bytecode_stack_change(call, pool_of(verifier)).popped;
-    VERIFY(slots <= DESCRIPTOR_MAX_SLOTS, "Too many arguments in method signature");
     if (call->opcode == BC_INVOKEINTERFACE) {
         VERIFY((unsigned)call->value >> 8 == slots,
                WORDS("Inconsistent args_size for invokeinterface",

@@ -26,7 +26,25 @@ public class NativeCalls {
     static native void rethrow(Runnable action);
     static native void onAttachedThread(Runnable action);
     static native ByteBuffer wrap();
+    static native int staticInt(Class<?> holder, String name);
+    static native String staticWord(Class<?> holder);
+    static native void echoTwice();
     synchronized native boolean callBack();
+
+    /** Nothing initialises these two, so only their constants have values. */
+    interface Settings { int CONSTANT = 7, COMPUTED = "four".length(); String WORD = "inherited"; }
+    static class Heir implements Settings {}
+    static class Untouched { static final long CONSTANT = 1L << 40; }
+
+    static long readByUnsafe() throws ReflectiveOperationException {
+        var instance = sun.misc.Unsafe.class.getDeclaredField("theUnsafe");
+        instance.setAccessible(true);
+        var unsafe = (sun.misc.Unsafe) instance.get(null);
+        var field = Untouched.class.getDeclaredField("CONSTANT");
+        return unsafe.getLong(unsafe.staticFieldBase(field), unsafe.staticFieldOffset(field));
+    }
+
+    static void echo(int whole, double real) { show(whole, real); }
 
     static void collect() { churn(4); System.gc(); }
     NativeCalls(long number, float real) { shared = number + real; }
@@ -54,6 +72,8 @@ public class NativeCalls {
         NativeCalls built = build(array);
         show(built.field, shared, built.callBack(), shout("quiet"), wrap().get(1));
         explain(() -> rethrow(() -> { throw new ArithmeticException(); }));
+        show(staticInt(Heir.class, "CONSTANT"), staticInt(Heir.class, "COMPUTED"), staticWord(Heir.class), readByUnsafe());
+        echoTwice();
         onAttachedThread(() -> { collect(); show(Thread.currentThread().getName()); });
     }
 }

@@ -164,3 +164,28 @@ NATIVE(jobject, wrap, CLASS) {
     static char bytes[] = {1, 2, 3};
     return (*env)->NewDirectByteBuffer(env, bytes, sizeof bytes);
 }
+
+NATIVE(jint, staticInt, CLASS, jclass holder, jstring name) {
+    const char *text = (*env)->GetStringUTFChars(env, name, NULL);
+    jfieldID field = (*env)->GetStaticFieldID(env, holder, text, "I");
+    (*env)->ReleaseStringUTFChars(env, name, text);
+    return (*env)->GetStaticIntField(env, holder, field);
+}
+
+NATIVE(jobject, staticWord, CLASS, jclass holder) {
+    jfieldID field = (*env)->GetStaticFieldID(env, holder, "WORD", "Ljava/lang/String;");
+    return (*env)->GetStaticObjectField(env, holder, field);
+}
+
+static void pass_list_twice(JNIEnv *env, jclass class, ...) {
+    jmethodID echo = (*env)->GetStaticMethodID(env, class, "echo", "(ID)V");
+    va_list list;
+    va_start(list, class);
+    for (int round = 0; round < 2; round++)
+        (*env)->CallStaticVoidMethodV(env, class, echo, list);
+    va_end(list);
+}
+
+NATIVE(void, echoTwice, CLASS) {
+    pass_list_twice(env, class, 1, 1.5, 2, 2.5);
+}

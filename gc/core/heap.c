@@ -3,6 +3,7 @@
 #include <sanitizer/asan_interface.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "core.h"
@@ -32,9 +33,27 @@ static char *map(void *address, size_t size, int flags) {
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | flags, -1, 0);
     if (start == MAP_FAILED)
         return NULL;
+    // Valgrind and old kernels take MAP_FIXED_NOREPLACE for a hint.
+    if (address && start != address) {
+        munmap(start, size);
+        errno = EEXIST;
+        return NULL;
+    }
     if (gc_settings.huge_pages)
         madvise(start, size, MADV_HUGEPAGE);
     return start;
+}
+
+// Both limits count the whole mapping, however little of it is touched.
+static const char *why_not_mapped(void) {
+    struct rlimit data, addresses;
+    if (errno == EEXIST)
+        return "the low addresses that it needs are taken";
+    if (errno != ENOMEM || getrlimit(RLIMIT_DATA, &data) || getrlimit(RLIMIT_AS, &addresses))
+        return strerror(errno);
+    return data.rlim_cur < addresses.rlim_cur   ? "`ulimit -d` leaves no room for it"
+           : addresses.rlim_cur < RLIM_INFINITY ? "`ulimit -v` leaves no room for it"
+                                                : strerror(errno);
 }
 
 bool gc_heap_reserve(size_t size, struct gc_error *error) {
@@ -51,24 +70,36 @@ bool gc_heap_reserve(size_t size, struct gc_error *error) {
         return true;
     }
     return gc_fail(error, "cannot reserve %zu MiB for the heap (-Xmx): %s", size >> 20,
-                   errno == EEXIST ? "the low addresses that it needs are taken" : strerror(errno));
+                   why_not_mapped());
 }
 
-static void advise_pages(struct gc_range range, int advice) {
+static struct gc_range whole_pages(struct gc_range range) {
     size_t page = sysconf(_SC_PAGESIZE);
     size_t start = gc_round_up((uintptr_t)range.start, page);
     size_t end = gc_round_down((uintptr_t)range.end, page);
-    if (start < end)
-        madvise((void *)start, end - start, advice);
+    return (struct gc_range){(char *)start, (char *)gc_max(start, end)};
+}
+
+// Adding zero takes the page fault and keeps the contents, even if another thread is writing.
+__attribute__((no_sanitize("address", "thread"))) static void touch(struct gc_range pages) {
+    size_t page = sysconf(_SC_PAGESIZE);
+    for (char *at = pages.start; at < pages.end; at += page)
+        __asm__ volatile("lock addb $0, %0" : "+m"(*at));
 }
 
 void gc_heap_commit(struct gc_range range) {
-    if (gc_settings.pretouch)
-        advise_pages(range, MADV_POPULATE_WRITE);
+    if (!gc_settings.pretouch)
+        return;
+    struct gc_range pages = whole_pages(range);
+    // Linux has this advice from 5.14 on.
+    if (madvise(pages.start, gc_range_size(pages), MADV_POPULATE_WRITE) != 0 && errno == EINVAL)
+        touch(pages);
 }
 
 void gc_heap_release(struct gc_range range) {
-    advise_pages(range, MADV_DONTNEED);
+    struct gc_range pages = whole_pages(range);
+    if (pages.start < pages.end)
+        madvise(pages.start, gc_range_size(pages), MADV_DONTNEED);
 }
 
 void gc_poison(struct gc_range range) {
@@ -87,7 +118,7 @@ void *gc_side_table_new(unsigned shift, size_t entry_size) {
     if (!table) {
         struct gc_error error;
         gc_fail(&error, "cannot reserve %zu KiB for a table beside a heap of %zu MiB (-Xmx): %s",
-                size >> 10, gc_settings.max_heap >> 20, strerror(errno));
+                size >> 10, gc_settings.max_heap >> 20, why_not_mapped());
         core_refuse(&error);
     }
     if (gc_settings.initial_heap == gc_settings.max_heap)

@@ -11,10 +11,11 @@
 
 struct machine machine_read(void) {
     cpu_set_t set;
-    struct rlimit addresses;
+    struct rlimit addresses, data;
     getrlimit(RLIMIT_AS, &addresses);
+    getrlimit(RLIMIT_DATA, &data);
     size_t physical = (size_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-    return (struct machine){gc_min(physical, addresses.rlim_cur),
+    return (struct machine){gc_min(physical, gc_min(addresses.rlim_cur, data.rlim_cur)),
                             sched_getaffinity(0, sizeof set, &set) ? CPU_SETSIZE : CPU_COUNT(&set)};
 }
 

@@ -1,9 +1,14 @@
 // The sizing policy and the end of memory, which are the same on every collector.
 #include <criterion/criterion.h>
 #include <criterion/parameterized.h>
+#include <errno.h>
 #include <gclab/collector.h>
 #include <glib.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "pauses.h"
@@ -66,4 +71,32 @@ static void creep_up(struct check_thread *self) {
 
 Test(sizing, gives_up_on_a_heap_that_is_all_but_full) {
     pauses_run("-Xgc:markcompact -Xmx8m -XX:-VerifyHeap", creep_up);
+}
+
+// Makes madvise fail in this thread, as Linux before 5.14 does for the advice that populates.
+static void refuse_advice(void) {
+    struct sock_filter steps[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_madvise, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EINVAL),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+    struct sock_fprog program = {G_N_ELEMENTS(steps), steps};
+    cr_assert_eq(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), 0);
+    cr_assert_eq(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program), 0);
+}
+
+static void expect_touched(struct check_thread *self) {
+    cr_assert_geq(resident_bytes(), 16 * MB);
+    self->roots[0] = check_new_refs(self, 100);
+    gc_heap_commit(gc_heap);
+    cr_assert_eq(gc_array_length(self->roots[0]), 100);
+}
+
+Test(sizing, touches_the_heap_beforehand) {
+    pauses_run("-Xgc:markcompact -Xms16m -Xmx16m -XX:+AlwaysPreTouch", expect_touched);
+}
+
+Test(sizing, touches_the_heap_beforehand_on_an_old_kernel) {
+    refuse_advice();
+    pauses_run("-Xgc:markcompact -Xms16m -Xmx16m -XX:+AlwaysPreTouch", expect_touched);
 }

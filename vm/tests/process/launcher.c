@@ -71,6 +71,14 @@ Test(launcher, a_heap_that_cannot_be_reserved_is_refused_by_name) {
           0, "");
 }
 
+Test(launcher, the_default_heap_fits_under_a_limit_on_data) {
+#ifdef __SANITIZE_ADDRESS__
+    cr_skip_test("AddressSanitizer needs the address space");
+#endif
+    CHECK("ulimit -d 1500000; " ON_EACH_COLLECTOR("\"$JAVA\" -Xgc:$GC Subject properties"), 0, "");
+    CHECK("ulimit -d 1500000; \"$JAVA\" -Xmx2g Subject", 1, "-Xmx.*ulimit -d");
+}
+
 Test(launcher, a_tiny_heap_ends_in_an_error_that_says_so) {
     CHECK("\"$JAVA\" -Xmx1k Subject", 1, "-Xmx.* too small");
     CHECK(ON_EACH_COLLECTOR(

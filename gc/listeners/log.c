@@ -77,6 +77,8 @@ static void log_stop(const struct gc_stop_event *stop) {
 }
 
 static void log_pause(const struct gc_pause_event *pause) {
+    if (!gc_log_is_on())
+        return;
     uint64_t end_ns = pause->start_ns + pause->duration_ns;
     char title[256];
     snprintf(title, sizeof title,
@@ -138,7 +140,8 @@ static bool log_start(const struct gc_start_event *start, bool *wanted, struct g
         gc_log(GC_LOG_INIT, now, "Space %s: %zuK, at most %zuK", space->name, space->capacity >> 10,
                space->max >> 10);
     gc_log_flush();
-    *wanted = gc_log_is_on();
+    // Even with nothing to write now: the program may turn the log on.
+    *wanted = true;
     return true;
 }
 

@@ -46,6 +46,8 @@ enum decorator {
     DECORATORS,
 };
 
+enum { DEFAULT_DECORATORS = 1U << UPTIME | 1U << LEVEL | 1U << TAGS };
+
 static const char *const decorator_names[DECORATORS] = {
     "time",        "utctime",  "uptime", "timemillis", "uptimemillis", "timenanos",
     "uptimenanos", "hostname", "pid",    "tid",        "level",        "tags"};
@@ -55,12 +57,14 @@ static const char *const decorator_abbreviations[DECORATORS] = {"t",  "utc", "u"
 static struct output {
     struct gc_log_file file;
     // Bit sets.
-    unsigned tag_sets, decorators;
+    _Atomic unsigned tag_sets;
+    unsigned decorators;
     // A decoration is padded to the widest so far.
     int widths[DECORATORS];
-} outputs[MAX_OUTPUTS];
+} outputs[1 + MAX_OUTPUTS] = {{.file.name = "stdout", .decorators = DEFAULT_DECORATORS}};
 
-static unsigned output_count, wanted_tag_sets;
+// Standard output is always the first, because gc_set_verbose may need it later.
+static unsigned output_count = 1;
 static uint64_t monotonic_zero_ns, wall_zero_ns;
 
 // ---- Parsing -Xlog:SELECTIONS:OUTPUT:DECORATORS:OUTPUT-OPTIONS
@@ -127,7 +131,7 @@ static bool parse_selections(char *selections, struct output *output, struct gc_
 }
 
 static bool parse_decorators(char *names, struct output *output, struct gc_error *error) {
-    output->decorators = *names ? 0 : 1U << UPTIME | 1U << LEVEL | 1U << TAGS;
+    output->decorators = *names ? 0 : DEFAULT_DECORATORS;
     if (!*names || !strcasecmp(names, "none"))
         return true;
     for (const char *name; (name = strsep(&names, ","));) {
@@ -174,7 +178,7 @@ static struct output *output_named(const char *name, struct gc_error *error) {
     for (unsigned i = 0; i < output_count; i++)
         if (!strcmp(outputs[i].file.name, name))
             return &outputs[i];
-    if (output_count == MAX_OUTPUTS) {
+    if (output_count == COUNT(outputs)) {
         gc_fail(error, "-Xlog names more than %d outputs", MAX_OUTPUTS);
         return NULL;
     }
@@ -214,20 +218,36 @@ bool gc_log_configure(const char *option, struct gc_error *error) {
 bool gc_log_open(uint64_t clock_ns, struct gc_error *error) {
     monotonic_zero_ns = clock_ns;
     wall_zero_ns = gc_read_clock(CLOCK_REALTIME) - (gc_read_clock(CLOCK_MONOTONIC) - clock_ns);
-    for (unsigned i = 0; i < output_count; i++) {
-        wanted_tag_sets |= outputs[i].tag_sets;
+    for (unsigned i = 0; i < output_count; i++)
         if (!gc_log_file_open(&outputs[i].file, error))
             return false;
-    }
     return true;
 }
 
+static unsigned wanted_tag_sets(void) {
+    unsigned sets = 0;
+    for (unsigned i = 0; i < output_count; i++)
+        sets |= outputs[i].tag_sets;
+    return sets;
+}
+
 bool gc_log_is_on(void) {
-    return wanted_tag_sets != 0;
+    return wanted_tag_sets() != 0;
 }
 
 bool gc_log_wants(enum gc_log_tags tags) {
-    return wanted_tag_sets >> tags & 1;
+    return wanted_tag_sets() >> tags & 1;
+}
+
+void gc_set_verbose(bool is_on) {
+    if (is_on)
+        outputs[0].tag_sets |= 1U << GC_LOG_GC;
+    else
+        outputs[0].tag_sets &= ~(1U << GC_LOG_GC);
+}
+
+bool gc_is_verbose(void) {
+    return gc_log_wants(GC_LOG_GC);
 }
 
 static int print_date(FILE *out, uint64_t wall_ns, bool utc) {
@@ -306,5 +326,6 @@ void gc_log(enum gc_log_tags tags, uint64_t uptime_ns, const char *format, ...) 
 
 void gc_log_flush(void) {
     for (unsigned i = 0; i < output_count; i++)
-        gc_log_file_flush(&outputs[i].file);
+        if (outputs[i].tag_sets)
+            gc_log_file_flush(&outputs[i].file);
 }

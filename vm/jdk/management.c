@@ -52,14 +52,10 @@ static bool was_given(const char *prefix) {
     return false;
 }
 
-static bool is_gc_verbose(void) {
-    return was_given("-verbose:gc") || was_given("-Xlog:gc");
-}
-
 JDK_ANSWER(MANAGEMENT, getTotalClassCount, VM_LONG(jdk_metaspace().loaded))
 JDK_ANSWER(MANAGEMENT, getUnloadedClassCount, VM_LONG(jdk_metaspace().unloaded))
 JDK_ANSWER(MANAGEMENT, getVerboseClass, VM_LONG(vm_class_options.logs_loading))
-JDK_ANSWER(MANAGEMENT, getVerboseGC, VM_LONG(is_gc_verbose()))
+JDK_ANSWER(MANAGEMENT, getVerboseGC, VM_LONG(gc_is_verbose()))
 JDK_ANSWER(MANAGEMENT, getProcessId, VM_LONG(getpid()))
 JDK_ANSWER(MANAGEMENT, getStartupTime, VM_LONG(jdk_boot_times.start_epoch_ms))
 JDK_ANSWER(MANAGEMENT, getUptime0, VM_LONG((vm_now() - jdk_boot_times.start) / VM_MILLISECOND))
@@ -71,9 +67,7 @@ VM_BUILTIN(set_verbose_class, "sun/management/ClassLoadingImpl", "setVerboseClas
 }
 
 VM_BUILTIN(set_verbose_gc, "sun/management/MemoryImpl", "setVerboseGC", NULL) {
-    if (arguments[1].i != is_gc_verbose())
-        vm_throw(thread, "java/lang/UnsupportedOperationException",
-                 "only -Xlog:gc sets the GC log");
+    gc_set_verbose(arguments[1].i);
     return VM_VOID;
 }
 
@@ -119,19 +113,3 @@ VM_BUILTIN(get_flags, INTERNAL "Flag", "getFlags", "([Ljava/lang/String;[L" INTE
     }
     return VM_INT(count);
 }
-
-// ---- jdk.internal.perf, with which the library counts its own events
-
-#define PERF "jdk/internal/perf/Perf"
-
-VM_REGISTER_BUILTIN(PERF, "registerNatives", NULL, jdk_do_nothing);
-
-VM_BUILTIN(create_counter, PERF, "createLong", NULL) {
-    int64_t *counter = vm_checked(malloc(sizeof *counter));
-    *counter = arguments[4].j;
-    return VM_REF(JDK_NEW(thread, JDK_METHOD("java/nio/DirectByteBuffer", "<init>", "(JI)V"),
-                          VM_LONG((intptr_t)counter), VM_INT(sizeof *counter)));
-}
-
-JDK_ANSWER(PERF, highResCounter, VM_LONG(vm_now() - jdk_boot_times.start))
-JDK_ANSWER(PERF, highResFrequency, VM_LONG(VM_SECOND))

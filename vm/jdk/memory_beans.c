@@ -85,7 +85,7 @@ static void hold_pool(struct vm_thread *thread, const struct gc_space_usage *spa
     struct vm_method *constructor = JDK_METHOD(POOL, "<init>", "(Ljava/lang/String;ZJJ)V");
     gc_ref name = vm_string_new(thread, space ? space->name : metaspace);
     vm_handle_new(thread, JDK_NEW(thread, constructor, VM_REF(name), VM_INT(space != NULL),
-                                  VM_LONG(space && space->role == GC_SPACE_OLD ? 0 : -1),
+                                  VM_LONG(!space || space->role == GC_SPACE_OLD ? 0 : -1),
                                   VM_LONG(space ? 0 : -1)));
 }
 

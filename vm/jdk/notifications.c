@@ -13,12 +13,15 @@
 #include "jdk/threads.h"
 #include "runtime/call.h"
 #include "runtime/java_string.h"
+#include "runtime/loader.h"
 
 #define COLLECTOR INTERNAL "GarbageCollectorExtImpl"
 #define BUILDER INTERNAL "GcInfoBuilder"
 #define INFO "com/sun/management/GcInfo"
 #define USAGE "java/lang/management/MemoryUsage"
 #define SENSOR "sun/management/Sensor"
+
+enum { METASPACE_PERIOD_MS = 10 };
 
 static struct collection {
     enum jdk_pause_kind kind;
@@ -37,7 +40,7 @@ static struct sensor {
     struct gc_slot *_Atomic object;
     _Atomic size_t threshold;
     bool is_on;
-} usage_sensors[GC_MAX_SPACES], collection_sensors[GC_MAX_SPACES];
+} usage_sensors[GC_MAX_SPACES + 1], collection_sensors[GC_MAX_SPACES + 1];
 static struct vm_thread *_Atomic notifier;
 
 void jdk_beans_after_collection(const struct gc_statistics *heap) {
@@ -118,6 +121,7 @@ static void announce(struct vm_thread *thread, const struct collection *collecti
 }
 
 // A usage sensor fires as its threshold is crossed, and a collection's each time that it is met.
+// A null space is the metaspace.
 static void sense(struct vm_thread *thread, struct sensor *sensor,
                   const struct gc_space_usage *space, size_t used, bool each_time) {
     size_t threshold = sensor->threshold;
@@ -126,7 +130,8 @@ static void sense(struct vm_thread *thread, struct sensor *sensor,
     thread->exception = GC_NULL;
     if (sensor->is_on && (each_time || !was_on)) {
         struct vm_method *trigger = JDK_METHOD(SENSOR, "trigger", "(IL" USAGE ";)V");
-        gc_ref usage = jdk_space_usage(thread, space, used);
+        gc_ref usage =
+            space ? jdk_space_usage(thread, space, used) : jdk_metaspace_usage(thread, false);
         if (usage)
             VM_CALL(thread, trigger, VM_REF(gc_root_get(sensor->object)), VM_INT(1), VM_REF(usage));
     } else if (was_on && !sensor->is_on) {
@@ -148,12 +153,27 @@ static void deliver(struct vm_thread *thread, const struct collection *collectio
     thread->exception = GC_NULL;
 }
 
+// The metaspace grows between pauses, so it is looked at by the clock while it has a threshold.
+// Returns when the next look is due.
+static int64_t sense_metaspace(struct vm_thread *thread) {
+    VM_HANDLE_SCOPE(thread);
+    struct sensor *sensor = &usage_sensors[jdk_heap().space_count];
+    sense(thread, sensor, NULL, jdk_metaspace().metaspace_used, false);
+    thread->exception = GC_NULL;
+    return sensor->threshold ? vm_deadline(METASPACE_PERIOD_MS, VM_MILLISECOND) : VM_FOREVER;
+}
+
 static void deliver_all(struct vm_thread *thread) {
-    for (notifier = thread;; vm_thread_block(thread, VM_FOREVER)) {
-        for (struct collection *first; (first = queue); free(first)) {
+    notifier = thread;
+    for (;;) {
+        int64_t next_look = sense_metaspace(thread);
+        while (queue) {
+            struct collection *first = queue;
             DL_DELETE(queue, first);
             deliver(thread, first);
+            free(first);
         }
+        vm_thread_block(thread, next_look);
     }
 }
 
@@ -184,6 +204,8 @@ VM_BUILTIN(enable_notifications, COLLECTOR, "setNotificationEnabled", NULL) {
     }                                                                                              \
     VM_BUILTIN(set_##Name##_threshold, POOL, "set" #Name "Threshold0", NULL) {                     \
         (sensors)[jdk_space_of(thread, arguments[0].ref)].threshold = arguments[2].j;              \
+        if (notifier)                                                                              \
+            vm_thread_wake(notifier);                                                              \
         return VM_VOID;                                                                            \
     }
 

@@ -1,6 +1,8 @@
 // The attach mechanism of jstack, jmap and jcmd. A tool leaves a file .attach_pidPID and sends
 // SIGQUIT; the VM then listens on /tmp/.java_pidPID. A request is five strings that each end in a
 // NUL: the version, the operation and its arguments. The answer is a status line and the output.
+#include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -28,8 +30,10 @@ static int accept_client(void) {
     int client = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
     struct ucred peer;
     if (client < 0) {
-        // Out of descriptors, perhaps; the connection waits, and so do we.
-        sleep(1);
+        // Out of descriptors, perhaps; the connection waits, and so do we. EINVAL only means that
+        // the socket has been replaced.
+        if (errno != EINVAL)
+            sleep(1);
         return -1;
     }
     if (getsockopt(client, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) != 0 ||
@@ -91,20 +95,45 @@ static void serve_clients(struct vm_thread *thread) {
 }
 
 // A tool connects as soon as it sees the socket, so that gets its name only when it is ready.
-static bool open_socket(void) {
+static int open_socket(void) {
     struct sockaddr_un unready = address;
     snprintf(address.sun_path, sizeof address.sun_path, "/tmp/.java_pid%d", getpid());
     snprintf(unready.sun_path, sizeof unready.sun_path, "/tmp/.java_pid%d.tmp", getpid());
     unlink(unready.sun_path);
-    listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    if (listener >= 0 && bind(listener, (struct sockaddr *)&unready, sizeof unready) == 0 &&
-        chmod(unready.sun_path, 0600) == 0 && listen(listener, SOMAXCONN) == 0 &&
+    int opened = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (opened >= 0 && bind(opened, (struct sockaddr *)&unready, sizeof unready) == 0 &&
+        chmod(unready.sun_path, 0600) == 0 && listen(opened, SOMAXCONN) == 0 &&
         rename(unready.sun_path, address.sun_path) == 0)
-        return true;
+        return opened;
     fprintf(stderr, "gclab: cannot listen on %s: %m\n", address.sun_path);
     unlink(unready.sun_path);
-    close(listener);
-    return false;
+    close(opened);
+    return -1;
+}
+
+static void start_listening(struct vm_thread *thread) {
+    listener = open_socket();
+    if (listener < 0)
+        return;
+    is_listening = true;
+    jdk_start_service(thread, "Attach Listener", serve_clients);
+    // With no room for a thread, the tool should fail and not wait for an answer.
+    if (thread->exception) {
+        is_listening = false;
+        close(listener);
+        unlink(address.sun_path);
+    }
+}
+
+// Cleaners of /tmp delete the socket's file. A new socket takes over the descriptor, and shutting
+// the old one down wakes the thread that waits on it.
+static void replace_socket(void) {
+    int old = fcntl(listener, F_DUPFD_CLOEXEC, 0);
+    int fresh = old >= 0 ? open_socket() : -1;
+    if (fresh >= 0 && dup3(fresh, listener, O_CLOEXEC) >= 0)
+        shutdown(old, SHUT_RDWR);
+    close(fresh);
+    close(old);
 }
 
 static bool is_asked_to_listen(const char *folder) {
@@ -116,16 +145,10 @@ static bool is_asked_to_listen(const char *folder) {
 
 void tools_on_quit_signal(struct vm_thread *thread) {
     if (!jdk_options.disable_attach && (is_asked_to_listen(".") || is_asked_to_listen("/tmp"))) {
-        if (!is_listening && open_socket()) {
-            is_listening = true;
-            jdk_start_service(thread, "Attach Listener", serve_clients);
-            // With no room for a thread, the tool should fail and not wait for an answer.
-            if (thread->exception) {
-                is_listening = false;
-                close(listener);
-                unlink(address.sun_path);
-            }
-        }
+        if (!is_listening)
+            start_listening(thread);
+        else if (access(address.sun_path, F_OK) != 0)
+            replace_socket();
         return;
     }
     VM_TEXT output = NULL;

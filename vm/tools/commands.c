@@ -33,7 +33,18 @@ static void print_heap_info(struct command_line *line) {
 }
 
 static void print_histogram(struct command_line *line) {
-    tools_print_histogram(line->thread, line->out);
+    if (!line->path || !*line->path) {
+        tools_print_histogram(line->thread, line->out);
+        return;
+    }
+    FILE *file = fopen(line->path, "we");
+    if (file)
+        tools_print_histogram(line->thread, file);
+    line->has_failed = !file || fclose(file) != 0;
+    if (line->has_failed)
+        fprintf(line->out, "Cannot write %s: %m\n", line->path);
+    else
+        fprintf(line->out, "Heap inspection file created: %s\n", line->path);
 }
 
 static void dump_heap(struct command_line *line) {
@@ -115,6 +126,9 @@ static bool take_word(const struct command *command, struct command_line *line, 
     for (size_t index = 0; index < VM_COUNT(without_effect); index++)
         if (strcmp(word, without_effect[index]) == 0)
             return true;
+    // One thread walks the heap, however many are offered.
+    if (command->run == print_histogram && strncmp(word, "-parallel=", strlen("-parallel=")) == 0)
+        return true;
     if (command->flag && strcmp(word, command->flag) == 0) {
         line->has_flag = true;
     } else if (command->run == dump_heap && *word != '-' && !line->path) {
@@ -156,7 +170,11 @@ bool tools_run_request(struct vm_thread *thread, FILE *out, const char *name,
         for (char *word; rest && (word = jdk_next_word(&rest));)
             if (!take_word(command, &line, word))
                 return false;
-        for (size_t index = 1; index < TOOLS_ARGUMENT_COUNT; index++)
+        // For a histogram it sends a path second, and then a number of threads.
+        if (!is_jcmd && command->run == print_histogram)
+            line.path = arguments[1];
+        for (size_t index = 1;
+             index < TOOLS_ARGUMENT_COUNT && (is_jcmd || command->run != print_histogram); index++)
             if (!take_word(command, &line, arguments[index]))
                 return false;
         command->run(&line);

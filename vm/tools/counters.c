@@ -3,6 +3,7 @@
 #include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <limits.h>
 #include <pwd.h>
 #include <signal.h>
@@ -245,6 +246,42 @@ void tools_sample(struct vm_thread *thread) {
     }
     pthread_mutex_unlock(&lock);
     gc_leave_native(thread->mutator);
+}
+
+static void *map_file(const char *name, size_t *size) {
+    int descriptor = open(name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0)
+        return NULL;
+    struct stat status;
+    *size = fstat(descriptor, &status) == 0 && status.st_size <= INT_MAX ? status.st_size : 0;
+    void *mapped = mmap(NULL, *size, PROT_READ, MAP_SHARED, descriptor, 0);
+    close(descriptor);
+    return mapped == MAP_FAILED ? NULL : mapped;
+}
+
+const void *tools_map_counters(struct vm_thread *thread, pid_t pid, size_t *size) {
+    if (pid == getpid()) {
+        if (jdk_options.use_perf_data)
+            tools_sample(thread);
+        *size = FILE_SIZE;
+        return file;
+    }
+    char pattern[64];
+    snprintf(pattern, sizeof pattern, "/tmp/hsperfdata_*/%d", pid);
+    glob_t found = {0};
+    void *mapped = NULL;
+    gc_enter_native(thread->mutator);
+    glob(pattern, 0, NULL, &found);
+    for (size_t index = 0; index < found.gl_pathc && !mapped; index++)
+        mapped = map_file(found.gl_pathv[index], size);
+    globfree(&found);
+    gc_leave_native(thread->mutator);
+    return mapped;
+}
+
+void tools_unmap_counters(void *counters, size_t size) {
+    if (counters != file)
+        munmap(counters, size);
 }
 
 void tools_remove_counters(void) {

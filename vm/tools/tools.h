@@ -8,6 +8,11 @@
 void tools_sample(struct vm_thread *thread);
 int64_t tools_sample_time(void);
 
+// Maps the counters of a VM, which may be this one or HotSpot; null if it publishes none.
+// Safepoint.
+const void *tools_map_counters(struct vm_thread *thread, pid_t pid, size_t *size);
+void tools_unmap_counters(void *counters, size_t size);
+
 // Opens the attach socket if a tool is asking for that, and else prints a thread dump.
 void tools_on_quit_signal(struct vm_thread *thread);
 

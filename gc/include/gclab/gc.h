@@ -58,6 +58,11 @@ unsigned gc_processor_count(void);
 // -XX:+UseContainerSupport.
 bool gc_obeys_container(void);
 
+// Turns the log that -verbose:gc gives on or off, at any time after gc_start.
+void gc_set_verbose(bool is_on);
+// Whether any output gets that log.
+bool gc_is_verbose(void);
+
 // ---- Types
 
 enum gc_shape {

@@ -26,11 +26,28 @@ public class Subject {
             case "daemon" -> startDaemon();
             case "processors" -> System.out.println(Runtime.getRuntime().availableProcessors());
             case "patched" -> System.out.println(Class.forName("java.util.Patched").getModule());
+            case "verbose" -> logOneCollection();
+            case "own-counters" -> readOwnCounters();
             case "fill" -> fill();
             case "stay-full" -> stayFull();
             case "chains", "cycles" -> drop(args[0].equals("cycles"));
             default -> deadlock();
         }
+    }
+
+    static void logOneCollection() {
+        var memory = java.lang.management.ManagementFactory.getMemoryMXBean();
+        for (boolean verbose : new boolean[] {false, true, false}) {
+            memory.setVerbose(verbose);
+            System.out.println(memory.isVerbose());
+            System.gc();
+        }
+    }
+
+    static void readOwnCounters() throws ReflectiveOperationException {
+        Class<?> perf = Class.forName("jdk.internal.perf.Perf");
+        Object counters = perf.getMethod("attach", int.class, String.class).invoke(perf.getMethod("getPerf").invoke(null), 0, "r");
+        System.out.printf("%x%n", ((java.nio.ByteBuffer) counters).getInt(0));
     }
 
     static Unsafe unsafe() throws ReflectiveOperationException {

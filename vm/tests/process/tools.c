@@ -45,6 +45,26 @@ Test(tools, counters) {
     stop_subject(subject);
 }
 
+Test(tools, counters_are_read_from_inside_a_vm) {
+    GPid subject = start_subject();
+    CHECK("\"$JAVA\" -m jdk.jcmd/sun.tools.jps.Jps -m | grep \"^$PID \"", 0, "Subject deadlock");
+    CHECK("\"$JAVA\" --add-exports=java.base/jdk.internal.perf=ALL-UNNAMED Subject own-counters", 0,
+          "^cafec0c0$");
+    stop_subject(subject);
+}
+
+Test(tools, attach_again_once_the_socket_is_deleted) {
+    GPid subject = start_subject();
+    CHECK(TOOL("jcmd") "$PID VM.uptime && rm /tmp/.java_pid$PID && " TOOL("jcmd") "$PID VM.version",
+          0, "gclab.* version");
+    stop_subject(subject);
+}
+
+Test(tools, the_memory_bean_turns_the_log_on_and_off) {
+    CHECK("\"$JAVA\" -Xms64m Subject verbose", 0,
+          "\\Afalse\ntrue\n\\[[\\d.]+s\\]\\[info\\]\\[gc\\] GC\\(1\\) Pause Full .*\nfalse\n\\z");
+}
+
 Test(tools, threads) {
     GPid subject = start_subject();
     CHECK("kill -QUIT $PID; " AWAIT("grep -q Metaspace output") "cat output", 0, "^\"main\" #1 ",
@@ -62,6 +82,10 @@ Test(tools, threads) {
 Test(tools, heap) {
     GPid subject = start_subject();
     CHECK(TOOL("jmap") "-histo $PID", 0, " 1000 +24000  Subject\\$Link$");
+    CHECK(TOOL("jmap") "'-histo:live,parallel=2,file=my table' $PID && cat 'my table'", 0,
+          "\\AHeap inspection file created: .*my table$", " 1000 +24000  Subject\\$Link$");
+    CHECK(TOOL("jmap") "-histo:file=absent/table $PID", 1, "absent/table: No such file");
+    CHECK(TOOL("jcmd") "$PID GC.class_histogram -parallel=2", 0, " 1000 +24000  Subject\\$Link$");
     CHECK(TOOL("jmap") "'-dump:live,format=b,file=my heap' $PID && " READ_DUMP "'my heap'", 0,
           "^1000 links that sum to 499500, rooted: true$", "^frame: Subject.lockThenMonitor$");
     CHECK(TOOL("jcmd") "$PID GC.heap_dump \"'my heap'\"", 1, "File exists");

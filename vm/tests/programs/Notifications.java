@@ -68,8 +68,25 @@ public class Notifications {
         await(() -> pools.stream().noneMatch(pool -> pool.isUsageThresholdExceeded() || pool.isCollectionUsageThresholdExceeded()));
     }
 
+    static void metaspaceThreshold() throws Exception {
+        MemoryPoolMXBean pool = ManagementFactory.getMemoryPoolMXBeans().stream()
+            .filter(each -> each.getName().equals("Metaspace")).findFirst().get();
+        Set<String> heard = ConcurrentHashMap.newKeySet();
+        ((NotificationEmitter) ManagementFactory.getMemoryMXBean()).addNotificationListener((notification, handback) ->
+            heard.add(MemoryNotificationInfo.from((CompositeData) notification.getUserData()).getPoolName()), null, null);
+        pool.setUsageThreshold(pool.getUsage().getUsed() + (1 << 20));
+        show(pool.isUsageThresholdExceeded(), pool.getUsageThresholdCount());
+        List<Class<?>> kept = new ArrayList<>();
+        while (!pool.isUsageThresholdExceeded()) kept.add(deploy("Notifications", classFile("Notifications")));
+        // HotSpot may not look before it collects.
+        System.gc();
+        await(() -> heard.contains("Metaspace"));
+        show(pool.getUsageThresholdCount(), kept.isEmpty());
+    }
+
     public static void main(String[] args) throws Throwable {
         collections();
         thresholds();
+        metaspaceThreshold();
     }
 }

@@ -1,4 +1,4 @@
-BENCH_LIBRARIES := gio-2.0 jansson gsl zlib
+BENCH_LIBRARIES := gio-2.0 jansson gsl zlib libarchive
 BENCH_LINK = $(shell pkg-config --libs $(BENCH_LIBRARIES)) -lpfm -lm
 BENCH_SOURCES := $(filter-out bench/tests/% bench/speed/%,$(wildcard bench/*/*.c))
 BENCH_OBJECTS := $(call objects,$(BENCH_SOURCES)) $(BUILD)/obj/bench/version.o

@@ -264,7 +264,8 @@ bool events_read_line(struct reader *reader, struct text line) {
         {"pause", read_pause}, {"concurrent", read_concurrent},    {"start", read_start},
         {"note", read_note},   {"heap_map", read_heap_map},        {"profile", read_profile},
         {"end", read_end},     {"heap_map_before", read_heap_map}, {"counters", read_counters}};
-    if (!text_starts(line, "{") || !text_find(line, "\"event\""))
+    line.at = memchr(line.at, '{', text_length(line));
+    if (!line.at || !text_find(line, "\"event\""))
         return false;
     if (reader->run && reader->run->timed && scan_pause(reader, line))
         return true;

@@ -7,6 +7,17 @@ static const char *next_of(char bracket, const char *at, const char *end) {
     return found ? found : end;
 }
 
+// "17:16:" comes before the seconds of a time of day, and "gc.log:" before an uptime.
+static bool ends_with_minutes(struct text text) {
+    static const char shape[] = "00:00:";
+    size_t length = strlen(shape);
+    for (size_t i = 1; i <= length; i++)
+        if (i > text_length(text) ||
+            (shape[length - i] == ':' ? *(text.end - i) != ':' : !text_is_digit(*(text.end - i))))
+            return false;
+    return true;
+}
+
 // Reads "DATE: UPTIME: #ID: " backwards from a bracket. Any of the three may be missing, and
 // threads that print at once leave doubled stamps and stray colons.
 static struct stamp read_stamp(struct text before) {
@@ -26,7 +37,7 @@ static struct stamp read_stamp(struct text before) {
         if (text_ends(before, "#"))
             before.end--;
         else if (isnan(stamp.uptime) && end - before.end >= 5 && !text_is_digit(end[-4]) &&
-                 !text_ends(before, ".") && !text_ends(before, ":"))
+                 !text_ends(before, ".") && !ends_with_minutes(before))
             stamp.uptime = value;
     }
     return stamp;
@@ -157,6 +168,7 @@ static void add_other_generation(struct reader *reader, const struct span *pause
 static void end_pause(struct reader *reader, struct bracket *pause) {
     reader_drop_nested(reader, pause->mark);
     add_other_generation(reader, &pause->span);
+    reader_check_order(reader, &pause->span, -1);
     reader_add_pause(reader, &pause->span);
     if (reader->run->timed)
         reader->run->end = MAX(reader->run->end, pause->span.start + pause->span.duration);
@@ -286,34 +298,65 @@ static void read_g1_sizes(struct reader *reader, struct text text, struct span *
                      fmax(0, pause->used_after - eden.used_after - survivors.used_after));
 }
 
-// G1 lists a pause's steps and sizes after its end, indented by three spaces.
-static void read_g1_detail(struct reader *reader, struct text text) {
+// The steps that make up a pause of G1; the others are parts of these.
+static bool is_g1_step(struct text name) {
+    static const char *const steps[] = {
+        "Parallel Time", "Code Root Fixup", "Code Root Purge",    "Code Root Migration",
+        "Clear CT",      "Other",           "String Dedup Fixup", "Root Region Scan Waiting",
+        "Expand Heap"};
+    for (size_t i = 0; i < G_N_ELEMENTS(steps); i++)
+        if (text_is(name, steps[i]))
+            return true;
+    return false;
+}
+
+// G1 lists a pause's steps and sizes after its end, a bracket on each line.
+static void read_g1_detail(struct reader *reader, struct text line) {
     struct span *pause = reader_last_pause(reader);
+    const char *eden = pause ? text_find(line, "[Eden: ") : NULL;
+    const char *open = pause ? memrchr(line.at, '[', text_length(line)) : NULL;
+    if (!open)
+        return;
+    struct text text = {(eden ?: open) + 1, line.end};
     const char *colon = memchr(text.at, ':', text_length(text));
     struct text figure = text_trim((struct text){colon ? colon + 1 : text.at, text.end});
     double milliseconds;
-    if (!pause)
-        return;
-    if (text_starts(text, "Eden: "))
+    if (eden)
         read_g1_sizes(reader, text, pause);
-    else if (!colon)
+    else if (!colon && text_starts(text, " ") && isnan(pause->used_after))
         scan_change(&figure, pause);
-    else if (scan_number(&figure, &milliseconds) && text_starts(figure, " ms"))
+    else if (colon && is_g1_step((struct text){text.at, colon}) &&
+             scan_number(&figure, &milliseconds))
         reader_add_phase(reader, text_intern((struct text){text.at, colon}), milliseconds / 1e3);
+    else
+        return;
     reader_attach_details(reader);
 }
 
+// The VM heads its log with its flags, and each later file of a rotation too.
+static void read_header(struct legacy *legacy, struct reader *reader, struct text line) {
+    bool restarts = !legacy->has_rotated && reader->run && timeline_event_count(reader->run) > 0;
+    struct timeline *run = restarts ? reader_begin_run(reader) : reader_run(reader);
+    run->has_banner |= restarts;
+    run->has_header |= !legacy->has_rotated;
+    run->losses.lacks_start |= legacy->has_rotated && timeline_event_count(run) == 0;
+    legacy->has_rotated = false;
+    legacy->depth = 0;
+    const char *at = text_find(line, "-XX:MaxHeapSize=");
+    if (at)
+        scan_number(&(struct text){at + strlen("-XX:MaxHeapSize="), line.end}, &run->heap_max);
+}
+
 // Lines that are no events still tell that this is a GC log, and how long it ran.
-static void read_plain_line(struct reader *reader, struct text line) {
-    const char *at;
-    if (text_starts(line, "CommandLine flags: ")) {
-        struct timeline *run = reader_run(reader);
-        if ((at = text_find(line, "-XX:MaxHeapSize=")))
-            scan_number(&(struct text){at + strlen("-XX:MaxHeapSize="), line.end}, &run->heap_max);
-    } else if (reader->run && (at = text_find(line, "Total time for which application"))) {
-        struct stamp stamp = read_stamp((struct text){line.at, at});
-        reader->run->end = fmax(reader->run->end, stamp.uptime);
-    }
+static void read_plain_line(struct legacy *legacy, struct reader *reader, struct text line) {
+    const char *stopped = text_find(line, "Total time for which application");
+    if (stopped && reader->run)
+        reader->run->end =
+            fmax(reader->run->end, read_stamp((struct text){line.at, stopped}).uptime);
+    else if (text_find(line, "CommandLine flags: "))
+        read_header(legacy, reader, line);
+    else if (text_find(line, "GC log file created "))
+        legacy->has_rotated = true;
 }
 
 // Class histograms and class loading print the names of arrays: "[B", "[[I", "[Ljava.lang.String;".
@@ -333,16 +376,14 @@ static bool may_hold_event(struct text line) {
 
 void legacy_read_line(struct legacy *legacy, struct reader *reader, struct text line) {
     legacy->line++;
+    if (!text_ends(line, "]"))
+        read_plain_line(legacy, reader, line);
     if (!open_pause(legacy)) {
         legacy->depth = 0;
-        if (text_starts(line, "   ["))
-            read_g1_detail(reader, (struct text){line.at + 4, line.end});
-        if (text_starts(line, "      ") && !may_hold_event(line))
+        read_g1_detail(reader, line);
+        if ((text_starts(line, "      ") && !may_hold_event(line)) ||
+            !memchr(line.at, '[', text_length(line)))
             return;
-        if (!memchr(line.at, '[', text_length(line))) {
-            read_plain_line(reader, line);
-            return;
-        }
     }
     // The line is cut at its brackets; `before` is the piece before the bracket at hand.
     struct text before = {line.at, line.at};

@@ -28,6 +28,7 @@ struct legacy {
     int depth;
     size_t line;
     struct bracket closed; // the bracket with a duration that closed last
+    bool has_rotated;      // "GC log file created" has come, and the header that follows it has not
     bool stamps_ends; // Where Shenandoah prints start lines, its other lines are stamped as they
                       // end.
 };

@@ -2,12 +2,18 @@
 
 #include <math.h>
 
+void reader_end_run(struct reader *reader) {
+    if (!reader->run)
+        return;
+    reader_drop_details(reader);
+    reader->past_runs++;
+    reader->past_events += timeline_event_count(reader->run);
+    reader->past_details += (size_t)reader->run->phases->len + reader->run->spaces->len;
+    reader->run = NULL;
+}
+
 struct timeline *reader_begin_run(struct reader *reader) {
-    if (reader->run) {
-        reader_drop_details(reader);
-        reader->past_events += timeline_event_count(reader->run);
-        reader->past_details += (size_t)reader->run->phases->len + reader->run->spaces->len;
-    }
+    reader_end_run(reader);
     reader->run = timeline_new();
     reader->now = 0;
     reader->first_phase = reader->first_space = 0;
@@ -98,6 +104,13 @@ void reader_drop_details(struct reader *reader) {
         g_array_set_size(reader->run->phases, reader->first_phase);
         g_array_set_size(reader->run->spaces, reader->first_space);
     }
+}
+
+void reader_check_order(struct reader *reader, const struct span *pause, long id) {
+    if (order_admits(&reader->order, reader_run(reader), pause, id) || reader->is_out_of_order)
+        return;
+    reader->is_out_of_order = true;
+    reader->disorder_time = reader->now;
 }
 
 void reader_add_pause(struct reader *reader, struct span *pause) {

@@ -1,13 +1,14 @@
 #include "log/rotation.h"
 
 #include "log/log.h"
+#include "log/order.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 struct file {
-    const char *path;
+    GPtrArray *runs;
     long number;     // In the rotation. The file without one is being written, and comes last.
     bool is_current; // JDK 8 marks the file that it is writing, anywhere in its ring.
 };
@@ -15,11 +16,12 @@ struct file {
 enum { RING = 10000 }; // Above every file's number.
 
 // Returns the name of the log that the file belongs to.
-static char *split_path(struct file *file) {
-    g_autoptr(GRegex) pattern = g_regex_new("^(.+?|)(?:\\.(\\d{1,4}))?(\\.current)?(?:\\.gz)?$",
-                                            G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
+static char *split_path(const char *path, struct file *file) {
+    g_autoptr(GRegex) pattern = g_regex_new(
+        "^(.+?|)(?:\\.(\\d{1,4}))?(\\.current)?(?:\\.(?:tar|tgz|gz|bz2|xz|zst|lz4|zip|7z))*$",
+        G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
-    g_regex_match(pattern, file->path, 0, &match);
+    g_regex_match(pattern, path, 0, &match);
     g_autofree char *digits = g_match_info_fetch(match, 2);
     g_autofree char *current = g_match_info_fetch(match, 3);
     file->number = digits && *digits ? strtol(digits, NULL, 10) : G_MAXLONG;
@@ -63,6 +65,9 @@ static double shift_of(const struct timeline *run, const struct timeline *piece)
 
 static bool continues(const struct timeline *run, const struct timeline *piece) {
     if (piece->has_banner || piece->timed != run->timed || piece->has_uptime != run->has_uptime)
+        return false;
+    // Without uptimes, nothing else would show that JDK 8 has started again.
+    if (piece->has_header && !piece->has_uptime)
         return false;
     if (piece->first_id == 0 && run->last_id > 0)
         return false;
@@ -114,12 +119,30 @@ static void drop_nested_pause(struct timeline *run, struct timeline *piece) {
     g_array_set_size(run->pauses, run->pauses->len - 1);
 }
 
+// The collections' numbers show a gap between two files. Failing those, the files' own numbers do,
+// except where their ring turns.
+static void note_gap(struct timeline *run, const struct timeline *piece) {
+    bool has_ids = piece->first_id >= 0 && run->last_id >= 0;
+    long collections = has_ids ? piece->first_id - run->last_id - 1 : 0;
+    long low = MIN(run->file_number, piece->file_number);
+    long high = MAX(run->file_number, piece->file_number);
+    bool may_turn = piece->file_number == 0 || low < 0;
+    long files = has_ids || may_turn ? 0 : high - low - 1;
+    if (collections <= 0 && files <= 0)
+        return;
+    run->losses.collections += collections;
+    run->losses.files += MAX(files, 1);
+    if (run->timed)
+        run->losses.seconds += fmax(0, piece->begin + shift_of(run, piece) - run->end);
+}
+
 static void join_pieces(GPtrArray *pieces) {
     order_pieces(pieces);
     for (guint i = 1; i < pieces->len;) {
         struct timeline *run = pieces->pdata[i - 1], *piece = pieces->pdata[i];
         if (continues(run, piece)) {
             drop_nested_pause(run, piece);
+            note_gap(run, piece);
             timeline_append(run, piece, shift_of(run, piece));
             g_ptr_array_remove_index(pieces, i);
         } else {
@@ -134,26 +157,26 @@ static void join_pieces(GPtrArray *pieces) {
 static void extend_to_start(struct timeline *run) {
     bool from_start =
         run->has_banner || run->first_id == 0 || (run->first_id < 0 && run->begin < 30);
+    run->losses.lacks_start |= run->first_id > 0 && !run->has_banner;
+    run->losses.collections += run->has_banner ? MAX(run->first_id, 0) : 0;
     // A lone timenanos decorator looks like an uptime of days.
     if (run->has_uptime && from_start && run->clock_origin != 0)
         run->begin = fmin(run->begin, 0);
 }
 
-// A piece that has just been opened may be empty; only a log with no GC lines at all is an error.
-static GPtrArray *read_files(GArray *files, GError **error) {
+static GPtrArray *join_files(const char *name, GArray *files, GError **error) {
     g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)timeline_free);
     order_files(files);
-    guint left = files->len;
-    ARRAY_EACH(struct file, file, files) {
-        g_autoptr(GError) failure = NULL;
-        GPtrArray *pieces = log_read_file(file->path, &failure);
-        left--;
-        if (pieces) {
-            g_ptr_array_extend_and_steal(runs, pieces);
-        } else if (failure->code != LOG_ERROR_EMPTY || (left == 0 && runs->len == 0)) {
-            g_propagate_error(error, g_steal_pointer(&failure));
-            return NULL;
-        }
+    ARRAY_EACH(struct file, file, files)
+        if (file->runs)
+            g_ptr_array_extend_and_steal(runs, g_steal_pointer(&file->runs));
+    const struct span *repeat = order_find_repeat(runs);
+    if (repeat) {
+        g_set_error(error, LOG_ERROR, LOG_ERROR_ORDER,
+                    "%s has the same pauses twice, such as one of %.3f ms: its files overlap, or "
+                    "a part of it is repeated. Leave out the duplicate",
+                    name, 1e3 * repeat->duration);
+        return NULL;
     }
     if (files->len > 1)
         join_pieces(runs);
@@ -169,28 +192,68 @@ static void free_set(void *data) {
     g_free(set);
 }
 
+static void clear_file(void *file) {
+    g_clear_pointer(&((struct file *)file)->runs, g_ptr_array_unref);
+}
+
+// The logs so far, and for each one's name its files.
+struct logs {
+    GPtrArray *sets;
+    GHashTable *files_of;
+};
+
+// `runs` is null for a file without GC lines.
+static void add_file(struct logs *logs, const char *path, GPtrArray *runs) {
+    struct file file = {.runs = runs};
+    g_autofree char *name = split_path(path, &file);
+    for (guint i = 0; runs && i < runs->len && file.number < RING; i++)
+        ((struct timeline *)runs->pdata[i])->file_number = file.number;
+    if (!g_hash_table_contains(logs->files_of, name)) {
+        struct log_set set = {.name = g_strdup(name)};
+        GArray *files = g_array_new(FALSE, FALSE, sizeof file);
+        g_array_set_clear_func(files, clear_file);
+        g_hash_table_insert(logs->files_of, g_strdup(name), files);
+        g_ptr_array_add(logs->sets, g_memdup2(&set, sizeof set));
+    }
+    g_array_append_val(g_hash_table_lookup(logs->files_of, name), file);
+}
+
+// An archive with one log in it stands for that log, so that it finds its place in a rotation.
+static bool add_path(struct logs *logs, const char *path, GError **error) {
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(GArray) members = log_read_file(path, &failure);
+    if (members) {
+        ARRAY_EACH(struct log_member, member, members)
+            add_file(logs, members->len > 1 ? member->name : path, g_steal_pointer(&member->runs));
+    } else if (failure->code == LOG_ERROR_EMPTY) {
+        add_file(logs, path, NULL);
+    } else {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return false;
+    }
+    return true;
+}
+
 GPtrArray *rotation_read(char *const *paths, GError **error) {
     g_autoptr(GPtrArray) sets = g_ptr_array_new_with_free_func(free_set);
     g_autoptr(GHashTable) files_of =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    for (; *paths; paths++) {
-        // As in `gclab log gc.log gc.log*`.
-        if (!g_hash_table_add(seen, *paths))
-            continue;
-        struct file file = {.path = *paths};
-        g_autofree char *name = split_path(&file);
-        if (!g_hash_table_contains(files_of, name)) {
-            g_hash_table_insert(files_of, g_strdup(name), g_array_new(FALSE, FALSE, sizeof file));
-            g_ptr_array_add(
-                sets, g_memdup2(&(struct log_set){.name = g_strdup(name)}, sizeof(struct log_set)));
-        }
-        g_array_append_val(g_hash_table_lookup(files_of, name), file);
-    }
+    // A path may come twice, as in `gclab log gc.log gc.log*`.
+    for (; *paths; paths++)
+        if (g_hash_table_add(seen, *paths) &&
+            !add_path(&(struct logs){sets, files_of}, *paths, error))
+            return NULL;
     for (guint i = 0; i < sets->len; i++) {
         struct log_set *set = sets->pdata[i];
-        if (!(set->runs = read_files(g_hash_table_lookup(files_of, set->name), error)))
+        set->runs = join_files(set->name, g_hash_table_lookup(files_of, set->name), error);
+        if (!set->runs)
             return NULL;
+        // A file that has just been opened may be empty, but not all of a log's files.
+        if (set->runs->len == 0) {
+            log_set_empty_error(set->name, error);
+            return NULL;
+        }
     }
     return g_steal_pointer(&sets);
 }

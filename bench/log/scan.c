@@ -83,6 +83,8 @@ bool scan_change(struct text *text, struct span *span) {
 
 const char *scan_find_change(struct text text, struct span *span) {
     const char *word = memchr(text.at, '>', text_length(text));
+    while (word && (word == text.at || word[-1] != '-'))
+        word = memchr(word + 1, '>', (size_t)(text.end - word - 1));
     if (!word)
         return NULL;
     while (word > text.at && word[-1] != ' ')

@@ -16,6 +16,7 @@ struct timeline *timeline_new(void) {
         .clock_origin = NAN,
         .first_id = -1,
         .last_id = -1,
+        .file_number = -1,
         .heap_max = NAN,
         .allocated = NAN,
         .mutator_gc = NAN,
@@ -88,6 +89,9 @@ void timeline_finish(struct timeline *timeline) {
         ARRAY_EACH(struct span, span, arrays[i]) {
             sorted &= span->start >= previous;
             previous = span->start;
+            // Pacing is a sum over threads, and may be longer than the run.
+            if (arrays[i] == timeline->stalls)
+                continue;
             timeline->begin = MIN(timeline->begin, span->start);
             timeline->end = MAX(timeline->end, span->start + span->duration);
         }
@@ -120,6 +124,10 @@ void timeline_append(struct timeline *timeline, const struct timeline *piece, do
     append_shifted(timeline->spaces, piece->spaces, shift);
     timeline->end = fmax(timeline->end, piece->end + shift);
     timeline->last_id = MAX(timeline->last_id, piece->last_id);
+    timeline->file_number = piece->file_number;
+    timeline->losses.collections += piece->losses.collections;
+    timeline->losses.messages += piece->losses.messages;
+    timeline->losses.is_cut |= piece->losses.is_cut;
     if (!timeline->collector)
         timeline->collector = piece->collector;
 }
@@ -208,8 +216,6 @@ bool timeline_is_stall(const struct span *pause) {
     return g_strcmp0(pause->name, "Stall") == 0;
 }
 
-// Two pauses that stop the world cannot overlap. Where they seem to, a log has rounded their time
-// stamps, so both count whole.
 enum scope timeline_scope(const struct span *pause) {
     if (pause->scope != SCOPE_UNSAID)
         return pause->scope;
@@ -218,6 +224,8 @@ enum scope timeline_scope(const struct span *pause) {
     return g_str_has_prefix(pause->name, "Full") ? SCOPE_FULL : SCOPE_OTHER;
 }
 
+// Two pauses that stop the world cannot overlap. Where they seem to, a log has rounded their time
+// stamps, so both count whole.
 double timeline_paused(const struct timeline *timeline, const char *kind) {
     long double total = 0;
     double stalls_end = -INFINITY, all_end = -INFINITY;

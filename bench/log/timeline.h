@@ -72,19 +72,32 @@ struct profile {
     GArray *sites;    // struct allocator
 };
 
+// What a log is known to lack.
+struct losses {
+    long collections; // whose numbers are skipped
+    long messages;    // that the VM says it dropped
+    long files;       // of a rotation, between two that are there
+    double seconds;   // that those files cover
+    bool lacks_start; // the first files of a rotation
+    bool is_cut;      // the gzipped file ends early
+};
+
 struct timeline {
     const char *collector;  // NULL if the log does not say
     double begin, end;      // the time that the log covers
     bool timed;             // false: no time stamps, so the pauses are laid end to end
     bool has_uptime;        // false: times count from the log's first date
     bool has_banner;        // the log holds the VM's first lines
+    bool has_header;        // JDK 8's, which a rotated file may have too
     double date_origin;     // Unix time at time zero
     double clock_origin;    // CLOCK_MONOTONIC at time zero
     long first_id, last_id; // the range of the collections' numbers, or -1
+    long file_number;       // in a rotation, or -1
+    struct losses losses;
     double heap_max, allocated, mutator_gc, metadata_peak, concurrent_cpu;
     GArray *pauses;          // struct span, by start
     GArray *concurrent;      // struct span
-    GArray *stalls;          // struct span: HotSpot's allocation stalls, which are not pauses
+    GArray *stalls;          // struct span: HotSpot's stalls and pacing, which are not pauses
     GArray *cycles;          // struct span: changes of occupancy outside pauses
     GArray *phases;          // struct phase
     GArray *spaces;          // struct space_use

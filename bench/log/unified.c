@@ -184,6 +184,7 @@ static void read_pause(struct unified *unified, struct reader *reader, const str
     }
     if (repeats_last_pause(unified, reader, line, &pause))
         return;
+    reader_check_order(reader, &pause, line->id);
     bool full = false;
     if (open->id == line->id && open->name == pause.name)
         full = reader_drop_nested(reader, open->mark);
@@ -264,13 +265,29 @@ static void read_phase(struct reader *reader, struct text text) {
     reader_add_phase(reader, text_intern(text), duration);
 }
 
+// Counts the numbers that are skipped. A line that comes a little late takes its own back.
+static void note_id(struct unified *unified, struct timeline *run, long id) {
+    enum { WINDOW = 64 };
+    if (run->first_id < 0) {
+        run->first_id = run->last_id = id;
+        unified->seen_ids = 1;
+    }
+    long ahead = id - run->last_id;
+    if (ahead > 0) {
+        run->losses.collections += ahead - 1;
+        unified->seen_ids = (ahead < WINDOW ? unified->seen_ids << ahead : 0) | 1;
+        run->last_id = id;
+    } else if (id == run->first_id - 1) {
+        run->first_id = id;
+    } else if (id > run->first_id && -ahead < WINDOW && !(unified->seen_ids >> -ahead & 1)) {
+        run->losses.collections--;
+    }
+    unified->seen_ids |= ahead <= 0 && -ahead < WINDOW ? (guint64)1 << -ahead : 0;
+}
+
 static void read_collection_line(struct unified *unified, struct reader *reader,
                                  const struct line *line) {
-    struct timeline *run = reader->run;
     struct text text = line->message;
-    if (run->first_id < 0)
-        run->first_id = line->id;
-    run->last_id = MAX(run->last_id, line->id);
     // Generational ZGC puts the generation first: "Y: ", "y: " or "O: ".
     if (text_length(text) > 3 && text.at[1] == ':' && text.at[2] == ' ')
         text.at += 3;
@@ -329,6 +346,49 @@ static void read_other_line(struct unified *unified, struct reader *reader, stru
     }
 }
 
+// Shenandoah delays allocations a little at a time, and gives their sum after each cycle, as
+// "Pacing   9738 us".
+static bool read_pacing(struct reader *reader, const struct line *line) {
+    struct text text = line->message;
+    double microseconds;
+    if (!reader->run || !text_ends(text, " us"))
+        return false;
+    text.end -= strlen(" us");
+    if (!scan_last_number(&text, &microseconds) || !text_ends(text_trim(text), "Pacing"))
+        return false;
+    reader_set_clock(reader, line->stamp);
+    struct span stall = timeline_span(names_word("Pacing"));
+    stall.duration = microseconds / 1e6;
+    stall.start = fmax(reader->now - stall.duration, reader->run->begin);
+    if (microseconds > 0)
+        g_array_append_val(reader->run->stalls, stall);
+    return true;
+}
+
+static bool read_dropped(struct reader *reader, struct text text) {
+    static const char ending[] = " messages dropped due to async logging";
+    double count;
+    if (!text_ends(text, ending) ||
+        !scan_last_number(&(struct text){text.at, text.end - strlen(ending)}, &count))
+        return false;
+    reader_run(reader)->losses.messages += (long)MIN(count, 1e9);
+    return true;
+}
+
+// A VM's first pause, after another's later ones, where neither a banner nor the clock tells.
+static bool begins_again(const struct reader *reader, const struct line *line) {
+    return line->id == 0 && reader->run && reader->order.run == reader->run &&
+           reader->order.id > 1 && !reader->run->has_uptime && text_starts(line->message, "Pause ");
+}
+
+// On a busy machine, the line of a stall or a concurrent phase can be written well after its stamp
+// was taken. That is no restart.
+static bool is_held_up(const struct reader *reader, const struct line *line) {
+    return reader->run && reader->run->has_uptime && line->id > 0 &&
+           line->stamp.uptime < reader->now &&
+           (line->stamp.uptime > reader->now - 1 || text_starts(line->message, "Pause Stall"));
+}
+
 bool unified_read_line(struct unified *unified, struct reader *reader, struct text text) {
     struct line line = {.stamp = {NAN, NAN, NAN}, .resolution = 1e-3};
     if (!read_decorators(&line, text)) {
@@ -336,11 +396,18 @@ bool unified_read_line(struct unified *unified, struct reader *reader, struct te
         line.message = (struct text){id ? id : text.at, text.end};
     }
     if (read_id(&line)) {
+        if (begins_again(reader, &line))
+            reader_begin_run(reader);
+        if (is_held_up(reader, &line))
+            reader->now = line.stamp.uptime;
         reader_set_clock(reader, line.stamp);
+        note_id(unified, reader->run, line.id);
         if (!line.is_detail)
             read_collection_line(unified, reader, &line);
     } else if (is_banner(&line)) {
         read_banner(reader, &line);
+    } else if (read_pacing(reader, &line) || read_dropped(reader, text)) {
+        return true;
     } else if (text_starts(line.tags, "gc") || is_stall(line.message) ||
                (reader->run && has_stamp(&line) &&
                 (line.tags.at || text_starts(line.message, "Heap")))) {

@@ -14,6 +14,7 @@ struct unified {
     } open[UNIFIED_OPEN_PAUSES]; // pauses whose start line has come, by their number
     long last_id;                // of the last pause
     struct mark before_last;
+    guint64 seen_ids; // bit n: a line has had the run's last number less n
     double region_bytes;
 };
 

@@ -39,7 +39,7 @@ int log_command(int argc, char **argv) {
     g_option_context_set_summary(context, "Summarises and plots GC logs: gclab's, and HotSpot's "
                                           "from JDK 8 on. Several logs are compared\n"
                                           "side by side, and the files of a rotated one are "
-                                          "joined. A FILE may be gzipped; - is standard input.");
+                                          "joined. A FILE may be packed; - is standard input.");
     g_option_context_add_main_entries(context, options, NULL);
     g_autoptr(GError) error = NULL;
     g_autoptr(GPtrArray) logs = NULL;

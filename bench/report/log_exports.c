@@ -34,6 +34,12 @@ static json_t *summary_json(const struct log_summary *summary) {
                                summary->set->runs->len);
     json_object_update_new(object, metrics_json(&summary->sample));
     json_object_set_new(object, "kinds", kinds);
+    json_t *warnings = json_array();
+    for (guint i = 0; i < summary->warnings->len; i++) {
+        g_autofree char *warning = g_utf8_make_valid(summary->warnings->pdata[i], -1);
+        json_array_append_new(warnings, json_string(warning));
+    }
+    json_object_set_new(object, "warnings", warnings);
     return object;
 }
 

@@ -1,5 +1,7 @@
 #include "report/log_summary.h"
 
+#include "draw/phrase.h"
+
 enum { MOST_KINDS = 12 };
 
 const enum metric log_summary_metrics[] = {
@@ -29,17 +31,65 @@ static void count_kinds(GArray *kinds, const struct timeline *run) {
         kind->total += kind->name == stall ? timeline_paused(run, stall) : 0;
 }
 
+static void list_warnings(struct log_summary *summary) {
+    const GPtrArray *runs = summary->set->runs;
+    struct losses all = {0};
+    size_t events = 0;
+    long first_id = 0;
+    for (guint i = 0; i < runs->len; i++) {
+        const struct timeline *run = runs->pdata[i];
+        events += timeline_event_count(run);
+        all.collections += run->losses.collections;
+        all.messages += run->losses.messages;
+        all.files += run->losses.files;
+        all.seconds += run->losses.seconds;
+        all.lacks_start |= run->losses.lacks_start;
+        all.is_cut |= run->losses.is_cut;
+        first_id = run->losses.lacks_start ? run->first_id : first_id;
+    }
+    const struct {
+        bool holds;
+        const char *text;
+    } warnings[] = {
+        {summary->kinds->len == 0 && events > 0,
+         "has collections but none of their pauses; log them with -Xlog:gc*."},
+        {summary->kinds->len == 0 && events == 0, "is a GC log, but no collection ends in it."},
+        {all.lacks_start,
+         phrase("is missing the start of its run%s; give all the files of its rotation.",
+                first_id > 0 ? phrase(", before GC(%ld)", first_id) : "")},
+        {all.files > 0,
+         phrase("has a gap where files of its rotation are missing%s.",
+                all.seconds > 0 ? phrase("; the figures leave out those %.3f s", all.seconds)
+                                : "")},
+        {all.collections > 0,
+         phrase("is missing %ld of its collections, going by their numbers; counts and totals "
+                "leave them out.",
+                all.collections)},
+        {all.messages > 0,
+         phrase("is missing %ld messages that the VM dropped; log without -Xlog:async, or with a "
+                "larger -XX:AsyncLogBufferSize.",
+                all.messages)},
+        {all.is_cut, "is missing its end: the gzipped file is cut off."},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(warnings); i++)
+        if (warnings[i].holds)
+            g_ptr_array_add(summary->warnings,
+                            g_strconcat(summary->look.label, " ", warnings[i].text, NULL));
+}
+
 void log_summary_measure(GArray *summaries) {
     ARRAY_EACH(struct log_summary, summary, summaries) {
         const GPtrArray *runs = summary->set->runs;
         sample_timelines(&summary->sample, (struct timeline **)runs->pdata, runs->len);
         for (guint i = 0; i < runs->len; i++)
             count_kinds(summary->kinds, runs->pdata[i]);
+        list_warnings(summary);
     }
 }
 
 static void clear_summary(void *summary) {
     g_array_unref(((struct log_summary *)summary)->kinds);
+    g_ptr_array_unref(((struct log_summary *)summary)->warnings);
 }
 
 // The length of the folders that all the logs' names begin with.
@@ -63,8 +113,9 @@ GArray *log_summary_list(const GPtrArray *sets) {
     g_autofree struct look *looks = g_new0(struct look, sets->len);
     size_t shared = shared_folders(sets);
     for (guint i = 0; i < sets->len; i++) {
-        struct log_summary summary = {
-            sets->pdata[i], .kinds = g_array_new(FALSE, FALSE, sizeof(struct pause_kind))};
+        struct log_summary summary = {sets->pdata[i],
+                                      .kinds = g_array_new(FALSE, FALSE, sizeof(struct pause_kind)),
+                                      .warnings = g_ptr_array_new_with_free_func(g_free)};
         for (guint run = 0; !summary.collector && run < summary.set->runs->len; run++)
             summary.collector = ((const struct timeline *)summary.set->runs->pdata[run])->collector;
         bool taken = g_ptr_array_find(collectors, summary.collector, NULL);

@@ -19,6 +19,7 @@ struct log_summary {
     struct look look;
     struct sample sample;
     GArray *kinds;
+    GPtrArray *warnings; // sentences on what the log lacks
 };
 
 // What a log can tell, ended by METRIC_COUNT.

@@ -77,18 +77,6 @@ static struct table *kind_table(const GArray *summaries) {
     return table;
 }
 
-// Why a log shows no pauses, or NULL if it has some.
-static const char *remark_on(const struct log_summary *summary) {
-    size_t cycles = 0;
-    for (guint i = 0; i < summary->set->runs->len; i++)
-        cycles += timeline_event_count(summary->set->runs->pdata[i]);
-    if (summary->kinds->len > 0)
-        return NULL;
-    return phrase(cycles ? "%s has collections but none of their pauses; log them with -Xlog:gc*."
-                         : "%s is a GC log, but no collection ends in it.",
-                  summary->look.label);
-}
-
 // ---- The page
 
 static GArray *list_runs(const GArray *summaries) {
@@ -115,8 +103,8 @@ static void add_profiles(struct page *page, const GArray *runs) {
 static void add_summary(struct page *page, const GArray *summaries) {
     page_section(page, "Summary");
     ARRAY_EACH(const struct log_summary, summary, summaries)
-        if (remark_on(summary))
-            page_paragraph(page, remark_on(summary));
+        for (guint i = 0; i < summary->warnings->len; i++)
+            page_paragraph(page, summary->warnings->pdata[i]);
     page_table(page, summary_table(summaries));
     page_table(page, kind_table(summaries));
 }
@@ -170,8 +158,8 @@ bool logs_report(const GPtrArray *sets, bool as_json, const char *output, GError
              !log_exports_write_csv(summaries, output, error))
         return false;
     ARRAY_EACH(const struct log_summary, summary, summaries)
-        if (remark_on(summary))
-            fprintf(stderr, "gclab: %s\n", remark_on(summary));
+        for (guint i = 0; i < summary->warnings->len; i++)
+            fprintf(stderr, "gclab: %s\n", (const char *)summary->warnings->pdata[i]);
     if (as_json) {
         log_exports_print_json(summaries);
         return true;

@@ -118,7 +118,8 @@ void sample_timelines(struct sample *sample, struct timeline *const *runs, size_
         take_utilization(values, run);
         double paused = timeline_paused(run, NULL);
         stopped += run->timed ? paused : 0;
-        add_known(&values[METRIC_WALL], run->timed ? run->end - run->begin : NAN);
+        add_known(&values[METRIC_WALL],
+                  run->timed ? run->end - run->begin - run->losses.seconds : NAN);
         add_known(&values[METRIC_TOTAL_PAUSE], 1e3 * paused);
         add_known(&values[METRIC_STALLS], run->stalls->len);
         add_known(&values[METRIC_TOTAL_STALL], 1e3 * timeline_total(run->stalls));

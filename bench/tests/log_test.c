@@ -17,7 +17,8 @@ static double field(const char *key) {
 }
 
 static void expect_output(const char *command, int runs, int pauses, double total_ms) {
-    sandbox_expect(command, 0, "pauses");
+    g_autofree char *without_warnings = g_strconcat("{ ", command, "; } 2>warnings", NULL);
+    sandbox_expect(without_warnings, 0, "pauses");
     cr_expect(field("runs") == runs && field("pauses") == pauses &&
                   fabs(field("total_pause_ms") - total_ms) < 1e-6,
               "`%s` should give %d runs, %d pauses and %g ms, but gave:\n%s", command, runs, pauses,
@@ -51,14 +52,21 @@ static void expect_folder(const char *folder, const char *const *filters) {
     }
 }
 
+#define JSON_ESCAPE "sed -e 's/[\"\\]/\\\\&/g' -e 's/>/\\\\u003e/g' "
+
 Test(log, of_every_hotspot_collector_however_it_was_saved) {
     g_autofree char *folder = g_build_filename(g_getenv("FIXTURES"), "logs", NULL);
-    expect_folder(folder,
-                  (const char *[]){"cat", "gzip", "sed 's/$/\\r/;G'", "iconv -t UTF-16",
-                                   "tr '\\n' '\\r'", "sed 's/ /\u00A0/g'",
-                                   "sed -E 's/([0-9])\\.([0-9])/\\1,\\2/g'",
-                                   "sed 's/^/\033[1;36mweb-1  |\033[0m /'", "sed 's/^/        /'",
-                                   "sed '0~7a [main] INFO [GC] freed 5M->3M(9M) in 4.2ms'", NULL});
+    sandbox_expect("gclab log --json $FIXTURES/logs/*.gz | grep -c missing", 1, "0");
+    expect_folder(
+        folder,
+        (const char *[]){
+            "cat", "gzip", "sed 's/$/\\r/;G'", "iconv -t UTF-16", "tr '\\n' '\\r'",
+            "sed 's/ /\u00A0/g'", "sed -E 's/([0-9])\\.([0-9])/\\1,\\2/g'",
+            "sed 's/^/\033[1;36mweb-1  |\033[0m /'", "sed 's/^/        /'", "gzip | gzip",
+            "sed 's/^/logs\\/gc.log.1:/'", "sed 's/^/<14>Mar  9 08:00:04 host java[411]: /'",
+            (JSON_ESCAPE "-e 's/.*/{\"log\":\"&\\\\n\",\"stream\":\"stdout\"}/'"),
+            (JSON_ESCAPE "-e 's/.*/{\"message\": \"&\"},/' | tr -d '\\n'"), "sed 's/>/\\&gt;/g'",
+            "sed '0~7a [main] INFO [GC] freed 5M->3M(9M) in 4.2ms'", NULL});
 }
 
 // PUBLIC_GC_LOGS names a folder of other people's logs, with an expected.csv.
@@ -216,6 +224,7 @@ Test(log, that_is_cut_anywhere_keeps_its_whole_pauses) {
                                texts[i]);
         }
     sandbox_expect("head -c 1500 $FIXTURES/logs/jdk17-g1.log.gz | gclab log -", 0, "Young");
+    cr_expect(strstr(sandbox_output, "the gzipped file is cut off"));
 }
 
 Test(log, with_dates_alone_is_plotted_by_them) {
@@ -278,6 +287,124 @@ Test(log, rotated_by_jdk_8_ends_with_its_current_file) {
     expect_output("gclab log --json gc.log.*", 1, 3, 3);
     // The last file is left from an earlier VM, which ran for longer.
     expect_output("sed -i s/^20/50/ gc.log.2; gclab log --json gc.log.*", 2, 3, 3);
+}
+
+// The Chrome trace has every time, phase and size that was read.
+Test(log, that_is_wrapped_or_has_prefixes_keeps_every_detail) {
+    const char *const filters[] = {
+        "sed 's/^/INFO   | jvm 1    | 2026\\/03\\/09 08:00:04 | /'", "sed 's/^/gc.log.1:/'",
+        "sed p", "sed 's/>/\\&gt;/g'", JSON_ESCAPE "-e 's/.*/{\"log\":\"&\\\\n\"}/'",
+        JSON_ESCAPE "-e 's/.*/  \"message\": \"&\",/'", "sed 's/.*/17,\"&\",x/'",
+        // This line is longer than any that is read whole.
+        "{ yes '\"padding\",' | head -n 200000; " JSON_ESCAPE "-e 's/.*/\"&\",/'; } | tr -d '\\n'"};
+    const char *const logs[] = {"jdk8-g1", "jdk8-serial", "jdk17-g1"};
+    for (size_t i = 0; i < G_N_ELEMENTS(logs) * G_N_ELEMENTS(filters); i++) {
+        g_autofree char *command = g_strdup_printf(
+            "gzip -cd $FIXTURES/logs/%s.log.gz >gc.log && gclab log - --trace a.json <gc.log && "
+            "cat gc.log | %s | gclab log - --trace b.json && cmp a.json b.json",
+            logs[i % G_N_ELEMENTS(logs)], filters[i / G_N_ELEMENTS(logs)]);
+        sandbox_expect(command, 0, "");
+    }
+}
+
+Test(log, in_an_archive) {
+    write_piece("gc.log.1", 0, 1, 50);
+    write_piece("gc.log", 2, 60, 100);
+    expect_output(
+        "gzip gc.log.1 && tar czf logs.tar.gz gc.log* mock && gclab log --json logs.tar.gz", 1, 4,
+        6);
+    expect_output("$JDK/bin/jar cMf logs.zip gc.log* && gclab log --json logs.zip", 1, 4, 6);
+    expect_output("cat logs.zip | gclab log --json -", 1, 4, 6);
+    expect_output(
+        "$JDK/bin/jar cMf gc.log.1.zip gc.log.1.gz && gclab log --json gc.log gc.log.1.zip", 1, 4,
+        6);
+    sandbox_expect("head -c 250 logs.zip >cut.zip; gclab log cut.zip", 1, "cannot read cut.zip");
+    sandbox_expect("tar cf none.tar mock; gclab log none.tar", 1, "has no GC lines");
+    sandbox_expect("cp gc.log 0; for i in 0 1 2 3 4; do tar cf $((i + 1)) $i; done; gclab log 5", 1,
+                   "too many other archives");
+}
+
+Test(log, that_is_out_of_order_is_refused) {
+    const char *const logs[] = {"jdk8-g1", "jdk17-g1", "jdk17-z", "jdk25-shenandoah-dates"};
+    // Newest first; the halves swapped; a stretch repeated; all of it repeated.
+    const char *const mixes[] = {"tac gc.log", "cat xab xaa", "cat xaa xab xab",
+                                 "cat gc.log gc.log"};
+    for (size_t i = 0; i < G_N_ELEMENTS(logs) * G_N_ELEMENTS(mixes); i++) {
+        g_autofree char *command = g_strdup_printf(
+            "gzip -cd $FIXTURES/logs/%s.log.gz >gc.log; split -n l/2 gc.log; %s | gclab log -",
+            logs[i % G_N_ELEMENTS(logs)], mixes[i / G_N_ELEMENTS(logs)]);
+        cr_expect(sandbox_run(command) == 1 && strstr(sandbox_output, "repeated"), "`%s` gave:\n%s",
+                  command, sandbox_output);
+    }
+}
+
+Test(log, of_two_vms_at_once_is_refused) {
+    sandbox_expect(
+        "for id in 0 1 2; do for ms in 1 2; do echo \"[$id.50${ms}s][$ms][info][gc] GC($id) "
+        "Pause Young (Normal) 9M->3M(40M) $ms.000ms\"; done; done | gclab log -",
+        1, "several VMs");
+    sandbox_expect(
+        "for time in 50 1 60 11 70 21 80 31; do echo \"$time.000: [GC 9K->3K(40K), 0.0$time "
+        "secs]\"; done | gclab log -",
+        1, "several VMs");
+}
+
+Test(log, whose_files_overlap_is_refused) {
+    sandbox_expect("gzip -cd $FIXTURES/logs/jdk8-serial.log.gz >gc.log.0; head -n 8 gc.log.0 "
+                   ">gc.log.0.current; gclab log gc.log.*",
+                   1, "its files overlap");
+}
+
+Test(log, with_a_line_that_was_held_up_is_one_run) {
+    expect_log("[0.030s][info][gc] GC(1) Pause Young (Normal) 9M->3M(40M) 1.000ms\n"
+               "[0.010s][info][gc] GC(2) Pause Stall (Sweep) 9M->9M(40M) 2.000ms\n",
+               1, 2, 3);
+}
+
+Test(log, of_jdk_8_starts_again_at_its_header_unless_it_rotates) {
+    const char *const before[] = {"", "2026-03-09 08:00:00 GC log file created gc.log.1\n"};
+    for (int rotates = 0; rotates < 2; rotates++) {
+        g_autofree char *text = g_strdup_printf(
+            "CommandLine flags: -XX:+PrintGC\n1.000: [GC 9K->3K(40K), 0.001 secs]\n%s"
+            "CommandLine flags: -XX:+PrintGC\n2.000: [GC 9K->3K(40K), 0.002 secs]\n",
+            before[rotates]);
+        expect_log(text, 2 - rotates, 2, 3);
+    }
+}
+
+Test(log, says_what_it_is_missing) {
+    write_piece("gc.log.0", 0, 1, 10);
+    write_piece("gc.log.3", 7, 50, 60);
+    sandbox_expect("gclab log --json gc.log.0", 0, "\"warnings\": []");
+    sandbox_expect("gclab log gc.log.3", 0, "missing the start of its run, before GC(7)");
+    sandbox_expect("cat gc.log.* | gclab log -", 0, "missing 5 of its collections");
+    expect_output("gclab log --json gc.log.*", 1, 4, 6);
+    cr_expect_float_eq(field("wall_s"), 20.001, 1e-9);
+    cr_expect(strstr(sandbox_output, "files of its rotation are missing"));
+    sandbox_expect(
+        "for n in 1 3; do echo \"${n}0.000: [GC 9K->3K(40K), 0.001 secs]\" >old.log.$n; done; "
+        "gclab log old.log.*",
+        0, "files of its rotation are missing");
+    sandbox_expect(
+        "printf '[11.000s][warning][  ] %6d messages dropped due to async logging\\n' 7 40 "
+        ">>gc.log.0; gclab log gc.log.0",
+        0, "missing 47 messages that the VM dropped");
+}
+
+Test(log, of_shenandoah_has_its_pacing_as_stalls) {
+    expect_log(
+        "[0.100s][info][gc      ] GC(0) Pause Init Mark 1.000ms\n"
+        "[0.200s][info][gc,stats] Pacing                           450000 us\n"
+        "[0.200s][info][gc,stats]     450 of   200 ms (225.0%): <total>\n"
+        "[0.300s][info][gc,stats] Pacing                             9500 us\n"
+        "[0.400s][info][gc,stats] Pacing = 0.460 s (a = 229750 us) (n = 2) (lvls, us = 9500)\n",
+        1, 1, 1);
+    cr_expect_float_eq(field("allocation_stall_ms"), 459.5, 1e-9);
+    cr_expect_float_eq(field("wall_s"), 0.4, 1e-9);
+}
+
+Test(log, of_openj9_is_refused_by_name) {
+    sandbox_expect("echo '<verbosegc version=\"1\">' | gclab log -", 1, "OpenJ9");
 }
 
 Test(log, stored_for_one_process_is_one_run_and_must_be_whole) {

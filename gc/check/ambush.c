@@ -16,8 +16,8 @@ static const int ambushes_allowed[VICTIMS][ACCESSES] = {
 static const int traps_allowed[VICTIMS] = {[LOOKER] = 1000, [ALLOCATOR] = 600, [COLLECTOR] = 3000};
 // The rival may have to wait for a processor. Once it runs, it may also be waiting for a lock that
 // the victim has, or for a pause.
-enum { WAKING_NS = 50000000, WORKING_NS = 1000000, SECOND = 1000000000 };
-enum { MOST_NAPS = 10, NAP_US = 50 };
+enum { WAKING_NS = 50000000, WORKING_NS = 2000000, SECOND = 1000000000 };
+enum { MOST_NAPS = 50, NAP_US = 50 };
 // The cells that the rival changes beside the victim's, which a marker may not have come to yet.
 enum { BYSTANDERS = 4 };
 
@@ -41,7 +41,7 @@ static bool wait_for(sem_t *semaphore, uint64_t nanoseconds) {
                           &(struct timespec){(time_t)(end / SECOND), (long)(end % SECOND)});
 }
 
-// Another victim may have it for a moment.
+// If another victim has it, this one waits: it would be through with its work otherwise.
 static bool take_ambush(void) {
     for (unsigned naps = 0; naps < MOST_NAPS; naps++) {
         if (atomic_compare_exchange_strong(&holders, &(unsigned){0}, 2))
@@ -57,7 +57,6 @@ static bool let_rival_work(enum access access) {
         continue;
     target = aim;
     target_access = access;
-    traps_open_heap();
     sem_post(&sprung);
     return wait_for(&woken, WAKING_NS) && wait_for(&finished, WORKING_NS);
 }

@@ -18,7 +18,9 @@ static struct progress progress;
 static size_t peak_used;
 // Two counts of the same cycles. A sweep falls for long, so a fall counts once between pauses.
 static unsigned clearings, falls;
-static bool has_fallen;
+static bool has_fallen, has_thread;
+// A concurrent phase has ended since the latest pause.
+static atomic_bool has_worked;
 
 static void note_use(size_t used) {
     if (used + LEAST_FALL <= peak_used && !has_fallen) {
@@ -31,8 +33,10 @@ static void note_use(size_t used) {
 static void note_collector_thread(struct gc_mutator *mutator, void *context) {
     (void)context;
     const struct gc_barrier_list *hooks = gc_describe()->hooks;
-    if (!gc_mutator_data(mutator) &&
-        (hooks[GC_BEFORE_STORE].count || hooks[GC_ON_LOAD].count || hooks[GC_ON_WEAK_LOAD].count))
+    if (gc_mutator_data(mutator))
+        return;
+    has_thread = true;
+    if (hooks[GC_BEFORE_STORE].count || hooks[GC_ON_LOAD].count || hooks[GC_ON_WEAK_LOAD].count)
         progress.is_concurrent = true;
 }
 
@@ -47,7 +51,9 @@ static void after_pause(const struct gc_pause_event *pause) {
     gc_for_each_mutator(note_collector_thread, NULL);
     progress.is_concurrent |= pause->scope == GC_PAUSE_OTHER || pause->effort == GC_EFFORT_NONE;
     progress.complete_collections += pause->effort >= GC_EFFORT_COMPLETE;
-    if (pause->effort == GC_EFFORT_NONE)
+    bool is_earned = atomic_exchange(&has_worked, false) || !has_thread;
+    if (pause->effort == GC_EFFORT_NONE ||
+        (pause->effort == GC_EFFORT_ORDINARY && pause->scope == GC_PAUSE_OTHER && is_earned))
         note_use(pause->used_after);
     peak_used = pause->used_after;
     has_fallen = false;
@@ -56,6 +62,7 @@ static void after_pause(const struct gc_pause_event *pause) {
 
 static void after_phase(const struct gc_concurrent_event *event) {
     (void)event;
+    has_worked = true;
     if (step)
         step();
 }

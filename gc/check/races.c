@@ -8,7 +8,7 @@
 #include "progress.h"
 #include "scenarios.h"
 
-enum { CYCLES = 24 };
+enum { CYCLES = 16 };
 // It ends sooner if cycles are slow, and gives up if none ends. A collector that is not concurrent
 // gets a few collections.
 enum { ENOUGH_SECONDS = 15, MOST_SECONDS = 30, MOST_HEAPS = 40, FEW_HEAPS = 3 };

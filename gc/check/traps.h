@@ -13,7 +13,7 @@ enum trap_outcome {
     TRAP_PASS,
     // The same, but the page that this thread wrote to before may be closed again.
     TRAP_KEEP_WATCHING,
-    // The handler has opened the heap; it is closed again, but for this page.
+    // The heap is closed again, but for this page.
     TRAP_CLOSE_ALL,
 };
 

@@ -35,6 +35,7 @@ static const struct variant {
     {"stress", "copying markcompact generational parallel cms g1 immix", "-XX:+VerifyHeap",
      .asserts = true, .stresses = true},
     {"baker", "obj/examples/baker.so", .asserts = true, .stresses = true},
+    {"concurrent", "obj/examples/concurrent.so", .asserts = true, .stresses = true},
     {"stale", "obj/gc/tests/plugins/stale.so", .asserts = true, .stresses = true},
     {"stress-unmoved", "marksweep refcount", "-XX:+VerifyHeap", .asserts = true, .stresses = true,
      .only_in_full_run = true},

@@ -1,8 +1,8 @@
 // Tells from outside whether a collector is concurrent, and whether its cycles come to an end.
 //
 // A cycle has ended if, with no complete collection, a dead old object's weak root has been cleared
-// or the heap's use has fallen. A fall in `collect` counts only in a GC_PAUSE_OTHER, and only if the
-// collector's thread, should it have one, has ended a phase since the pause before.
+// or the heap's use has fallen. A fall in `collect` counts only in a GC_PAUSE_OTHER, and only if
+// the collector's thread, should it have one, has ended a phase since the pause before.
 #ifndef GCLAB_CHECK_PROGRESS_H
 #define GCLAB_CHECK_PROGRESS_H
 

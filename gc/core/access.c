@@ -30,13 +30,16 @@ void gc_store_slow(struct gc_mutator *mutator, gc_ref object, struct gc_slot *sl
     }
 }
 
-static gc_ref load(enum gc_hook hook, struct gc_mutator *mutator, gc_ref object,
-                   struct gc_slot *slot) {
+static __attribute__((noinline)) gc_ref load(enum gc_hook hook, struct gc_mutator *mutator,
+                                             gc_ref object, struct gc_slot *slot) {
     return run_load_barriers(&plan_of(mutator)->live[hook],
                              (struct access){mutator, object, slot, atomic_load(&slot->ref)});
 }
 
 gc_ref gc_load_slow(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot) {
+    const struct barrier_plan *plan = plan_of(mutator);
+    if (plan->sole_load)
+        return plan->sole_load(mutator, object, slot, atomic_load(&slot->ref));
     return load(GC_ON_LOAD, mutator, object, slot);
 }
 

@@ -61,8 +61,11 @@ static void plan_loads(struct barrier_plan *plan) {
     plan->sieves.root_loads_call_out = plan->live[GC_ON_ROOT_LOAD].count > 0;
     // The slow path loads the slot again, so it has to make these tests again too.
     struct step only = plan->live[GC_ON_LOAD].steps[0];
-    if (plan->live[GC_ON_LOAD].count == 1)
-        sift(&only, take_load_test, &plan->sieves);
+    if (plan->live[GC_ON_LOAD].count != 1)
+        return;
+    if (only.test_count == 0 && only.barrier->action == GC_CALL)
+        plan->sole_load = only.barrier->load;
+    sift(&only, take_load_test, &plan->sieves);
 }
 
 // ---- Stores

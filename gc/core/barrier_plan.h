@@ -28,6 +28,9 @@ struct barrier_plan {
     struct steps sifted[GC_AFTER_STORE + 1];
     // The only one of these, if that is so and it has no fence: the usual case.
     const struct step *sole;
+    // The call of the only barrier on loads, if that has no tests.
+    gc_ref (*sole_load)(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot,
+                        gc_ref value);
     struct barrier_plan *next;
 };
 

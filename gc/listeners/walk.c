@@ -14,6 +14,8 @@ bool gc_walk_reached(const struct gc_walk *walk, gc_ref object) {
 static void reach(struct gc_slot *slot, void *context) {
     struct gc_walk *walk = context;
     gc_ref object = slot ? gc_slot_get(slot) : GC_NULL;
+    if (object && walk->heals)
+        gc_slot_set(slot, gc_walk_resolve(object));
     if (!object || gc_walk_reached(walk, object))
         return;
     object = gc_walk_resolve(object);
@@ -40,8 +42,15 @@ void gc_walk_free(struct gc_walk *walk) {
     gc_stack_free(&walk->pending);
 }
 
+static void ignore_root(gc_ref *root, void *context) { // NOLINT(readability-non-const-parameter)
+    (void)root, (void)context;
+}
+
+// The embedder is to see each object at one place. Reading a root may move its object, so that
+// comes first.
 void gc_walk_heap(void (*visit)(gc_ref object, size_t size, void *context), void *context) {
-    struct gc_walk walk = {.visit = visit, .context = context};
+    gc_walk_global_roots(ignore_root, NULL);
+    struct gc_walk walk = {.visit = visit, .context = context, .heals = true};
     gc_walk_run(&walk);
     gc_walk_free(&walk);
 }

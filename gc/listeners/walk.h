@@ -8,6 +8,8 @@ struct gc_walk {
     // May be null.
     void (*visit)(gc_ref object, size_t size, void *context);
     void *context;
+    // Updates the slots that still lead to old copies, as a load barrier would.
+    bool heals;
     size_t bytes;
     uint64_t *reached;
     struct gc_stack pending;

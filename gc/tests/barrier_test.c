@@ -131,6 +131,28 @@ Test(barrier_kinds, range) {
     embed("examples/baker", go_through_a_flip);
 }
 
+static void count_loops(gc_ref node, size_t size, void *count) {
+    (void)size;
+    *(unsigned *)count += gc_slot_get(gc_slot_at(node, NODE_NEXT)) == node;
+}
+
+static void walk_heap(void *count) {
+    gc_walk_heap(count_loops, count);
+}
+
+static void walk_after_a_flip(struct check_thread *self) {
+    self->roots[0] = check_new_node(self, 0);
+    gc_store(self->mutator, self->roots[0], NODE_NEXT, self->roots[0]);
+    gc_collect_with_effort(self->mutator, GC_EFFORT_ORDINARY, "Test");
+    unsigned count = 0;
+    gc_with_world_stopped(self->mutator, walk_heap, &count);
+    cr_assert_eq(count, 1);
+}
+
+Test(barriers, show_no_old_copy_to_a_heap_walk) {
+    embed("examples/baker", walk_after_a_flip);
+}
+
 // ---- Array copies go in bulk on every built-in collector
 
 ParameterizedTestParameters(barriers, of_built_in_collectors_copy_in_bulk) {

@@ -92,6 +92,25 @@ Test(examples, the_manual_shows_these_very_files) {
     expect_shown("docs/embedding.md", "examples/embed.c");
 }
 
+// The listing that starts with these words is part of the file.
+static void expect_quoted(const char *file, const char *start) {
+    g_autofree char *text = NULL, *source = NULL;
+    cr_assert(g_file_get_contents("docs/tutorial.md", &text, NULL, NULL));
+    cr_assert(g_file_get_contents(file, &source, NULL, NULL));
+    g_autofree char *opening = g_strconcat("```c\n", start, NULL);
+    char *listing = strstr(text, opening);
+    cr_assert_not_null(listing, "no listing starts with '%s'", start);
+    listing += strlen("```c\n");
+    *strstr(listing, "```") = '\0';
+    cr_assert(strstr(source, listing), "%s no longer has:\n%s", file, listing);
+}
+
+Test(examples, the_manual_quotes_the_concurrent_one) {
+    expect_quoted("examples/concurrent.c", "static gc_ref load(");
+    expect_quoted("examples/concurrent.c", "static void heal_own_roots(");
+    expect_quoted("examples/concurrent.c", "// After this handshake");
+}
+
 Test(plugins, have_options_of_their_own) {
     static const char plugin[] = "@/obj/examples/tutorial/nursery.so";
     command_expect(

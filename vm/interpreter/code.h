@@ -12,6 +12,7 @@
 #include "translate/ir.h"
 
 struct cell;
+struct jit_code;
 
 #define HANDLER_PARAMETERS                                                                         \
     __attribute__((unused)) const struct cell *pc, __attribute__((unused)) struct vm_frame *frame, \
@@ -40,9 +41,12 @@ struct cell {
             uint16_t c, d;
         };
         int32_t jump;
+        // Of a counter; see tiering.h.
+        _Atomic int32_t countdown;
     };
     union {
         union vm_value immediate;
+        const struct jit_code *_Atomic compiled;
         struct gc_slot *root;
         const struct vm_class *class;
         const struct switch_table *table;
@@ -92,19 +96,56 @@ static inline const uint16_t *call_registers(const struct call *call) {
     return call->count > FORM_4 ? call->register_list : call->registers;
 }
 
-// What the slow paths, the collector and stack traces know about a cell.
+// What a call has been linked to.
+struct call_link {
+    // The method that was resolved, or the adapter of a dynamic call.
+    struct vm_method *method;
+    // What the receiver has to implement, or null.
+    const struct vm_class *interface;
+    // The adapter's last argument, or null.
+    struct gc_slot *appendix;
+    enum vm_linker linker;
+    bool has_receiver, selects_by_receiver, is_shortcut;
+};
+
+// What has gone wrong at a site, and so must not be left out of compiled code.
+enum site_mark {
+    SITE_THREW = 1,
+    // A guess of the compiler's own, of which the profile says nothing, was wrong.
+    SITE_MISJUDGED = 2,
+    // So was a more careful one.
+    SITE_MISJUDGED_TWICE = 4,
+};
+
+// What the slow paths, the collector, stack traces and the compiler know about a cell. A counter
+// has the opcode IR_LABEL.
 struct site {
-    uint32_t map;
+    // What the op's constant stands for, once the op has run: a struct vm_field, a struct vm_class,
+    // a struct call_link, or the root of an object.
+    void *_Atomic link;
+    uint32_t map : 31;
+    // Of the two cells of a call.
+    bool is_second : 1;
     uint16_t bci, context;
     // As in the ir_op.
     uint16_t index;
     uint8_t opcode;
+    _Atomic uint8_t marks;
     // The register whose value is in the accumulator before the op, or IR_NONE.
     uint16_t accumulator;
     uint8_t op, form;
 };
 
 _Static_assert(OP_COUNT <= UINT8_MAX && IR_FAIL <= UINT8_MAX, "a site has a byte for each");
+
+static inline const struct call_link *site_call_link(const struct site *site) {
+    return atomic_load_explicit(&site->link, memory_order_acquire);
+}
+
+static inline void site_mark(struct site *site, enum site_mark mark) {
+    if (!(atomic_load_explicit(&site->marks, memory_order_relaxed) & mark))
+        site->marks |= mark;
+}
 
 static inline unsigned site_cell_count(const struct site *site) {
     return 1 + ir_has_arguments(site->opcode);
@@ -114,6 +155,9 @@ struct vm_code {
     struct vm_method *method;
     struct site *sites;
     const uint64_t *maps;
+    // Both are null until the method is warm. The second is the compiler's own record of it.
+    const struct code_profile *_Atomic profile;
+    struct jit_method *_Atomic tier;
     // Their labels are positions of cells.
     const struct ir_handler *handlers;
     uint32_t handler_count, register_count, cell_count;
@@ -140,6 +184,26 @@ static inline struct site *frame_site(const struct vm_frame *frame) {
     return &frame->code->sites[frame->pc - frame->code->cells];
 }
 
+static inline struct vm_frame *frame_after(const struct vm_frame *frame) {
+    return (struct vm_frame *)((char *)frame + code_frame_bytes(frame->code));
+}
+
+// Objects may have moved, so the accumulator is read again from its register.
+static inline uint64_t frame_accumulator(const struct vm_frame *frame) {
+    uint16_t number = frame_site(frame)->accumulator;
+    return number == IR_NONE ? 0 : frame->registers[number].bits;
+}
+
+// Makes a frame for C code, or with `anchor_code` for compiled code, to call the interpreter from.
+// It is the thread's newest afterwards.
+struct vm_frame *frame_push_entry(struct vm_thread *thread, const struct vm_code *code);
+// vm_call from such a frame.
+union vm_value frame_call(struct vm_thread *thread, struct vm_method *method,
+                          const union vm_value *arguments);
+// Interprets from the pc of a frame until control comes back to the nearest such entry. If an
+// exception is pending, it starts by looking for a handler.
+union vm_value frame_resume(struct vm_thread *thread, struct vm_frame *frame);
+
 // Bytecode may enter monitors in a loop.
 static inline bool has_room_for_lock(const struct vm_thread *thread) {
     return atomic_load_explicit(&thread->lock_top, memory_order_relaxed) < thread->lock_limit;
@@ -165,7 +229,10 @@ static inline op_handler *site_handler(const struct site *site) {
     return op_handlers[site->op][site_form(site)];
 }
 
-// The handler for a cell, which may run the cell after it too.
-op_handler *code_handler_at(const struct vm_code *code, uint32_t position);
+// Guards all rewriting of cells. Nobody reaches a safepoint while holding it.
+extern pthread_mutex_t code_rewriting;
+
+// Gives a cell the handler for what it is now, which may run the cell after it too.
+void code_choose_handler(const struct vm_code *code, uint32_t position);
 
 #endif

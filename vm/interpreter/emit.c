@@ -2,14 +2,14 @@
 #include <stdlib.h>
 
 #include "classfile/bytecode.h"
-#include "interpreter/code.h"
+#include "interpreter/tiering.h"
 #include "runtime/loader.h"
 
 struct label {
     uint32_t position;
     // What the accumulator holds on every way in that has been seen.
     uint16_t accumulator;
-    bool is_placed, is_reached;
+    bool is_placed, is_reached, starts_loop;
 };
 
 struct emitter {
@@ -21,6 +21,8 @@ struct emitter {
     uint32_t position;
     uint16_t accumulator;
     bool falls_through;
+    // Zero if the method gets no counters.
+    int32_t first_interval;
 };
 
 static bool is_switch(const struct ir_op *op) {
@@ -49,23 +51,45 @@ static void reach(struct label *label, uint16_t accumulator) {
     label->is_reached = true;
 }
 
-// Returns the number of cells. A label is passed before the jumps back to it are, so it can know
-// nothing about the accumulator.
-static uint32_t place_labels(struct emitter *emitter) {
+// A label is passed before the jumps back to it are, so it can know nothing about the accumulator.
+static void note_if_backward(struct label *label) {
+    if (label->is_placed) {
+        label->starts_loop = true;
+        reach(label, IR_NONE);
+    }
+}
+
+static void find_loops(struct emitter *emitter) {
     const struct ir_method *ir = emitter->ir;
-    uint32_t position = 0;
     for (const struct ir_op *op = NULL; (op = utarray_next(&ir->ops, op));) {
         if (op->opcode == IR_LABEL)
-            emitter->labels[op->label] = (struct label){.position = position, .is_placed = true};
-        else
-            position += 1 + ir_has_arguments(op->opcode);
-        if (has_target(op) && emitter->labels[op->label].is_placed)
-            reach(&emitter->labels[op->label], IR_NONE);
-        for (uint32_t i = 1; is_switch(op) && i < op->list_length; i += 2)
+            emitter->labels[op->label].is_placed = true;
+        if (has_target(op))
+            note_if_backward(&emitter->labels[op->label]);
+        for (uint32_t i = 1; is_switch(op) && i < op->list_length; i += 2) {
+            note_if_backward(&emitter->labels[list_of(emitter, op)[i]]);
             reach(&emitter->labels[list_of(emitter, op)[i]], IR_NONE);
+        }
     }
     for (const struct ir_handler *handler = NULL; (handler = utarray_next(&ir->handlers, handler));)
         reach(&emitter->labels[handler->label], IR_NONE);
+}
+
+static bool has_counter(const struct emitter *emitter, const struct ir_op *label) {
+    return emitter->first_interval && emitter->labels[label->label].starts_loop;
+}
+
+// Returns the number of cells.
+static uint32_t place_labels(struct emitter *emitter) {
+    uint32_t position = emitter->first_interval != 0;
+    for (const struct ir_op *op = NULL; (op = utarray_next(&emitter->ir->ops, op));) {
+        if (op->opcode == IR_LABEL) {
+            emitter->labels[op->label].position = position;
+            position += has_counter(emitter, op);
+        } else {
+            position += 1 + ir_has_arguments(op->opcode);
+        }
+    }
     return position;
 }
 
@@ -99,13 +123,11 @@ static enum op choose_branch(const struct ir_op *op) {
 static enum op choose_op(const struct ir_op *op) {
 #define INSTRUCTION_ROW(name, forms) [BC_##name] = OP_##name,
     static const uint8_t ops[IR_FAIL + 1] = {
-        [BC_FALOAD] = OP_IALOAD,    [BC_DALOAD] = OP_LALOAD,
-        [BC_FASTORE] = OP_IASTORE,  [BC_DASTORE] = OP_LASTORE,
-        [BC_SASTORE] = OP_CASTORE,  [BC_NEWARRAY] = OP_NEW_ARRAY,
-        [BC_ATHROW] = OP_SLOW,      [IR_FAIL] = OP_SLOW,
-        [IR_FINALIZE] = OP_SLOW,    [IR_MOVE] = OP_MOVE,
-        [IR_MIRROR] = OP_WEAK_ROOT, [IR_CONSTANT] = OP_CONSTANT,
-        [IR_NATIVE] = OP_NATIVE,    INSTRUCTION_OPS(INSTRUCTION_ROW)};
+        [BC_FALOAD] = OP_IALOAD,   [BC_DALOAD] = OP_LALOAD,    [BC_FASTORE] = OP_IASTORE,
+        [BC_DASTORE] = OP_LASTORE, [BC_SASTORE] = OP_CASTORE,  [BC_NEWARRAY] = OP_NEW_ARRAY,
+        [BC_ATHROW] = OP_SLOW,     [IR_FAIL] = OP_SLOW,        [IR_FINALIZE] = OP_SLOW,
+        [IR_MOVE] = OP_MOVE,       [IR_MIRROR] = OP_WEAK_ROOT, [IR_CONSTANT] = OP_CONSTANT,
+        [IR_NATIVE] = OP_NATIVE,   [IR_LABEL] = OP_COUNTER,    INSTRUCTION_OPS(INSTRUCTION_ROW)};
     return op->opcode == IR_BRANCH ? choose_branch(op) : ops[op->opcode];
 }
 
@@ -165,6 +187,7 @@ static void emit_call(struct emitter *emitter, const struct ir_op *op, struct ca
     site->form = op->list_length > FORM_4 ? FORM_MANY : op->list_length;
     site[1] = *site;
     site[1].map = op->map_in_call;
+    site[1].is_second = true;
 }
 
 static void emit_cell(struct emitter *emitter, const struct ir_op *op, struct cell *cell,
@@ -175,6 +198,8 @@ static void emit_cell(struct emitter *emitter, const struct ir_op *op, struct ce
         cell->table = make_table(emitter, op);
     } else if (has_target(op)) {
         cell->jump = jump_to(emitter, op->label);
+    } else if (op->opcode == IR_LABEL) {
+        cell->countdown = emitter->first_interval;
     } else if (op->opcode == IR_MIRROR) {
         cell->root = emitter->method->holder->mirror;
     } else if (op->opcode == BC_NEWARRAY) {
@@ -212,6 +237,7 @@ static void emit_op(struct emitter *emitter, const struct ir_op *op) {
 
 static struct vm_code *emit(struct emitter *emitter) {
     const struct ir_method *ir = emitter->ir;
+    find_loops(emitter);
     uint32_t count = place_labels(emitter);
     struct vm_code *code = emitter->code =
         vm_class_allocate(emitter->method->holder,
@@ -230,15 +256,22 @@ static struct vm_code *emit(struct emitter *emitter) {
     for (uint32_t i = 0; i < code->handler_count; i++)
         handlers[i].label = emitter->labels[handlers[i].label].position;
 
+    if (emitter->first_interval)
+        emit_op(emitter, &(struct ir_op){.opcode = IR_LABEL,
+                                         .a = IR_NONE,
+                                         .b = IR_NONE,
+                                         .d = IR_NONE,
+                                         .map = ir->entry_map,
+                                         .context = IR_NONE});
     for (const struct ir_op *op = NULL; (op = utarray_next(&ir->ops, op));) {
         struct ir_op normal = normalize(*op, emitter->accumulator);
         if (op->opcode == IR_LABEL)
             pass_label(emitter, &emitter->labels[op->label]);
-        else
+        if (op->opcode != IR_LABEL || has_counter(emitter, op))
             emit_op(emitter, &normal);
     }
     for (uint32_t at = 0; at < count; at += site_cell_count(&code->sites[at]))
-        atomic_init(&code->cells[at].handler, code_handler_at(code, at));
+        code_choose_handler(code, at);
     return code;
 }
 
@@ -248,6 +281,8 @@ const struct vm_code *code_translate(struct vm_method *method) {
         !method->selection_error && (method->access & ACC_NATIVE || (builtin && builtin->function));
     struct ir_method ir;
     ir_translate(method, is_native, &ir);
+    bool can_be_compiled =
+        is_native ? builtin && builtin->intrinsic : ir.label_count > 0 && !method->shows_arguments;
     struct emitter emitter = {
         .method = method,
         .builtin = builtin,
@@ -256,6 +291,7 @@ const struct vm_code *code_translate(struct vm_method *method) {
         // A call leaves the first argument in the accumulator.
         .accumulator = method->argument_count ? 0 : IR_NONE,
         .falls_through = true,
+        .first_interval = can_be_compiled ? tiering_first_interval() : 0,
     };
     const struct vm_code *code = emit(&emitter), *earlier = NULL;
     free(emitter.labels);

@@ -1,17 +1,11 @@
 // The general case of each op, in plain C: whatever throws, blocks or needs the collector.
+#include "interpreter/checks.h"
 #include "interpreter/slow.h"
 #include "runtime/metadata.h"
 #include "runtime/monitor.h"
 #include "runtime/names.h"
 #include "runtime/object.h"
 #include "runtime/resolve.h"
-
-static bool check_not_null(struct vm_thread *thread, gc_ref object) {
-    // The message is worked out from the instruction, if anyone asks for it.
-    if (!object)
-        vm_throw(thread, "java/lang/NullPointerException", NULL);
-    return object;
-}
 
 static union vm_value right_operand(const struct vm_frame *frame) {
     return frame->pc->b == IR_NONE ? frame->pc->immediate : frame->registers[frame->pc->b];
@@ -24,16 +18,14 @@ static void access_array(struct vm_thread *thread, const struct vm_frame *frame,
     if (!check_not_null(thread, array))
         return;
     if ((uint32_t)index >= gc_array_length(array)) {
-        vm_throw(thread, "java/lang/ArrayIndexOutOfBoundsException",
-                 "Index %d out of bounds for length %u", index, gc_array_length(array));
+        throw_bad_index(thread, index, gc_array_length(array));
         return;
     }
     gc_ref value = right_operand(frame).ref;
     if (vm_is_subtype(vm_class_of(value), vm_class_of(array)->component)) {
         vm_set_element(thread, array, index, value);
     } else {
-        VM_TEXT name = vm_class_name(vm_class_of(value));
-        vm_throw(thread, "java/lang/ArrayStoreException", "%s", name);
+        throw_bad_store(thread, value);
     }
 }
 
@@ -69,17 +61,6 @@ static gc_ref allocate(struct vm_thread *thread, const struct vm_frame *frame) {
     }
 }
 
-// An object is registered when its constructors leave the last class that has a finalizer.
-static void register_finalizer(struct vm_thread *thread, const struct vm_frame *frame) {
-    const struct vm_class *next =
-        vm_resolve_class(thread, frame->code->method->holder, frame_site(frame)->index);
-    while (next && !next->has_finalizer)
-        next = next->super;
-    gc_ref object = frame->registers[frame->pc->a].ref;
-    if (!next && !thread->exception && vm_class_of(object)->has_finalizer)
-        vm_register_finalizer(thread, object);
-}
-
 static void test_type(struct vm_thread *thread, struct vm_frame *frame) {
     const struct cell *pc = frame->pc;
     gc_ref object = frame->registers[pc->a].ref;
@@ -89,12 +70,7 @@ static void test_type(struct vm_thread *thread, struct vm_frame *frame) {
     } else if (is_instance || !object) {
         frame->registers[pc->d] = VM_REF(object);
     } else {
-        const struct vm_class *class = vm_class_of(object);
-        VM_TEXT from = vm_class_name(class);
-        VM_TEXT to = vm_class_name(pc->class);
-        VM_TEXT origins = vm_class_origins(class, pc->class);
-        vm_throw(thread, "java/lang/ClassCastException", "class %s cannot be cast to class %s (%s)",
-                 from, to, origins);
+        throw_bad_cast(thread, object, pc->class);
     }
 }
 
@@ -127,6 +103,18 @@ static void prepare_call(struct vm_thread *thread, const struct vm_frame *frame)
         vm_safepoint(thread);
 }
 
+// A frame has no hold on its class before its first op has run. If the machine's stack is too short
+// for compiled code, the interpreter goes on.
+static void pass_counter(struct vm_thread *thread, struct vm_frame *frame) {
+    if (gc_poll_requested(thread->mutator)) {
+        VM_HANDLE_SCOPE(thread);
+        vm_handle_new(thread, vm_mirror_of(thread, frame->code->method->holder));
+        vm_safepoint(thread);
+    } else {
+        frame->pc++;
+    }
+}
+
 static void fail(struct vm_thread *thread, const struct vm_method *method) {
     VM_TEXT name = vm_method_name(method);
     if (method->selection_error)
@@ -143,7 +131,7 @@ void general_run(struct vm_thread *thread, struct vm_frame *frame) {
     union vm_value *registers = frame->registers;
     switch (opcode) {
     case BC_IDIV ... BC_LREM:
-        vm_throw(thread, "java/lang/ArithmeticException", "/ by zero");
+        throw_division_by_zero(thread);
         break;
     case BC_IALOAD ... BC_SALOAD:
     case BC_IASTORE ... BC_SASTORE:
@@ -169,10 +157,7 @@ void general_run(struct vm_thread *thread, struct vm_frame *frame) {
         test_type(thread, frame);
         break;
     case BC_MONITORENTER:
-        if (!has_room_for_lock(thread))
-            vm_throw_stack_overflow(thread);
-        else if (check_not_null(thread, registers[pc->a].ref))
-            vm_monitor_enter(thread, registers[pc->a].ref);
+        enter_monitor(thread, registers[pc->a].ref);
         break;
     case BC_MONITOREXIT:
         if (check_not_null(thread, registers[pc->a].ref))
@@ -182,8 +167,12 @@ void general_run(struct vm_thread *thread, struct vm_frame *frame) {
         prepare_call(thread, frame);
         return;
     case IR_FINALIZE:
-        register_finalizer(thread, frame);
+        note_construction(thread, &registers[pc->a].ref, frame->code->method->holder,
+                          frame_site(frame)->index);
         break;
+    case IR_LABEL:
+        pass_counter(thread, frame);
+        return;
     case IR_FAIL:
         fail(thread, frame->code->method);
         break;
@@ -216,7 +205,9 @@ static void release_monitor(struct vm_thread *thread, const struct vm_frame *fra
 
 bool general_catch(struct vm_thread *thread, struct vm_frame *frame) {
     const struct vm_code *code = frame->code;
-    const struct site *site = frame_site(frame);
+    struct site *site = frame_site(frame);
+    // A frame rests on the second cell of a call while its callee runs.
+    site_mark(site - site->is_second, SITE_THREW);
     for (uint32_t i = 0; i < code->handler_count; i++) {
         const struct ir_handler *handler = &code->handlers[i];
         if (site->bci >= handler->start && site->bci < handler->end &&

@@ -1,6 +1,7 @@
 // Handlers that run two ops in a row. A pair saves a dispatch, and its own jump is easier to
 // predict than one that all uses of an op share. The cells stay as they are, so the second can
 // still be jumped to, and the slow paths know nothing of pairs.
+#include "interpreter/profile.h"
 #include "interpreter/steps_arithmetic.h"
 #include "interpreter/steps_control.h"
 #include "interpreter/steps_object.h"
@@ -61,11 +62,17 @@ static const uint8_t seconds[OP_COUNT][FORM_COUNT] = {SECOND_OPS(LIST_SECOND, )}
     [OP_##op][FORM_##form] = (op_handler *const[]){NULL, SECOND_OPS(LIST_PAIR, op##_##form)},
 static op_handler *const *const pairs[OP_COUNT][FORM_COUNT] = {FIRST_OPS(LIST_FIRST)};
 
-op_handler *code_handler_at(const struct vm_code *code, uint32_t position) {
+static op_handler *handler_at(const struct vm_code *code, uint32_t position) {
     const struct site *first = &code->sites[position], *second = first + site_cell_count(first);
     op_handler *const *row = pairs[first->op][site_form(first)];
-    op_handler *pair = row && second < code->sites + code->cell_count
-                           ? row[seconds[second->op][site_form(second)]]
-                           : NULL;
+    bool may_pair =
+        row && second < code->sites + code->cell_count && !profile_at(code, second - code->sites);
+    op_handler *pair = may_pair ? row[seconds[second->op][site_form(second)]] : NULL;
     return pair ? pair : site_handler(first);
+}
+
+void code_choose_handler(const struct vm_code *code, uint32_t position) {
+    op_handler *counting = code->profile ? profile_handler_at(code, position) : NULL;
+    atomic_store_explicit(&((struct cell *)code->cells)[position].handler,
+                          counting ? counting : handler_at(code, position), memory_order_release);
 }

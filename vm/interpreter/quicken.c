@@ -5,8 +5,7 @@
 #include "runtime/names.h"
 #include "runtime/resolve.h"
 
-// Guards all rewriting. Nobody reaches a safepoint while holding it.
-static pthread_mutex_t rewriting = PTHREAD_MUTEX_INITIALIZER;
+pthread_mutex_t code_rewriting = PTHREAD_MUTEX_INITIALIZER;
 
 // A private copy of an op, which is resolved without the lock.
 struct draft {
@@ -14,6 +13,9 @@ struct draft {
     const struct vm_frame *frame;
     struct vm_class *holder;
     struct site site;
+    // What becomes the site's link; for a call, a copy of `call_link` does.
+    void *link;
+    struct call_link call_link;
     union {
         struct cell cell;
         struct call call;
@@ -35,6 +37,7 @@ static void resolve_constant(struct draft *draft) {
     struct gc_slot *root = vm_resolve_constant(draft->thread, draft->holder, index);
     if (!root)
         return;
+    draft->link = root;
     char kind = pool->tags[index] == CONSTANT_DYNAMIC
                     ? descriptor_kind(constant_descriptor(pool, index))
                     : 'L';
@@ -59,12 +62,13 @@ static enum op field_op(char kind, bool is_store) {
 
 static void resolve_field(struct draft *draft) {
     struct site *site = &draft->site;
-    const struct vm_field *field =
+    struct vm_field *field =
         vm_resolve_field(draft->thread, draft->frame->code->method, site->index, site->opcode);
     bool is_static = site->opcode <= BC_PUTSTATIC;
     bool is_store = site->opcode == BC_PUTSTATIC || site->opcode == BC_PUTFIELD;
     if (!field || (is_static && !initialize(draft, field->holder)))
         return;
+    draft->link = field;
     if (field->offset > UINT16_MAX) {
         site->op = OP_SLOW;
         return;
@@ -88,6 +92,7 @@ static void resolve_allocation(struct draft *draft) {
         class = vm_array_class(draft->thread, class);
     if (!class)
         return;
+    draft->link = class;
     if (draft->site.opcode == BC_MULTIANEWARRAY) {
         draft->site.op = OP_SLOW;
         draft->call.array_class = class;
@@ -106,10 +111,10 @@ static void resolve_allocation(struct draft *draft) {
 }
 
 static void resolve_type_test(struct draft *draft) {
-    const struct vm_class *class =
-        vm_resolve_class(draft->thread, draft->holder, draft->site.index);
+    struct vm_class *class = vm_resolve_class(draft->thread, draft->holder, draft->site.index);
     if (!class)
         return;
+    draft->link = class;
     draft->site.op = (draft->site.opcode == BC_CHECKCAST ? OP_CAST_CLASS : OP_IS_CLASS) +
                      (class->depth < VM_DISPLAY_SIZE  ? 0
                       : class->access & ACC_INTERFACE ? OP_IS_INTERFACE - OP_IS_CLASS
@@ -123,7 +128,8 @@ static void resolve_type_test(struct draft *draft) {
 static void use_adapter(struct draft *draft, const struct vm_dynamic_link *link) {
     draft->site.op = OP_CALL_ADAPTER;
     draft->call.code = code_of(link->adapter);
-    draft->call.appendix = link->appendix;
+    draft->call.appendix = draft->call_link.appendix = link->appendix;
+    draft->call_link.method = link->adapter;
 }
 
 static void resolve_call_site(struct draft *draft) {
@@ -142,7 +148,7 @@ static void resolve_polymorphic(struct draft *draft, const struct vm_method *met
     enum vm_linker linker = vm_linker_of(method);
     if (linker) {
         draft->site.op = OP_CALL_LINKER;
-        draft->call.linker = linker;
+        draft->call.linker = draft->call_link.linker = linker;
     } else if (vm_link_polymorphic(draft->thread, draft->holder, draft->site.index, method,
                                    &link)) {
         use_adapter(draft, &link);
@@ -183,6 +189,7 @@ static void call_directly(struct draft *draft, struct vm_method *method) {
     const struct vm_builtin *builtin = vm_find_builtin(method);
     draft->call.code = code_of(method);
     draft->call.intrinsic = builtin ? builtin->intrinsic : NULL;
+    draft->call_link.is_shortcut = builtin && builtin->effect == VM_SHORTCUT;
     draft->site.op = draft->call.intrinsic      ? OP_CALL_INTRINSIC
                      : draft->call.has_receiver ? OP_CALL_DIRECT
                                                 : OP_CALL_STATIC;
@@ -194,6 +201,8 @@ static void call_by_receiver(struct draft *draft, struct vm_method *method,
                              const struct vm_class *interface) {
     draft->site.op = interface ? OP_CALL_INTERFACE : OP_CALL_VIRTUAL;
     draft->call.method = method;
+    draft->call_link.interface = interface;
+    draft->call_link.selects_by_receiver = true;
     draft->call.interface_type = interface ? interface->type : GC_NO_TYPE;
     gc_ref receiver = draft->frame->registers[call_registers(&draft->call)[0]].ref;
     const struct vm_class *class = receiver ? vm_class_of(receiver) : NULL;
@@ -211,7 +220,8 @@ static void resolve_call(struct draft *draft) {
         vm_resolve_method(draft->thread, draft->frame->code->method, draft->site.index, opcode);
     if (!method)
         return;
-    draft->call.has_receiver = opcode != BC_INVOKESTATIC;
+    draft->call.has_receiver = draft->call_link.has_receiver = opcode != BC_INVOKESTATIC;
+    draft->call_link.method = method;
     if (vm_is_signature_polymorphic(method)) {
         resolve_polymorphic(draft, method);
     } else if (opcode == BC_INVOKESTATIC) {
@@ -261,9 +271,13 @@ static void copy_operands(struct cell *to, const struct cell *from, const struct
             *word = *new;
 }
 
-static void choose_handler(const struct vm_code *code, uint32_t position) {
-    atomic_store_explicit(&((struct cell *)code->cells)[position].handler,
-                          code_handler_at(code, position), memory_order_release);
+static void publish_link(const struct draft *draft, struct site *site) {
+    if (site->link || draft->thread->exception)
+        return;
+    const size_t bytes = sizeof draft->call_link;
+    site->link = draft->call_link.method
+                     ? memcpy(vm_class_allocate(draft->holder, bytes), &draft->call_link, bytes)
+                     : draft->link;
 }
 
 op_handler *quicken(struct vm_thread *thread, struct vm_frame *frame) {
@@ -276,29 +290,30 @@ op_handler *quicken(struct vm_thread *thread, struct vm_frame *frame) {
         return op_handlers[OP_SLOW][FORM_RR];
 
     struct draft draft = {.thread = thread, .frame = frame, .holder = code->method->holder};
-    pthread_mutex_lock(&rewriting);
+    pthread_mutex_lock(&code_rewriting);
     draft.site = *site;
     memcpy(&draft.cell, cell, site_cell_count(site) * sizeof *cell);
-    pthread_mutex_unlock(&rewriting);
+    pthread_mutex_unlock(&code_rewriting);
     if (draft.site.op == OP_RESOLVE)
         resolve(&draft);
     if (thread->exception && draft.site.op == OP_RESOLVE)
         return NULL;
 
     // Of the threads that race here, the first decides for all.
-    pthread_mutex_lock(&rewriting);
+    pthread_mutex_lock(&code_rewriting);
     if (site->op == OP_RESOLVE) {
         copy_operands(cell, &draft.cell, site);
+        publish_link(&draft, site);
         if (!draft.is_provisional) {
             site->op = draft.site.op;
             site->form = draft.site.form;
             uint32_t position = cell - code->cells;
-            choose_handler(code, position);
+            code_choose_handler(code, position);
             if (position > 0)
-                choose_handler(code, position - site_cell_count(site - 1));
+                code_choose_handler(code, position - site_cell_count(site - 1));
         }
     }
     op_handler *handler = site_handler(site->op == OP_RESOLVE ? &draft.site : site);
-    pthread_mutex_unlock(&rewriting);
+    pthread_mutex_unlock(&code_rewriting);
     return handler;
 }

@@ -1,16 +1,11 @@
 #include "interpreter/slow.h"
 
 #include "interpreter/step.h"
+#include "interpreter/tiering.h"
 
 static void publish(struct vm_thread *thread, struct vm_frame *frame, const struct cell *pc) {
     frame->pc = pc;
     thread->frame = frame;
-}
-
-// Objects may have moved, so the accumulator is read again from its register.
-static uint64_t accumulator_at(const struct vm_frame *frame) {
-    uint16_t number = frame_site(frame)->accumulator;
-    return number == IR_NONE ? 0 : frame->registers[number].bits;
 }
 
 uint64_t slow_op(HANDLER_PARAMETERS) {
@@ -18,7 +13,7 @@ uint64_t slow_op(HANDLER_PARAMETERS) {
     general_run(thread, frame);
     if (thread->exception)
         return slow_unwind(HANDLER_ARGUMENTS);
-    return dispatch(frame->pc, frame, accumulator_at(frame), thread, mutator);
+    return dispatch(frame->pc, frame, frame_accumulator(frame), thread, mutator);
 }
 
 uint64_t slow_resolve(HANDLER_PARAMETERS) {
@@ -26,17 +21,40 @@ uint64_t slow_resolve(HANDLER_PARAMETERS) {
     op_handler *handler = quicken(thread, frame);
     if (thread->exception)
         return slow_unwind(HANDLER_ARGUMENTS);
-    return handler(pc, frame, accumulator_at(frame), thread, mutator);
+    return handler(pc, frame, frame_accumulator(frame), thread, mutator);
 }
 
 uint64_t slow_unwind(HANDLER_PARAMETERS) {
-    // A frame without a method is where C code called Java.
+    // A frame without a method is where C or compiled code called the interpreter.
     for (; frame->code->method; frame = frame->caller) {
         thread->frame = frame;
         if (general_catch(thread, frame))
             return dispatch(frame->pc, frame, 0, thread, mutator);
     }
     return 0;
+}
+
+uint64_t slow_report(HANDLER_PARAMETERS) {
+    publish(thread, frame, pc);
+    tiering_report(thread, frame);
+    return dispatch(pc + !pc->compiled, frame, frame_accumulator(frame), thread, mutator);
+}
+
+// Compiled code that finds a poll requested or the stack too short comes back here.
+uint64_t slow_run_compiled(HANDLER_PARAMETERS) {
+    const struct jit_code *compiled = atomic_load_explicit(&pc->compiled, memory_order_acquire);
+    if (!compiled || gc_poll_requested(mutator) ||
+        (char *)__builtin_frame_address(0) < thread->c_stack_limit + VM_COMPILED_FRAME_BYTES)
+        return slow_op(HANDLER_ARGUMENTS);
+    struct vm_frame *caller = frame->caller;
+    frame->pc = pc;
+    const struct tiering_outcome outcome = tiering_run(thread, frame, compiled);
+    frame = outcome.resumed ? outcome.resumed : caller;
+    if (thread->exception)
+        return slow_unwind(frame->pc, frame, 0, thread, mutator);
+    if (outcome.resumed)
+        return dispatch(frame->pc, frame, frame_accumulator(frame), thread, mutator);
+    return produce(frame->pc, frame, 0, thread, mutator, dispatch, outcome.result);
 }
 
 uint64_t slow_linker_failed(HANDLER_PARAMETERS) {

@@ -10,6 +10,8 @@ op_handler slow_op;
 op_handler slow_resolve;
 // Finds the handler for the pending exception. The frame's pc is set.
 op_handler slow_unwind;
+// A counter that has run down, and one that has compiled code.
+op_handler slow_report, slow_run_compiled;
 op_handler slow_linker_failed, slow_weak_root;
 
 // The barriers that call out.

@@ -12,6 +12,17 @@ STEP(SLOW) {
     return slow_op(HANDLER_ARGUMENTS);
 }
 
+STEP(COUNTER) {
+    struct cell *counter = (struct cell *)pc;
+    if (atomic_load_explicit(&counter->compiled, memory_order_relaxed))
+        return slow_run_compiled(HANDLER_ARGUMENTS);
+    int32_t left = atomic_load_explicit(&counter->countdown, memory_order_relaxed) - 1;
+    atomic_store_explicit(&counter->countdown, left, memory_order_relaxed);
+    if (GC_UNLIKELY(left <= 0))
+        return slow_report(HANDLER_ARGUMENTS);
+    return PROCEED();
+}
+
 // ---- Jumps
 
 STEP_INLINE uint64_t jump(HANDLER_PARAMETERS, int32_t bytes) {
@@ -50,14 +61,19 @@ STEP(TABLESWITCH) {
                 index < table->count ? table->cases[index].jump : table->fallback);
 }
 
-STEP(LOOKUPSWITCH) {
-    const struct switch_table *table = pc->table;
+// The number of cases if none has the key.
+STEP_INLINE uint32_t find_case(const struct switch_table *table, int32_t key) {
     const struct switch_case *found = table->cases;
-    const int32_t key = LEFT.i;
     for (uint32_t count = table->count; count > 1; count -= count / 2)
         found += found[count / 2].key <= key ? count / 2 : 0;
+    return table->count && found->key == key ? found - table->cases : table->count;
+}
+
+STEP(LOOKUPSWITCH) {
+    const struct switch_table *table = pc->table;
+    uint32_t index = find_case(table, LEFT.i);
     return jump(HANDLER_ARGUMENTS,
-                table->count && found->key == key ? found->jump : table->fallback);
+                index < table->count ? table->cases[index].jump : table->fallback);
 }
 
 // ---- Calls
@@ -172,6 +188,7 @@ STEP(CALL_INTRINSIC) {
     const union vm_value result = CALL->intrinsic(thread, arguments);
     if (GC_UNLIKELY(thread->has_declined)) {
         thread->has_declined = false;
+        site_mark(&frame->code->sites[pc - frame->code->cells], SITE_MISJUDGED);
         return op_handlers[OP_CALL_STATIC][form](pc, frame, 0, thread, thread->mutator);
     }
     return produce(pc + 1, frame, 0, thread, thread->mutator, next, result);

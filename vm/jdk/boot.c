@@ -9,6 +9,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "compiler/compiler.h"
 #include "jdk/members.h"
 #include "jdk/system.h"
 #include "jdk/threads.h"
@@ -175,11 +176,13 @@ struct vm_thread *jdk_boot(struct gc_error *error) {
         }
     }
     jdk_boot_times.ready_epoch_ms = jdk_epoch_ms();
+    jit_start();
     return thread;
 }
 
 static void finish(void) {
     tools_finish();
+    jit_finish();
     gc_finish();
 }
 

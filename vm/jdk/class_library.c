@@ -1,5 +1,6 @@
 // How OpenJDK 17 represents classes and loaders, and which of its classes are special.
 #include "classfile/attribute.h"
+#include "jdk/annotations.h"
 #include "jdk/members.h"
 #include "jdk/reflection.h"
 #include "jdk/threads.h"
@@ -26,6 +27,7 @@ static const struct vm_injected_field injected[] = {
     {LOADER, "vmretained", OBJECT_TYPE},
     {"java/lang/Module", "vmmodule", "J"},
     {"java/lang/invoke/MemberName", "vmindex", "J"},
+    {"java/lang/invoke/CallSite", "vmwatch", "I"},
 };
 
 const struct vm_injected_field *vm_injected_fields(const char *class_name, uint16_t *count) {
@@ -38,37 +40,16 @@ const struct vm_injected_field *vm_injected_fields(const char *class_name, uint1
 
 // ---- Special classes and methods
 
-static const uint8_t *skip_element_value(const uint8_t *at);
-
-static const uint8_t *skip_annotation(const uint8_t *at) {
-    unsigned pairs = classfile_u2(at + 2);
-    for (at += 4; pairs > 0; pairs--)
-        at = skip_element_value(at + 2);
-    return at;
-}
-
-static const uint8_t *skip_element_value(const uint8_t *at) {
-    if (*at == '@')
-        return skip_annotation(at + 1);
-    if (*at != '[')
-        return at + (*at == 'e' ? 5 : 3);
-    unsigned count = classfile_u2(at + 1);
-    for (at += 3; count > 0; count--)
-        at = skip_element_value(at);
-    return at;
-}
-
 static void read_annotations(struct vm_method *method, const uint8_t *attributes) {
     const struct classfile *file = &method->holder->file;
-    const uint8_t *annotations = attribute_find(file, attributes, ATTRIBUTE_ANNOTATIONS);
-    const uint8_t *at = annotations ? annotations + 2 : NULL;
-    for (unsigned left = attribute_entry_count(annotations); left > 0; left--) {
-        vm_symbol type = classfile_text_at(file, at);
-        method->is_hidden |= type == VM_SYMBOL("Ljdk/internal/vm/annotation/Hidden;");
-        method->is_lambda_form |= type == VM_SYMBOL("Ljava/lang/invoke/LambdaForm$Compiled;");
-        method->is_caller_sensitive |= type == VM_SYMBOL("Ljdk/internal/reflect/CallerSensitive;");
-        at = skip_annotation(at);
-    }
+    if (!attribute_find(file, attributes, ATTRIBUTE_ANNOTATIONS))
+        return;
+    method->is_hidden |=
+        jdk_has_annotation(file, attributes, VM_SYMBOL("Ljdk/internal/vm/annotation/Hidden;"));
+    method->is_lambda_form =
+        jdk_has_annotation(file, attributes, VM_SYMBOL("Ljava/lang/invoke/LambdaForm$Compiled;"));
+    method->is_caller_sensitive =
+        jdk_has_annotation(file, attributes, VM_SYMBOL("Ljdk/internal/reflect/CallerSensitive;"));
 }
 
 static bool loader_is(struct vm_thread *thread, const struct vm_loader *loader, vm_symbol name) {

@@ -75,7 +75,8 @@ static union vm_value check_assignable_from(struct vm_thread *thread, union vm_v
     return VM_VOID;
 }
 
-VM_REGISTER(CLASS, "isAssignableFrom", NULL, check_assignable_from, is_assignable_from);
+VM_REGISTER_WITH(VM_READS, CLASS, "isAssignableFrom", NULL, check_assignable_from,
+                 is_assignable_from);
 
 CLASS_INTRINSIC(getSuperclass) {
     return VM_REF(vm_mirror_of(thread, class->access & ACC_INTERFACE ? NULL : class->super));

@@ -161,17 +161,16 @@ enum vm_linker vm_linker_of(const struct vm_method *method) {
     return method->access & ACC_STATIC ? VM_LINK_MEMBER : VM_NO_LINKER;
 }
 
-static struct vm_method *handle_target(struct vm_thread *thread, gc_ref handle) {
+gc_ref jdk_handle_entry(struct vm_thread *thread, gc_ref handle) {
     gc_ref form = vm_get_ref(thread, handle, JDK_OFFSET(METHOD_HANDLE, "form"));
-    return jdk_member_method(
-        vm_get_ref(thread, form, JDK_OFFSET("java/lang/invoke/LambdaForm", "vmentry")));
+    return vm_get_ref(thread, form, JDK_OFFSET("java/lang/invoke/LambdaForm", "vmentry"));
 }
 
 struct vm_method *vm_linker_target(struct vm_thread *thread, enum vm_linker linker,
                                    const union vm_value *arguments, unsigned count) {
     gc_ref receiver = arguments[0].ref;
     if (linker == VM_LINK_BASIC)
-        return receiver ? handle_target(thread, receiver) : NULL;
+        return receiver ? jdk_member_method(jdk_handle_entry(thread, receiver)) : NULL;
     gc_ref member = arguments[count - 1].ref;
     struct vm_method *method = jdk_member_method(member);
     if (!(method->access & ACC_STATIC) && !receiver)

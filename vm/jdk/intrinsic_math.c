@@ -9,7 +9,7 @@
 
 // The expression sees the first two arguments as `a` and `b`.
 #define COMPUTE(function, class_name, name, descriptor, member, expression)                        \
-    VM_INTRINSIC(function, class_name, name, descriptor) {                                         \
+    VM_INTRINSIC_WITH(VM_PURE, function, class_name, name, descriptor) {                           \
         __attribute__((unused)) const union vm_value a = arguments[0], b = arguments[1];           \
         union vm_value result = VM_VOID;                                                           \
         result.member = (expression);                                                              \
@@ -71,7 +71,7 @@ __attribute__((target("sse4.2"))) static uint32_t castagnoli(uint32_t sum, const
     return sum;
 }
 
-VM_INTRINSIC(checksum, "java/util/zip/CRC32C", "updateBytes", NULL) {
+VM_INTRINSIC_WITH(VM_READS, checksum, "java/util/zip/CRC32C", "updateBytes", NULL) {
     const uint8_t *bytes = VM_ELEMENTS(uint8_t, arguments[1].ref);
     if (!__builtin_cpu_supports("sse4.2"))
         return vm_decline(thread);

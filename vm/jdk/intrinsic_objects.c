@@ -16,10 +16,10 @@ VM_INTRINSIC(get_class, "java/lang/Object", "getClass", NULL) {
     return VM_REF(gc_weak_root_get(thread->mutator, vm_class_of(arguments[0].ref)->mirror));
 }
 
-VM_INTRINSIC(identity_hash, SYSTEM, "identityHashCode", NULL) {
+VM_INTRINSIC_WITH(VM_READS, identity_hash, SYSTEM, "identityHashCode", NULL) {
     return VM_INT(arguments[0].ref ? gc_identity_hash(thread->mutator, arguments[0].ref) : 0);
 }
-VM_REGISTER_INTRINSIC("java/lang/Object", "hashCode", NULL, identity_hash);
+VM_REGISTER_WITH(VM_READS, "java/lang/Object", "hashCode", NULL, NULL, identity_hash);
 
 VM_INTRINSIC(current_thread, "java/lang/Thread", "currentThread", NULL) {
     return VM_REF(thread->object);
@@ -153,7 +153,7 @@ static union vm_value copy_carefully(struct vm_thread *thread, union vm_value *a
     return VM_VOID;
 }
 
-VM_REGISTER(SYSTEM, "arraycopy", NULL, copy_carefully, copy_quickly);
+VM_REGISTER_WITH(VM_WRITES_ELEMENTS, SYSTEM, "arraycopy", NULL, copy_carefully, copy_quickly);
 
 // ---- java.util.Arrays
 
@@ -170,7 +170,8 @@ static union vm_value compare(__attribute__((unused)) struct vm_thread *thread,
     return VM_INT(at < bytes ? (int32_t)(at >> arguments[5].i) : -1);
 }
 
-VM_INTRINSIC(mismatch, "jdk/internal/util/ArraysSupport", "vectorizedMismatch", NULL) {
+VM_INTRINSIC_WITH(VM_READS, mismatch, "jdk/internal/util/ArraysSupport", "vectorizedMismatch",
+                  NULL) {
     return arguments[0].ref && arguments[2].ref ? compare(thread, arguments)
                                                 : vm_try_access(thread, arguments, compare);
 }
@@ -190,11 +191,13 @@ VM_INTRINSIC(mismatch, "jdk/internal/util/ArraysSupport", "vectorizedMismatch", 
         }                                                                                          \
         return VM_VOID;                                                                            \
     }                                                                                              \
-    VM_INTRINSIC(fill_range_##Name, ARRAYS, "fill", "([" letter "II" letter ")V") {                \
+    VM_INTRINSIC_WITH(VM_WRITES_ELEMENTS, fill_range_##Name, ARRAYS, "fill",                       \
+                      "([" letter "II" letter ")V") {                                              \
         return fill_##Name(thread, arguments[0].ref, arguments[1].i, arguments[2].i,               \
                            (type)arguments[3].j);                                                  \
     }                                                                                              \
-    VM_INTRINSIC(fill_all_##Name, ARRAYS, "fill", "([" letter letter ")V") {                       \
+    VM_INTRINSIC_WITH(VM_WRITES_ELEMENTS, fill_all_##Name, ARRAYS, "fill",                         \
+                      "([" letter letter ")V") {                                                   \
         gc_ref array = arguments[0].ref;                                                           \
         return fill_##Name(thread, array, 0, array ? (int32_t)gc_array_length(array) : 0,          \
                            (type)arguments[1].j);                                                  \

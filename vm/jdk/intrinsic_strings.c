@@ -37,17 +37,17 @@ static bool have_same_bytes(gc_ref first, gc_ref second) {
 
 // ---- String
 
-VM_INTRINSIC(string_length, STRING, "length", NULL) {
+VM_INTRINSIC_WITH(VM_SHORTCUT, string_length, STRING, "length", NULL) {
     gc_ref string = arguments[0].ref;
     return VM_INT(gc_array_length(JDK_GET(string, STRING, "value")) >> CODER(string, STRING));
 }
 
-VM_INTRINSIC(string_unit, STRING, "charAt", NULL) {
+VM_INTRINSIC_WITH(VM_SHORTCUT, string_unit, STRING, "charAt", NULL) {
     gc_ref string = arguments[0].ref;
     return unit_at(thread, JDK_GET(string, STRING, "value"), CODER(string, STRING), arguments[1].i);
 }
 
-VM_INTRINSIC(string_equals, STRING, "equals", NULL) {
+VM_INTRINSIC_WITH(VM_SHORTCUT, string_equals, STRING, "equals", NULL) {
     gc_ref first = arguments[0].ref, second = arguments[1].ref;
     return VM_INT(first == second || (second && gc_type_of(first) == gc_type_of(second) &&
                                       CODER(first, STRING) == CODER(second, STRING) &&
@@ -57,11 +57,11 @@ VM_INTRINSIC(string_equals, STRING, "equals", NULL) {
 
 // ---- Text of one byte a character
 
-VM_INTRINSIC(latin1_equals, LATIN1, "equals", NULL) {
+VM_INTRINSIC_WITH(VM_READS, latin1_equals, LATIN1, "equals", NULL) {
     return VM_INT(have_same_bytes(arguments[0].ref, arguments[1].ref));
 }
 
-VM_INTRINSIC(latin1_hash, LATIN1, "hashCode", NULL) {
+VM_INTRINSIC_WITH(VM_READS, latin1_hash, LATIN1, "hashCode", NULL) {
     const uint8_t *byte = bytes_of(arguments[0].ref);
     uint32_t hash = 0;
     for (const uint8_t *end = byte + gc_array_length(arguments[0].ref); byte < end; byte++)
@@ -69,7 +69,7 @@ VM_INTRINSIC(latin1_hash, LATIN1, "hashCode", NULL) {
     return VM_INT(hash);
 }
 
-VM_INTRINSIC(latin1_compare, LATIN1, "compareTo", "([B[B)I") {
+VM_INTRINSIC_WITH(VM_READS, latin1_compare, LATIN1, "compareTo", "([B[B)I") {
     const uint8_t *first = bytes_of(arguments[0].ref), *second = bytes_of(arguments[1].ref);
     uint32_t first_length = gc_array_length(arguments[0].ref);
     uint32_t second_length = gc_array_length(arguments[1].ref);
@@ -83,7 +83,7 @@ static union vm_value position_in(gc_ref array, const uint8_t *found) {
     return VM_INT(found ? found - bytes_of(array) : -1);
 }
 
-VM_INTRINSIC(latin1_find_byte, LATIN1, "indexOf", "([BII)I") {
+VM_INTRINSIC_WITH(VM_READS, latin1_find_byte, LATIN1, "indexOf", "([BII)I") {
     gc_ref text = arguments[0].ref;
     int32_t from = arguments[2].i;
     if ((uint32_t)arguments[1].i > UINT8_MAX || !vm_spans(text, from, 0, 0))
@@ -92,7 +92,7 @@ VM_INTRINSIC(latin1_find_byte, LATIN1, "indexOf", "([BII)I") {
                        memchr(bytes_of(text) + from, arguments[1].i, gc_array_length(text) - from));
 }
 
-VM_INTRINSIC(latin1_find_text, LATIN1, "indexOf", "([BI[BII)I") {
+VM_INTRINSIC_WITH(VM_READS, latin1_find_text, LATIN1, "indexOf", "([BI[BII)I") {
     gc_ref text = arguments[0].ref, wanted = arguments[2].ref;
     int32_t from = arguments[4].i, count = arguments[1].i - from;
     if (!vm_spans(text, from, count, 0) || arguments[3].i < 1 ||
@@ -102,7 +102,7 @@ VM_INTRINSIC(latin1_find_text, LATIN1, "indexOf", "([BI[BII)I") {
                        memmem(bytes_of(text) + from, count, bytes_of(wanted), arguments[3].i));
 }
 
-VM_INTRINSIC(has_negatives, "java/lang/StringCoding", "hasNegatives", NULL) {
+VM_INTRINSIC_WITH(VM_READS, has_negatives, "java/lang/StringCoding", "hasNegatives", NULL) {
     if (!vm_spans(arguments[0].ref, arguments[1].i, arguments[2].i, 0))
         return vm_decline(thread);
     const uint8_t *bytes = bytes_of(arguments[0].ref) + arguments[1].i;
@@ -144,19 +144,19 @@ static union vm_value narrow(struct vm_thread *thread, const union vm_value *arg
     return VM_INT(count);
 }
 
-VM_INTRINSIC(widen_to_chars, LATIN1, "inflate", "([BI[CII)V") {
+VM_INTRINSIC_WITH(VM_WRITES_ELEMENTS, widen_to_chars, LATIN1, "inflate", "([BI[CII)V") {
     return widen(thread, arguments, 0);
 }
 
-VM_INTRINSIC(widen_to_bytes, LATIN1, "inflate", "([BI[BII)V") {
+VM_INTRINSIC_WITH(VM_WRITES_ELEMENTS, widen_to_bytes, LATIN1, "inflate", "([BI[BII)V") {
     return widen(thread, arguments, 1);
 }
 
-VM_INTRINSIC(narrow_chars, UTF16, "compress", "([CI[BII)I") {
+VM_INTRINSIC_WITH(VM_WRITES_ELEMENTS, narrow_chars, UTF16, "compress", "([CI[BII)I") {
     return narrow(thread, arguments, 0);
 }
 
-VM_INTRINSIC(narrow_bytes, UTF16, "compress", "([BI[BII)I") {
+VM_INTRINSIC_WITH(VM_WRITES_ELEMENTS, narrow_bytes, UTF16, "compress", "([BI[BII)I") {
     return narrow(thread, arguments, 1);
 }
 
@@ -184,7 +184,7 @@ static union vm_value append(struct vm_thread *thread, gc_ref builder, const voi
     return VM_REF(builder);
 }
 
-VM_INTRINSIC(append_unit, BUILDER, "append", "(C)L" BUILDER ";") {
+VM_INTRINSIC_WITH(VM_SHORTCUT, append_unit, BUILDER, "append", "(C)L" BUILDER ";") {
     uint16_t unit = arguments[1].i;
     if (unit > UINT8_MAX || CODER(arguments[0].ref, BUILDER))
         return append(thread, arguments[0].ref, &unit, 1, 1);
@@ -202,6 +202,7 @@ VM_INTRINSIC(append_string, BUILDER, "append", "(L" STRING ";)L" BUILDER ";") {
 }
 
 #define STRING_BUILDER "java/lang/StringBuilder"
-VM_REGISTER_INTRINSIC(STRING_BUILDER, "append", "(C)L" STRING_BUILDER ";", append_unit);
+VM_REGISTER_WITH(VM_SHORTCUT, STRING_BUILDER, "append", "(C)L" STRING_BUILDER ";", NULL,
+                 append_unit);
 VM_REGISTER_INTRINSIC(STRING_BUILDER, "append", "(L" STRING ";)L" STRING_BUILDER ";",
                       append_string);

@@ -2,6 +2,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "compiler/compiler.h"
 #include "jdk/beans.h"
 #include "jdk/boot.h"
 #include "jdk/members.h"
@@ -37,8 +38,8 @@ JVM_FUNCTION(const void *, JVM_GetManagement, jint version) {
 
 VM_BUILTIN(declare_support, MANAGEMENT, "initOptionalSupportFields", NULL) {
     static const char *const supported[] = {
-        "currentThreadCpuTimeSupport", "otherThreadCpuTimeSupport", "objectMonitorUsageSupport",
-        "synchronizerUsageSupport", "threadAllocatedMemorySupport"};
+        "currentThreadCpuTimeSupport", "otherThreadCpuTimeSupport",    "objectMonitorUsageSupport",
+        "synchronizerUsageSupport",    "threadAllocatedMemorySupport", "compTimeMonitoringSupport"};
     for (size_t index = 0; index < VM_COUNT(supported); index++)
         jdk_set_static(thread, MANAGEMENT, supported[index], VM_INT(true));
     jdk_load_named_classes(thread);
@@ -56,6 +57,7 @@ JDK_ANSWER(MANAGEMENT, getTotalClassCount, VM_LONG(jdk_metaspace().loaded))
 JDK_ANSWER(MANAGEMENT, getUnloadedClassCount, VM_LONG(jdk_metaspace().unloaded))
 JDK_ANSWER(MANAGEMENT, getVerboseClass, VM_LONG(vm_class_options.logs_loading))
 JDK_ANSWER(MANAGEMENT, getVerboseGC, VM_LONG(gc_is_verbose()))
+JDK_ANSWER(MANAGEMENT, getTotalCompileTime, VM_LONG(jit_statistics().nanoseconds / VM_MILLISECOND))
 JDK_ANSWER(MANAGEMENT, getProcessId, VM_LONG(getpid()))
 JDK_ANSWER(MANAGEMENT, getStartupTime, VM_LONG(jdk_boot_times.start_epoch_ms))
 JDK_ANSWER(MANAGEMENT, getUptime0, VM_LONG((vm_now() - jdk_boot_times.start) / VM_MILLISECOND))

@@ -189,14 +189,7 @@ NATIVE(describe_member, "getMemberVMInfo") {
     return VM_REF(jdk_array_of_handles(thread, vm_known.object, first));
 }
 
-NATIVE(set_call_site_target, "setCallSiteTargetNormal") {
-    gc_exchange(thread->mutator, arguments[0].ref,
-                JDK_OFFSET("java/lang/invoke/CallSite", "target"), arguments[1].ref);
-    return VM_VOID;
-}
-VM_REGISTER_BUILTIN(JDK_HANDLE_NATIVES, "setCallSiteTargetVolatile", NULL, set_call_site_target);
-
-// No compiled code depends on a call site, and there is no list of constants to check.
+// A call site needs no record outside the heap, and there is no list of constants to check.
 VM_REGISTER_BUILTIN(JDK_HANDLE_NATIVES, "clearCallSiteContext", NULL, jdk_do_nothing);
 VM_REGISTER_BUILTIN(JDK_HANDLE_NATIVES, "getNamedCon", NULL, jdk_do_nothing);
 VM_REGISTER_BUILTIN(JDK_HANDLE_NATIVES, "registerNatives", NULL, jdk_do_nothing);

@@ -11,5 +11,7 @@
 struct vm_method *jdk_member_method(gc_ref member);
 // Whether a call through it selects a method by the receiver's class.
 bool jdk_member_dispatches(gc_ref member);
+// The MemberName of the code that a method handle runs.
+gc_ref jdk_handle_entry(struct vm_thread *thread, gc_ref handle);
 
 #endif

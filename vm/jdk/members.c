@@ -16,9 +16,11 @@ struct vm_class *jdk_class(const char *name) {
 
 void jdk_load_named_classes(struct vm_thread *thread) {
     extern const char *const __start_jdk_classes[], *const __stop_jdk_classes[];
-    for (const char *const *name = __start_jdk_classes; name < __stop_jdk_classes; name++)
-        if (!thread->exception)
-            vm_try_load_class(thread, NULL, *name);
+    for (const char *const *name = __start_jdk_classes; name < __stop_jdk_classes; name++) {
+        struct vm_class *class = thread->exception ? NULL : vm_try_load_class(thread, NULL, *name);
+        if (class)
+            vm_link_class(thread, class);
+    }
 }
 
 struct vm_field *jdk_field(const char *class_name, const char *name) {

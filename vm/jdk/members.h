@@ -12,8 +12,8 @@ struct vm_class *jdk_class(const char *name);
 struct vm_field *jdk_field(const char *class_name, const char *name);
 struct vm_method *jdk_method(const char *class_name, const char *name, const char *descriptor);
 
-// Loads, of the classes that the macros below name, those whose modules are there so far. Later
-// there may be no room for them, and the macros cannot fail.
+// Loads and links, of the classes that the macros below name, those whose modules are there so far.
+// Later there may be no room for them, and the macros cannot fail.
 void jdk_load_named_classes(struct vm_thread *thread);
 
 // Each use of these looks up once, and then costs a load.

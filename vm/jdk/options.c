@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "compiler/compiler.h"
+#include "compiler/engine/options.h"
 #include "jdk/home.h"
 #include "runtime/loader.h"
 #include "runtime/memory.h"
@@ -25,7 +27,7 @@ static bool hides_counters;
 
 static const struct {
     const char *name;
-    // Null for a flag that changes nothing here, since there is no compiler and no locked option.
+    // Null for a flag that changes nothing here, where there is one compiler and no locked option.
     bool *value;
 } flags[] = {
     {"HeapDumpOnOutOfMemoryError", &jdk_options.dump_on_out_of_memory},
@@ -41,7 +43,6 @@ static const struct {
     {"UnlockDiagnosticVMOptions", NULL},
     {"OmitStackTraceInFastThrow", NULL},
     {"TieredCompilation", NULL},
-    {"BackgroundCompilation", NULL},
     {"UseBiasedLocking", NULL},
 };
 
@@ -55,14 +56,14 @@ static const struct {
     {"-XX:MaxJavaStackTraceDepth=", &jdk_options.max_trace_depth, 0, INT32_MAX / 2},
 };
 
-// They ask for what the VM does anyway, or tune a compiler that it does not have.
+// They ask for what the VM does anyway, or tune parts of HotSpot that it does not have.
 // clang-format off
 static const char *const without_effect[] = {
-    "-Xint", "-Xmixed", "-Xbatch", "-Xshare:off", "-Xshare:auto", "--illegal-access=",
-    "-XX:TieredStopAtLevel=", "-XX:ReservedCodeCacheSize=", "-XX:CICompilerCount=",
-    "-XX:CompileThreshold=", "-XX:CompileCommand=", "-XX:CompressedClassSpaceSize=",
+    "-Xshare:off", "-Xshare:auto", "--illegal-access=",
+    "-XX:TieredStopAtLevel=", "-XX:CICompilerCount=",
+    "-XX:CompressedClassSpaceSize=",
     "-XX:+UseCompressedOops", "-XX:+UseCompressedClassPointers", "-XX:+UseTLAB", "-Xdebug",
-    "-XX:InitialCodeCacheSize=", "-XX:MaxInlineLevel=", "-XX:NativeMemoryTracking=off"};
+    "-XX:InitialCodeCacheSize=", "-XX:NativeMemoryTracking=off"};
 // clang-format on
 
 static const struct {
@@ -162,6 +163,9 @@ static bool parse_option(const char *option, struct gc_error *error) {
     for (size_t index = 0; index < VM_COUNT(unsupported); index++)
         if (after(option, unsupported[index].prefix))
             return FAIL(error, "%s: %s not supported", option, unsupported[index].feature);
+    const enum jit_option_result for_compiler = jit_take_option(option, error);
+    if (for_compiler != JIT_NOT_ITS_OPTION)
+        return for_compiler == JIT_GOOD_OPTION;
     VM_TEXT respelled = NULL;
     if ((value = after(option, "-XX:ThreadStackSize=")))
         option = respelled = vm_format("-Xss%sk", value);
@@ -228,7 +232,6 @@ static void set_default_properties(void) {
     set_property("java.vm.name", "gclab 64-Bit VM");
     set_property("java.vm.vendor", "gclab");
     set_property("java.vm.version", "17");
-    set_property("java.vm.info", "interpreted mode");
     set_property("jdk.debug", "release");
     set_property("java.class.path", "");
     set_property("java.library.path",
@@ -271,6 +274,11 @@ bool jdk_parse_options(const JavaVMInitArgs *arguments, struct gc_error *error) 
         !jdk_find_home(given_java_home(), &home, error->message, sizeof error->message))
         return false;
     set_property("java.home", jdk_options.java_home = home.path);
+    set_property("java.vm.info", !jit_is_on()               ? "interpreted mode"
+                                 : jit_options.compiles_all ? "compiled mode"
+                                                            : "mixed mode");
+    if (jit_is_on())
+        set_property("sun.management.compiler", "gclab Optimizing Compiler");
     jdk_options.use_perf_data &= !hides_counters;
     if (!jdk_property("sun.boot.library.path"))
         set_property("sun.boot.library.path", vm_format("%s/lib", jdk_options.java_home));

@@ -51,9 +51,9 @@ JDK_ANSWER(REFERENCE, getAndClearReferencePendingList,
 static union vm_value get(struct vm_thread *thread, union vm_value *arguments) {
     return VM_REF(gc_referent_get(thread->mutator, arguments[0].ref));
 }
-VM_REGISTER(REFERENCE, "get", NULL, get, get);
+VM_REGISTER_WITH(VM_READS, REFERENCE, "get", NULL, get, get);
 
-VM_INTRINSIC(refers_to, REFERENCE, "refersTo0", NULL) {
+VM_INTRINSIC_WITH(VM_READS, refers_to, REFERENCE, "refersTo0", NULL) {
     return VM_INT(gc_referent_is(thread->mutator, arguments[0].ref, arguments[1].ref));
 }
 VM_REGISTER_INTRINSIC("java/lang/ref/PhantomReference", "refersTo0", NULL, refers_to);

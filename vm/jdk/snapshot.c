@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "classfile/opcodes.h"
 #include "jdk/members.h"
 #include "jdk/options.h"
 #include "jdk/threads.h"
@@ -27,24 +26,8 @@ int64_t jdk_thread_cpu_time(const struct vm_thread *thread, bool user_only) {
                : 0;
 }
 
-// The lock stack does not say which frame made an entry, but the code does: a compiler guards a
-// synchronized block with a handler for everything, which stores the exception and exits the
-// monitor.
-static bool exits_monitor(const struct classfile_code *code, uint32_t bci) {
-    for (int step = 0; step < 2 && bci < code->length; step++)
-        bci += code->bytes[bci] == BC_ASTORE || code->bytes[bci] == BC_ALOAD ? 2 : 1;
-    return bci < code->length && code->bytes[bci] == BC_MONITOREXIT;
-}
-
 static size_t monitors_entered(struct jdk_frame frame) {
-    const struct vm_method *method = jdk_frame_method(frame);
-    size_t count = !!(method->access & ACC_SYNCHRONIZED);
-    for (unsigned index = 0; index < method->bytecode.handler_count; index++) {
-        const struct classfile_handler *handler = &method->bytecode.handlers[index];
-        count += !handler->catch_class && handler->start <= frame.bci && frame.bci < handler->end &&
-                 exits_monitor(&method->bytecode, handler->target);
-    }
-    return count;
+    return vm_monitors_entered(jdk_frame_method(frame), frame.bci);
 }
 
 struct capture {

@@ -8,6 +8,7 @@
 #include <time.h>
 
 #include "classfile/descriptor.h"
+#include "compiler/compiler.h"
 #include "jdk/boot.h"
 #include "jdk/members.h"
 #include "jni/transition.h"
@@ -161,6 +162,7 @@ JVM_FUNCTION(jlong, JVM_FreeMemory, void) {
 
 JVM_FUNCTION(void, JVM_GC, void) {
     JNI_ENTER(jni_env_of(vm_thread_current()));
+    jit_sweep(thread);
     gc_collect(thread->mutator, "System.gc()");
     vm_unload_classes();
 }

@@ -20,8 +20,8 @@ __attribute__((constructor)) static void sort_builtins(void) {
 const struct vm_builtin *vm_find_builtin(const struct vm_method *method) {
     if (method->holder->loader)
         return NULL;
-    const struct vm_builtin *key =
-        &(struct vm_builtin){method->holder->name, method->name, method->descriptor, NULL, NULL};
+    const struct vm_builtin *key = &(struct vm_builtin){
+        .class_name = method->holder->name, .name = method->name, .descriptor = method->descriptor};
     const struct vm_builtin **row = bsearch(
         &key, __start_vm_builtins, __stop_vm_builtins - __start_vm_builtins, sizeof key, compare);
     return row ? *row : NULL;

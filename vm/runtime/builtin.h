@@ -11,23 +11,38 @@
 
 typedef union vm_value vm_builtin_function(struct vm_thread *thread, union vm_value *arguments);
 
+// What the compiler may take for granted about an intrinsic.
+enum vm_effect {
+    VM_ANY_EFFECT,
+    // It changes no object.
+    VM_READS,
+    // It changes only elements of arrays.
+    VM_WRITES_ELEMENTS,
+    // It never declines, and its result depends on nothing but its arguments, which are numbers.
+    VM_PURE,
+    // It is there for the interpreter. Compiled, the method's own bytecode is as quick.
+    VM_SHORTCUT,
+};
+
 struct vm_builtin {
     // A null descriptor matches every method of that name, and must be the only one for it.
     const char *class_name, *name, *descriptor;
     // Either may be null. An intrinsic is quicker: it runs in the caller's frame, makes no handle,
     // reaches no safepoint and throws nothing.
     vm_builtin_function *function, *intrinsic;
+    enum vm_effect effect;
 };
 
 #define VM_JOIN_TOKENS(left, right) left##right
 #define VM_JOIN(left, right) VM_JOIN_TOKENS(left, right)
 
 // The linker gathers these into one table.
-#define VM_REGISTER(class_name, name, descriptor, function, intrinsic)                             \
+#define VM_REGISTER_WITH(effect, class_name, name, descriptor, function, intrinsic)                \
     __attribute__((used, section("vm_builtins"))) static const struct vm_builtin *VM_JOIN(         \
         builtin_, __COUNTER__) = &(const struct vm_builtin) {                                      \
-        class_name, name, descriptor, function, intrinsic                                          \
+        class_name, name, descriptor, function, intrinsic, effect                                  \
     }
+#define VM_REGISTER(...) VM_REGISTER_WITH(VM_ANY_EFFECT, __VA_ARGS__)
 #define VM_REGISTER_BUILTIN(class_name, name, descriptor, function)                                \
     VM_REGISTER(class_name, name, descriptor, function, NULL)
 #define VM_REGISTER_INTRINSIC(class_name, name, descriptor, intrinsic)                             \
@@ -40,9 +55,10 @@ struct vm_builtin {
     static union vm_value function(__attribute__((unused)) struct vm_thread *thread,               \
                                    __attribute__((unused)) union vm_value *arguments)
 
-#define VM_INTRINSIC(function, class_name, name, descriptor)                                       \
+#define VM_INTRINSIC(...) VM_INTRINSIC_WITH(VM_ANY_EFFECT, __VA_ARGS__)
+#define VM_INTRINSIC_WITH(effect, function, class_name, name, descriptor)                          \
     static vm_builtin_function function;                                                           \
-    VM_REGISTER_INTRINSIC(class_name, name, descriptor, function);                                 \
+    VM_REGISTER_WITH(effect, class_name, name, descriptor, NULL, function);                        \
     static union vm_value function(__attribute__((unused)) struct vm_thread *thread,               \
                                    __attribute__((unused)) union vm_value *arguments)
 

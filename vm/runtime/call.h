@@ -44,7 +44,11 @@ void vm_stack_visit_roots(const struct vm_thread *thread, gc_root_visitor *visit
 union vm_value vm_cursor_argument(const struct vm_cursor *cursor, unsigned number);
 
 // For a crash report: finds the newest frame in the ucontext_t of a signal, if it is there.
-void vm_stack_recover(struct vm_thread *thread, const void *context);
+// Returns the method whose compiled code has failed, which is not among the frames; or NULL.
+const struct vm_method *vm_stack_recover(struct vm_thread *thread, const void *context);
+// Compiled code leaves some checks to the processor. If a fault is one of those, this changes the
+// ucontext_t so that the thread goes on, and returns true.
+bool vm_catch_fault(void *context);
 
 // The text of a helpful NullPointerException raised at an instruction, to be freed; or NULL.
 char *vm_describe_null_pointer(const struct vm_method *method, uint32_t bci);

@@ -1,5 +1,6 @@
 // Questions about loaded classes: subtypes, members, lines, and what they keep alive.
 #include "classfile/attribute.h"
+#include "classfile/opcodes.h"
 #include "runtime/library.h"
 #include "runtime/metadata.h"
 #include "runtime/object.h"
@@ -140,6 +141,25 @@ vm_symbol vm_method_local_name(const struct vm_method *method, uint32_t bci, uin
         }
     }
     return NULL;
+}
+
+// The lock stack does not say which frame made an entry, but the code does: a compiler guards a
+// synchronized block with a handler for everything, which stores the exception and exits the
+// monitor.
+static bool exits_monitor(const struct classfile_code *code, uint32_t bci) {
+    for (int step = 0; step < 2 && bci < code->length; step++)
+        bci += code->bytes[bci] == BC_ASTORE || code->bytes[bci] == BC_ALOAD ? 2 : 1;
+    return bci < code->length && code->bytes[bci] == BC_MONITOREXIT;
+}
+
+size_t vm_monitors_entered(const struct vm_method *method, uint32_t bci) {
+    size_t count = !!(method->access & ACC_SYNCHRONIZED);
+    for (unsigned index = 0; index < method->bytecode.handler_count; index++) {
+        const struct classfile_handler *handler = &method->bytecode.handlers[index];
+        count += !handler->catch_class && handler->start <= bci && bci < handler->end &&
+                 exits_monitor(&method->bytecode, handler->target);
+    }
+    return count;
 }
 
 gc_ref vm_mirror_of(struct vm_thread *thread, const struct vm_class *class) {

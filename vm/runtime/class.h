@@ -15,6 +15,15 @@ struct vm_field {
     char kind;
     // Within an instance or, for a static field, within the holder's mirror.
     uint32_t offset;
+    // The compiler's notes: its enum jit_trust, and the class that the descriptor names. Zero until
+    // known.
+    uint8_t trust;
+    const struct vm_class *declared_class;
+};
+
+// Something that is true so far, and that compiled code may rely on. See assumption.h.
+struct vm_assumption {
+    atomic_bool is_broken, is_relied_on;
 };
 
 // How the interpreter runs a method.
@@ -25,6 +34,8 @@ enum { VM_NO_INDEX = -1 };
 struct vm_method {
     // Null until the first call. The interpreter makes it with vm_class_allocate.
     const struct vm_code *_Atomic code;
+    // What compiled code calls: the method's own compiled code, or vm_interpreter_entry.
+    const void *_Atomic entry;
     struct vm_class *holder;
     vm_symbol name, descriptor;
     uint16_t access;
@@ -35,6 +46,8 @@ struct vm_method {
     bool is_hidden, is_caller_sensitive, is_lambda_form;
     // A walk of the stack reads its arguments, so it is always interpreted.
     bool shows_arguments;
+    // By a class that has been linked.
+    struct vm_assumption is_not_overridden;
     // Into vtables or, if the holder is an interface, into its itable entries. VM_NO_INDEX if no
     // other method can be selected in its place. Valid once the holder is linked.
     int32_t index;
@@ -121,8 +134,15 @@ struct vm_class {
     uint16_t injected_count;
     // Exempt from verification and access control, as the JDK's reflection stubs are.
     bool is_privileged;
+    // No subclass has been linked.
+    struct vm_assumption is_leaf;
+    // It is about to be freed.
+    bool is_dying;
     struct vm_class *next;
 };
+
+// Machine code that has the interpreter run a method for compiled code.
+extern const char vm_interpreter_entry[] __attribute__((visibility("hidden")));
 
 // Mirrors have types of their own, which all map to java.lang.Class.
 extern struct vm_class *vm_classes_by_type[GC_MAX_TYPES] __attribute__((visibility("hidden")));
@@ -178,6 +198,9 @@ struct vm_method *vm_find_method(const struct vm_class *class, const char *name,
 int vm_method_line(const struct vm_method *method, uint32_t bci);
 // The name of a local variable at a bytecode index, or NULL.
 vm_symbol vm_method_local_name(const struct vm_method *method, uint32_t bci, uint16_t local);
+
+// How many monitors an activation holds at a bytecode index, if javac or its like wrote the code.
+size_t vm_monitors_entered(const struct vm_method *method, uint32_t bci);
 
 bool vm_link_class(struct vm_thread *thread, struct vm_class *class);
 // Links too. Also succeeds while this same thread is initialising the class.

@@ -100,8 +100,13 @@ static void on_fatal_signal(int number, siginfo_t *information, void *context) {
         thread->fault_signal = number;
         siglongjmp(*thread->fault_escape, true);
     }
-    if (thread)
-        vm_stack_recover(thread, context);
+    if (is_fault && vm_catch_fault(context))
+        return;
+    const struct vm_method *compiled = thread ? vm_stack_recover(thread, context) : NULL;
+    if (compiled)
+        vm_fatal("SIG%s at address %p, in the compiled code of %s.%s%s", sigabbrev_np(number),
+                 information->si_addr, compiled->holder->name, compiled->name,
+                 compiled->descriptor);
     vm_fatal(is_fault ? "SIG%s at address %p" : "SIG%s", sigabbrev_np(number),
              information->si_addr);
 }

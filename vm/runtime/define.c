@@ -133,6 +133,7 @@ static void read_methods(struct vm_class *class) {
         struct descriptor_kinds kinds;
         descriptor_read(method->descriptor, !(method->access & ACC_STATIC), &kinds);
         method->argument_count = kinds.count;
+        method->entry = vm_interpreter_entry;
         method->result_kind = kinds.result;
         method->is_hidden = class->is_hidden;
         method->index = VM_NO_INDEX;

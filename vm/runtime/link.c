@@ -1,4 +1,5 @@
 // Linking (JVMS 5.4): verification, then the tables through which methods are selected.
+#include "runtime/assumption.h"
 #include "runtime/metadata.h"
 #include "runtime/names.h"
 #include "verifier/verifier.h"
@@ -6,7 +7,8 @@
 static struct vm_method *stand_in(struct vm_class *class, const struct vm_method *method,
                                   const char *error, char *message) {
     struct vm_method *copy = vm_class_allocate(class, sizeof *copy);
-    *copy = (struct vm_method){.holder = method->holder,
+    *copy = (struct vm_method){.entry = vm_interpreter_entry,
+                               .holder = method->holder,
                                .name = method->name,
                                .descriptor = method->descriptor,
                                .access = (method->access & ~(ACC_NATIVE | ACC_SYNCHRONIZED)) |
@@ -190,6 +192,17 @@ static bool constrain_overriders(struct vm_thread *thread, const struct vm_class
     return true;
 }
 
+// Before the class can have an instance.
+static void update_hierarchy(struct vm_thread *thread, const struct vm_class *class) {
+    struct vm_class *super = class->super;
+    if (!super || vm_is_interface(class))
+        return;
+    vm_break_assumption(thread, &super->is_leaf);
+    for (uint32_t i = 0; i < super->vtable_length; i++)
+        if (class->vtable[i] != super->vtable[i])
+            vm_break_assumption(thread, &super->vtable[i]->is_not_overridden);
+}
+
 bool vm_link_class(struct vm_thread *thread, struct vm_class *class) {
     if (atomic_load_explicit(&class->state, memory_order_acquire) != VM_CLASS_LOADED)
         return true;
@@ -209,6 +222,7 @@ bool vm_link_class(struct vm_thread *thread, struct vm_class *class) {
     pthread_mutex_unlock(&vm_classes_lock);
     if (!vm_charge_metaspace(thread, class) || !constrain_overriders(thread, class))
         return false;
+    update_hierarchy(thread, class);
     enum vm_class_state loaded = VM_CLASS_LOADED;
     atomic_compare_exchange_strong(&class->state, &loaded, VM_CLASS_LINKED);
     return true;

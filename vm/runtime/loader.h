@@ -59,8 +59,11 @@ extern struct vm_known_classes {
 void vm_classes_start(struct vm_thread *thread, const char *java_home, const char *boot_append);
 
 // Frees what belongs to classes and loaders that the collector has found dead. The caller is
-// running; call it after collections, outside the pause.
+// running; call it after collections, outside the pause. Safepoint.
 void vm_unload_classes(void);
+// For a type that may have been released since, or reused: its class if that is linked, or NULL.
+// The caller keeps classes from being freed.
+const struct vm_class *vm_linked_class_of_type(gc_type type);
 
 // Visits each class that is still alive. `visit` must not reach a safepoint.
 void vm_for_each_class(void (*visit)(struct vm_class *class, void *context), void *context);

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <sys/param.h>
 
+#include "runtime/assumption.h"
 #include "runtime/library.h"
 #include "runtime/metadata.h"
 #include "runtime/names.h"
@@ -23,9 +24,28 @@ static struct vm_class *permanent, *unloadable;
 static _Atomic uint64_t loaded_count, unloaded_count;
 static atomic_size_t used, peak, unloadable_weight, threshold = FIRST_THRESHOLD;
 static atomic_bool awaits_collector;
+static pthread_mutex_t types_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static size_t weight_of(const struct vm_class *class) {
     return 2 * sizeof *class + class->file_size;
+}
+
+// Profiles go on naming the type.
+static void release_type(gc_type type) {
+    if (type == GC_NO_TYPE)
+        return;
+    pthread_mutex_lock(&types_lock);
+    vm_classes_by_type[type] = NULL;
+    pthread_mutex_unlock(&types_lock);
+    gc_type_release(type);
+}
+
+const struct vm_class *vm_linked_class_of_type(gc_type type) {
+    pthread_mutex_lock(&types_lock);
+    const struct vm_class *class = vm_classes_by_type[type];
+    const bool is_linked = class && class->state != VM_CLASS_LOADED && class->mirror;
+    pthread_mutex_unlock(&types_lock);
+    return is_linked ? class : NULL;
 }
 
 void vm_class_free(struct vm_class *class) {
@@ -33,10 +53,8 @@ void vm_class_free(struct vm_class *class) {
         gc_root_free(retained->root);
     if (class->mirror)
         gc_root_free(class->mirror);
-    if (class->type)
-        gc_type_release(class->type);
-    if (class->mirror_type)
-        gc_type_release(class->mirror_type);
+    release_type(class->type);
+    release_type(class->mirror_type);
     used -= class->charged_bytes;
     classfile_free(&class->file);
     free(class);
@@ -57,12 +75,20 @@ static void reset_threshold(void) {
     awaits_collector = false;
 }
 
-void vm_unload_classes(void) {
+// A concurrent collector may clear more mirrors meanwhile. Those classes wait for the next time.
+static void free_dead_classes(void) {
     VM_CLASSES_LOCKED;
     uint64_t start_ns = gc_now();
     size_t weight_before = unloadable_weight;
+    bool has_any = false;
+    for (struct vm_class *class = unloadable; class; class = class->next) {
+        class->is_dying = gc_weak_root_is_cleared(class->mirror);
+        has_any |= class->is_dying;
+    }
+    if (has_any)
+        vm_forget_dying_classes();
     for (struct vm_class **link = &unloadable, *class; (class = *link);) {
-        if (!gc_weak_root_is_cleared(class->mirror)) {
+        if (!class->is_dying) {
             link = &class->next;
             continue;
         }
@@ -79,6 +105,12 @@ void vm_unload_classes(void) {
     if (awaits_collector && unloadable_weight < weight_before)
         reset_threshold();
     gc_mutator_worked(start_ns, "Class Unloading");
+}
+
+void vm_unload_classes(void) {
+    vm_hold_compiler(vm_thread_current());
+    free_dead_classes();
+    vm_release_compiler();
 }
 
 static void relieve_weight(struct vm_thread *thread) {

@@ -4,9 +4,6 @@
 #include "runtime/loader.h"
 #include "runtime/names.h"
 
-// HotSpot's limit, which programs that grow arrays know of.
-enum { MAX_ARRAY_LENGTH = INT32_MAX - 2 };
-
 union vm_value vm_get_value(struct vm_thread *thread, gc_ref object, size_t offset, char kind) {
     switch (kind) {
     case 'L':
@@ -76,7 +73,7 @@ gc_ref vm_clone(struct vm_thread *thread, vm_handle original) {
     return copy && vm_class_of(copy)->has_finalizer ? vm_register_finalizer(thread, copy) : copy;
 }
 
-static bool check_length(struct vm_thread *thread, int32_t length) {
+bool vm_check_array_length(struct vm_thread *thread, int32_t length) {
     if (GC_UNLIKELY(length < 0))
         vm_throw(thread, "java/lang/NegativeArraySizeException", "%d", length);
     return length >= 0;
@@ -84,9 +81,9 @@ static bool check_length(struct vm_thread *thread, int32_t length) {
 
 gc_ref vm_new_array(struct vm_thread *thread, struct vm_class *array_class, int32_t length) {
     GC_ASSERT(vm_thread_is_current(thread) && array_class->component);
-    if (!check_length(thread, length))
+    if (!vm_check_array_length(thread, length))
         return GC_NULL;
-    if (GC_UNLIKELY(length > MAX_ARRAY_LENGTH)) {
+    if (GC_UNLIKELY(length > VM_MAX_ARRAY_LENGTH)) {
         vm_throw_out_of_memory(thread, "Requested array size exceeds VM limit");
         return GC_NULL;
     }
@@ -110,7 +107,7 @@ static gc_ref new_nested_array(struct vm_thread *thread, struct vm_class *array_
 gc_ref vm_new_multi_array(struct vm_thread *thread, struct vm_class *array_class,
                           unsigned dimensions, const int32_t *lengths) {
     for (unsigned dimension = 0; dimension < dimensions; dimension++)
-        if (!check_length(thread, lengths[dimension]))
+        if (!vm_check_array_length(thread, lengths[dimension]))
             return GC_NULL;
     return new_nested_array(thread, array_class, dimensions, lengths);
 }

@@ -5,6 +5,9 @@
 #include "runtime/class.h"
 #include "runtime/thread.h"
 
+// HotSpot's limit, which programs that grow arrays know of.
+enum { VM_MAX_ARRAY_LENGTH = INT32_MAX - 2 };
+
 // A primitive field, and the elements of a primitive array.
 #define VM_FIELD(type, object, offset) (*(type *)(gc_address(object) + (offset)))
 #define VM_ELEMENTS(type, array) ((type *)(gc_address(array) + gc_elements_offset(sizeof(type))))
@@ -62,6 +65,8 @@ static inline void vm_set_value(struct vm_thread *thread, gc_ref object, size_t 
 
 // A zeroed instance of a linked class. It runs neither a constructor nor the class's initialiser.
 gc_ref vm_new_object(struct vm_thread *thread, struct vm_class *class);
+// Throws NegativeArraySizeException if it returns false.
+bool vm_check_array_length(struct vm_thread *thread, int32_t length);
 // Throws NegativeArraySizeException and OutOfMemoryError as the instructions do.
 gc_ref vm_new_array(struct vm_thread *thread, struct vm_class *array_class, int32_t length);
 gc_ref vm_new_multi_array(struct vm_thread *thread, struct vm_class *array_class,

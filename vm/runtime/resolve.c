@@ -58,6 +58,11 @@ struct vm_class *vm_resolve_class(struct vm_thread *thread, struct vm_class *fro
     return resolve_once(thread, from, index, find_class);
 }
 
+const struct vm_class *vm_resolved_class(const struct vm_class *from, uint16_t index) {
+    const void *known = from->resolved ? from->resolved[index] : NULL;
+    return (uintptr_t)known & FAILED ? NULL : known;
+}
+
 static void *make_constant(struct vm_thread *thread, struct vm_class *from, uint16_t index) {
     gc_ref object = from->pool.tags[index] == CONSTANT_STRING
                         ? vm_string_literal(thread, from->pool.entries[index].text)

@@ -9,6 +9,8 @@
 
 // Spare bytes past `stack_limit`: room for the largest frame, twice, and for throwing the error.
 enum { VM_STACK_SLACK = 2 << 20, VM_MAX_LOCALS = 1 << 22 };
+// The most that one compiled frame takes of the C stack.
+enum { VM_COMPILED_FRAME_BYTES = 16 << 10 };
 
 // The values are those of java.lang.Thread's status field.
 enum vm_thread_state {
@@ -42,6 +44,10 @@ struct vm_thread {
     gc_ref *handles, *handle_top;
     // See vm_decline.
     bool has_declined;
+    // Where the interpreter goes on, while compiled code that has given up returns to it.
+    struct vm_frame *resumed_frame;
+    // For -XX:+DeoptimizeALot.
+    int32_t guards_until_failure;
     // See vm_try_access.
     sigjmp_buf *volatile fault_escape;
     volatile int fault_signal;
@@ -80,6 +86,9 @@ struct vm_thread {
     // Other threads may write these even after this one has ended, so they are never initialised.
     _Atomic uint32_t wakeup;
     atomic_bool is_suspended, park_permit;
+
+    // Arguments on their way into or out of compiled code. No safepoint finds any here.
+    union vm_value arguments[UINT8_MAX + 2];
 };
 
 // Lasts until the enclosing VM_HANDLE_SCOPE ends or the enclosing native method returns.

@@ -45,7 +45,8 @@ struct ir_op {
     uint32_t label;
     // In `lists`: the argument registers, or a switch's keys and labels in turn.
     uint32_t list, list_length;
-    // In `maps`: the registers that hold references before the op, and while its callee runs.
+    // In `maps`: the registers that hold references before the op, and while its callee runs. Moves
+    // and returns have none.
     uint32_t map, map_in_call;
     union vm_value constant;
 };
@@ -59,10 +60,14 @@ struct ir_method {
     // Of struct ir_op, uint32_t, uint64_t and struct ir_handler.
     UT_array ops, lists, maps, handlers;
     uint32_t register_count, label_count;
+    // In `maps`: the arguments that are references.
+    uint32_t entry_map;
     // Where a handler finds the exception.
     uint16_t exception_register;
     // What a synchronized method has locked, from its first monitorenter on; or IR_NONE.
     uint16_t monitor_register;
+    // What keeps the method's class loaded, and so is live although no op reads it; or IR_NONE.
+    uint16_t anchor_register;
 };
 
 static inline bool ir_has_arguments(unsigned opcode) {

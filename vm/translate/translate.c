@@ -176,7 +176,9 @@ static void add_entry(struct translator *translator, unsigned local_count, unsig
     // A test against zero pushes one more operand.
     operands_start(operands, &translator->flow.arena, translator->ir, method, local_count,
                    has_anchor, max_stack + 1);
+    translator->ir->entry_map = operands_map(operands);
     uint16_t anchor = has_anchor ? local_count : 0;
+    translator->ir->anchor_register = method->holder->is_permanent ? IR_NONE : anchor;
     if (has_anchor) {
         bool is_static = method->access & ACC_STATIC;
         struct ir_op *op = operands_add_op(operands, is_static ? IR_MIRROR : IR_MOVE);
@@ -248,7 +250,8 @@ static void translate_bytecode(struct translator *translator) {
     for (const struct flow_block *block = translator->flow.first; block; block = block->next) {
         translator->following = block->next;
         operands_enter_block(&translator->operands, block);
-        operands_add_op(&translator->operands, IR_LABEL)->label = block->label;
+        translator->operands.bci = block->start;
+        operands_add_use(&translator->operands, IR_LABEL, IR_NONE)->label = block->label;
         translate_block(translator, block);
     }
     for (unsigned i = 0; i < code->handler_count; i++) {

@@ -1,0 +1,179 @@
+// Objects, classes, arrays and threads.
+#include "jdk/compiled/expansion.h"
+#include "jdk/members.h"
+#include "runtime/loader.h"
+
+#define CLASS "java/lang/Class"
+#define OBJECT "java/lang/Object"
+#define ARRAY "java/lang/reflect/Array"
+
+// How likely an object is to have its hash already.
+#define HAS_HASH 0.95f
+
+JDK_EXPANDER(get_class) {
+    struct jit_graph *graph = builder->graph;
+    const struct vm_class *class = jit_exact_class(graph, call->arguments[0]);
+    if (class && vm_class_outlives(class, graph->code->method->holder))
+        return jdk_give(builder, call, jit_object_in(graph, class->mirror, class, false));
+    return jdk_give(builder, call, jit_mirror_of(graph, call->arguments[0]));
+}
+
+JDK_EXPANDER(identity_hash) {
+    struct jit_graph *graph = builder->graph;
+    struct jit_way *rest = build_if(builder, jit_is_not_zero(graph, call->arguments[0]), HAS_HASH);
+    if (graph->block) {
+        struct jit_node *load = build_access_node(builder, JIT_LOAD, 'I', call->arguments[0], NULL,
+                                                  0, offsetof(struct gc_header, identity_word));
+        load->access.is_pinned = load->access.is_unchecked = true;
+        struct jit_node *hash =
+            jit_binary_with(graph, JIT_USHR, jit_add(graph, load), GC_HASH_SHIFT);
+        const struct jit_way *has_none = build_if(builder, jit_is_not_zero(graph, hash), HAS_HASH);
+        jdk_give(builder, call, hash);
+        build_resume(builder, has_none);
+        build_leave(builder, &rest, NULL);
+    }
+    build_join(builder, rest);
+    return false;
+}
+
+JDK_EXPANDER(current_thread) {
+    struct jit_graph *graph = builder->graph;
+    struct jit_node *thread = jit_add(graph, jit_node_new(graph, JIT_THREAD, 'J', 0, NULL));
+    struct jit_node *object =
+        jit_load_fixed(graph, 'L', thread, offsetof(struct vm_thread, object));
+    object->type.class = call->method->holder;
+    return jdk_give(builder, call, object);
+}
+
+JDK_EXPANDER(keep_alive) {
+    jit_add(builder->graph, JIT_NODE(builder->graph, JIT_KEEP_ALIVE, 'V', call->arguments[0]));
+    return jdk_give(builder, call, NULL);
+}
+
+// ---- Classes
+
+static struct jit_node *class_in(struct jit_graph *graph, struct jit_node *mirror) {
+    const struct vm_class *class = jdk_known_class(mirror);
+    if (class)
+        return jit_pointer(graph, class);
+    struct jit_node *object = jit_object_with_mirror(mirror);
+    return object ? jit_class_of(graph, object, NULL)
+                  : jit_load_fixed(graph, 'J', mirror, JDK_OFFSET(CLASS, "vmclass"));
+}
+
+// The code names the class, which nothing but the mirror may be keeping loaded.
+static const struct vm_class *mentioned_class(struct jit_builder *builder,
+                                              const struct jit_node *mirror) {
+    const struct vm_class *class = jdk_known_class(mirror);
+    if (class)
+        build_mention(builder, class);
+    return class && class->kind == 'L' ? class : NULL;
+}
+
+JDK_EXPANDER(is_instance) {
+    struct jit_graph *graph = builder->graph;
+    const struct vm_class *class = mentioned_class(builder, call->arguments[0]);
+    if (class) {
+        build_instance_test(builder, call->arguments[1], class, 0.5f, &call->results);
+        return true;
+    }
+    const struct jit_way *is_null =
+        build_if(builder, jit_is_not_zero(graph, call->arguments[1]), 0.9f);
+    if (graph->block) {
+        struct jit_node *wanted = class_in(graph, call->arguments[0]);
+        jdk_give(builder, call,
+                 jit_add(graph, JIT_NODE(graph, JIT_SUBTYPE, 'I',
+                                         jit_class_of(graph, call->arguments[1], NULL), wanted)));
+    }
+    build_resume(builder, is_null);
+    return jdk_give(builder, call, jit_int(graph, false));
+}
+
+JDK_EXPANDER(cast) {
+    const struct vm_class *class = mentioned_class(builder, call->arguments[0]);
+    if (!class)
+        return false;
+    struct jit_condition passes = jit_type_test(JIT_IS_INSTANCE, call->arguments[1], class);
+    passes.passes_null = true;
+    if (!build_may_guess(builder) && jit_decide(builder->graph, &passes) != JIT_YES)
+        return false;
+    build_guard(builder, passes, JIT_OWN_GUESS);
+    return jdk_give(builder, call, call->arguments[1]);
+}
+
+JDK_EXPANDER(is_assignable_from) {
+    const struct vm_class *super = jdk_known_class(call->arguments[0]),
+                          *class = jdk_known_class(call->arguments[1]);
+    return super && class &&
+           jdk_give(builder, call, jit_int(builder->graph, vm_is_subtype(class, super)));
+}
+
+enum { IS_ARRAY, IS_PRIMITIVE, IS_INTERFACE };
+
+JDK_EXPANDER(sort_of_class) {
+    struct jit_graph *graph = builder->graph;
+    const struct vm_class *known = jdk_known_class(call->arguments[0]);
+    if (known)
+        return jdk_give(builder, call,
+                        jit_int(graph, detail == IS_ARRAY ? known->component != NULL
+                                       : detail == IS_PRIMITIVE
+                                           ? known->kind != 'L'
+                                           : (known->access & ACC_INTERFACE) != 0));
+    struct jit_node *class = class_in(graph, call->arguments[0]), *sign;
+    if (detail == IS_ARRAY)
+        sign = jit_load_fixed(graph, 'J', class, offsetof(struct vm_class, component));
+    else if (detail == IS_PRIMITIVE)
+        sign = jit_binary_with(graph, JIT_XOR,
+                               jit_load_fixed(graph, 'B', class, offsetof(struct vm_class, kind)),
+                               'L');
+    else
+        sign = jit_binary_with(graph, JIT_AND,
+                               jit_load_fixed(graph, 'C', class, offsetof(struct vm_class, access)),
+                               ACC_INTERFACE);
+    return jdk_give(builder, call,
+                    jit_select(graph, jit_is_not_zero(graph, sign), jit_int(graph, true),
+                               jit_int(graph, false)));
+}
+
+// ---- Arrays
+
+JDK_EXPANDER(new_array) {
+    struct jit_graph *graph = builder->graph;
+    const struct vm_class *component = jdk_known_class(call->arguments[0]);
+    if (!component || !component->array_class || call->arguments[0]->object->is_fragile ||
+        !build_may_guess(builder))
+        return false;
+    build_guard(builder, jit_compare(call->arguments[1], IR_GREATER | IR_EQUAL, jit_int(graph, 0)),
+                JIT_OWN_GUESS);
+    return jdk_give(builder, call, build_new(builder, component->array_class, call->arguments[1]));
+}
+
+// These are for the library's own use, which has checked the index.
+JDK_EXPANDER(wide_character) {
+    struct jit_node *access = build_access_node(builder, detail, 'C', call->arguments[0],
+                                                call->arguments[1], 1, gc_elements_offset(1));
+    access->access.is_unchecked = true;
+    access->parts = jit_element_part('B');
+    if (detail == JIT_LOAD)
+        return jdk_give(builder, call, jit_add(builder->graph, access));
+    build_store(builder, access, call->arguments[2], access->parts);
+    return jdk_give(builder, call, NULL);
+}
+
+const struct jdk_expansion jdk_object_expansions[] = {
+    {OBJECT, "getClass", NULL, get_class, 0},
+    {OBJECT, "hashCode", NULL, identity_hash, 0},
+    {"java/lang/System", "identityHashCode", NULL, identity_hash, 0},
+    {"java/lang/Thread", "currentThread", NULL, current_thread, 0},
+    {"java/lang/ref/Reference", "reachabilityFence", NULL, keep_alive, 0},
+    {CLASS, "isInstance", NULL, is_instance, 0},
+    {CLASS, "cast", NULL, cast, 0},
+    {CLASS, "isAssignableFrom", NULL, is_assignable_from, 0},
+    {CLASS, "isArray", NULL, sort_of_class, IS_ARRAY},
+    {CLASS, "isPrimitive", NULL, sort_of_class, IS_PRIMITIVE},
+    {CLASS, "isInterface", NULL, sort_of_class, IS_INTERFACE},
+    {ARRAY, "newArray", NULL, new_array, 0},
+    {"java/lang/StringUTF16", "getChar", NULL, wide_character, JIT_LOAD},
+    {"java/lang/StringUTF16", "putChar", NULL, wide_character, JIT_STORE},
+    {0},
+};

@@ -41,15 +41,23 @@ static size_t passed, failed;
 
 static struct store_run execute(char **command) {
     g_autoptr(GChecksum) output = g_checksum_new(G_CHECKSUM_MD5);
-    struct transcript *transcript = transcript_new();
-    struct process_request request = {
-        command, NULL, TIMEOUT_SECONDS, STDERR_FILENO, output, transcript_add_line, transcript};
+    g_autoptr(GString) output_start = g_string_new(NULL);
+    // These runs write no trace. A failure is put down to the heap if any kind of program says so.
+    struct store_workload workload = {.native = true, .expects_oom = true};
+    struct transcript *transcript = transcript_new(&workload, STORE_HOTSPOT);
+    struct process_request request = {.argv = command,
+                                      .timeout_seconds = TIMEOUT_SECONDS,
+                                      .trace_fd = STDERR_FILENO,
+                                      .output = output,
+                                      .output_start = output_start,
+                                      .on_error_line = transcript_add_line,
+                                      .context = transcript};
     struct process_result ending;
     g_autoptr(GError) error = NULL;
     if (!process_run(&request, &ending, &error))
         exit(error_report(error));
     struct store_run run = {.result = g_strdup(g_checksum_get_string(output))};
-    transcript_judge(transcript, &ending, &run);
+    transcript_judge(transcript, &ending, &(struct testimony){0}, &run);
     transcript_free(transcript);
     return run;
 }
@@ -169,8 +177,9 @@ static bool try_seed(guint32 seed, char **collectors, GError **error) {
     g_autofree char *work = g_strdup_printf("%d", rounds);
     g_auto(GStrv) workload = workload_for(seed);
     struct program programs[PROGRAMS] = {
-        [RANDOM_PROGRAM] = {(char *[]){"-cp", class_path, "Program", threads, work, NULL}},
-        [WORKLOAD] = {workload}};
+        [RANDOM_PROGRAM] = {(char *[]){"-cp", class_path, "Program", threads, work, NULL},
+                            .expected = NULL},
+        [WORKLOAD] = {workload, .expected = NULL}};
     bool ran = ask_hotspot(java, &programs[RANDOM_PROGRAM], seed, error) &&
                ask_hotspot(java, &programs[WORKLOAD], seed, error);
     size_t failed_before = failed;

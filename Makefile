@@ -11,6 +11,8 @@ override JDK := $(or $(shell scripts/find-jdk.sh '$(JDK)'),$(error JDK=$(JDK) is
 else
 JDK := $(shell scripts/find-jdk.sh)
 endif
+# The set-up scripts go by these.
+export JDK CC
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory $(if $(filter 0,$(MAKELEVEL)),-j$(shell nproc))
 .DELETE_ON_ERROR:
@@ -19,7 +21,14 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory $(if $(filter 0,$(MAKELEVEL
 CFLAGS ?= -O2 -g
 ASSERTIONS := $(if $(ASSERT),-DGC_ASSERTIONS)
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -pthread $(ASSERTIONS)
-WARNINGS := -Wall -Wextra -Werror -Wstrict-prototypes -Wmissing-prototypes -Wshadow
+# WERROR=1 is for CI. A newer compiler's new warning should not stop a user's build.
+FATAL_WARNINGS := $(if $(WERROR),-Werror)
+IS_CLANG := $(findstring clang,$(shell $(CC) --version 2>/dev/null))
+for_gcc = $(if $(IS_CLANG),,$(1))
+# A reference decodes to an address with no base, and gcc would take a field of one that may be
+# null for a write to the first page.
+WARNINGS := -Wall -Wextra -Wstrict-prototypes -Wmissing-prototypes -Wshadow $(FATAL_WARNINGS) \
+    $(call for_gcc,--param=min-pagesize=0)
 # For example: make BUILD=build/asan SANITIZE=address,undefined check
 SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) $(SANITIZERS) -fPIC

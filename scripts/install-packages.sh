@@ -1,13 +1,29 @@
 #!/bin/sh
-# Installs the Debian packages that are missing from the named groups of packages.txt.
+# Installs the Debian packages that are missing from the named groups of packages.txt, and
+# checks that the system is new enough.
 set -eu
 here=$(dirname "$0")
 
+has_jdk() { [ -n "${JDK:-}" ] || "$here/find-jdk.sh" >/dev/null; }
+has_jdk || "$here/install-debian.sh" openjdk-17-jdk-headless || true
+if ! has_jdk; then
+    cat >&2 <<END
+gclab needs a JDK 17, and none could be installed; Debian 13 has no package of it.
+Get one, such as Temurin 17 or conda-forge's openjdk=17, and point at its home:
+    make JDK=/path/to/jdk-17        or        export JAVA_HOME=/path/to/jdk-17
+END
+    exit 1
+fi
+
 groups=$(printf '%s|' "$@")
 wanted=$(grep -E "^(${groups%|}) " "$here/packages.txt" | cut -d' ' -f2-)
-"$here/find-jdk.sh" >/dev/null || wanted="$wanted openjdk-17-jdk-headless"
 # Any build of gnuplot will do, and Debian's builds conflict with each other.
 command -v gnuplot >/dev/null || wanted="$wanted gnuplot-nox"
 
 # shellcheck disable=SC2086 # The names are words.
-exec "$here/install-debian.sh" $wanted
+if ! "$here/install-debian.sh" $wanted; then
+    echo "The packages could not be installed. gclab takes them from Debian 12 or 13, or from" \
+        "Ubuntu 24.04 or later." >&2
+    exit 1
+fi
+exec "$here/check-system.sh"

@@ -49,7 +49,7 @@ SUITES := $(patsubst workloads/%,$(SHARE)/%,$(wildcard workloads/suites/*.ini))
 define workloads_jar
 @echo "JAR $@"
 @rm -rf $(BUILD)/classes/$(@F) && mkdir -p $(@D)
-@$(JDK)/bin/javac -encoding UTF-8 -Xlint:all -Werror -XDstringConcat=inline $(1) \
+@$(JDK)/bin/javac -encoding UTF-8 -Xlint:all $(FATAL_WARNINGS) -XDstringConcat=inline $(1) \
     -d $(BUILD)/classes/$(@F) $(filter %.java,$^)
 @$(JDK)/bin/jar --create --date=2020-01-01T00:00:00Z --file $@ -C $(BUILD)/classes/$(@F) .
 endef

@@ -133,6 +133,8 @@ static void drain(struct child *child, int stream) {
 
 static bool measure(struct child *child, struct process_result *result, GError **error) {
     int ended = (int)syscall(SYS_pidfd_open, child->pid, 0);
+    if (ended < 0 && errno == ENOSYS)
+        return error_set(error, "experiments need Linux 5.3 or later, for pidfd_open");
     if (ended < 0)
         return error_set(error, "cannot watch a process: %s", g_strerror(errno));
     int64_t limit_ns = (int64_t)MIN(child->request->timeout_seconds * 1e9, 1e18);

@@ -27,5 +27,6 @@ void vm_arena_free(struct vm_arena *arena) {
         next = block->next;
         free(block);
     }
-    *arena = (struct vm_arena){0};
+    arena->blocks = NULL;
+    arena->bytes = 0;
 }

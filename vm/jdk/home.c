@@ -26,10 +26,11 @@ bool jdk_find_home(const char *given, struct jdk_home *home, char *problem, size
         folder = usual && is_jdk_17(usual, home) ? usual : BUILD_JDK;
     if (is_jdk_17(folder, home))
         return true;
-    snprintf(problem, problem_size,
-             "the VM runs on the class library of JDK 17, but %s is %s%s.\n"
-             "Install one (on Debian: openjdk-17-jdk-headless) and set %s to its home.",
-             folder, *home->version ? "JDK " : "not a JDK", home->version,
-             given ? "java.home" : "GCLAB_JDK");
+    snprintf(
+        problem, problem_size,
+        "the VM runs on the class library of JDK 17, but %s is %s%s.\n"
+        "Install one (on Debian 12 and Ubuntu: openjdk-17-jdk-headless) and set %s to its home.",
+        folder, *home->version ? "JDK " : "not a JDK", home->version,
+        given ? "java.home" : "GCLAB_JDK");
     return false;
 }

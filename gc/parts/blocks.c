@@ -227,6 +227,11 @@ void gc_blocks_resize(size_t waiting) {
                         gc_round_up(taken, GC_GRAIN)));
 }
 
+void gc_blocks_grow(void) {
+    GC_ASSERT(gc_world_is_stopped());
+    set_capacity(gc_grow_heap(gc_blocks_space.capacity));
+}
+
 // ---- Room for large objects
 
 // The reserve costs pauses, so it shrinks to nothing as live objects come to take half of the heap.

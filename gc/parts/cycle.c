@@ -165,6 +165,14 @@ void gc_cycle_abandon(void) {
     unlock_and_tell();
 }
 
+void gc_cycle_restart(const struct gc_cycle_phase table[]) {
+    pthread_mutex_lock(&lock);
+    running = 0;
+    phases = table;
+    pthread_mutex_unlock(&lock);
+    gc_cycle_begin(0);
+}
+
 bool gc_cycle_is_running(void) {
     return running;
 }

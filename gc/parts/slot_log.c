@@ -41,11 +41,13 @@ void gc_slot_log_add(struct gc_slot_log *log, struct gc_slot *slot) {
 // `wanted` has a bit for each slot of the group that is to be logged.
 static void add_group(struct gc_slot_log *log, struct gc_slot *group, uint64_t wanted,
                       bool needs_values) {
-    gc_ref old[GROUP_SLOTS] = {0};
-    for (uint64_t rest = needs_values ? wanted : 0; rest; rest &= rest - 1)
+    gc_ref old[GROUP_SLOTS] = {0}, any = GC_NULL;
+    for (uint64_t rest = needs_values ? wanted : 0; rest; rest &= rest - 1) {
         old[__builtin_ctzll(rest)] = gc_slot_acquire(group + __builtin_ctzll(rest));
+        any |= old[__builtin_ctzll(rest)];
+    }
     uint64_t won = wanted & ~atomic_fetch_or(word_of(group), wanted);
-    if (won == UINT64_MAX && !needs_values) {
+    if (won == UINT64_MAX && !any) {
         gc_stack_push(&log->groups, (uintptr_t)group);
         return;
     }

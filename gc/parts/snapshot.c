@@ -19,6 +19,7 @@ static struct gc_snapshot_mode mode;
 static uint32_t marking_flag, roots_flag;
 static struct gc_bounds snapshot;
 static bool clears_soft;
+static gc_slot_visitor *observer;
 static struct gc_worker sole = {.alone = true};
 // Of the references that `sole` has been given or found, those before this one have been
 // precleaned.
@@ -149,6 +150,10 @@ static void scan_special(struct gc_worker *worker, gc_ref object) {
         shade_slot(referent, worker);
 }
 
+void gc_snapshot_observe(gc_slot_visitor *observe) {
+    observer = observe;
+}
+
 // The loop keeps the top of the stack in a register, and puts it back around calls.
 #define WITH_STACK(call) (tasks->top = top, (call), top = tasks->top)
 
@@ -185,8 +190,11 @@ GC_INLINE void mark_some_with(struct gc_worker *worker, bool alone) {
                 top = push_white(top, bounds, gc_slot_at(object, 0) + __builtin_ctzll(map));
             if (GC_UNLIKELY(info->special))
                 WITH_STACK(scan_special(worker, object));
-            if (info->shape != GC_SHAPE_REF_ARRAY)
+            if (info->shape != GC_SHAPE_REF_ARRAY) {
+                if (GC_UNLIKELY(observer))
+                    gc_for_each_slot(object, observer, NULL);
                 continue;
+            }
             if (gc_array_length(object) > GC_SPAN_SLOTS || info->special) {
                 WITH_STACK(gc_push_elements(tasks, object));
                 continue;
@@ -196,6 +204,8 @@ GC_INLINE void mark_some_with(struct gc_worker *worker, bool alone) {
         }
         for (size_t i = 0; i < count; i++)
             top = push_white(top, bounds, elements + i);
+        for (size_t i = 0; GC_UNLIKELY(observer) && i < count; i++)
+            observer(elements + i, NULL);
         work += count / 4;
     }
     tasks->top = top;

@@ -78,7 +78,7 @@ static void mark_a_free_line(struct check_thread *self) {
 }
 
 Test(checks, lines) {
-    expect_caught("immix", mark_a_free_line, "a block counts the marked bytes in its lines");
+    expect_caught("immix", mark_a_free_line, "a block counts the bytes in its lines");
 }
 
 static void stretch_a_region(struct check_thread *self) {

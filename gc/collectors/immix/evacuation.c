@@ -1,17 +1,14 @@
 #include "evacuation.h"
 
+#include <gclab/lines.h>
 #include <string.h>
 
-#include "lines.h"
-
-// Blocks are ranked by how many steps full they are; the fullest are not worth moving.
-enum { STEP = 1024, RANKS = BLOCK_SIZE / STEP * 7 / 8 };
 // In the header while one worker decides whether to move the object.
 enum { CLAIMED_BIT = 1 << 1 };
 enum { QUEUE_SIZE = 16 };
 
 static struct copier {
-    _Alignas(64) struct lines_allocator allocator;
+    _Alignas(64) struct gc_lines_allocator allocator;
     size_t bytes;
     bool is_full;
 } copiers[GC_MAX_WORKERS];
@@ -20,42 +17,20 @@ static bool moves_young;
 static size_t reserve;
 static uint32_t survivor_bits;
 
-// ---- Choosing blocks
-
-static size_t rank_of(const struct block *block, const struct block *last) {
-    bool is_spanned = block->continues || (block < last && block[1].continues);
-    return block->marked_bytes == 0 || is_spanned ? RANKS
-                                                  : gc_min(block->marked_bytes / STEP, RANKS);
-}
-
-bool evacuation_choose(size_t room) {
-    struct gc_range heap = gc_blocks_extent();
-    struct block *first = lines_block_of(heap.start), *last = lines_block_of(heap.end) - 1;
-    size_t bytes[RANKS + 1] = {0}, limit = 0, gain = 0;
-    for (struct block *block = first; block <= last; block++)
-        bytes[rank_of(block, last)] += block->marked_bytes;
-    while (limit < RANKS - 1 && bytes[limit] <= room)
-        room -= bytes[limit++];
-    for (struct block *block = first; block <= last; block++) {
-        size_t rank = rank_of(block, last);
-        block->is_candidate = rank < limit || (rank == limit && block->marked_bytes <= room);
-        room -= block->is_candidate && rank == limit ? block->marked_bytes : 0;
-        gain += block->is_candidate ? BLOCK_SIZE - block->marked_bytes : 0;
-    }
-    return gain >= 2 * BLOCK_SIZE;
-}
-
 // ---- Reaching an object
 
 // Returns GC_NULL if there is no room.
 GC_INLINE gc_ref copy(struct copier *copier, gc_ref object) {
     size_t size = gc_object_size(object);
-    struct gc_range *buffer = &copier->allocator.overflow, room = {buffer->start, NULL};
-    if (GC_LIKELY(size <= gc_range_size(*buffer)))
-        room.end = buffer->start += size;
-    else if (copier->is_full || size > BLOCK_SIZE / 4 * 3 ||
-             (copier->is_full =
-                  !(room = lines_allocate_overflow(&copier->allocator, size, reserve)).start))
+    struct gc_range *buffer = &copier->allocator.overflow, room = {0};
+    if (GC_LIKELY(size <= gc_range_size(*buffer))) {
+        room = (struct gc_range){buffer->start, buffer->start + size};
+        buffer->start = room.end;
+    } else if (!copier->is_full && size <= GC_BLOCK_SIZE / 4 * 3) {
+        room = gc_lines_allocate_overflow(&copier->allocator, size, reserve);
+        copier->is_full = !room.start;
+    }
+    if (!room.start)
         return GC_NULL;
     gc_unpoison(room);
     // Other workers may be trying to claim the header.
@@ -89,7 +64,7 @@ GC_INLINE gc_ref reach_inline(struct gc_worker *worker, gc_ref object) {
         if (word & GC_FORWARDED_BIT)
             return gc_forwarded(object);
         bool is_young = survivor_bits & ~word;
-        if (!(is_young && moves_young) && !lines_block_of(header)->is_candidate) {
+        if (!(is_young && moves_young) && !gc_block_of(header)->is_candidate) {
             if (!gc_mark_object(object, worker->alone))
                 return object;
             if (is_young)

@@ -5,10 +5,6 @@
 
 #include <gclab/collector.h>
 
-// Makes candidates of the emptiest blocks whose objects fit `room`, until the next sweep. Returns
-// false if they are not worth moving.
-bool evacuation_choose(size_t room);
-
 // Does what gc_mark does, but moves the objects in candidate blocks and, if asked, the young ones.
 // It leaves `free_bytes` in free blocks.
 void evacuation_trace(const struct gc_marking *marking, bool young, size_t free_bytes);

@@ -15,7 +15,7 @@
 static bool sticky_marks = true;
 
 struct mutator_state {
-    struct lines_allocator allocator;
+    struct gc_lines_allocator allocator;
     struct gc_slot_log log;
 };
 
@@ -23,19 +23,15 @@ static struct mutator_state *state_of(struct gc_mutator *mutator) {
     return gc_mutator_state(mutator);
 }
 
-// Nothing has been allocated since the last pause.
-static atomic_bool settled;
-
 // ---- The mutators' side
 
 static struct gc_range allocate(struct gc_mutator *mutator, const struct gc_allocation *request) {
     struct gc_range range =
-        lines_allocate(&state_of(mutator)->allocator, request->size, request->wanted,
-                       policy_headroom() + (request->after ? 0 : policy_plan.copy_reserve));
+        gc_lines_allocate(&state_of(mutator)->allocator, request->size, request->wanted,
+                          gc_lines_headroom() + (request->after ? 0 : policy_plan.copy_reserve));
     if (!range.start)
         gc_blocks_explain_failure(request);
     atomic_fetch_add_explicit(&gc_blocks_space.used, gc_range_size(range), memory_order_relaxed);
-    atomic_store_explicit(&settled, false, memory_order_relaxed);
     return range;
 }
 
@@ -62,7 +58,7 @@ static struct gc_barrier barrier(void) {
 
 static void flush(struct gc_mutator *mutator) {
     gc_slot_log_flush(&state_of(mutator)->log);
-    state_of(mutator)->allocator = (struct lines_allocator){0};
+    state_of(mutator)->allocator = (struct gc_lines_allocator){0};
 }
 
 // ---- Collecting
@@ -79,28 +75,26 @@ static void trace_logged_slots(struct gc_worker *worker) {
 
 static void sweep(void) {
     gc_phase("Sweep");
-    lines_sweep();
-    gc_blocks_space.used = lines_census.marked;
-    settled = true;
+    gc_lines_sweep();
 }
 
 static void trace(struct gc_marking marking, bool has_candidates) {
     marking.workers = gc_settings.parallel_threads;
     marking.watch = sticky_marks;
     if (has_candidates || policy_plan.moves_young)
-        evacuation_trace(&marking, policy_plan.moves_young, policy_headroom());
+        evacuation_trace(&marking, policy_plan.moves_young, gc_lines_headroom());
     else
         gc_mark(&marking);
     sweep();
 }
 
 static void collect_young(void) {
-    struct lines_census before = lines_census;
-    size_t allocated = gc_blocks_space.used - before.marked;
+    struct gc_lines_census before = gc_lines_census;
+    size_t allocated = gc_blocks_space.used - before.used;
     gc_pause_name(GC_PAUSE_YOUNG, "Young");
     trace((struct gc_marking){.partial = true, .more_roots = trace_logged_slots}, false);
 
-    gc_count("promoted_bytes", lines_census.marked - before.marked);
+    gc_count("promoted_bytes", gc_lines_census.used - before.used);
     policy_after_young(&before, allocated);
 }
 
@@ -110,61 +104,39 @@ static void clear_marks(void) {
     gc_slot_log_replay(NULL, NULL);
 }
 
-// Right after a full trace, when it is known what the candidates hold, the headroom can be staked:
-// one worker fills each block at least half, so all of them are emptied. Returns whether it gained.
-static bool defragment(bool clear_soft) {
-    size_t before = gc_blocks_free_bytes();
-    if (!evacuation_choose(before / 2))
-        return false;
+static void empty_candidates(bool clear_soft) {
     clear_marks();
     struct gc_marking marking = {.clear_soft = clear_soft, .workers = 1, .watch = sticky_marks};
     evacuation_trace(&marking, false, 0);
     sweep();
-    return gc_blocks_free_bytes() > before;
-}
-
-static bool lacks_room(const struct gc_request *request) {
-    size_t needed = gc_round_up(request->size, BLOCK_SIZE) + policy_headroom();
-    return request->effort == GC_EFFORT_LAST_RESORT ||
-           (request->size > LINE_SIZE && gc_blocks_free_bytes() < needed);
 }
 
 static void collect_all(const struct gc_request *request) {
-    size_t room = gc_blocks_free_bytes() - gc_min(policy_headroom(), gc_blocks_free_bytes());
-    bool has_candidates = policy_is_fragmented() && evacuation_choose(room);
+    size_t room = gc_blocks_free_bytes() - gc_min(gc_lines_headroom(), gc_blocks_free_bytes());
+    bool has_candidates =
+        gc_lines_are_fragmented() &&
+        gc_lines_choose_candidates(room, GC_CANDIDATE_PERCENT) >= GC_WORTHWHILE_GAIN;
     clear_marks();
     trace((struct gc_marking){.clear_soft = request->clear_soft}, has_candidates);
-    gc_blocks_resize(request->size + policy_headroom() + BLOCK_SIZE);
-    lines_census.in_free_blocks = gc_blocks_free_bytes();
-
-    bool is_overdue = policy_is_fragmented() && !has_candidates;
-    while ((is_overdue || lacks_room(request)) && defragment(request->clear_soft))
-        is_overdue = false;
+    gc_lines_make_room(request, !has_candidates, empty_candidates);
     policy_after_full();
 }
 
 static enum gc_effort collect(const struct gc_request *request) {
-    if (request->size > 0 && request->size < BLOCK_SIZE &&
-        gc_blocks_space.used > lines_census.marked)
-        policy_note_exhaustion(gc_blocks_space.used - lines_census.marked);
+    gc_lines_note_request(request, gc_blocks_space.used - gc_lines_census.used);
     bool full = request->effort > GC_EFFORT_ORDINARY || policy_plan.full || !sticky_marks;
     if (full)
         collect_all(request);
     else
         collect_young();
-    gc_count("free_line_bytes", lines_census.in_free_lines);
-    gc_count("free_block_bytes", lines_census.in_free_blocks);
+    gc_count("free_line_bytes", gc_lines_census.in_free_lines);
+    gc_count("free_block_bytes", gc_lines_census.in_free_blocks);
     return full ? GC_EFFORT_COMPLETE : GC_EFFORT_ORDINARY;
 }
 
-static bool holds(gc_ref object) {
-    return gc_is_marked(object) || (!settled && gc_block_is_taken(gc_address(object)));
-}
-
 static bool start(struct gc_error *error) {
-    if (!lines_start(error))
+    if (!gc_lines_start(GC_LINES_BY_MARKS, error))
         return false;
-    lines_sweep();
     policy_start(sticky_marks);
     gc_slot_log_start();
     if (sticky_marks)
@@ -177,7 +149,7 @@ static const struct gc_collector immix = {
     .summary = "Generational mark-region with opportunistic evacuation",
     .options = (const struct gc_option[]){{"StickyMarks", .flag = &sticky_marks,
                                            .help = "do young collections (default: on)"},
-                                          {.group = policy_options},
+                                          {.group = gc_lines_options},
                                           {0}},
     .mutator_state_size = sizeof(struct mutator_state),
     .pins = true,
@@ -185,8 +157,8 @@ static const struct gc_collector immix = {
     .allocate = allocate,
     .collect = collect,
     .flush = flush,
-    .survey = gc_blocks_survey,
-    .holds = holds,
+    .survey = gc_lines_survey,
+    .holds = gc_lines_may_hold,
 };
 
 GC_REGISTER_COLLECTOR(immix)

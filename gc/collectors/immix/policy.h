@@ -2,9 +2,7 @@
 #ifndef GCLAB_IMMIX_POLICY_H
 #define GCLAB_IMMIX_POLICY_H
 
-#include "lines.h"
-
-extern const struct gc_option policy_options[];
+#include <gclab/lines.h>
 
 // The plan for the next collection. It changes only in a pause.
 extern struct policy_plan {
@@ -16,15 +14,8 @@ extern struct policy_plan {
 // After the first sweep.
 void policy_start(bool has_young_collections);
 
-// The free blocks that mutators always leave, so that evacuation can start.
-size_t policy_headroom(void);
-// Whether mutators cannot use over a quarter of the unmarked memory.
-bool policy_is_fragmented(void);
-
-// The mutators have run out of room for small objects, `allocated` bytes after the last sweep.
-void policy_note_exhaustion(size_t allocated);
 // These two make the next plan. `before` is what the previous sweep found.
-void policy_after_young(const struct lines_census *before, size_t allocated);
+void policy_after_young(const struct gc_lines_census *before, size_t allocated);
 void policy_after_full(void);
 
 #endif

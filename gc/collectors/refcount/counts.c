@@ -1,6 +1,7 @@
 #include "counts.h"
 
 #include <gclab/blocks.h>
+#include <gclab/counting.h>
 #include <gclab/verify.h>
 #include <search.h>
 #include <stdlib.h>
@@ -62,35 +63,23 @@ void counts_for_each_resident(void (*visit)(gc_ref object, void *context), void 
 
 // ---- Checking
 
-// For each word of the heap.
-static uint32_t *tallies;
-
-static uint32_t *tally_of(gc_ref object) {
-    return &tallies[object - gc_ref_at(gc_heap.start)];
-}
-
-static void add_to_tally(gc_ref object) {
-    GC_VERIFY(counts_is_resident(object), "a counted reference leads to a counted object",
-              "%p has no count", gc_address(object));
-    ++*tally_of(object);
-}
-
 static void compare_with_tally(gc_ref object, void *context) {
     (void)context;
     uint32_t word = gc_type_word(object);
     size_t spilled = word & COUNT_SPILLED ? excess_of(object)->spills * SPILL : 0;
     size_t count = ((word & COUNT_MASK) + spilled) / COUNT_ONE;
-    GC_VERIFY(count == *tally_of(object), "a count is the number of references to its object",
+    GC_VERIFY(count == gc_counting_tally_of(object),
+              "a count is the number of references to its object",
               "%p has a count of %zu, and %u references", gc_address(object), count,
-              *tally_of(object));
+              gc_counting_tally_of(object));
     GC_VERIFY(count > 0 && counts_is_positive(object), "an object whose count is zero is freed",
               "%p is not", gc_address(object));
 }
 
-void counts_check(void (*recount)(void (*tally)(gc_ref object))) {
-    size_t words = gc_range_size(gc_blocks_extent()) / GC_ALIGNMENT;
-    tallies = gc_checked(calloc(words + 1, sizeof *tallies));
-    recount(add_to_tally);
+static void compare_all(void) {
     counts_for_each_resident(compare_with_tally, NULL);
-    free(tallies);
+}
+
+void counts_check(void (*recount)(void (*tally)(gc_ref object))) {
+    gc_counting_audit(&(struct gc_audit){counts_is_resident, recount, compare_all});
 }

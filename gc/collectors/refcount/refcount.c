@@ -10,7 +10,7 @@
 // Invariant, after a pause: an object's count is the number of references to it from the fields of
 // counted objects, `held` and the holdings, and every reachable object's is above zero.
 #include <gclab/blocks.h>
-#include <gclab/slot_log.h>
+#include <gclab/counting.h>
 #include <gclab/verify.h>
 
 #include "arena.h"
@@ -44,15 +44,6 @@ static void log_elements(struct gc_mutator *mutator, struct gc_slot *first, size
     gc_slot_log_add_range(gc_mutator_state(mutator), first, count);
 }
 
-static struct gc_barrier barrier(void) {
-    return (struct gc_barrier){
-        .hook = GC_BEFORE_STORE,
-        .tests = {gc_if_header(GC_OBJECT, GC_WATCHED_BIT), gc_not(gc_if_slot_is_logged())},
-        .skips_new = true,
-        .store = log_slot,
-        .copy = log_elements};
-}
-
 static void flush(struct gc_mutator *mutator) {
     gc_slot_log_flush(gc_mutator_state(mutator));
     births_flush(mutator);
@@ -69,12 +60,6 @@ static struct gc_stack held, dying;
 static size_t resident_bytes, counted_bytes;
 static bool clears_soft;
 
-GC_INLINE void push_value(struct gc_slot *slot, void *stack) {
-    gc_ref value = gc_slot_get(slot);
-    if (value)
-        gc_stack_push(stack, value);
-}
-
 // Visits the slots whose references count.
 GC_INLINE void for_each_child(gc_ref object, gc_slot_visitor *visit, void *context) {
     const struct gc_type_details *details = &gc_type_details[gc_type_of(object)];
@@ -88,23 +73,10 @@ GC_INLINE void for_each_child(gc_ref object, gc_slot_visitor *visit, void *conte
         visit(gc_owner_slot(object), context);
 }
 
-// Applies `step` to each object on the stack, and to those that it pushes. Each first waits in a
-// short queue, while its header is fetched.
-GC_INLINE void drain(struct gc_stack *stack, void (*step)(gc_ref object)) {
-    enum { QUEUE_SIZE = 16 };
-    gc_ref queue[QUEUE_SIZE];
-    for (size_t head = 0, tail = 0;; step(queue[head++ % QUEUE_SIZE])) {
-        for (uint64_t object; tail - head < QUEUE_SIZE && gc_stack_pop(stack, &object);)
-            __builtin_prefetch(gc_address(queue[tail++ % QUEUE_SIZE] = object), 1);
-        if (head == tail)
-            return;
-    }
-}
-
 static void hold(struct gc_slot *slot, void *context) {
     (void)context;
-    push_value(slot, &increments);
-    push_value(slot, &held);
+    gc_counting_push(slot, &increments);
+    gc_counting_push(slot, &held);
 }
 
 static void push_increment(gc_ref object) {
@@ -120,7 +92,7 @@ GC_INLINE void increment(gc_ref object) {
         resident_bytes += size;
         counted_bytes += size;
     }
-    for_each_child(object, push_value, &increments);
+    for_each_child(object, gc_counting_push, &increments);
     if (GC_UNLIKELY(gc_referent_slot(object)))
         holdings_add(object, clears_soft, push_increment);
 }
@@ -130,11 +102,11 @@ GC_INLINE void decrement(gc_ref object) {
     if (!counts_decrement(object))
         return;
     gc_stack_push(&dying, object);
-    for_each_child(object, push_value, &decrements);
+    for_each_child(object, gc_counting_push, &decrements);
 }
 
 static void apply_increments(void) {
-    drain(&increments, increment);
+    gc_counting_drain(&increments, SIZE_MAX, increment);
 }
 
 // These three keep the stacks short, however many references are counted in a row.
@@ -152,32 +124,17 @@ static void increment_soon(gc_ref object) {
 static void decrement_soon(gc_ref object) {
     gc_stack_push(&decrements, object);
     if (gc_stack_size(&decrements) > WAITING_COUNTS)
-        drain(&decrements, decrement);
+        gc_counting_drain(&decrements, SIZE_MAX, decrement);
 }
 
 static void decrement_in_next_pause(gc_ref object) {
     gc_stack_push(&held, object);
 }
 
-// The stacks lie beside the heap, so one that a burst has made long is not kept for the next.
-static void release_if_long(struct gc_stack *empty) {
-    GC_ASSERT(gc_stack_size(empty) == 0);
-    if ((size_t)(empty->limit - empty->base) * sizeof *empty->base > gc_settings.max_heap / 4)
-        gc_stack_free(empty);
-}
-
-static void retain(struct gc_stack *objects, bool (*is_live)(gc_ref object)) {
-    uint64_t *kept = objects->base;
-    for (const uint64_t *object = objects->base; object < objects->top; object++)
-        if (is_live(*object))
-            *kept++ = *object;
-    objects->top = kept;
-}
-
 static void count_change(struct gc_slot *slot, gc_ref old, void *context) {
     (void)context;
-    push_value(slot, &increments);
-    push_value(&(struct gc_slot){old}, &decrements);
+    gc_counting_push(slot, &increments);
+    gc_counting_push(&(struct gc_slot){old}, &decrements);
     apply_increments_if_many();
 }
 
@@ -203,8 +160,8 @@ static void settle_counts(void) {
 
     gc_phase("Decrements");
     holdings_release_changes(clears_soft, decrement_soon);
-    drain(&decrements, decrement);
-    release_if_long(&decrements);
+    gc_counting_drain(&decrements, SIZE_MAX, decrement);
+    gc_counting_release_if_long(&decrements);
     holdings_retain(counts_is_positive, decrement_in_next_pause);
 }
 
@@ -253,8 +210,8 @@ GC_INLINE void free_unless_resurrected(gc_ref object) {
 static void free_uncounted(void) {
     gc_phase("Free");
     births_settle();
-    drain(&dying, free_unless_resurrected);
-    release_if_long(&dying);
+    gc_counting_drain(&dying, SIZE_MAX, free_unless_resurrected);
+    gc_counting_release_if_long(&dying);
 }
 
 // ---- The cycle collector
@@ -265,13 +222,13 @@ static void mark(void) {
     gc_phase("Mark");
     gc_marks_clear(gc_blocks_extent());
     gc_mark(&(struct gc_marking){.clear_soft = clears_soft});
-    release_if_long(&gc_worker_at(0)->discovered);
-    release_if_long(&gc_worker_at(0)->tasks);
+    gc_counting_release_if_long(&gc_worker_at(0)->discovered);
+    gc_counting_release_if_long(&gc_worker_at(0)->tasks);
     holdings_retain(gc_is_marked, decrement_in_next_pause);
     holdings_count_changes(clears_soft, increment_soon);
     apply_increments();
     holdings_release_changes(clears_soft, decrement_in_next_pause);
-    retain(&held, gc_is_marked);
+    gc_counting_update(&held, gc_counting_if_marked);
 }
 
 GC_INLINE void uncount_if_live(struct gc_slot *slot, void *context) {
@@ -426,7 +383,7 @@ static bool start(struct gc_error *error) {
     gc_marks_start();
     counts_start();
     gc_slot_log_start();
-    gc_barrier_add(barrier());
+    gc_counting_add_barrier(log_slot, log_elements);
     interval = gc_max(gc_min(interval, gc_settings.max_heap / 2), GC_GRAIN);
     return true;
 }

@@ -42,6 +42,8 @@ struct gc_range gc_blocks_extent(void);
 void gc_blocks_free_unmarked(void);
 // Applies the sizing policy after a trace of the whole heap. `waiting` bytes are about to be taken.
 void gc_blocks_resize(size_t waiting);
+// The same after a partial collection. It never shrinks the heap.
+void gc_blocks_grow(void);
 // Sets the reserve for large objects, once `used` is up to date.
 void gc_blocks_plan_reserve(void);
 // A collector's `survey`: a taken block is as full as its marks say, or full if it has none.

@@ -10,7 +10,7 @@
 struct gc_slot_log {
     // An entry is a slot's word and the slot's value, so there is a stack for each half of a word.
     struct gc_stack halves[2];
-    // The first slots of groups of 64 that have been logged whole, without their values.
+    // The first slots of groups of 64 that have been logged whole, with GC_NULL for values.
     struct gc_stack groups;
 };
 

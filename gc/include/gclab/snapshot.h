@@ -41,6 +41,10 @@ void gc_snapshot_take(struct gc_range range, bool clear_soft);
 // Then all that the survivors refer to is a root too. They lie side by side in the range.
 void gc_snapshot_add_survivors(struct gc_range survivors);
 
+// From now on the marker shows `observe` each field of each object that it scans, so that it builds
+// remembered sets as it goes. Null ends that.
+void gc_snapshot_observe(gc_slot_visitor *observe);
+
 // Marks what the barrier has logged since the last step, settles references, weak roots and the
 // owners of types, and turns the barrier off. Returns false, and goes on marking, if there turns
 // out to be more to mark than fits in `budget_ns`.

@@ -1,0 +1,280 @@
+// Allocating in lines, and sweeping them.
+#include <gclab/lines.h>
+
+#include <gclab/verify.h>
+#include <pthread.h>
+
+enum { BLOCK_ENTRIES = GC_BLOCK_SIZE / GC_CARD_SIZE };
+
+// One line's bits of the map.
+typedef uint16_t __attribute__((may_alias)) line_bits;
+
+struct gc_block *gc_lines_blocks;
+uint64_t *gc_lines_map;
+struct gc_lines_census gc_lines_census;
+
+// Outside pauses it guards the blocks' states, the census and the list.
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+// A block that has been freed since it was listed stays here, and is passed over.
+static struct gc_stack recyclable;
+
+// ---- Reading the map
+
+static const uint64_t *entry_at(const char *address) {
+    return &gc_lines_map[(uintptr_t)address / GC_CARD_SIZE];
+}
+
+static bool is_in_use(const char *line) {
+    return (line_bits)(__atomic_load_n(entry_at(line), __ATOMIC_ACQUIRE) >> gc_ref_at(line) % 64);
+}
+
+// Takes the first run of free lines off the range. It is empty if there is none.
+static struct gc_range next_hole(struct gc_range *range) {
+    char *start = range->start, *end;
+    while (start < range->end && is_in_use(start))
+        start += GC_LINE_SIZE;
+    for (end = start; end < range->end && !is_in_use(end);)
+        end += GC_LINE_SIZE;
+    range->start = end;
+    return (struct gc_range){start, end};
+}
+
+GC_TUNED static size_t count_used_bytes(const char *block) {
+    const uint64_t *entries = entry_at(block);
+    size_t words = 0;
+    for (size_t i = 0; i < BLOCK_ENTRIES; i++)
+        words += __builtin_popcountll(entries[i]);
+    return words * GC_ALIGNMENT;
+}
+
+static size_t count_free_line_bytes(const char *block) {
+    const line_bits *lines = (const line_bits *)entry_at(block);
+    uint16_t count = 0;
+    for (size_t i = 0; i < GC_BLOCK_SIZE / GC_LINE_SIZE; i++)
+        count += lines[i] == 0;
+    return (size_t)count * GC_LINE_SIZE;
+}
+
+bool gc_lines_may_hold(gc_ref object) {
+    return gc_lines_hold(object) || gc_block_of(gc_address(object))->state == GC_BLOCK_ALLOCATING;
+}
+
+void gc_lines_for_each_object(struct gc_range range, void (*visit)(gc_ref object, void *context),
+                              void *context) {
+    for (size_t word = gc_ref_at(range.start); word < gc_ref_at(range.end);) {
+        uint64_t bits = gc_lines_map[word / 64] >> word % 64;
+        if (bits & 1) {
+            gc_ref object = word;
+            word += gc_object_size(object) / GC_ALIGNMENT;
+            visit(object, context);
+        } else {
+            word += bits ? (size_t)__builtin_ctzll(bits) : 64 - word % 64;
+        }
+    }
+}
+
+// ---- Allocating
+
+// Returns null once every recyclable block has been used.
+static char *take_recyclable(void) {
+    char *found = NULL;
+    pthread_mutex_lock(&lock);
+    for (uint64_t start; !found && gc_stack_pop(&recyclable, &start);)
+        if (gc_block_of((char *)start)->state == GC_BLOCK_RECYCLABLE)
+            found = (char *)start;
+    if (found)
+        gc_block_of(found)->state = GC_BLOCK_ALLOCATING;
+    pthread_mutex_unlock(&lock);
+    return found;
+}
+
+static void begin_allocating(struct gc_range fresh) {
+    pthread_mutex_lock(&lock);
+    for (char *start = fresh.start; start < fresh.end; start += GC_BLOCK_SIZE) {
+        GC_ASSERT(gc_block_of(start)->state == GC_BLOCK_FREE);
+        gc_block_of(start)->state = GC_BLOCK_ALLOCATING;
+        gc_block_of(start)->is_fresh = true;
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+// Moves on to the next hole. Returns false if there is none.
+static bool advance(struct gc_lines_allocator *allocator) {
+    for (;;) {
+        allocator->hole = next_hole(&allocator->unsearched);
+        if (gc_range_size(allocator->hole) > 0)
+            return true;
+        char *block = take_recyclable();
+        if (!block)
+            return false;
+        allocator->unsearched = (struct gc_range){block, block + GC_BLOCK_SIZE};
+    }
+}
+
+static struct gc_range bump(struct gc_range *range, size_t size) {
+    GC_ASSERT(size <= gc_range_size(*range));
+    range->start += size;
+    return (struct gc_range){range->start - size, range->start};
+}
+
+struct gc_range gc_lines_allocate_overflow(struct gc_lines_allocator *allocator, size_t size,
+                                           size_t reserve) {
+    struct gc_range *overflow = &allocator->overflow;
+    if (size <= gc_range_size(*overflow))
+        return bump(overflow, size);
+    struct gc_range taken = gc_blocks_take(size, reserve), fresh = taken;
+    if (!taken.start)
+        return taken;
+    if (size > GC_MEDIUM_OBJECT && fresh.start == overflow->end) {
+        fresh.start = overflow->start;
+        *overflow = (struct gc_range){0};
+    }
+    struct gc_range object = bump(&fresh, size);
+    if (gc_range_size(fresh) > GC_BLOCK_SIZE) {
+        gc_blocks_free((struct gc_range){fresh.end - GC_BLOCK_SIZE, fresh.end});
+        fresh.end -= GC_BLOCK_SIZE;
+    }
+    begin_allocating((struct gc_range){taken.start, fresh.end});
+    for (struct gc_block *block = gc_block_of(object.start); block < gc_block_of(object.end - 1);)
+        (++block)->continues = true;
+    if (gc_range_size(fresh) > gc_range_size(*overflow))
+        *overflow = fresh;
+    return object;
+}
+
+struct gc_range gc_lines_allocate(struct gc_lines_allocator *allocator, size_t size, size_t wanted,
+                                  size_t reserve) {
+    struct gc_range *hole = &allocator->hole;
+    if (gc_range_size(*hole) < gc_min(size, GC_LINE_SIZE) && size <= GC_MEDIUM_OBJECT &&
+        !advance(allocator)) {
+        *hole = gc_blocks_take(GC_BLOCK_SIZE, reserve);
+        begin_allocating(*hole);
+    }
+    if (size > gc_range_size(*hole)) {
+        struct gc_range object = gc_lines_allocate_overflow(allocator, size, reserve);
+        if (object.start || size >= GC_BLOCK_SIZE)
+            return object;
+        // There are no free blocks, so the holes that are too short have to be passed over.
+        while (size > gc_range_size(*hole))
+            if (!advance(allocator))
+                return object;
+    }
+    return bump(hole, gc_min(wanted, gc_range_size(*hole)));
+}
+
+// ---- Sweeping
+
+static void sweep_block(char *start) {
+    struct gc_block *block = gc_block_of(start);
+    size_t used = count_used_bytes(start), free = used > 0 ? count_free_line_bytes(start) : 0;
+    gc_lines_census.used += used - block->used_bytes;
+    gc_lines_census.in_free_lines += free - block->free_line_bytes;
+    if (used == 0) {
+        *block = (struct gc_block){0};
+        gc_lines_census.in_free_blocks += GC_BLOCK_SIZE;
+        gc_blocks_free((struct gc_range){start, start + GC_BLOCK_SIZE});
+        return;
+    }
+    *block = (struct gc_block){.used_bytes = used,
+                               .free_line_bytes = free,
+                               .state = free > 0 ? GC_BLOCK_RECYCLABLE : GC_BLOCK_FULL,
+                               .continues = block->continues && gc_lines_hold(gc_ref_at(start)) &&
+                                            gc_lines_hold(gc_ref_at(start) - 1),
+                               .is_candidate = block->is_candidate};
+#ifdef __SANITIZE_ADDRESS__
+    for (struct gc_range rest = {start, start + GC_BLOCK_SIZE}; rest.start < rest.end;)
+        gc_poison(next_hole(&rest));
+#endif
+}
+
+// From the end, so that the lowest block is recycled first.
+static void sweep_in_pause(bool all) {
+    GC_ASSERT(gc_world_is_stopped());
+    recyclable.top = recyclable.base;
+    for (char *start = gc_blocks_extent().end; start > gc_heap.start;) {
+        start -= GC_BLOCK_SIZE;
+        const struct gc_block *block = gc_block_of(start);
+        if (block->state == GC_BLOCK_ALLOCATING || block->is_stale ||
+            (all && block->state != GC_BLOCK_FREE))
+            sweep_block(start);
+        if (block->state == GC_BLOCK_RECYCLABLE)
+            gc_stack_push(&recyclable, (uintptr_t)start);
+    }
+    gc_lines_census.in_free_blocks = gc_blocks_free_bytes();
+    gc_blocks_space.used = gc_lines_census.used;
+}
+
+void gc_lines_sweep(void) {
+    gc_lines_drop_candidates();
+    sweep_in_pause(true);
+}
+
+void gc_lines_sweep_changed(void) {
+    sweep_in_pause(false);
+}
+
+void gc_lines_sweep_if_stale(char *start) {
+    const struct gc_block *block = gc_block_of(start);
+    if (!block->is_stale)
+        return;
+    pthread_mutex_lock(&lock);
+    struct gc_block before = {.used_bytes = block->used_bytes, .state = block->state};
+    if (before.state != GC_BLOCK_ALLOCATING) {
+        sweep_block(start);
+        gc_blocks_space.used -= before.used_bytes - block->used_bytes;
+    }
+    if (before.state == GC_BLOCK_FULL && block->state == GC_BLOCK_RECYCLABLE)
+        gc_stack_push(&recyclable, (uintptr_t)start);
+    pthread_mutex_unlock(&lock);
+}
+
+// ---- Looking inside
+
+static void check_lines(bool after_pause) {
+    (void)after_pause;
+    size_t total = 0;
+    GC_EACH_BLOCK(start) {
+        const struct gc_block *block = gc_block_of(start);
+        size_t used = count_used_bytes(start);
+        GC_VERIFY(used == 0 || gc_block_is_taken(start), "a free block has no line in use",
+                  "block %p has %zu bytes in use", start, used);
+        GC_VERIFY((block->state != GC_BLOCK_FREE) == gc_block_is_taken(start),
+                  "a block is free if and only if the pool has it", "block %p is in state %u",
+                  start, block->state);
+        GC_VERIFY(block->is_stale ? used < block->used_bytes : used == block->used_bytes,
+                  "a block counts the bytes in its lines", "block %p says %u, and has %zu", start,
+                  block->used_bytes, used);
+        total += block->used_bytes;
+    }
+    GC_VERIFY(total == gc_lines_census.used, "the census counts the bytes in use",
+              "it says %zu, and there are %zu", gc_lines_census.used, total);
+}
+
+struct survey {
+    gc_survey_visitor *visit;
+    void *context;
+};
+
+static void survey_block(const struct gc_space *space, struct gc_range range, size_t used,
+                         void *context) {
+    const struct survey *survey = context;
+    used = gc_block_of(range.start)->is_fresh ? GC_BLOCK_SIZE : count_used_bytes(range.start);
+    survey->visit(space, range, used, survey->context);
+}
+
+void gc_lines_survey(gc_survey_visitor *visit, void *context) {
+    gc_blocks_survey(survey_block, &(struct survey){visit, context});
+}
+
+bool gc_lines_start(enum gc_line_map map, struct gc_error *error) {
+    if (!gc_blocks_start("Blocks", GC_BLOCK_SIZE, error))
+        return false;
+    gc_marks_start();
+    gc_lines_map = map == GC_LINES_BY_MARKS
+                       ? gc_marks
+                       : gc_side_table_new(GC_CARD_SHIFT, sizeof *gc_lines_map);
+    gc_lines_blocks = gc_side_table_new(GC_BLOCK_SHIFT, sizeof *gc_lines_blocks);
+    gc_lines_census.in_free_blocks = gc_blocks_free_bytes();
+    gc_check_add((struct gc_check){.structure = check_lines});
+    return true;
+}

@@ -283,16 +283,21 @@ static void prepare_slot(struct gc_slot *slot, void *preparation) {
     prepare_slots(preparation, slot, 1);
 }
 
+static void prepare(struct preparation new) {
+    if (gc_info_of(new.object)->shape != GC_SHAPE_REF_ARRAY)
+        gc_for_each_slot(new.object, prepare_slot, &new);
+    else if (gc_array_length(new.object) > 0)
+        prepare_slots(&new, gc_elements(new.object), gc_array_length(new.object));
+}
+
+// A barrier before stores has work to do even for empty slots if it logs them, as a counter's does.
 void gc_prepare_new(struct gc_mutator *mutator, gc_ref object) {
-    const struct steps *live = &plan_of(mutator)->live[GC_AFTER_STORE];
-    for (const struct step *step = live->steps; step < live->steps + live->count; step++) {
-        if (!step->barrier->skips_new || !concerns(step, object))
-            continue;
-        struct preparation new = {mutator, step->barrier, object};
-        if (gc_info_of(object)->shape != GC_SHAPE_REF_ARRAY)
-            gc_for_each_slot(object, prepare_slot, &new);
-        else if (gc_array_length(object) > 0)
-            prepare_slots(&new, gc_elements(object), gc_array_length(object));
+    for (enum gc_hook hook = GC_BEFORE_STORE; hook <= GC_AFTER_STORE; hook++) {
+        const struct steps *live = &plan_of(mutator)->live[hook];
+        for (const struct step *step = live->steps; step < live->steps + live->count; step++)
+            if (step->barrier->skips_new && (hook == GC_AFTER_STORE || step->barrier->copy) &&
+                concerns(step, object))
+                prepare((struct preparation){mutator, step->barrier, object});
     }
 }
 

@@ -39,8 +39,8 @@ GC_INLINE struct gc_block *gc_block_of(const void *address) {
 
 // For the blocks that have ever been taken. `start` is a char *.
 #define GC_EACH_BLOCK(start)                                                                       \
-    for (char *start = gc_heap.start, *start##_end = gc_blocks_extent().end; start < start##_end;  \
-         (start) += GC_BLOCK_SIZE)
+    for (char *(start) = gc_heap.start, *start##_end = gc_blocks_extent().end;                     \
+         (start) < start##_end; (start) += GC_BLOCK_SIZE)
 
 // Reserves the heap. The map is the mark bitmap, or one that the collector keeps itself.
 enum gc_line_map { GC_LINES_BY_MARKS, GC_LINES_BY_OWN_MAP };

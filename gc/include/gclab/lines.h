@@ -121,7 +121,7 @@ extern struct gc_lines_census { size_t used, in_free_lines, in_free_blocks; } gc
 void gc_lines_sweep(void);
 void gc_lines_sweep_changed(void);
 // Beside the mutators, on the thread that vacates. It does nothing unless the block is stale.
-void gc_lines_sweep_if_stale(char *block);
+void gc_lines_sweep_if_stale(char *start);
 
 // ---- Room and fragmentation. Only in a pause, but for the first.
 

@@ -38,7 +38,7 @@ MAKE_ASSERTING = $(MAKE) ASSERT=1 BUILD=$(ASSERTING_BUILD)
 ASSERTING_BUILD := $(BUILD)$(if $(ASSERT),,/assert)
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
-library_flags = $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(1)))
+library_flags = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(1) 2>/dev/null))
 # Gives the C files under a path their flags, for the compiler and the linter alike.
 flags_for = $(eval $(BUILD)/obj/$(1)%.o $(BUILD)/lint/$(1)%.ok: FLAGS += $(2))
 

@@ -16,5 +16,5 @@ void *jit_grow(struct jit_arena *arena, const void *items, uint32_t *room, size_
 
 void jit_arena_free(struct jit_arena *arena) {
     vm_arena_free(&arena->chunks);
-    *arena = (struct jit_arena){0};
+    arena->next = arena->end = NULL;
 }

@@ -273,8 +273,12 @@ bool events_read_line(struct reader *reader, struct text line) {
     const char *kind = json_string_value(json_object_get(event, "event"));
     // A program may log JSON of its own; our stream opens with its version.
     bool ours = reader->run ? !isnan(reader->run->clock_origin) : false;
-    if (!kind ||
-        !(ours || json_object_get(event, "collector") || json_object_get(event, "start_ns")))
+    if (!event && reader->run && text_starts(line, "{\"event\"") && text_find(line, "_ns\"")) {
+        reader->run->losses.events++;
+        return true;
+    }
+    if (!kind || !(ours || json_object_get(event, "collector") ||
+                   json_object_get(event, "start_ns") || json_object_get(event, "mutator_gc_ns")))
         return false;
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
         if (g_str_equal(kind, kinds[i].name)) {

@@ -121,9 +121,12 @@ static void drop_nested_pause(struct timeline *run, struct timeline *piece) {
 
 // The collections' numbers show a gap between two files. Failing those, the files' own numbers do,
 // except where their ring turns.
-static void note_gap(struct timeline *run, const struct timeline *piece) {
+static void note_gap(struct timeline *run, struct timeline *piece) {
     bool has_ids = piece->first_id >= 0 && run->last_id >= 0;
     long collections = has_ids ? piece->first_id - run->last_id - 1 : 0;
+    // A piece may begin with a line of a long cycle, and skip from there what the run already has.
+    if (collections < -1)
+        piece->losses.collections = MAX(0, piece->losses.collections + collections + 1);
     long low = MIN(run->file_number, piece->file_number);
     long high = MAX(run->file_number, piece->file_number);
     bool may_turn = piece->file_number == 0 || low < 0;

@@ -127,6 +127,7 @@ void timeline_append(struct timeline *timeline, const struct timeline *piece, do
     timeline->file_number = piece->file_number;
     timeline->losses.collections += piece->losses.collections;
     timeline->losses.messages += piece->losses.messages;
+    timeline->losses.events += piece->losses.events;
     timeline->losses.is_cut |= piece->losses.is_cut;
     if (!timeline->collector)
         timeline->collector = piece->collector;

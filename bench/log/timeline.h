@@ -76,6 +76,7 @@ struct profile {
 struct losses {
     long collections; // whose numbers are skipped
     long messages;    // that the VM says it dropped
+    long events;      // whose lines in an event stream are damaged
     long files;       // of a rotation, between two that are there
     double seconds;   // that those files cover
     bool lacks_start; // the first files of a rotation

@@ -41,6 +41,7 @@ static void list_warnings(struct log_summary *summary) {
         events += timeline_event_count(run);
         all.collections += run->losses.collections;
         all.messages += run->losses.messages;
+        all.events += run->losses.events;
         all.files += run->losses.files;
         all.seconds += run->losses.seconds;
         all.lacks_start |= run->losses.lacks_start;
@@ -69,6 +70,8 @@ static void list_warnings(struct log_summary *summary) {
          phrase("is missing %ld messages that the VM dropped; log without -Xlog:async, or with a "
                 "larger -XX:AsyncLogBufferSize.",
                 all.messages)},
+        {all.events > 0,
+         phrase("is missing %ld of its events, whose lines are not valid JSON.", all.events)},
         {all.is_cut, "is missing its end: the gzipped file is cut off."},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(warnings); i++)

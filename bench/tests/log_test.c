@@ -310,16 +310,16 @@ Test(log, that_is_wrapped_or_has_prefixes_keeps_every_detail) {
 Test(log, in_an_archive) {
     write_piece("gc.log.1", 0, 1, 50);
     write_piece("gc.log", 2, 60, 100);
-    expect_output(
-        "gzip gc.log.1 && tar czf logs.tar.gz gc.log* mock && gclab log --json logs.tar.gz", 1, 4,
-        6);
+    expect_output("echo hi >note; gzip gc.log.1; tar czf logs.tar.gz gc.log* note && gclab log "
+                  "--json logs.tar.gz",
+                  1, 4, 6);
     expect_output("$JDK/bin/jar cMf logs.zip gc.log* && gclab log --json logs.zip", 1, 4, 6);
     expect_output("cat logs.zip | gclab log --json -", 1, 4, 6);
     expect_output(
         "$JDK/bin/jar cMf gc.log.1.zip gc.log.1.gz && gclab log --json gc.log gc.log.1.zip", 1, 4,
         6);
     sandbox_expect("head -c 250 logs.zip >cut.zip; gclab log cut.zip", 1, "cannot read cut.zip");
-    sandbox_expect("tar cf none.tar mock; gclab log none.tar", 1, "has no GC lines");
+    sandbox_expect("tar cf none.tar note; gclab log none.tar", 1, "has no GC lines");
     sandbox_expect("cp gc.log 0; for i in 0 1 2 3 4; do tar cf $((i + 1)) $i; done; gclab log 5", 1,
                    "too many other archives");
 }
@@ -389,6 +389,14 @@ Test(log, says_what_it_is_missing) {
         "printf '[11.000s][warning][  ] %6d messages dropped due to async logging\\n' 7 40 "
         ">>gc.log.0; gclab log gc.log.0",
         0, "missing 47 messages that the VM dropped");
+}
+
+Test(log, rotated_inside_a_long_cycle_is_missing_nothing) {
+    write_piece("gc.log.0", 0, 1, 2);
+    write_piece("gc.log.1", 2, 3, 4);
+    sandbox_write("gc.log", "[5.000s][info][gc] GC(1) Concurrent Mark Cycle 3000.000ms\n"
+                            "[6.000s][info][gc] GC(4) Pause Young (Normal) 9M->3M(40M) 1.000ms\n");
+    sandbox_expect("gclab log --json gc.log*", 0, "\"warnings\": []");
 }
 
 Test(log, of_shenandoah_has_its_pacing_as_stalls) {
@@ -469,6 +477,11 @@ static const char stream[] =
     "{\"event\":\"concurrent\",\"id\":1,\"name\":\"Concurrent "
     "Mark\",\"start_ns\":4000000,\"duration_ns\":5000000,\"cpu_ns\":1}\n"
     "{\"event\":\"end\",\"time_ns\":10000000,\"mutator_gc_ns\":250000,\"concurrent_cpu_ns\":1}\n";
+
+Test(log, of_events_says_when_a_line_is_damaged) {
+    sandbox_write("events.jsonl", stream);
+    sandbox_expect("sed '3s/.$//' events.jsonl | gclab log -", 0, "missing 1 of its events");
+}
 
 Test(log, as_a_chrome_trace) {
     sandbox_write("events.jsonl", stream);

@@ -139,6 +139,10 @@ void gc_collect_with_effort(struct gc_mutator *self, enum gc_effort effort, cons
 }
 
 bool gc_collect_soon(struct gc_mutator *mutator, const char *cause) {
+    if (core_collector->run_cycle) {
+        core_collector->run_cycle(mutator, cause, false);
+        return false;
+    }
     if (!core_collector->cycle_is_running) {
         gc_collect_with_effort(mutator, GC_EFFORT_COMPLETE, cause);
         return true;
@@ -151,11 +155,14 @@ bool gc_collect_soon(struct gc_mutator *mutator, const char *cause) {
 // A critical region may be waiting for this very thread, and the program does not need the room.
 static void collect_explicitly(struct gc_mutator *mutator, const char *cause) {
     enum { PATIENCE_NS = 1000000000 };
-    if (core_close_gate(mutator_of(mutator), PATIENCE_NS) < PATIENCE_NS)
-        gc_collect_with_effort(mutator, GC_EFFORT_COMPLETE, cause);
-    else
+    bool may_collect = core_close_gate(mutator_of(mutator), PATIENCE_NS) < PATIENCE_NS;
+    if (!may_collect)
         gc_note("%s is skipped: a critical region has not ended", cause);
+    else if (!core_collector->run_cycle)
+        gc_collect_with_effort(mutator, GC_EFFORT_COMPLETE, cause);
     core_open_gate();
+    if (may_collect && core_collector->run_cycle)
+        core_collector->run_cycle(mutator, cause, true);
 }
 
 void gc_collect(struct gc_mutator *mutator, const char *cause) {

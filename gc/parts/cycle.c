@@ -11,8 +11,9 @@ enum { REPEAT_PART = 8 };
 // Mutators may use this much of the room at the start of a cycle, and this much by its end. What
 // they promote meanwhile outlives the cycle, so the rest is the room of the next one.
 enum { FIRST_PERCENT = 25, LAST_PERCENT = 65 };
-// Each stall, of this length at most, lets the thread allocate this much.
-enum { STALL_NS = 2000000, CREDIT = 256 * 1024, MAX_WAITS = 8, SECOND = 1000000000 };
+enum { MAX_WAITS = 8, SECOND = 1000000000 };
+
+struct gc_pacing gc_cycle_pacing = {.stall_ns = 2000000, .credit = 256 * 1024};
 
 static const struct gc_cycle_phase *phases;
 
@@ -119,7 +120,9 @@ static void run_cycles(struct gc_mutator *self) {
         pthread_mutex_unlock(&lock);
         if (!turn.cycle)
             continue;
-        if (turn.phase->pause)
+        if (turn.phase->is_needed && !turn.phase->is_needed())
+            turn.done = true;
+        else if (turn.phase->pause)
             gc_run_pause(self, "", run_pause, &turn);
         else
             run_steps(self, &turn);
@@ -143,7 +146,7 @@ void gc_cycle_start(const char *thread_name, const struct gc_cycle_phase table[]
 }
 
 void gc_cycle_begin(size_t room) {
-    GC_ASSERT(gc_world_is_stopped() && !running, "a cycle begins in a pause, between cycles");
+    GC_ASSERT(!running, "a cycle begins between cycles");
     requested = false;
     growth = 0;
     steps = 0;
@@ -175,6 +178,17 @@ void gc_cycle_restart(const struct gc_cycle_phase table[]) {
 
 bool gc_cycle_is_running(void) {
     return running;
+}
+
+static _Thread_local uint64_t awaited;
+
+static bool runs_awaited_cycle(void) {
+    return awaited && running == awaited;
+}
+
+void gc_cycle_await_end(struct gc_mutator *mutator) {
+    awaited = running;
+    await(mutator, runs_awaited_cycle, false);
 }
 
 // ---- When to begin
@@ -247,10 +261,11 @@ bool gc_cycle_pace(struct gc_mutator *mutator, size_t size) {
     if (!must_wait)
         return false;
     must_wait = false;
-    credit += CREDIT;
+    credit += gc_cycle_pacing.credit;
     uint64_t start_ns = gc_now(), goal_ns = gc_settings.pause_goal_ms * 1000000ULL;
+    uint64_t stall_ns = gc_cycle_pacing.stall_ns;
     gc_enter_native(mutator);
-    wait_for_work(goal_ns > 0 ? gc_min(goal_ns / 4, STALL_NS) : STALL_NS);
+    wait_for_work(goal_ns > 0 ? gc_min(goal_ns / 4, stall_ns) : stall_ns);
     gc_mutator_worked(start_ns, "Allocation Pacing");
     gc_leave_native(mutator);
     return true;

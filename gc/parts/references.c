@@ -18,7 +18,7 @@ enum { STEP = 256 };
 static _Atomic enum { IDLE, FLAGGING, CLEARING, MARKING, CLEARING_ROOTS } stage;
 static struct gc_judge judge;
 static uint32_t barrier_flag;
-static bool clears_soft;
+static bool clears_soft, frees_types;
 
 // Held for each step of stage 1.
 static pthread_mutex_t flagging_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -189,7 +189,8 @@ static void end(void) {
         remember(link, gc_add_pending_references(first_pending, link));
     }
     first_pending = last_pending = GC_NULL;
-    gc_types_cycle_ended();
+    if (frees_types)
+        gc_types_cycle_ended();
     gc_set_loss_test(NULL);
     stage = IDLE;
     // After this no mutator is still looking at a dead object, so its memory may be reused.
@@ -229,9 +230,10 @@ void gc_references_start(const struct gc_judge *new_judge) {
         .hook = GC_ON_WEAK_LOAD, .tests = {gc_if_flag(barrier_flag)}, .load = hide_lost});
 }
 
-void gc_references_begin(bool clear_soft) {
+void gc_references_begin(bool clear_soft, bool is_partial) {
     GC_ASSERT(gc_world_is_stopped() && stage == IDLE);
     clears_soft = clear_soft;
+    frees_types = !is_partial;
     scanned_count = 0;
     weak_roots =
         (struct gc_root_cursor){.kinds = GC_ROOTS_WEAK | GC_ROOTS_OWNERS, .range = gc_heap};

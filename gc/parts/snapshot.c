@@ -357,6 +357,12 @@ void gc_snapshot_take(struct gc_range range, bool clear_soft) {
     set_marking(true);
 }
 
+void gc_snapshot_take_young(struct gc_range range, bool clear_soft) {
+    GC_ASSERT(mode.has_short_pauses);
+    gc_snapshot_take(range, clear_soft);
+    roots.kinds |= GC_ROOTS_OWNERS;
+}
+
 // A young reference object is not judged by this marker, so its referent counts as strong.
 void gc_snapshot_add_survivors(struct gc_range survivors) {
     for (char *at = survivors.start; at < survivors.end; at += gc_object_size(gc_ref_at(at))) {
@@ -395,7 +401,7 @@ bool gc_snapshot_finish(uint64_t budget_ns) {
     if (mode.has_short_pauses) {
         while (gc_snapshot_preclean())
             continue;
-        gc_references_begin(clears_soft);
+        gc_references_begin(clears_soft, roots.kinds & GC_ROOTS_OWNERS);
     } else {
         gc_trace_finish(&(struct gc_tracer){
             .reach = reach, .survivor = survivor, .remember = mode.remember, .drain = drain});

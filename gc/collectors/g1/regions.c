@@ -7,10 +7,10 @@
 #include <pthread.h>
 #include <string.h>
 
-enum { MEGABYTE = 1 << 20, MAX_REGION_SIZE = 32 * MEGABYTE };
+enum { MEGABYTE = 1 << 20 };
 // HotSpot aims at the first number of regions. Its least size is 1 MiB; ours goes below that where
 // there would be fewer than the second.
-enum { USUAL_REGIONS = 2048, FEW_REGIONS = 64, MIN_REGIONS = 4 };
+enum { USUAL_REGIONS = 2048, FEW_REGIONS = 64 };
 // A humongous array with more references to it than this is left to the marker.
 enum { HUMONGOUS_SET_LIMIT = 1024 };
 // Touched regions are kept ready for as much of Eden as this.
@@ -267,10 +267,8 @@ void g1_give_back(struct gc_range unused) {
 }
 
 static struct g1_region *find_run(size_t count) {
-    for (size_t i = 0, length = 0; i < region_count; i++)
-        if ((length = kinds[i] >= G1_FREE ? length + 1 : 0) == count)
-            return &g1_regions[i + 1 - count];
-    return NULL;
+    size_t first = gc_find_free_regions(kinds, region_count, G1_FREE, count);
+    return first < region_count ? &g1_regions[first] : NULL;
 }
 
 // The run may include absent regions, for which as many free ones are released.
@@ -336,34 +334,13 @@ static void check_regions(bool after_pause) {
 
 // ---- Starting
 
-static size_t power_of_two_from(size_t size) {
-    size_t power = GC_GRAIN;
-    while (power < size)
-        power *= 2;
-    return power;
-}
-
-static bool choose_region_size(struct gc_error *error) {
+bool g1_regions_start(struct gc_error *error) {
     size_t heap = gc_settings.max_heap;
-    if (g1_region_size > MAX_REGION_SIZE)
-        return gc_fail(error, "G1HeapRegionSize is at most 32m");
     if (g1_region_size == 0)
         g1_region_size = gc_max(heap / USUAL_REGIONS, gc_min(heap / FEW_REGIONS / 2 + 1, MEGABYTE));
-    g1_region_size = power_of_two_from(g1_region_size);
-    if (heap / g1_region_size < MIN_REGIONS)
-        return gc_fail(error, "G1HeapRegionSize is too large: -Xmx has to hold %d regions of %zuK",
-                       MIN_REGIONS, g1_region_size >> 10);
-    return true;
-}
-
-bool g1_regions_start(struct gc_error *error) {
-    if (!choose_region_size(error))
+    if (!gc_reserve_regions(&g1_region_size, "G1HeapRegionSize", error))
         return false;
-    size_t max = gc_settings.max_heap = gc_round_down(gc_settings.max_heap, g1_region_size);
-    gc_settings.initial_heap = gc_clamp(gc_round_up(gc_settings.initial_heap, g1_region_size),
-                                        MIN_REGIONS * g1_region_size, max);
-    if (!gc_heap_reserve(max, error))
-        return false;
+    size_t max = gc_settings.max_heap;
     gc_regions_start(g1_region_size);
     size_t first = (uintptr_t)gc_heap.start >> gc_region_shift;
     g1_regions = (struct g1_region *)gc_side_table_new(gc_region_shift, sizeof *g1_regions) + first;

@@ -3,6 +3,7 @@
 #define GCLAB_G1_REGIONS_H
 
 #include <gclab/collector.h>
+#include <gclab/regions.h>
 
 // An object of over half a region is humongous: it has a run of regions to itself, and only a full
 // collection moves it. The first stands for them all, and the others are tails.
@@ -16,7 +17,7 @@ struct g1_region {
     size_t snapshot_bytes, live_bytes;
     // Below this, the marks of the latest cycle tell live objects from dead ones.
     char *marked_top;
-    // The evacuation or compaction under way leaves an object here.
+    // The evacuation under way leaves an object here.
     bool kept;
 };
 
@@ -48,7 +49,7 @@ static inline bool g1_is_old(const struct g1_region *region) {
 }
 
 static inline bool g1_is_humongous(size_t size) {
-    return size > g1_region_size / 2;
+    return gc_is_humongous(size, g1_region_size);
 }
 
 // In bytes of whole regions.

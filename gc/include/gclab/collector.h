@@ -71,7 +71,7 @@ enum {
 };
 
 // Only `name`, `summary`, `start` and `allocate` are required. Outside pauses, several mutators
-// may be in these operations at once. None may reach a safepoint, except `await_memory`.
+// may be in these operations at once. Only `await_memory` and `run_cycle` may reach a safepoint.
 struct gc_collector {
     const char *name, *summary;
     // HotSpot's flag for it, such as "UseSerialGC".
@@ -118,6 +118,10 @@ struct gc_collector {
     void (*survey)(gc_survey_visitor *visit, void *context);
     // Whether a reference points into allocated memory, for the verifier. The same goes.
     bool (*holds)(gc_ref object);
+
+    // For a collector that can find all the garbage without a long pause: has a new cycle over the
+    // whole heap run, and perhaps waits for its end. System.gc() and gc_collect_soon then use this.
+    void (*run_cycle)(struct gc_mutator *mutator, const char *cause, bool waits);
 };
 
 // A file that has this line is a collector, whether it is built in or loaded by -Xgc:FILE.so.

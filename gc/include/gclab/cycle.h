@@ -17,13 +17,15 @@ struct gc_cycle_phase {
     // A `step` for -XX:ConcGCThreads workers at once, which share the tasks on their stacks. It
     // returns false once the worker has none. If the cycle is abandoned, they are dropped.
     bool (*shared_step)(struct gc_worker *worker);
+    // Optional. If it says no when the phase's turn comes, the phase is left out.
+    bool (*is_needed)(void);
 };
 
 // Starts the thread, which sleeps until a cycle begins.
 void gc_cycle_start(const char *thread_name, const struct gc_cycle_phase table[]);
 
-// In a pause. Old space can take `room` more bytes. Once a cycle is abandoned, none of its
-// functions is called again.
+// Old space can take `room` more bytes. A cycle is begun in a pause, or by one running mutator at a
+// time. It is abandoned in a pause, after which none of its functions is called again.
 void gc_cycle_begin(size_t room);
 void gc_cycle_abandon(void);
 // For a collector each of whose pauses leaves work to do: begins a cycle with these phases, in
@@ -31,6 +33,9 @@ void gc_cycle_abandon(void);
 void gc_cycle_restart(const struct gc_cycle_phase table[]);
 
 bool gc_cycle_is_running(void);
+
+// Waits until the cycle that is running now, if any, has ended or been abandoned. Safepoint.
+void gc_cycle_await_end(struct gc_mutator *mutator);
 
 // ---- When to begin
 
@@ -61,6 +66,13 @@ void gc_cycle_request_thorough(void);
 // If so, `allocate` fails, and the second function, which is an `await_memory`, does the waiting.
 bool gc_cycle_holds_back(size_t size, size_t coming);
 bool gc_cycle_pace(struct gc_mutator *mutator, size_t size);
+
+// Each stall, of this length at most, lets the thread allocate this many bytes. A collector may
+// change them in `start`.
+extern struct gc_pacing {
+    uint64_t stall_ns;
+    size_t credit;
+} gc_cycle_pacing;
 
 // ---- Breakpoints, for tests and experiments
 

@@ -212,7 +212,8 @@ gc_ref gc_take_pending_references(struct gc_mutator *mutator);
 // ---- Collecting and looking inside
 
 // One complete, synchronous collection. `cause` goes into the log; "System.gc()" makes it a
-// hint, which an option or a long critical region may cancel. Safepoint.
+// hint, which an option or a long critical region may cancel, and a concurrent cycle may serve.
+// Safepoint.
 void gc_collect(struct gc_mutator *mutator, const char *cause);
 // The same, but it clears soft references too: the last resort when some other memory runs out.
 void gc_collect_last_resort(struct gc_mutator *mutator, const char *cause);

@@ -27,8 +27,9 @@ void gc_references_start(const struct gc_judge *judge);
 // gc_referent_is_weak. From one thread at a time, and before gc_references_begin.
 void gc_references_discover(gc_ref reference);
 
-// In the pause that ends marking. Its time does not depend on the number of references.
-void gc_references_begin(bool clear_soft);
+// In the pause that ends marking. Its time does not depend on the number of references. If
+// the marking `is_partial`, dead instances may have kept their marks, so no type's id is freed.
+void gc_references_begin(bool clear_soft, bool is_partial);
 
 // On the collector's thread: does a little, and returns whether there is more. In the end the marks
 // are final, gc_types_cycle_ended has been called, and the references are pending; the embedder

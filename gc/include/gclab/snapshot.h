@@ -38,7 +38,11 @@ extern bool gc_snapshot_is_marking;
 
 // Starts from the roots, when Eden is empty. Old objects in the range have no marks.
 void gc_snapshot_take(struct gc_range range, bool clear_soft);
-// Then all that the survivors refer to is a root too. They lie side by side in the range.
+// Or else, with `has_short_pauses`, old objects keep their marks and only young ones are traced.
+// The owners of types are roots then, and the collector hands gc_snapshot_keep the old slots that
+// lead to young objects.
+void gc_snapshot_take_young(struct gc_range range, bool clear_soft);
+// After gc_snapshot_take: all that the survivors refer to is a root too. They lie side by side.
 void gc_snapshot_add_survivors(struct gc_range survivors);
 
 // From now on the marker shows `observe` each field of each object that it scans, so that it builds

@@ -6,7 +6,7 @@ VM_LINK = -L$(BUILD)/lib -lgclab $(shell pkg-config --libs libffi) -lZydis -ldl 
 VM_FLAGS := -Ivm -Igc/include -isystem $(JDK)/include -isystem $(JDK)/include/linux \
     -fvisibility=hidden -fno-strict-aliasing -fwrapv
 $(call flags_for,vm/,$(VM_FLAGS))
-$(call flags_for,vm/jdk/,-DMULTIARCH='"$(shell $(CC) -print-multiarch)"' -DBUILD_JDK='"$(JDK)"')
+$(call flags_for,vm/jdk/,-DMULTIARCH='"$(shell $(CC) -print-multiarch 2>/dev/null)"' -DBUILD_JDK='"$(JDK)"')
 
 # Rewritten only when the JDK is another, so that an unchanged tree compiles nothing.
 $(call objects,vm/jdk/home.c): $(BUILD)/obj/vm/jdk-home

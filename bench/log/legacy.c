@@ -313,20 +313,22 @@ static bool is_g1_step(struct text name) {
 // G1 lists a pause's steps and sizes after its end, a bracket on each line.
 static void read_g1_detail(struct reader *reader, struct text line) {
     struct span *pause = reader_last_pause(reader);
-    const char *eden = pause ? text_find(line, "[Eden: ") : NULL;
     const char *open = pause ? memrchr(line.at, '[', text_length(line)) : NULL;
     if (!open)
         return;
-    struct text text = {(eden ?: open) + 1, line.end};
+    struct text text = {open + 1, line.end};
+    // A full collection has the metaspace after the heap.
+    if (text_starts(text, "Metaspace") || text_starts(text, "Perm"))
+        text.at = text_find(line, "Eden: ") ?: text.at;
     const char *colon = memchr(text.at, ':', text_length(text));
     struct text figure = text_trim((struct text){colon ? colon + 1 : text.at, text.end});
     double milliseconds;
-    if (eden)
+    if (text_starts(text, "Eden: "))
         read_g1_sizes(reader, text, pause);
     else if (!colon && text_starts(text, " ") && isnan(pause->used_after))
         scan_change(&figure, pause);
-    else if (colon && is_g1_step((struct text){text.at, colon}) &&
-             scan_number(&figure, &milliseconds))
+    else if (colon && scan_number(&figure, &milliseconds) &&
+             is_g1_step((struct text){text.at, colon}))
         reader_add_phase(reader, text_intern((struct text){text.at, colon}), milliseconds / 1e3);
     else
         return;

@@ -23,8 +23,9 @@ struct log {
     struct unified unified;
     struct legacy legacy;
     GString *unwrapped;
-    char last_line[LONGEST_REPEAT];
-    size_t last_length;
+    struct text last_line; // in the block at hand, or else in `kept_line`
+    char kept_line[LONGEST_REPEAT];
+    bool is_plain; // Nothing in the block at hand is an event or wrapped, so no line need be asked.
     bool in_long_line, is_openj9;
     gint64 bytes; // What the file has unpacked to so far.
 };
@@ -33,12 +34,18 @@ struct log {
 
 // A line that two routes have delivered comes twice. Without time stamps, it may be two events.
 static bool repeats_last_line(struct log *log, struct text line) {
-    size_t length = text_length(line);
-    if (length == log->last_length && memcmp(line.at, log->last_line, length) == 0)
-        return log->reader.run && log->reader.run->timed;
-    log->last_length = length <= LONGEST_REPEAT ? length : 0;
-    memcpy(log->last_line, line.at, log->last_length);
-    return false;
+    struct text last = log->last_line;
+    log->last_line = line;
+    return text_length(line) == text_length(last) &&
+           memcmp(line.at, last.at, text_length(line)) == 0 && log->reader.run &&
+           log->reader.run->timed;
+}
+
+static void keep_last_line(struct log *log) {
+    size_t length = text_length(log->last_line) <= LONGEST_REPEAT ? text_length(log->last_line) : 0;
+    if (length > 0)
+        memmove(log->kept_line, log->last_line.at, length);
+    log->last_line = (struct text){log->kept_line, log->kept_line + length};
 }
 
 static struct text without_ends(struct text line) {
@@ -59,9 +66,11 @@ static void read_hotspot_line(struct log *log, struct text line) {
 
 static void read_line(struct log *log, struct text line) {
     line = without_ends(line);
-    if (line.at == line.end || repeats_last_line(log, line) || events_read_line(&log->reader, line))
+    if (line.at == line.end || repeats_last_line(log, line))
         return;
-    if (!tidy_is_wrapped(line)) {
+    if (!log->is_plain && events_read_line(&log->reader, line))
+        return;
+    if (log->is_plain || !tidy_is_wrapped(line)) {
         read_hotspot_line(log, line);
         return;
     }
@@ -72,6 +81,7 @@ static void read_line(struct log *log, struct text line) {
 
 // Reads the whole lines of a block, and returns the rest.
 static struct text read_lines(struct log *log, struct text block) {
+    log->is_plain = !tidy_has_quotes_or_escapes(block);
     for (const char *end; (end = memchr(block.at, '\n', text_length(block))); block.at = end + 1) {
         if (!log->in_long_line)
             read_line(log, (struct text){block.at, end});
@@ -84,6 +94,7 @@ static struct text read_lines(struct log *log, struct text block) {
         read_line(log, (struct text){block.at, quote});
         block.at = quote;
     }
+    keep_last_line(log);
     return block;
 }
 

@@ -36,6 +36,11 @@ size_t tidy_bytes(char *bytes, size_t from, size_t end) {
     return to;
 }
 
+bool tidy_has_quotes_or_escapes(struct text text) {
+    return memchr(text.at, '"', text_length(text)) || memchr(text.at, '\\', text_length(text)) ||
+           memchr(text.at, '&', text_length(text));
+}
+
 // The name of a thread or a cause may have quotes and backslashes of its own.
 bool tidy_is_wrapped(struct text line) {
     const char *quote = memchr(line.at, '"', text_length(line));
@@ -43,8 +48,8 @@ bool tidy_is_wrapped(struct text line) {
         return text_find(line, "&gt;") || text_find(line, "&#62;") || text_find(line, "\\u003") ||
                text_find(line, "\\x3e") || text_ends(line, "\\n");
     struct text before = {line.at, quote};
-    return !text_find(before, "GC(") && !text_find(before, "GC (") &&
-           !text_find(before, " Stall (");
+    return !text_ends(before, " Safepoint ") && !text_find(before, "GC(") &&
+           !text_find(before, "GC (") && !text_find(before, " Stall (");
 }
 
 // The character that "\u003e" or "&gt;" stands for. One that no GC line has becomes a question

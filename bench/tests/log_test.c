@@ -293,7 +293,8 @@ Test(log, rotated_by_jdk_8_ends_with_its_current_file) {
 Test(log, that_is_wrapped_or_has_prefixes_keeps_every_detail) {
     const char *const filters[] = {
         "sed 's/^/INFO   | jvm 1    | 2026\\/03\\/09 08:00:04 | /'", "sed 's/^/gc.log.1:/'",
-        "sed p", "sed 's/>/\\&gt;/g'", JSON_ESCAPE "-e 's/.*/{\"log\":\"&\\\\n\"}/'",
+        "sed p", "sed 's/^/        /'", "sed 's/>/\\&gt;/g'",
+        JSON_ESCAPE "-e 's/.*/{\"log\":\"&\\\\n\"}/'",
         JSON_ESCAPE "-e 's/.*/  \"message\": \"&\",/'", "sed 's/.*/17,\"&\",x/'",
         // This line is longer than any that is read whole.
         "{ yes '\"padding\",' | head -n 200000; " JSON_ESCAPE "-e 's/.*/\"&\",/'; } | tr -d '\\n'"};

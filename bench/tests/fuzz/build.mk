@@ -1,9 +1,8 @@
 # make fuzz-suite, fuzz-store and fuzz-log run libFuzzer for FUZZ_SECONDS. What it learns, and any
 # input that fails, is kept in build/fuzz.
 FUZZ_SECONDS ?= 600
-BENCH_FUZZED := $(wildcard bench/support/*.c bench/store/*.c bench/plan/suite*.c)
 
-$(BUILD)/fuzz/bench-%: bench/tests/fuzz/%.c $(BENCH_FUZZED)
+$(BUILD)/fuzz/bench-%: bench/tests/fuzz/%.c $(BENCH_SOURCES) $(BUILD)/obj/bench/version.c
 	@scripts/install-packages.sh fuzz
 	@mkdir -p $@-corpus
 	clang $(LANGUAGE) -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
@@ -11,10 +10,6 @@ $(BUILD)/fuzz/bench-%: bench/tests/fuzz/%.c $(BENCH_FUZZED)
 
 BENCH_FUZZ = G_SLICE=always-malloc G_DEBUG=fatal-warnings $< -max_total_time=$(FUZZ_SECONDS) \
     -timeout=10 -max_len=8192 -artifact_prefix=$<- $<-corpus
-
-$(BUILD)/fuzz/bench-log $(BUILD)/fuzz/bench-store: \
-    $(wildcard bench/log/*.c bench/stats/*.c bench/draw/*.c) \
-    $(addprefix bench/report/,analysis.c findings.c inspection.c ranking.c run_plots.c sample.c tables.c)
 
 .PHONY: fuzz-suite fuzz-store fuzz-log
 fuzz-suite: $(BUILD)/fuzz/bench-suite

@@ -12,10 +12,11 @@ enum { UNMAPPED_BYTES = 4096, MAX_NODES_SKIPPED = 4 };
 #define FAULTS_ARE_CAUGHT true
 #endif
 
+// A test that a load has been folded into has the load's object as its first input.
 static bool is_null_check(const struct jit_node *node) {
-    return node->op == JIT_GUARD && node->test == JIT_COMPARE && node->outcomes == JIT_NOT_EQUAL &&
-           node->inputs[0]->kind == 'L' && node->inputs[1]->op == JIT_CONSTANT &&
-           node->guess == JIT_FROM_PROFILE;
+    return node->op == JIT_GUARD && !x86_folded_load(node) && node->test == JIT_COMPARE &&
+           node->outcomes == JIT_NOT_EQUAL && node->inputs[0]->kind == 'L' &&
+           node->inputs[1]->op == JIT_CONSTANT && node->guess == JIT_FROM_PROFILE;
 }
 
 static bool faults_first_on_null(const struct jit_node *node, const struct jit_node *object) {

@@ -1,20 +1,31 @@
-# make soak [SECONDS=600] [SEED=N] [SEEDS=N] [GC=LIST] [ROUNDS=N]
+# make soak [SECONDS=600] [SEED=N] [SEEDS=N] [GC=LIST] [ROUNDS=N]; soak-compiler is a part of it.
 SOAK := $(BUILD)/tests/soak
 SECONDS ?= 600
 CHECKS += check-soak
+HOT_JAR := $(BUILD)/tests/hot.jar
+HOT_PLUGINS := $(patsubst %.c,$(BUILD)/obj/%.so,examples/baker.c examples/concurrent.c \
+    $(wildcard gc/tests/plugins/stale.c gc/tests/plugins/barrier_*.c))
+HOT_IMPORTS := java.base/jdk.internal.org.objectweb.asm java.base/jdk.internal.org.objectweb.asm.tree
 
-$(SOAK): $(call objects,$(wildcard bench/tests/soak/*.c)) $(BENCH_OBJECTS) | $(SOAK).jar
+$(SOAK): $(call objects,$(wildcard bench/tests/soak/*.c)) $(BENCH_OBJECTS) \
+        | $(SOAK).jar $(HOT_JAR) $(HOT_PLUGINS)
 	@echo "LINK $@"
 	@$(LINK) $^ $(BENCH_LINK) -o $@
 
 $(SOAK).jar: $(wildcard bench/tests/soak/*.java)
 	$(call workloads_jar,-Xlint:-serial)
 
-.PHONY: soak check-soak
-soak: setup
+$(HOT_JAR): $(wildcard bench/tests/soak/hot/*)
+	$(call workloads_jar,-Xlint:-serial -XDignore.symbol.file $(HOT_IMPORTS:%=--add-exports %=ALL-UNNAMED))
+	@echo 'Add-Exports: $(HOT_IMPORTS)' > $@.manifest
+	@$(JDK)/bin/jar --update --file $@ --manifest $@.manifest --main-class HotGenerator \
+	    -C bench/tests/soak/hot hot.grammar
+
+.PHONY: soak soak-compiler check-soak
+soak soak-compiler: setup
 	@$(MAKE) all $(SOAK)
 	@$(SOAK) --seconds $(SECONDS) $(SEED:%=--seed %) $(SEEDS:%=--seeds %) $(GC:%=--gc %) \
-	    $(ROUNDS:%=--rounds %)
+	    $(ROUNDS:%=--rounds %) $(if $(filter soak-compiler,$@),--only-hot)
 
 check-soak: all $(SOAK)
-	@$(SOAK) --seed 1 --seeds 1 --rounds 300
+	@$(SOAK) --seed 1 --seeds 1 --rounds 300 --hot-programs 20

@@ -37,9 +37,21 @@ static const struct choice {
     {"CountingInterval", 64 << 10, 4 << 20, false},
 };
 
-void options_draw(GPtrArray *options, GRand *random, const char *listing) {
-    for (const struct choice *choice = choices; choice < choices + G_N_ELEMENTS(choices);
-         choice++) {
+static const struct choice compiler_choices[] = {
+    {"CompileThreshold", 0, 400, true},
+    {"MaxInlineLevel", 0, 6, true},
+    {"ReservedCodeCacheSize", 64 << 10, 4 << 20, true},
+    {"BackgroundCompilation", .common = true},
+    {"DeoptimizeALot", .common = true},
+    {"DoEscapeAnalysis", .common = true},
+    {"Inline", .common = true},
+    {"UseOnStackReplacement", .common = true},
+    {"VerifyGraphEdges", .common = true},
+};
+
+static void draw(GPtrArray *options, GRand *random, const struct choice table[], size_t count,
+                 const char *listing) {
+    for (const struct choice *choice = table; choice < table + count; choice++) {
         bool wanted = g_rand_int_range(random, 0, 3) == 0;
         int value = g_rand_int_range(random, choice->least, MAX(choice->most, 1) + 1);
         if (!wanted || !(choice->common || strstr(listing, choice->name)))
@@ -49,4 +61,12 @@ void options_draw(GPtrArray *options, GRand *random, const char *listing) {
         else
             words_add(options, "-XX:%c%s", value ? '+' : '-', choice->name);
     }
+}
+
+void options_draw(GPtrArray *options, GRand *random, const char *listing) {
+    draw(options, random, choices, G_N_ELEMENTS(choices), listing);
+}
+
+void options_draw_for_compiler(GPtrArray *options, GRand *random) {
+    draw(options, random, compiler_choices, G_N_ELEMENTS(compiler_choices), "");
 }

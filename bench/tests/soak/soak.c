@@ -1,24 +1,23 @@
 // make soak. For each seed, a random Java program and a bundled workload have to print what they
 // print on HotSpot, and a random graph has to match its model, on every collector, with random
 // options and in a heap that is only just large enough. A seed and a collector decide everything
-// but the threads' timing.
+// but the threads' timing. Each seed also tries the compiler; see hot.h.
 #include "plan/configurations.h"
-#include "run/process.h"
-#include "run/transcript.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/paths.h"
 #include "support/tool.h"
 #include "support/version.h"
 #include "support/words.h"
+#include "tests/soak/execute.h"
+#include "tests/soak/hot.h"
 #include "tests/soak/options.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-enum { MOST_THREADS = 16, TIMEOUT_SECONDS = 120 };
+enum { MOST_THREADS = 16 };
 // No program here has a tenth of this live, so running out of it is a leak.
 static const int64_t LARGEST_HEAP = 512 * MEGABYTE;
 
@@ -37,30 +36,7 @@ struct program {
 enum { RANDOM_PROGRAM, WORKLOAD, PROGRAMS };
 
 static int rounds = 1000;
-static size_t passed, failed;
-
-static struct store_run execute(char **command) {
-    g_autoptr(GChecksum) output = g_checksum_new(G_CHECKSUM_MD5);
-    g_autoptr(GString) output_start = g_string_new(NULL);
-    // These runs write no trace. A failure is put down to the heap if any kind of program says so.
-    struct store_workload workload = {.native = true, .expects_oom = true};
-    struct transcript *transcript = transcript_new(&workload, STORE_HOTSPOT);
-    struct process_request request = {.argv = command,
-                                      .timeout_seconds = TIMEOUT_SECONDS,
-                                      .trace_fd = STDERR_FILENO,
-                                      .output = output,
-                                      .output_start = output_start,
-                                      .on_error_line = transcript_add_line,
-                                      .context = transcript};
-    struct process_result ending;
-    g_autoptr(GError) error = NULL;
-    if (!process_run(&request, &ending, &error))
-        exit(error_report(error));
-    struct store_run run = {.result = g_strdup(g_checksum_get_string(output))};
-    transcript_judge(transcript, &ending, &(struct testimony){0}, &run);
-    transcript_free(transcript);
-    return run;
-}
+static struct tally tally;
 
 static char **command_at(const struct trial *trial, char *const *start, int64_t heap,
                          char *const *end) {
@@ -86,7 +62,7 @@ static void try_near_minimum(const struct trial *trial, char *const *start, char
         too_small = run.status == STORE_OUT_OF_MEMORY && heap < LARGEST_HEAP &&
                     !g_str_has_prefix(run.message, "stopped");
         if (run.status == STORE_OK && (!expected || g_str_equal(run.result, expected))) {
-            passed++;
+            tally.passed++;
         } else if (!too_small) {
             g_autofree char *line = words_quote(command);
             printf("FAILED seed %u on %s: %s\n  %s\n  replay: make soak SEED=%u SEEDS=1 GC=%s "
@@ -94,7 +70,7 @@ static void try_near_minimum(const struct trial *trial, char *const *start, char
                    trial->seed, trial->collector,
                    run.status == STORE_OK ? "its output is not HotSpot's" : run.message, line,
                    trial->seed, trial->collector, rounds);
-            failed++;
+            tally.failed++;
         }
         store_clear_run(&run);
     }
@@ -127,6 +103,7 @@ static void try_collector(guint32 seed, char *collector, const struct program pr
         words_add(options, "-XX:StressInterval=%d", g_rand_int_range(random, 2000, 20000));
     if (g_rand_int_range(random, 0, 4) == 0)
         words_add(options, "-XX:+DisableExplicitGC");
+    options_draw_for_compiler(options, random);
     g_autofree char *selection = g_strconcat("-Xgc:", collector, NULL);
     char *java[] = {gclab, "java", selection, NULL};
     try_near_minimum(&trial, java, programs[RANDOM_PROGRAM].arguments,
@@ -182,23 +159,27 @@ static bool try_seed(guint32 seed, char **collectors, GError **error) {
         [WORKLOAD] = {workload, .expected = NULL}};
     bool ran = ask_hotspot(java, &programs[RANDOM_PROGRAM], seed, error) &&
                ask_hotspot(java, &programs[WORKLOAD], seed, error);
-    size_t failed_before = failed;
+    size_t failed_before = tally.failed;
     for (; ran && *collectors; collectors++)
         try_collector(seed, *collectors, programs);
     for (unsigned i = 0; i < PROGRAMS; i++)
         g_free(programs[i].expected);
-    return ran &&
-           (failed > failed_before || tool_run(NULL, (char *[]){"rm", "-r", folder, NULL}, error));
+    return ran && (tally.failed > failed_before ||
+                   tool_run(NULL, (char *[]){"rm", "-r", folder, NULL}, error));
 }
 
 int main(int argc, char **argv) {
     int seed = g_random_int_range(1, 1000 * 1000 * 1000), seeds = G_MAXINT, seconds = G_MAXINT;
+    int hot_programs = 40;
+    gboolean is_only_hot = false;
     g_autofree char *list = NULL;
     const GOptionEntry entries[] = {
         {"seed", 0, 0, G_OPTION_ARG_INT, &seed, "The first seed; by default a new one", "N"},
         {"seeds", 0, 0, G_OPTION_ARG_INT, &seeds, "Stop after so many seeds", "N"},
         {"seconds", 0, 0, G_OPTION_ARG_INT, &seconds, "Begin no seed after this time", "N"},
         {"rounds", 0, 0, G_OPTION_ARG_INT, &rounds, "How long each Java program runs", "N"},
+        {"hot-programs", 0, 0, G_OPTION_ARG_INT, &hot_programs, "How many for each seed", "N"},
+        {"only-hot", 0, 0, G_OPTION_ARG_NONE, &is_only_hot, "Try only the compiler", NULL},
         {"gc", 0, 0, G_OPTION_ARG_STRING, &list, "Only these collectors", "LIST"},
         {0}};
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
@@ -210,8 +191,9 @@ int main(int argc, char **argv) {
     setlinebuf(stdout);
     gint64 end = g_get_monotonic_time() + (gint64)seconds * G_USEC_PER_SEC;
     for (int i = 0; !error && i < seeds && g_get_monotonic_time() < end; i++)
-        if (try_seed((guint32)seed + i, collectors, &error))
+        if (hot_try_seed((guint32)seed + i, hot_programs, collectors, !list, &tally, &error) &&
+            (is_only_hot || try_seed((guint32)seed + i, collectors, &error)))
             printf("seed %u is done\n", (guint32)seed + i);
-    printf("soak: %zu passed, %zu failed\n", passed, failed);
-    return error ? error_report(error) : failed > 0;
+    printf("soak: %zu passed, %zu failed\n", tally.passed, tally.failed);
+    return error ? error_report(error) : tally.failed > 0;
 }

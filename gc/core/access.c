@@ -174,6 +174,12 @@ static bool copy_in_bulk(struct gc_mutator *mutator, gc_ref to, struct gc_slot *
     return true;
 }
 
+static void dirty_cards(_Atomic uint8_t *cards, const struct gc_slot *first, size_t count) {
+    uintptr_t last = (uintptr_t)(first + count - 1) >> GC_CARD_SHIFT;
+    for (uintptr_t card = (uintptr_t)first >> GC_CARD_SHIFT; card <= last; card++)
+        atomic_store_explicit(&cards[card], GC_CARD_DIRTY, memory_order_release);
+}
+
 // Heals the slots. Returns false if the barrier has left one as it was.
 static bool load_in_bulk(struct gc_mutator *mutator, gc_ref from, uint32_t first, uint32_t count) {
     for (uint32_t i = first; i < first + count; i++) {
@@ -194,8 +200,10 @@ void gc_copy_elements(struct gc_mutator *mutator, gc_ref from, uint32_t from_ind
     if (!sieves->loads_call_out || load_in_bulk(mutator, from, from_index, count)) {
         struct gc_slot *first = gc_elements(to) + to_index;
         const struct gc_slot *source = gc_elements(from) + from_index;
-        if (!sieves->cards && !gc_store_is_gated(sieves, to)) {
+        if (!gc_store_is_gated(sieves, to)) {
             move_slots(first, source, count);
+            if (sieves->cards)
+                dirty_cards(sieves->cards, first, count);
             return;
         }
         if (copy_in_bulk(mutator, to, first, source, count))

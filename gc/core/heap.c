@@ -8,7 +8,7 @@
 
 #include "core.h"
 
-enum { HEAP_ALIGNMENT = 32 << 20 };
+enum { HEAP_ALIGNMENT = 32 << 20, LOWEST_TABLE = 8 << 20 };
 
 #ifdef __SANITIZE_ADDRESS__
 // The sanitizer's shadow memory begins just above.
@@ -110,11 +110,21 @@ void gc_unpoison(struct gc_range range) {
     ASAN_UNPOISON_MEMORY_REGION(range.start, gc_range_size(range));
 }
 
+// Compiled code reaches a table under the heap with no register to hold its address.
+static char *map_low(size_t size) {
+    static size_t next = LOWEST_TABLE;
+    char *table =
+        next + size <= HEAP_ALIGNMENT ? map((void *)next, size, MAP_FIXED_NOREPLACE) : NULL;
+    if (table)
+        next = gc_round_up(next + size, GC_GRAIN);
+    return table;
+}
+
 // A table has entries from address zero, GC_NULL's included; those below the heap cost no memory.
 void *gc_side_table_new(unsigned shift, size_t entry_size) {
     size_t first = ((uintptr_t)gc_heap.start >> shift) * entry_size;
     size_t size = ((((uintptr_t)gc_heap.end + GC_GRAIN) >> shift) + 1) * entry_size;
-    char *table = map(NULL, size, 0);
+    char *table = map_low(size) ?: map(NULL, size, 0);
     if (!table) {
         struct gc_error error;
         gc_fail(&error, "cannot reserve %zu KiB for a table beside a heap of %zu MiB (-Xmx): %s",

@@ -64,7 +64,12 @@ VM_INTRINSIC_WITH(VM_READS, latin1_equals, LATIN1, "equals", NULL) {
 VM_INTRINSIC_WITH(VM_READS, latin1_hash, LATIN1, "hashCode", NULL) {
     const uint8_t *byte = bytes_of(arguments[0].ref);
     uint32_t hash = 0;
-    for (const uint8_t *end = byte + gc_array_length(arguments[0].ref); byte < end; byte++)
+    const uint8_t *end = byte + gc_array_length(arguments[0].ref);
+    // Four at a time, so that only one multiplication waits for the one before.
+    for (; end - byte >= 4; byte += 4)
+        hash = 31 * 31 * 31 * 31 * hash + 31 * 31 * 31 * byte[0] + 31 * 31 * byte[1] +
+               31 * byte[2] + byte[3];
+    for (; byte < end; byte++)
         hash = 31 * hash + *byte;
     return VM_INT(hash);
 }
@@ -191,7 +196,7 @@ VM_INTRINSIC_WITH(VM_SHORTCUT, append_unit, BUILDER, "append", "(C)L" BUILDER ";
     return append(thread, arguments[0].ref, &(uint8_t){unit}, 1, 0);
 }
 
-VM_INTRINSIC(append_string, BUILDER, "append", "(L" STRING ";)L" BUILDER ";") {
+VM_INTRINSIC_WITH(VM_SHORTCUT, append_string, BUILDER, "append", "(L" STRING ";)L" BUILDER ";") {
     gc_ref string = arguments[1].ref;
     if (!string)
         return vm_decline(thread);
@@ -204,5 +209,5 @@ VM_INTRINSIC(append_string, BUILDER, "append", "(L" STRING ";)L" BUILDER ";") {
 #define STRING_BUILDER "java/lang/StringBuilder"
 VM_REGISTER_WITH(VM_SHORTCUT, STRING_BUILDER, "append", "(C)L" STRING_BUILDER ";", NULL,
                  append_unit);
-VM_REGISTER_INTRINSIC(STRING_BUILDER, "append", "(L" STRING ";)L" STRING_BUILDER ";",
-                      append_string);
+VM_REGISTER_WITH(VM_SHORTCUT, STRING_BUILDER, "append", "(L" STRING ";)L" STRING_BUILDER ";", NULL,
+                 append_string);

@@ -18,8 +18,7 @@
 #define CONTROLLER "java/security/AccessController"
 #define CONTEXT "java/security/AccessControlContext"
 
-// Reflection and method handles are never the caller.
-static bool is_plumbing(const struct vm_method *method) {
+bool jdk_is_plumbing(const struct vm_method *method) {
     const struct vm_class *super = method->holder->super;
     while (super && super->name != VM_SYMBOL("jdk/internal/reflect/MethodAccessorImpl"))
         super = super->super;
@@ -32,7 +31,7 @@ VM_BUILTIN(get_caller_class, "jdk/internal/reflect/Reflection", "getCallerClass"
     // This method comes first, and then the one that asks.
     unsigned depth = 0;
     VM_EACH_FRAME(frame, thread) {
-        if (depth++ >= 2 && !is_plumbing(frame.method))
+        if (depth++ >= 2 && !jdk_is_plumbing(frame.method))
             return VM_REF(vm_mirror_of(thread, frame.method->holder));
     }
     return VM_REF(GC_NULL);
@@ -42,7 +41,7 @@ VM_BUILTIN(get_class_context, "java/lang/SecurityManager", "getClassContext", NU
     vm_handle first = thread->handle_top;
     VM_EACH_FRAME(frame, thread) {
         const struct vm_method *method = frame.method;
-        if (!is_plumbing(method) && !(method->access & ACC_NATIVE))
+        if (!jdk_is_plumbing(method) && !(method->access & ACC_NATIVE))
             vm_handle_new(thread, vm_mirror_of(thread, method->holder));
     }
     return VM_REF(jdk_array_of_handles(thread, vm_known.class, first));

@@ -10,6 +10,8 @@ struct vm_class *vm_classes_by_type[GC_MAX_TYPES];
 bool vm_is_subtype_slow(const struct vm_class *class, const struct vm_class *super) {
     if (vm_is_interface(super))
         return vm_itable_find(class, super);
+    if (super == vm_known.object_array)
+        return class->has_reference_elements;
     if (super->component)
         return class->component && vm_is_subtype(class->component, super->component);
     while (class && class != super)

@@ -92,6 +92,7 @@ struct vm_class {
     uint32_t size;
     // Not null for an array class.
     struct vm_class *component;
+    bool has_reference_elements;
     // 'L', or a primitive type's letter.
     char kind;
     // A permanent class is never unloaded, and its roots are strong.

@@ -118,7 +118,8 @@ static gc_type register_type(struct vm_thread *thread, struct vm_class *class,
 bool vm_lay_out_instances(struct vm_thread *thread, struct vm_class *class) {
     struct gc_layout layout = {.shape = GC_SHAPE_RECORD, .strength = class->strength};
     if (class->component) {
-        layout.shape = class->component->kind == 'L' ? GC_SHAPE_REF_ARRAY : GC_SHAPE_DATA_ARRAY;
+        class->has_reference_elements = class->component->kind == 'L';
+        layout.shape = class->has_reference_elements ? GC_SHAPE_REF_ARRAY : GC_SHAPE_DATA_ARRAY;
         class->size = 1 << size_shift(class->component->kind);
     } else if (class->super) {
         class->size = class->super->size;

@@ -133,6 +133,9 @@ struct jit_state *build_state_across(struct jit_builder *builder, struct jit_sco
 struct jit_state *build_checkpoint(struct jit_builder *builder);
 // For a node that the interpreter must not do again.
 struct jit_node *build_effect(struct jit_builder *builder, struct jit_node *node, jit_parts parts);
+// The same for one that changes only one object.
+void build_effect_on(struct jit_builder *builder, const struct jit_node *object,
+                     struct jit_node *node, jit_parts parts);
 // Gives a node what it needs to leave for the interpreter and be tried again there.
 struct jit_node *build_retriable(struct jit_builder *builder, struct jit_node *node);
 
@@ -180,11 +183,17 @@ struct jit_node *build_get_field(struct jit_builder *builder, struct jit_node *o
                                  const struct vm_field *field);
 void build_store(struct jit_builder *builder, struct jit_node *store, struct jit_node *value,
                  jit_parts parts);
+void build_put_field(struct jit_builder *builder, struct jit_node *object,
+                     const struct vm_field *field, struct jit_node *value, bool is_volatile);
 // A volatile access is one with these around it.
 void build_order(struct jit_builder *builder, enum jit_op order_or_fence);
 // `length` is null unless the class is an array's, and is not negative.
 struct jit_node *build_new(struct jit_builder *builder, const struct vm_class *class,
                            struct jit_node *length);
+
+// An array of references whose type id is a value.
+struct jit_node *build_new_references(struct jit_builder *builder, struct jit_node *type,
+                                      struct jit_node *length);
 
 // The classes that the current op's profile has seen, the commonest first.
 struct jit_seen {
@@ -195,6 +204,8 @@ struct jit_seen {
 };
 
 struct jit_seen build_seen(struct jit_builder *builder);
+// Guards on what that has seen of an object, where it adds to what is known and agrees with it.
+void build_follow_profile(struct jit_builder *builder, struct jit_node *object);
 // The code is about to name a class that it has from a profile.
 void build_mention(struct jit_builder *builder, const struct vm_class *class);
 // The class that a descriptor means to `user`, if that is loaded; or null.
@@ -217,6 +228,8 @@ struct jit_call {
     float frequency;
     // Nothing but the call's own receiver or handle keeps the method's class loaded.
     bool is_foreign;
+    // What is left for the call to do is what its intrinsic would decline.
+    bool skips_intrinsic;
     // As the call's descriptor has it.
     const char *result_type;
     // The ways out, as they are built.

@@ -42,7 +42,7 @@ void build_indirect_call(struct jit_builder *builder, struct jit_call *call,
 
 static struct jit_node *declined_flag(struct jit_builder *builder, enum jit_op op) {
     struct jit_graph *graph = builder->graph;
-    struct jit_node *thread = jit_add(graph, jit_node_new(graph, JIT_THREAD, 'J', 0, NULL));
+    struct jit_node *thread = jit_thread(graph);
     struct jit_node *access = build_access_node(builder, op, 'Z', thread, NULL, 0,
                                                 offsetof(struct vm_thread, has_declined));
     access->access.is_pinned = true;
@@ -101,7 +101,7 @@ void build_direct_call(struct jit_builder *builder, struct jit_call *call) {
     const struct vm_builtin *builtin = method->selection_error ? NULL : vm_find_builtin(method);
     if (!method->holder->loader && jit_library_expand(builder, call))
         return;
-    if (builtin && builtin->intrinsic && builtin->effect != VM_SHORTCUT) {
+    if (builtin && builtin->intrinsic && builtin->effect != VM_SHORTCUT && !call->skips_intrinsic) {
         call_intrinsic(builder, call, builtin, true);
         if (!builder->graph->block)
             return;

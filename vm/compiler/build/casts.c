@@ -63,8 +63,7 @@ void build_mention(struct jit_builder *builder, const struct vm_class *class) {
                       (struct jit_dependency){.kind = JIT_ON_CLASS, .subject = class});
 }
 
-// Guards on what the profile has seen of an object, where that adds to what is known and agrees.
-static void follow_profile(struct jit_builder *builder, struct jit_node *object) {
+void build_follow_profile(struct jit_builder *builder, struct jit_node *object) {
     struct jit_graph *graph = builder->graph;
     const struct jit_seen seen = build_seen(builder);
     if (object->op == JIT_CONSTANT)
@@ -98,7 +97,7 @@ static const struct vm_class *class_to_test(struct jit_builder *builder, struct 
     }
     const struct jit_condition is_instance = jit_type_test(JIT_IS_INSTANCE, object, class);
     if (jit_decide_type(builder->graph, &is_instance) == JIT_MAYBE)
-        follow_profile(builder, object);
+        build_follow_profile(builder, object);
     return class;
 }
 
@@ -155,7 +154,7 @@ void build_store_check(struct jit_builder *builder, struct jit_node *array,
     // What has come out of an array may go back in.
     if (value->op == JIT_LOAD && value->inputs[JIT_BASE] == array && !value->access.field)
         return;
-    follow_profile(builder, array);
+    build_follow_profile(builder, array);
     const struct vm_class *class = jit_exact_class(graph, array);
     if (class && class->component) {
         build_require(builder, null_or_instance(value, class->component), jit_throw_bad_store,

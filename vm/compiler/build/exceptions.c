@@ -63,7 +63,7 @@ static void try_handlers(struct jit_builder *builder, struct jit_scope *scope,
 static struct jit_node *monitor_node(struct jit_builder *builder, enum jit_op op,
                                      struct jit_node *object) {
     struct jit_graph *graph = builder->graph;
-    struct jit_node *thread = jit_add(graph, jit_node_new(graph, JIT_THREAD, 'J', 0, NULL));
+    struct jit_node *thread = jit_thread(graph);
     struct jit_node *node = JIT_NODE(graph, op, 'I', thread, object);
     node->function = (void (*)(void))(op == JIT_LOCK ? jit_try_lock : jit_unlock);
     return build_effect(builder, node, op == JIT_LOCK ? JIT_MUTABLE_PARTS : 0);

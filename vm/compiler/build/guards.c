@@ -68,6 +68,16 @@ struct jit_node *build_effect(struct jit_builder *builder, struct jit_node *node
     return jit_add(builder->graph, node);
 }
 
+// The interpreter would make an object of its own, so filling one that is newer than the checkpoint
+// is no side effect.
+void build_effect_on(struct jit_builder *builder, const struct jit_node *object,
+                     struct jit_node *node, jit_parts parts) {
+    struct jit_state *checkpoint = builder->checkpoint;
+    build_effect(builder, node, parts);
+    if (checkpoint && jit_is_allocation(object) && object->id >= checkpoint->birth)
+        builder->checkpoint = checkpoint;
+}
+
 struct jit_node *build_retriable(struct jit_builder *builder, struct jit_node *node) {
     node->state = build_checkpoint(builder);
     node->position = build_position(builder, builder->scope);
@@ -142,7 +152,7 @@ void build_initialization_check(struct jit_builder *builder, const struct vm_cla
     struct jit_graph *graph = builder->graph;
     if (vm_class_is_initialized(class))
         return;
-    struct jit_node *thread = jit_add(graph, jit_node_new(graph, JIT_THREAD, 'J', 0, NULL));
+    struct jit_node *thread = jit_thread(graph);
     struct jit_node *state = current_value(builder, 'I', (const void *)&class->state);
     struct jit_node *wanted = jit_select(
         graph, jit_compare(current_value(builder, 'J', &class->initializer), IR_EQUAL, thread),

@@ -44,13 +44,8 @@ struct jit_node *build_access_node(struct jit_builder *builder, enum jit_op op, 
 
 void build_store(struct jit_builder *builder, struct jit_node *store, struct jit_node *value,
                  jit_parts parts) {
-    const struct jit_node *base = store->inputs[JIT_BASE];
-    struct jit_state *checkpoint = builder->checkpoint;
     store->inputs[JIT_VALUE] = value;
-    build_effect(builder, store, parts);
-    // The interpreter would make an object of its own, so filling this one is no side effect.
-    if (checkpoint && jit_is_allocation(base) && base->id >= checkpoint->birth)
-        builder->checkpoint = checkpoint;
+    build_effect_on(builder, store->inputs[JIT_BASE], store, parts);
 }
 
 void build_order(struct jit_builder *builder, enum jit_op order_or_fence) {
@@ -90,15 +85,15 @@ struct jit_node *build_get_field(struct jit_builder *builder, struct jit_node *o
     return value;
 }
 
-static void put_field(struct jit_builder *builder, struct jit_node *object,
-                      const struct vm_field *field, struct jit_node *value) {
+void build_put_field(struct jit_builder *builder, struct jit_node *object,
+                     const struct vm_field *field, struct jit_node *value, bool is_volatile) {
     struct jit_node *store =
         build_access_node(builder, JIT_STORE, field->kind, object, NULL, 0, field->offset);
     store->access.field = field;
-    store->access.is_pinned = field->access & ACC_VOLATILE;
+    store->access.is_pinned = is_volatile;
     build_store(builder, store, field->kind == 'Z' ? jit_narrow(builder->graph, value, 'Z') : value,
                 build_field_part(field));
-    if (field->access & ACC_VOLATILE)
+    if (is_volatile)
         build_order(builder, JIT_FENCE);
 }
 
@@ -115,7 +110,9 @@ struct jit_node *build_field_op(struct jit_builder *builder) {
     }
     if (op->opcode == BC_GETFIELD || op->opcode == BC_GETSTATIC)
         return build_get_field(builder, object, field);
-    put_field(builder, object, field, build_operand(builder, op->b, jit_value_kind(field->kind)));
+    build_put_field(builder, object, field,
+                    build_operand(builder, op->b, jit_value_kind(field->kind)),
+                    field->access & ACC_VOLATILE);
     return NULL;
 }
 
@@ -182,6 +179,15 @@ struct jit_node *build_new(struct jit_builder *builder, const struct vm_class *c
     // Were it taken apart, nothing would keep its class loaded.
     node->is_foreign = builder->scope->is_foreign &&
                        !vm_class_outlives(class, builder->graph->code->method->holder);
+    return jit_add(builder->graph, build_retriable(builder, node));
+}
+
+struct jit_node *build_new_references(struct jit_builder *builder, struct jit_node *type,
+                                      struct jit_node *length) {
+    build_checkpoint(builder);
+    struct jit_node *node = JIT_NODE(builder->graph, JIT_NEW_ARRAY, 'L', length, type);
+    node->class = vm_known.object_array;
+    node->type = (struct jit_type){vm_known.object_array, false, true};
     return jit_add(builder->graph, build_retriable(builder, node));
 }
 

@@ -37,6 +37,11 @@ static inline struct jit_node *jit_pointer(struct jit_graph *graph, const void *
     return jit_constant(graph, 'J', (intptr_t)address);
 }
 
+// The address of the running struct vm_thread.
+static inline struct jit_node *jit_thread(struct jit_graph *graph) {
+    return jit_add(graph, jit_node_new(graph, JIT_THREAD, 'J', 0, NULL));
+}
+
 // The result has the kind of `a`.
 struct jit_node *jit_binary(struct jit_graph *graph, enum jit_op op, struct jit_node *a,
                             struct jit_node *b);

@@ -42,6 +42,7 @@ enum {
     X(FETCH_ADD, JIT_KEPT | JIT_WRITES) X(COMPARE_EXCHANGE, JIT_KEPT | JIT_WRITES) \
     /* No load crosses either. The second also waits for all earlier stores. */ \
     X(ORDER, JIT_KEPT | JIT_WRITES) X(FENCE, JIT_KEPT | JIT_WRITES) \
+    /* An array has its length as an input, and then its type if only its elements' size is known. */ \
     X(NEW, JIT_WRITES | JIT_SAFEPOINT) X(NEW_ARRAY, JIT_WRITES | JIT_SAFEPOINT) \
     X(KEEP_ALIVE, JIT_KEPT) X(POLL, JIT_KEPT | JIT_SAFEPOINT) \
     /* Leaves for the interpreter unless its test passes. */ \
@@ -52,7 +53,7 @@ enum {
     X(CALL, JIT_KEPT | JIT_WRITES | JIT_SAFEPOINT) \
     X(CALL_RUNTIME, JIT_KEPT | JIT_WRITES | JIT_SAFEPOINT) X(CALL_LEAF, JIT_KEPT | JIT_WRITES) \
     X(CALL_PURE, JIT_NUMBERED) \
-    /* Both are leaf calls, and give zero if they could not do it. */ \
+    /* Of a thread and an object. Both give zero if they could not do it. */ \
     X(LOCK, JIT_KEPT | JIT_WRITES) X(UNLOCK, JIT_KEPT | JIT_WRITES) \
     /* IF goes to the first successor if its test passes. CAUGHT follows a call at once, and goes \
        to the second successor if that has thrown. */ \
@@ -130,6 +131,10 @@ typedef uint64_t jit_parts;
 
 enum jit_access_input { JIT_BASE, JIT_INDEX, JIT_VALUE, JIT_EXPECTED };
 
+// What a load of a reference is a load of. One outside the heap has no barrier, unless it is of a
+// root.
+enum jit_load_barrier { JIT_OF_FIELD, JIT_OF_ROOT, JIT_OF_REFERENT, JIT_NO_BARRIER };
+
 // The address is base + (index << shift) + offset. The base is an object or a long; the index may
 // be missing, and is never negative if it is an int.
 struct jit_access {
@@ -142,8 +147,7 @@ struct jit_access {
     bool may_fault : 1;
     // Only the program's own logic keeps it inside its object, so it cannot be moved.
     bool is_unchecked : 1;
-    // Its base is the address of a root, which may be weak.
-    bool is_of_root : 1;
+    enum jit_load_barrier barrier : 2;
     // A store into an object that has been allocated since the last safepoint.
     bool is_into_new : 1;
     int32_t offset;

@@ -147,13 +147,13 @@ struct jit_node *jit_mirror_of(struct jit_graph *graph, struct jit_node *object)
                                            offsetof(struct vm_class, mirror));
     struct jit_node *load = JIT_NODE(graph, JIT_LOAD, 'L', root, NULL);
     load->access.kind = 'L';
-    load->access.is_of_root = true;
+    load->access.barrier = JIT_OF_ROOT;
     load->type = (struct jit_type){vm_known.class, true, true};
     return jit_add(graph, load);
 }
 
 struct jit_node *jit_object_with_mirror(const struct jit_node *mirror) {
-    if (mirror->op != JIT_LOAD || !mirror->access.is_of_root)
+    if (mirror->op != JIT_LOAD || mirror->access.barrier != JIT_OF_ROOT)
         return NULL;
     const struct jit_node *class =
         jit_resolve(jit_resolve(mirror->inputs[JIT_BASE])->inputs[JIT_BASE]);
@@ -181,6 +181,10 @@ static struct jit_condition spell_out(struct jit_graph *graph, struct jit_condit
         return jit_compare(jit_load_fixed(graph, 'J', class, offset), IR_EQUAL,
                            jit_pointer(graph, wanted));
     }
+    if (wanted == vm_known.object_array)
+        return jit_is_not_zero(
+            graph,
+            jit_load_fixed(graph, 'Z', class, offsetof(struct vm_class, has_reference_elements)));
     if (is_interface(wanted))
         return jit_is_not_zero(graph, jit_find_interface(graph, class, wanted));
     return jit_is_not_zero(graph, jit_add(graph, JIT_NODE(graph, JIT_SUBTYPE, 'I', class,

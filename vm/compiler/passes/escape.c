@@ -11,7 +11,8 @@ static bool can_be_taken_apart(const struct jit_node *node) {
         return false;
     if (node->op == JIT_NEW)
         return node->class->strength == GC_STRONG;
-    return node->inputs[0]->op == JIT_CONSTANT && (uint64_t)node->inputs[0]->bits <= LONGEST_ARRAY;
+    return node->input_count == 1 && node->inputs[0]->op == JIT_CONSTANT &&
+           (uint64_t)node->inputs[0]->bits <= LONGEST_ARRAY;
 }
 
 uint32_t jit_field_index(const struct jit_local_object *object, const struct jit_node *access) {

@@ -82,8 +82,14 @@ void x86_emit_allocation(struct x86_emitter *emitter) {
         take_from_cells(emitter, slow);
     if (node->op == JIT_NEW_ARRAY)
         EMIT(MOV, x86_memory(4, X86_RAX, GC_LENGTH_OFFSET), x86_input(emitter, 0));
-    EMIT(MOV, x86_memory(4, X86_RAX, offsetof(struct gc_header, type_word)),
-         x86_immediate((int32_t)(node->class->type << GC_TYPE_SHIFT)));
+    const struct x86_operand header = x86_memory(4, X86_RAX, offsetof(struct gc_header, type_word));
+    const bool has_fixed_type = node->input_count < 2;
+    if (has_fixed_type) {
+        EMIT(MOV, header, x86_immediate((int32_t)(node->class->type << GC_TYPE_SHIFT)));
+    } else {
+        EMIT(RORX, output, x86_input(emitter, 1), x86_immediate(32 - GC_TYPE_SHIFT));
+        EMIT(MOV, header, output);
+    }
     EMIT(RORX, x86_r64(output.base), x86_r64(X86_RAX), x86_immediate(3));
     const x86_label done = x86_here(assembler);
 
@@ -92,7 +98,8 @@ void x86_emit_allocation(struct x86_emitter *emitter) {
     if (node->op == JIT_NEW_ARRAY) {
         EMIT(MOV, x86_r32(X86_RAX), x86_input(emitter, 0));
         EMIT(SHL, x86_r64(X86_RAX), x86_immediate(32));
-        EMIT(OR, x86_r64(X86_RAX), x86_immediate(node->class->type));
+        EMIT(OR, x86_r64(X86_RAX),
+             has_fixed_type ? x86_immediate(node->class->type) : x86_r64(emitter->info->inputs[1]));
     } else {
         x86_set(assembler, X86_RAX, node->class->type);
     }

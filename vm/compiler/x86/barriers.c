@@ -20,8 +20,8 @@ static bool wants_register(const struct gc_test *test) {
 }
 
 static bool any_barrier(enum gc_hook hook, const struct jit_node *access, bool must_want_register) {
-    if (access->access.kind != 'L' ||
-        (access->inputs[JIT_BASE]->kind != 'L' && !access->access.is_of_root))
+    if (access->access.kind != 'L' || access->access.barrier == JIT_NO_BARRIER ||
+        (access->inputs[JIT_BASE]->kind != 'L' && access->access.barrier != JIT_OF_ROOT))
         return false;
     const struct gc_barrier_list *list = &gc_describe()->hooks[hook];
     for (const struct gc_barrier *barrier = list->barriers; barrier < list->barriers + list->count;
@@ -48,7 +48,7 @@ static int reference_of(const struct expansion *expansion, enum gc_operand opera
     if (operand == GC_VALUE && expansion->site.value != X86_NONE)
         return expansion->site.value;
     if (operand == GC_OBJECT && expansion->site.access &&
-        !expansion->site.access->access.is_of_root)
+        expansion->site.access->inputs[JIT_BASE]->kind == 'L')
         return emitter->info->inputs[JIT_BASE];
     if (operand == GC_OLD_VALUE)
         EMIT(MOV, x86_r32(X86_RAX), x86_address(emitter, expansion->site.access));
@@ -57,14 +57,26 @@ static int reference_of(const struct expansion *expansion, enum gc_operand opera
     return X86_RAX;
 }
 
+static bool is_element(const struct jit_node *access) {
+    return access->inputs[JIT_INDEX] && access->access.shift == jit_size_shift('L') &&
+           access->inputs[JIT_BASE]->kind == 'L';
+}
+
 // rax = the operand's address >> shift
 static void shift_into_rax(const struct expansion *expansion, enum gc_operand operand,
                            unsigned shift) {
-    enum { REFERENCE_SHIFT = 3 };
+    enum { REFERENCE_SHIFT = 3, SLOT_SHIFT = 2 };
     struct x86_emitter *emitter = expansion->emitter;
     const struct x86_operand rax = x86_r64(X86_RAX);
     if (operand == GC_SLOT && !expansion->site.access) {
         x86_set(&emitter->assembler, X86_RAX, (uintptr_t)expansion->site.root);
+    } else if (operand == GC_SLOT && shift >= SLOT_SHIFT && is_element(expansion->site.access)) {
+        // In units of an element, the whole address fits one instruction.
+        const jit_place *inputs = emitter->info->inputs;
+        EMIT(LEA, rax,
+             x86_indexed(8, inputs[JIT_INDEX], inputs[JIT_BASE], GC_ALIGNMENT >> SLOT_SHIFT,
+                         expansion->site.access->access.offset >> SLOT_SHIFT));
+        shift -= SLOT_SHIFT;
     } else if (operand == GC_SLOT) {
         struct x86_operand slot = x86_address(emitter, expansion->site.access);
         slot.bytes = 8;

@@ -68,8 +68,12 @@ static void emit_work(struct x86_emitter *emitter) {
     case JIT_GUARD:
         x86_emit_guard(emitter);
         break;
-    case JIT_CALL ... JIT_UNLOCK:
+    case JIT_CALL ... JIT_CALL_PURE:
         x86_emit_call(emitter);
+        break;
+    case JIT_LOCK:
+    case JIT_UNLOCK:
+        x86_emit_monitor(emitter);
         break;
     case JIT_GOTO ... JIT_UNREACHABLE:
         x86_emit_block_end(emitter);

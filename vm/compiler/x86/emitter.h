@@ -101,7 +101,7 @@ void x86_call_slow_path(struct x86_emitter *emitter);
 // registers but rax, which gets the result, stay as they are.
 void x86_call_gently(struct x86_emitter *emitter, void (*function)(void));
 
-// ---- control.c, arithmetic.c, memory.c, allocation.c and calls.c
+// ---- control.c, arithmetic.c, memory.c, allocation.c, monitors.c and calls.c
 
 x86_label x86_label_of(const struct x86_emitter *emitter, const struct jit_block *block);
 bool x86_is_skipped(const struct x86_emitter *emitter, const struct jit_block *block);
@@ -119,6 +119,7 @@ void x86_emit_type_query(struct x86_emitter *emitter);
 void x86_load_object(struct x86_emitter *emitter, int to, struct jit_object *object);
 
 void x86_emit_allocation(struct x86_emitter *emitter);
+void x86_emit_monitor(struct x86_emitter *emitter);
 void x86_emit_call(struct x86_emitter *emitter);
 
 // ---- barriers.c
@@ -135,7 +136,7 @@ struct x86_barrier_site {
 };
 
 static inline enum gc_hook x86_hook_of(const struct jit_node *load) {
-    return load->access.is_of_root ? GC_ON_WEAK_LOAD : GC_ON_LOAD;
+    return load->access.barrier == JIT_OF_FIELD ? GC_ON_LOAD : GC_ON_WEAK_LOAD;
 }
 
 // Whether a load or a store has any barrier of a hook, and whether one wants a temporary register.

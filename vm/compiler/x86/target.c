@@ -51,11 +51,14 @@ struct jit_needs jit_needs_of(const struct jit_node *node) {
         return needs_of_access(node);
     case JIT_NEW:
     case JIT_NEW_ARRAY:
+    case JIT_LOCK:
+    case JIT_UNLOCK:
         return (struct jit_needs){.writes_early = true};
     case JIT_CALL:
     case JIT_CALL_RUNTIME:
         return (struct jit_needs){.destroyed = INTEGERS | FLOATS, .is_call = true};
-    case JIT_CALL_LEAF ... JIT_UNLOCK:
+    case JIT_CALL_LEAF:
+    case JIT_CALL_PURE:
         return (struct jit_needs){.destroyed = (INTEGERS | FLOATS) & ~KEPT_BY_C, .is_call = true};
     case JIT_SWITCH:
         return (struct jit_needs){.temporaries = 1};
@@ -97,7 +100,7 @@ bool jit_accepts(const struct jit_node *node, uint32_t input) {
     case JIT_STORE:
         return input == JIT_VALUE && value->op == JIT_CONSTANT && x86_is_small(value->bits);
     case JIT_NEW_ARRAY:
-        return value->op == JIT_CONSTANT;
+        return input == 0 && value->op == JIT_CONSTANT;
     case JIT_KEEP_ALIVE:
     case JIT_RETURN:
         return true;

@@ -20,7 +20,7 @@ struct jdk_expansion {
 
 // Each ends with a row of zeros.
 extern const struct jdk_expansion jdk_math_expansions[], jdk_object_expansions[],
-    jdk_unsafe_expansions[], jdk_handle_expansions[];
+    jdk_array_expansions[], jdk_unsafe_expansions[], jdk_handle_expansions[];
 
 #define JDK_EXPANDER(name)                                                                         \
     static bool name(__attribute__((unused)) struct jit_builder *builder,                          \
@@ -33,6 +33,20 @@ static inline bool jdk_give(struct jit_builder *builder, struct jit_call *call,
     build_leave(builder, &call->results, result);
     return true;
 }
+
+// Goes on where the condition holds, and returns false if that is nowhere. Until it has once failed
+// this is a guard; after that the other way is added to `others`.
+bool jdk_expect(struct jit_builder *builder, struct jit_condition condition,
+                struct jit_way **others);
+
+// Leaves those ways to the call itself.
+static inline bool jdk_fall_back(struct jit_builder *builder, struct jit_way *others) {
+    build_join(builder, others);
+    return false;
+}
+
+// The address of the struct vm_class of a mirror, which is not null.
+struct jit_node *jdk_class_in(struct jit_graph *graph, struct jit_node *mirror);
 
 // The class that a value stands for, if it is a known java.lang.Class.
 static inline struct vm_class *jdk_known_class(const struct jit_node *value) {

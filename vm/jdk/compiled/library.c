@@ -78,7 +78,8 @@ enum jit_advice jit_library_advice(const struct vm_method *method) {
 
 static const struct jdk_expansion *find_expansion(const struct vm_method *method) {
     static const struct jdk_expansion *const tables[] = {
-        jdk_math_expansions, jdk_object_expansions, jdk_unsafe_expansions, jdk_handle_expansions};
+        jdk_math_expansions, jdk_object_expansions, jdk_array_expansions, jdk_unsafe_expansions,
+        jdk_handle_expansions};
     for (size_t i = 0; i < VM_COUNT(tables); i++)
         for (const struct jdk_expansion *row = tables[i]; row->class_name; row++)
             if ((!row->name ||
@@ -87,6 +88,22 @@ static const struct jdk_expansion *find_expansion(const struct vm_method *method
                 (!row->descriptor || strcmp(row->descriptor, method->descriptor) == 0))
                 return row;
     return NULL;
+}
+
+bool jdk_expect(struct jit_builder *builder, struct jit_condition condition,
+                struct jit_way **others) {
+    if (build_may_guess(builder)) {
+        build_guard(builder, condition, JIT_OWN_GUESS);
+        if (builder->graph->block->is_doomed)
+            build_end(builder);
+    } else {
+        struct jit_way *otherwise = build_if(builder, condition, 0.99f);
+        if (otherwise) {
+            otherwise->next = *others;
+            *others = otherwise;
+        }
+    }
+    return builder->graph->block;
 }
 
 bool jit_library_expand(struct jit_builder *builder, struct jit_call *call) {

@@ -1,11 +1,12 @@
-// Objects, classes, arrays and threads.
+// Objects, classes, references and threads.
 #include "jdk/compiled/expansion.h"
 #include "jdk/members.h"
+#include "jdk/reflection.h"
 #include "runtime/loader.h"
 
 #define CLASS "java/lang/Class"
 #define OBJECT "java/lang/Object"
-#define ARRAY "java/lang/reflect/Array"
+#define REFERENCE "java/lang/ref/Reference"
 
 // How likely an object is to have its hash already.
 #define HAS_HASH 0.95f
@@ -38,7 +39,7 @@ JDK_EXPANDER(identity_hash) {
 
 JDK_EXPANDER(current_thread) {
     struct jit_graph *graph = builder->graph;
-    struct jit_node *thread = jit_add(graph, jit_node_new(graph, JIT_THREAD, 'J', 0, NULL));
+    struct jit_node *thread = jit_thread(graph);
     struct jit_node *object =
         jit_load_fixed(graph, 'L', thread, offsetof(struct vm_thread, object));
     object->type.class = call->method->holder;
@@ -52,7 +53,7 @@ JDK_EXPANDER(keep_alive) {
 
 // ---- Classes
 
-static struct jit_node *class_in(struct jit_graph *graph, struct jit_node *mirror) {
+struct jit_node *jdk_class_in(struct jit_graph *graph, struct jit_node *mirror) {
     const struct vm_class *class = jdk_known_class(mirror);
     if (class)
         return jit_pointer(graph, class);
@@ -80,7 +81,7 @@ JDK_EXPANDER(is_instance) {
     const struct jit_way *is_null =
         build_if(builder, jit_is_not_zero(graph, call->arguments[1]), 0.9f);
     if (graph->block) {
-        struct jit_node *wanted = class_in(graph, call->arguments[0]);
+        struct jit_node *wanted = jdk_class_in(graph, call->arguments[0]);
         jdk_give(builder, call,
                  jit_add(graph, JIT_NODE(graph, JIT_SUBTYPE, 'I',
                                          jit_class_of(graph, call->arguments[1], NULL), wanted)));
@@ -119,7 +120,7 @@ JDK_EXPANDER(sort_of_class) {
                                        : detail == IS_PRIMITIVE
                                            ? known->kind != 'L'
                                            : (known->access & ACC_INTERFACE) != 0));
-    struct jit_node *class = class_in(graph, call->arguments[0]), *sign;
+    struct jit_node *class = jdk_class_in(graph, call->arguments[0]), *sign;
     if (detail == IS_ARRAY)
         sign = jit_load_fixed(graph, 'J', class, offsetof(struct vm_class, component));
     else if (detail == IS_PRIMITIVE)
@@ -135,29 +136,40 @@ JDK_EXPANDER(sort_of_class) {
                                jit_int(graph, false)));
 }
 
-// ---- Arrays
-
-JDK_EXPANDER(new_array) {
-    struct jit_graph *graph = builder->graph;
-    const struct vm_class *component = jdk_known_class(call->arguments[0]);
-    if (!component || !component->array_class || call->arguments[0]->object->is_fragile ||
-        !build_may_guess(builder))
-        return false;
-    build_guard(builder, jit_compare(call->arguments[1], IR_GREATER | IR_EQUAL, jit_int(graph, 0)),
-                JIT_OWN_GUESS);
-    return jdk_give(builder, call, build_new(builder, component->array_class, call->arguments[1]));
+// The stack is known here, as far as it has been inlined.
+JDK_EXPANDER(caller_class) {
+    for (const struct jit_scope *scope = builder->scope->caller; scope; scope = scope->caller) {
+        const struct vm_class *class = build_holder(scope);
+        if (!jdk_is_plumbing(scope->source->code->method))
+            return jdk_give(builder, call,
+                            jit_object_in(builder->graph, class->mirror, class, scope->is_foreign));
+    }
+    return false;
 }
 
-// These are for the library's own use, which has checked the index.
-JDK_EXPANDER(wide_character) {
-    struct jit_node *access = build_access_node(builder, detail, 'C', call->arguments[0],
-                                                call->arguments[1], 1, gc_elements_offset(1));
-    access->access.is_unchecked = true;
-    access->parts = jit_element_part('B');
-    if (detail == JIT_LOAD)
-        return jdk_give(builder, call, jit_add(builder->graph, access));
-    build_store(builder, access, call->arguments[2], access->parts);
-    return jdk_give(builder, call, NULL);
+// ---- References
+
+static struct jit_node *referent_of(struct jit_builder *builder, struct jit_node *reference,
+                                    enum jit_load_barrier barrier) {
+    struct jit_node *load = build_access_node(builder, JIT_LOAD, 'L', reference, NULL, 0,
+                                              JDK_OFFSET(REFERENCE, "referent"));
+    load->access.is_pinned = load->access.is_unchecked = true;
+    load->access.barrier = barrier;
+    return jit_add(builder->graph, load);
+}
+
+JDK_EXPANDER(get_referent) {
+    return jdk_give(builder, call, referent_of(builder, call->arguments[0], JIT_OF_REFERENT));
+}
+
+// Only the collector can tell whether other bits are the same object.
+JDK_EXPANDER(refers_to) {
+    struct jit_node *referent = referent_of(builder, call->arguments[0], JIT_NO_BARRIER);
+    const struct jit_way *differs =
+        build_if(builder, jit_compare(referent, IR_EQUAL, call->arguments[1]), 0.9f);
+    jdk_give(builder, call, jit_int(builder->graph, true));
+    build_resume(builder, differs);
+    return false;
 }
 
 const struct jdk_expansion jdk_object_expansions[] = {
@@ -165,15 +177,15 @@ const struct jdk_expansion jdk_object_expansions[] = {
     {OBJECT, "hashCode", NULL, identity_hash, 0},
     {"java/lang/System", "identityHashCode", NULL, identity_hash, 0},
     {"java/lang/Thread", "currentThread", NULL, current_thread, 0},
-    {"java/lang/ref/Reference", "reachabilityFence", NULL, keep_alive, 0},
+    {REFERENCE, "reachabilityFence", NULL, keep_alive, 0},
     {CLASS, "isInstance", NULL, is_instance, 0},
     {CLASS, "cast", NULL, cast, 0},
     {CLASS, "isAssignableFrom", NULL, is_assignable_from, 0},
     {CLASS, "isArray", NULL, sort_of_class, IS_ARRAY},
     {CLASS, "isPrimitive", NULL, sort_of_class, IS_PRIMITIVE},
     {CLASS, "isInterface", NULL, sort_of_class, IS_INTERFACE},
-    {ARRAY, "newArray", NULL, new_array, 0},
-    {"java/lang/StringUTF16", "getChar", NULL, wide_character, JIT_LOAD},
-    {"java/lang/StringUTF16", "putChar", NULL, wide_character, JIT_STORE},
+    {"jdk/internal/reflect/Reflection", "getCallerClass", NULL, caller_class, 0},
+    {REFERENCE, "get", NULL, get_referent, 0},
+    {REFERENCE, "refersTo0", NULL, refers_to, 0},
     {0},
 };

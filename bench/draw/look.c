@@ -22,6 +22,7 @@ static const struct known {
     {"cms", NULL, "#882255", 4, DASH_DOT},
     {"g1", NULL, "#332288", 8, LONG_DASH},
     {"immix", NULL, "#999933", 12, DOTTED},
+    {"lxr", NULL, "#5f3c00", 15, DASH_DOT},
     {"none", NULL, "#888888", 10, SOLID},
     {"hotspot:serial", "Serial", "#222222", 2, DASHED},
     {"hotspot:parallel", "Parallel", "#44aa99", 15, DASHED},

@@ -114,6 +114,11 @@ static void count_once_too_often(struct check_thread *self) {
     counts_increment(self->roots[0]);
 }
 
+static void store_old_without_barrier(struct check_thread *self) {
+    gc_slot_set(gc_elements(self->roots[0]) + 1, check_element(self, self->roots[0], 0));
+}
+
 Test(checks, counts) {
+    expect_caught("lxr", store_old_without_barrier, "a count is no less than the number");
     expect_caught("refcount", count_once_too_often, "a count is the number of references");
 }

@@ -39,6 +39,10 @@ Test(immix, evacuates_in_parallel) {
     pauses_run("-Xgc:immix -Xmx16m -XX:ParallelGCThreads=8", a_survivor_in_every_block);
 }
 
+Test(lxr, evacuates_to_make_room) {
+    pauses_run("-Xgc:lxr -Xmx8m -XX:ParallelGCThreads=8", a_survivor_in_every_block);
+}
+
 static void old_objects_are_traced_once(struct check_thread *self) {
     enum { LENGTH = 50000 };
     for (uint32_t i = 0; i < LENGTH; i++)

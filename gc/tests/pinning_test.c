@@ -57,6 +57,7 @@ static void collect_around_pins(struct check_thread *self) {
 PINS(marksweep)
 PINS(refcount)
 PINS(immix)
+PINS(lxr)
 PINS(g1)
 
 // ---- Collectors that wait

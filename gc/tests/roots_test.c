@@ -32,6 +32,7 @@ SHARES(parallel)
 SHARES(cms)
 SHARES(g1)
 SHARES(immix)
+SHARES(lxr)
 
 Test(roots, of_mutators_are_refused_outside_a_pause, .signal = SIGABRT, .disabled = !GC_ASSERTING) {
     start("-Xgc:none");

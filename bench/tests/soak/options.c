@@ -34,6 +34,9 @@ static const struct choice {
     {"G1MixedGCLiveThresholdPercent", 30, 100, false},
     {"StickyMarks", .common = false},
     {"ImmixHeadroomPercent", 0, 30, false},
+    {"LXRSurvivalLimit", 64 << 10, 4 << 20, false},
+    {"LXRIncrementLimit", 100, 100000, false},
+    {"LXRWastagePercent", 0, 50, false},
     {"CountingInterval", 64 << 10, 4 << 20, false},
 };
 

@@ -10,6 +10,8 @@ Test(upkeep, class_churn_begins_a_concurrent_cycle) {
           "Concurrent Start\\) \\(Metadata GC Threshold");
     CHECK(CHURN("-Xgc:cms", "classes") " >log && ! grep 'Pause Full' log && cat log", 0,
           "Initial Mark \\(Metadata GC Threshold");
+    CHECK(CHURN("-Xgc:lxr", "classes") " >log && ! grep 'Pause Full' log && cat log", 0,
+          "Trace Start\\) \\(Metadata GC Threshold", "Trace End");
 }
 
 // Each clears so much at once that no machine does it within a millisecond.

@@ -51,11 +51,26 @@ static void note_test(struct hoisting *hoisting, const struct jit_node *test) {
         const struct jit_node *value = test->inputs[i];
         if (!value || value->op == JIT_CONSTANT)
             continue;
+        if (value->op == JIT_FIND_INTERFACE)
+            value = value->inputs[0];
         // All that a comparison can show of an object is that it is not null.
         if (value->kind != 'L' || jit_tests_type(test) ||
             !jit_type_in(value, graph->block).is_non_null)
             hoisting->tested_in[value->id] = hoisting->loop;
     }
+}
+
+// What is read from a class's tables is there only for some classes: an array's component, or a
+// method's entry. So it rests on each test of the class, and of the object that has it.
+static bool rests_on_test(const struct hoisting *hoisting, const struct jit_node *value) {
+    if (!value || is_tested(hoisting, value))
+        return value;
+    const bool is_from_table = value->op == JIT_TYPE_OF || value->op == JIT_FIND_INTERFACE ||
+                               (value->op == JIT_LOAD && !value->parts && value->kind == 'J');
+    for (uint32_t i = 0; is_from_table && i < value->input_count; i++)
+        if (rests_on_test(hoisting, value->inputs[i]))
+            return true;
+    return false;
 }
 
 static bool is_invariant(const struct jit_loop *loop, const struct jit_node *node) {
@@ -72,7 +87,7 @@ static bool holds_before_loop(struct jit_graph *graph, struct jit_condition cond
 static bool is_safe_load(const struct hoisting *hoisting, const struct jit_node *load) {
     struct jit_graph *graph = hoisting->graph;
     struct jit_node *base = load->inputs[JIT_BASE], *index = load->inputs[JIT_INDEX];
-    if (load->access.is_pinned || load->access.is_unchecked || is_tested(hoisting, base) ||
+    if (load->access.is_pinned || load->access.is_unchecked || rests_on_test(hoisting, base) ||
         load->parts & hoisting->loop->header->loop_parts || jit_equals(base, 0))
         return false;
     if (load->access.field || !load->parts)
@@ -90,6 +105,9 @@ static bool is_safe(const struct hoisting *hoisting, const struct jit_node *node
         return is_safe_load(hoisting, node);
     case JIT_TYPE_OF:
         return !is_tested(hoisting, node->inputs[0]) && !jit_equals(node->inputs[0], 0);
+    case JIT_SUBTYPE:
+        return !rests_on_test(hoisting, node->inputs[0]) &&
+               !rests_on_test(hoisting, node->inputs[1]);
     case JIT_SELECT:
         return !jit_tests_type(node) || !is_tested(hoisting, node->inputs[0]);
     case JIT_DIV:

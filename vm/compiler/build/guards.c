@@ -150,7 +150,9 @@ static struct jit_node *current_value(struct jit_builder *builder, char kind, co
 
 void build_initialization_check(struct jit_builder *builder, const struct vm_class *class) {
     struct jit_graph *graph = builder->graph;
-    if (vm_class_is_initialized(class))
+    // Whoever has called a static method has passed the check of its class.
+    const struct vm_method *root = graph->code->method;
+    if (vm_class_is_initialized(class) || (root->holder == class && root->access & ACC_STATIC))
         return;
     struct jit_node *thread = jit_thread(graph);
     struct jit_node *state = current_value(builder, 'I', (const void *)&class->state);
@@ -161,4 +163,6 @@ void build_initialization_check(struct jit_builder *builder, const struct vm_cla
     struct jit_node *excess = jit_binary(graph, JIT_SUB, state, wanted);
     struct jit_node *span = jit_binary(graph, JIT_SUB, jit_int(graph, VM_CLASS_FAILED), wanted);
     build_guard(builder, jit_below(excess, span), JIT_FROM_PROFILE);
+    // Another thread may just have finished, so nothing can have been read in advance.
+    build_order(builder, JIT_ORDER);
 }

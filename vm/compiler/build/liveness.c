@@ -56,6 +56,9 @@ static void want_arguments(const struct jit_source *source, struct demand *deman
             want(demand, i, jit_value_kind(kinds.arguments[i]));
         return;
     }
+    // A call with more arguments than any method can have lists none.
+    if (op->list_length == 0)
+        return;
     if (op->opcode == BC_MULTIANEWARRAY)
         memset(kinds.arguments, 'I', op->list_length);
     else

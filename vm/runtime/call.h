@@ -20,6 +20,8 @@ struct vm_cursor {
     struct vm_method *method;
     // -1 in a method that is not running bytecode.
     int32_t bci;
+    // The monitors that the method has entered, but that compiled code does without.
+    uint32_t elided_locks;
 
     // The rest is the engine's own.
     const struct vm_frame *frame;

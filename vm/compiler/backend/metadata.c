@@ -16,13 +16,26 @@ static void put_number(const struct writer *writer, uint32_t number) {
     put(writer, (union jit_word){.number = number});
 }
 
+static unsigned depth_of(const struct jit_position *position) {
+    return position->caller ? 1 + depth_of(position->caller) : 0;
+}
+
+static uint32_t count_elided_locks(const struct jit_node *node,
+                                   const struct jit_position *position) {
+    uint32_t count = 0;
+    for (const struct jit_virtual *virtual = node->virtuals; virtual; virtual = virtual->next)
+        for (const struct jit_node *lock = virtual->locks; lock; lock = lock->memory)
+            count += depth_of(lock->position) == depth_of(position);
+    return count;
+}
+
 static uint32_t scope_of(const struct writer *writer, struct jit_position *position) {
     if (!position->record) {
         struct jit_metadata *metadata = writer->metadata;
         const uint32_t caller =
             position->caller ? scope_of(writer, (struct jit_position *)position->caller) : 0;
         JIT_PUSH(&writer->graph->arena, metadata->scopes,
-                 {position->code, position->cell,
+                 {position->code, position->cell, count_elided_locks(writer->node, position),
                   position->caller ? metadata->scopes.count - caller : 0});
         position->record = metadata->scopes.count;
     }
@@ -93,7 +106,10 @@ static void put_virtuals(struct writer *writer) {
         const struct jit_node *object = virtual->object;
         put_number(writer, constant_for(writer, object, (uintptr_t)object->class));
         put_number(writer, object->input_count ? object->inputs[0]->bits : 0);
-        put_number(writer, virtual->lock_count);
+        uint32_t lock_count = 0;
+        for (const struct jit_node *lock = virtual->locks; lock; lock = lock->memory)
+            lock_count++;
+        put_number(writer, lock_count);
         put_number(writer, virtual->field_count);
         for (const struct jit_field *field = virtual->fields;
              field < virtual->fields + virtual->field_count; field++) {

@@ -65,6 +65,7 @@ static struct jit_node *monitor_node(struct jit_builder *builder, enum jit_op op
     struct jit_graph *graph = builder->graph;
     struct jit_node *thread = jit_thread(graph);
     struct jit_node *node = JIT_NODE(graph, op, 'I', thread, object);
+    node->position = build_position(builder, builder->scope);
     node->function = (void (*)(void))(op == JIT_LOCK ? jit_try_lock : jit_unlock);
     return build_effect(builder, node, op == JIT_LOCK ? JIT_MUTABLE_PARTS : 0);
 }

@@ -25,6 +25,7 @@ bool tiering_advance(struct vm_cursor *cursor) {
     cursor->scope = scope;
     cursor->method = scope->code->method;
     cursor->bci = scope->code->has_bytecode ? scope->code->sites[scope->cell].bci : -1;
+    cursor->elided_locks = scope->elided_locks;
     return true;
 }
 

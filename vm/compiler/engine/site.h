@@ -36,7 +36,9 @@ struct jit_site {
 // One method's place at a site.
 struct jit_scope_record {
     const struct vm_code *code;
-    uint32_t cell;
+    uint32_t cell : 24;
+    // How many of the monitors that it has entered are of virtual objects, and so not really held.
+    uint32_t elided_locks : 8;
     // How many records back its caller's lies; zero for the outermost.
     uint32_t to_caller;
 };

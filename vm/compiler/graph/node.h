@@ -185,7 +185,9 @@ struct jit_state {
 struct jit_virtual {
     struct jit_virtual *next;
     struct jit_node *object;
-    uint32_t lock_count, field_count;
+    // The latest LOCK of it that has not been undone. Each has the one before as its `memory`.
+    const struct jit_node *locks;
+    uint32_t field_count;
     struct jit_field {
         struct jit_node *value;
         int32_t offset;

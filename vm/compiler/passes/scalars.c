@@ -1,5 +1,5 @@
 // Scalar replacement and lock elision. Each field of a local object becomes a variable, and so does
-// the number of times that it is locked. A store sets the variable, and a load is its value. Where
+// the list of the locks on it. A store sets the variable, and a load is its value. Where
 // the interpreter may take over, the node gets a description from which the object can be made.
 #include "compiler/passes/escape.h"
 
@@ -92,7 +92,7 @@ static void describe(struct jit_node **use, void *context) {
     struct jit_virtual *virtual = jit_allocate(
         &replacing->graph->arena, sizeof *virtual + object->fields.count * sizeof *virtual->fields);
     virtual->object = *use;
-    virtual->lock_count = replacing->values[lock_variable(object)]->bits;
+    virtual->locks = replacing->values[lock_variable(object)];
     for (uint32_t index = 0; index < object->fields.count; index++) {
         struct jit_field field = object->fields.items[index];
         field.value = replacing->values[object->first_variable + index];
@@ -108,7 +108,7 @@ static void allocate(struct replacing *replacing, const struct jit_local_object 
     for (uint32_t index = 0; index < object->fields.count; index++)
         set(replacing, object->first_variable + index,
             jit_constant(graph, jit_value_kind(object->fields.items[index].kind), 0));
-    set(replacing, lock_variable(object), jit_int(graph, 0));
+    set(replacing, lock_variable(object), NULL);
 }
 
 // A small field keeps only part of an int. jit_simplify removes what is not needed of this.
@@ -137,9 +137,8 @@ static void replace_access(struct replacing *replacing, const struct jit_local_o
 
 static void replace_locking(struct replacing *replacing, const struct jit_local_object *object,
                             struct jit_node *node) {
-    const int64_t depth = replacing->values[lock_variable(object)]->bits;
-    set(replacing, lock_variable(object),
-        jit_int(replacing->graph, (int32_t)depth + (node->op == JIT_LOCK ? 1 : -1)));
+    node->memory = replacing->values[lock_variable(object)];
+    set(replacing, lock_variable(object), node->op == JIT_LOCK ? node : node->memory->memory);
     node->replacement = jit_int(replacing->graph, true);
 }
 

@@ -6,6 +6,8 @@
 //     // collectors: all       run on every collector that reclaims memory, not on just one
 //     // runs: full            a heavy program: only in `make check-full`, and never under stress
 //     // except: stress baker  not in these variants; a comment beside it says why
+//     // compiles: run sum     these methods have to be compiled, each on its own; it implies
+//     -Xbatch
 #include <criterion/criterion.h>
 #include <criterion/parameterized.h>
 #include <glib.h>
@@ -13,6 +15,7 @@
 
 #define PROGRAMS "vm/tests/programs"
 #define SUITES "workloads/suites"
+#define BARRIER(name) "obj/gc/tests/plugins/barrier_" name ".so "
 
 // One way to run the programs on our VM. Each program runs in each variant.
 static const struct variant {
@@ -30,6 +33,10 @@ static const struct variant {
     bool only_in_full_run;
     // Programs that set a limit on memory are left out.
     bool never_reclaims;
+    // Only for programs that say what is compiled.
+    bool is_for_compiler;
+    // It moves the thresholds, so `// compiles:` does not apply.
+    bool compiles_otherwise;
 } variants[] = {
     {"plain", .honours_all = true},
     {"stress", "copying markcompact generational parallel cms g1 immix lxr", "-XX:+VerifyHeap",
@@ -38,11 +45,15 @@ static const struct variant {
     {"concurrent", "obj/examples/concurrent.so", .asserts = true, .stresses = true},
     {"stale", "obj/gc/tests/plugins/stale.so", .asserts = true, .stresses = true},
     {"compiled", "copying generational cms g1 immix lxr obj/examples/baker.so",
-     "-Xcomp -XX:+VerifyHeap", .asserts = true, .stresses = true},
+     "-Xcomp -XX:+VerifyHeap", .compiles_otherwise = true, .asserts = true, .stresses = true},
     {"deoptimized", "markcompact parallel cms g1 lxr obj/gc/tests/plugins/stale.so",
-     "-XX:+DeoptimizeALot -XX:CompileThreshold=50 -XX:+VerifyHeap", .asserts = true,
-     .stresses = true},
-    {"interpreted", NULL, "-Xint", .only_in_full_run = true},
+     "-XX:+DeoptimizeALot -XX:CompileThreshold=50 -XX:+VerifyHeap", .compiles_otherwise = true,
+     .asserts = true, .stresses = true},
+    {"barriers",
+     BARRIER("card") BARRIER("checked_card") BARRIER("object") BARRIER("field") BARRIER("boundary")
+         BARRIER("region") BARRIER("snapshot") "obj/examples/baker.so obj/examples/concurrent.so",
+     .honours_all = true, .is_for_compiler = true, .asserts = true, .stresses = true},
+    {"interpreted", NULL, "-Xint", .compiles_otherwise = true, .only_in_full_run = true},
     {"stress-unmoved", "marksweep refcount", "-XX:+VerifyHeap", .asserts = true, .stresses = true,
      .only_in_full_run = true},
     {"stress-1-worker", "parallel cms g1 immix lxr", "-XX:+VerifyHeap -XX:ParallelGCThreads=1",
@@ -65,6 +76,7 @@ struct oracle_case {
     char name[64];
     char arguments[1024];
     char exceptions[128];
+    char compiled_methods[512];
     int status;
     // Which collector, in rotation, when it does not run on all.
     unsigned turn;
@@ -137,6 +149,30 @@ static char *first_difference(const char *expected, const char *actual) {
                            (int)strcspn(actual, "\n"), actual);
 }
 
+// A method whose name ends in Apart is not inlined either.
+static void add_compiler_options(GString *options, const struct oracle_case *test) {
+    g_string_append(options, " -Xbatch '-XX:CompileCommand=dontinline,*Apart'");
+    g_auto(GStrv) methods = g_strsplit(test->compiled_methods, " ", 0);
+    for (char **method = methods; *method; method++)
+        g_string_append_printf(options, " '-XX:CompileCommand=dontinline,%s*::%s'", test->name,
+                               *method);
+}
+
+// Checks the lines of -XX:+PrintCompilation, and takes them out of the output.
+static void check_compilations(const struct oracle_case *test, struct outcome *outcome) {
+    g_auto(GStrv) methods = g_strsplit(test->compiled_methods, " ", 0);
+    for (char **method = methods; *method; method++) {
+        g_autofree char *line =
+            g_strdup_printf(" %s\\S*::%s (@ \\d+ )?\\(\\d+ bytes\\)$", test->name, *method);
+        cr_expect(g_regex_match_simple(line, outcome->output, G_REGEX_MULTILINE, 0),
+                  "%s\ndid not compile %s", outcome->command, *method);
+    }
+    g_autoptr(GRegex) listing =
+        g_regex_new(" *\\d+ +\\d+ [%s!n ]+4 {7}\\S+::.* bytes\\).*\n", 0, 0, NULL);
+    g_autofree char *mixed = outcome->output;
+    outcome->output = g_regex_replace_literal(listing, mixed, -1, 0, "", 0, NULL);
+}
+
 static void compare(const struct oracle_case *test, const struct outcome *expected,
                     const struct variant *variant, const char *collector, int stress_interval) {
     const char *build = variant->asserts ? "ORACLE_ASSERTING_BUILD" : "ORACLE_BUILD";
@@ -147,10 +183,17 @@ static void compare(const struct oracle_case *test, const struct outcome *expect
         g_string_append_printf(options, " -Xgc:%s", collector);
     if (variant->stresses)
         g_string_append_printf(options, " -XX:StressInterval=%d", stress_interval);
+    if (*test->compiled_methods)
+        add_compiler_options(options, test);
+    const bool lists_compilations = *test->compiled_methods && !variant->compiles_otherwise;
+    if (lists_compilations)
+        g_string_append(options, " -XX:+PrintCompilation");
     gint64 start = g_get_monotonic_time();
     OUTCOME actual = run(build, "libexec/gclab/java", options->str, test->arguments);
     cr_log_info("%.2f s: %s, %s on %s", (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC,
                 test->name, variant->name, collector);
+    if (lists_compilations)
+        check_compilations(test, &actual);
     g_autofree char *difference = first_difference(expected->output, actual.output);
     cr_expect(actual.status == expected->status && strcmp(actual.output, expected->output) == 0,
               "%s\nexit status %d, HotSpot's %d\n%s\n%.1500s", actual.command, actual.status,
@@ -168,6 +211,7 @@ static bool applies(const struct variant *variant, const struct oracle_case *tes
         *chosen ? has_word(chosen, variant->name) : is_full_run() || !variant->only_in_full_run;
     return is_wanted && !has_word(test->exceptions, variant->name) &&
            !(variant->stresses && test->heavy) &&
+           !(variant->is_for_compiler && !*test->compiled_methods) &&
            !(variant->never_reclaims && test->needs_reclaiming);
 }
 
@@ -236,6 +280,8 @@ static void add_program(struct case_list *list, const char *file) {
                                .heavy = g_str_equal(runs, "full")};
     g_autofree char *exceptions = header_value(source, "except");
     g_strlcpy(test.exceptions, exceptions, sizeof test.exceptions);
+    g_autofree char *compiled = header_value(source, "compiles");
+    g_strlcpy(test.compiled_methods, compiled, sizeof test.compiled_methods);
     add_case(list, test, name, arguments);
 }
 

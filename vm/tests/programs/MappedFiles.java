@@ -1,3 +1,5 @@
+// compiles: read write
+
 import static support.Support.*;
 
 import java.lang.invoke.MethodHandles;
@@ -11,6 +13,10 @@ public class MappedFiles {
     static void touch(String label, Action action) {
         attempt(label, () -> { action.run(); Thread.sleep(1); System.gc(); });
     }
+
+    static long read(ByteBuffer buffer, int index) { return buffer.getLong(index); }
+
+    static void write(ByteBuffer buffer, int index) { buffer.putInt(index, 1); }
 
     public static void main(String[] args) throws Throwable {
         try (FileChannel file = FileChannel.open(Files.createTempFile("mapped", null), StandardOpenOption.READ,
@@ -26,6 +32,11 @@ public class MappedFiles {
             touch("volatile", () -> {
                 int value = (int) MethodHandles.byteBufferViewVarHandle(int[].class, ByteOrder.nativeOrder()).getVolatile(buffer, far);
             });
+            heat(() -> { write(buffer, 8); read(buffer, 8); });
+            for (int round = 0; round < 2; round++) {
+                touch("compiled read", () -> sink = read(buffer, far));
+                touch("compiled write", () -> write(buffer, far));
+            }
             file.write(ByteBuffer.wrap(new byte[] {9}), far);
             show(buffer.get(0), buffer.get(far));
         }

@@ -16,7 +16,7 @@ public final class Support {
         System.out.println(Arrays.deepToString(values));
     }
 
-    private static Throwable failureOf(Action action) {
+    public static Throwable failureOf(Action action) {
         try {
             action.run();
             return null;
@@ -34,6 +34,11 @@ public final class Support {
     /** Prints what the action throws, with its message. */
     public static void explain(Action action) {
         show(failureOf(action));
+    }
+
+    /** Runs the action often enough for -Xbatch to have compiled what it calls. It may throw. */
+    public static void heat(Action action) {
+        for (int i = 0; i < 3000; i++) failureOf(action);
     }
 
     public static void churn(int megabytes) {

@@ -23,6 +23,7 @@ static const struct known {
     {"g1", NULL, "#332288", 8, LONG_DASH},
     {"immix", NULL, "#999933", 12, DOTTED},
     {"lxr", NULL, "#5f3c00", 15, DASH_DOT},
+    {"shenandoah", NULL, "#cc6677", 1, SOLID},
     {"none", NULL, "#888888", 10, SOLID},
     {"hotspot:serial", "Serial", "#222222", 2, DASHED},
     {"hotspot:parallel", "Parallel", "#44aa99", 15, DASHED},

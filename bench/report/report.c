@@ -108,9 +108,11 @@ static void add_causes(const struct report *report) {
 }
 
 static void add_sweeps(const struct report *report) {
-    static const enum metric metrics[] = {METRIC_WALL, METRIC_TOTAL_PAUSE, METRIC_MAX_PAUSE};
+    static const enum metric metrics[] = {METRIC_LATENCY_P999, METRIC_WALL, METRIC_TOTAL_PAUSE,
+                                          METRIC_MAX_PAUSE};
     g_autoptr(GPtrArray) options = sweeps_options(report->analysis);
     page_section(report->page, "Sweeps");
+    page_table(report->page, sweeps_highest_rates(report->absolute, report->absolute_typical));
     for (guint i = 0; i < options->len; i++)
         for (size_t m = 0; m < G_N_ELEMENTS(metrics); m++)
             page_figure(report->page, sweeps_figure(report->analysis, report->typical,
@@ -197,6 +199,7 @@ static bool write_report(const struct analysis *absolute, const struct analysis 
     g_autoptr(GArray) findings = findings_of(absolute);
     printf("\n%s. %s:\n\n", describe_size(analysis), describe_means(analysis));
     table_print(tables_summary(analysis));
+    table_print(sweeps_highest_rates(absolute, absolute_typical));
     table_print(tables_failures(analysis));
     findings_print(findings);
     fflush(stdout);

@@ -46,6 +46,24 @@ static void place_in_sweep(struct sweep *sweep, const struct store_configuration
         g_ptr_array_add(sweep->collectors, configuration->collector);
 }
 
+static struct sweep sweep_new(const struct analysis *analysis, const char *option) {
+    size_t count = analysis->configurations;
+    struct sweep sweep = {g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new(),
+                          g_new(guint, count), g_new(guint, count)};
+    for (size_t c = 0; c < count; c++)
+        place_in_sweep(&sweep, &analysis->experiment->configurations[c], c, option);
+    return sweep;
+}
+
+static void sweep_clear(struct sweep *sweep) {
+    g_ptr_array_unref(sweep->lines);
+    g_ptr_array_unref(sweep->collectors);
+    g_ptr_array_unref(sweep->values);
+    g_free(sweep->line_of);
+    g_free(sweep->value_of);
+}
+#define SWEEP __attribute__((cleanup(sweep_clear))) struct sweep
+
 // "8m" and "0.5" are numbers. Anything else gives NAN.
 static double number_in(const char *value) {
     static const char units[] = "kmg";
@@ -97,17 +115,12 @@ static GArray *lay_out(struct figure *figure, const struct sweep *sweep, size_t 
 struct figure *sweeps_figure(const struct analysis *analysis, const GPtrArray *typical,
                              const char *option, enum metric metric) {
     size_t count = analysis->configurations;
-    g_autoptr(GPtrArray) lines = g_ptr_array_new();
-    g_autoptr(GPtrArray) collectors = g_ptr_array_new();
-    g_autoptr(GPtrArray) values = g_ptr_array_new();
-    g_autofree guint *indexes = g_new(guint, 2 * count);
-    struct sweep sweep = {lines, collectors, values, indexes, indexes + count};
-    for (size_t c = 0; c < count; c++)
-        place_in_sweep(&sweep, &analysis->experiment->configurations[c], c, option);
+    SWEEP sweep = sweep_new(analysis, option);
+    const GPtrArray *lines = sweep.lines;
     g_autofree struct look *looks = g_new0(struct look, lines->len);
     for (guint line = 0; line < lines->len; line++)
         looks[line].label = lines->pdata[line];
-    look_assign(looks, (const char **)collectors->pdata, lines->len);
+    look_assign(looks, (const char **)sweep.collectors->pdata, lines->len);
 
     const char *title = metric_names[metric].title;
     struct figure *figure = figure_new((struct figure_text){
@@ -126,4 +139,45 @@ struct figure *sweeps_figure(const struct analysis *analysis, const GPtrArray *t
         }
     }
     return figure;
+}
+
+// ---- Request rates
+
+// A rate counts only if all the lower ones keep the bound too. A run that failed keeps none.
+static double highest_rate(const struct sweep *sweep, const struct scenario *scenario, size_t count,
+                           guint line, double bound_ms) {
+    double first_missed = INFINITY, highest = NAN;
+    for (size_t c = 0; c < count; c++) {
+        bool keeps = scenario->cells[c].figures[METRIC_LATENCY_P999].value < bound_ms;
+        if (sweep->line_of[c] == line && !keeps)
+            first_missed = fmin(first_missed, number_in(sweep->values->pdata[sweep->value_of[c]]));
+    }
+    for (size_t c = 0; c < count; c++) {
+        double rate = number_in(sweep->values->pdata[sweep->value_of[c]]);
+        if (sweep->line_of[c] == line && rate < first_missed)
+            highest = fmax(highest, rate);
+    }
+    return highest;
+}
+
+struct table *sweeps_highest_rates(const struct analysis *analysis, const GPtrArray *typical) {
+    static const double bounds_ms[] = {1, 10, 100};
+    SWEEP sweep = sweep_new(analysis, SWEEPS_RATE_OPTION);
+    struct table *table = table_new(2);
+    table_add_texts(table, (const char *[]){"Highest request rate", "Collector", NULL});
+    for (size_t b = 0; b < G_N_ELEMENTS(bounds_ms); b++)
+        table_add(table, (struct table_cell){phrase("p99.9 under %g ms", bounds_ms[b]),
+                                             .detail = "a second"});
+    for (guint i = 0; i < typical->len; i++) {
+        for (guint line = 0; line < sweep.lines->len; line++) {
+            table_row(table);
+            table_add_text(table, analysis_title(typical->pdata[i]));
+            table_add_text(table, sweep.lines->pdata[line]);
+            for (size_t b = 0; b < G_N_ELEMENTS(bounds_ms); b++)
+                table_add_text(table, phrase_number(highest_rate(&sweep, typical->pdata[i],
+                                                                 analysis->configurations, line,
+                                                                 bounds_ms[b])));
+        }
+    }
+    return table;
 }

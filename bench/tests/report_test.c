@@ -32,7 +32,7 @@ static const char prelude[] =
     "  echo gclab: iteration warmup=1 start_ns=1000000000 end_ns=2000000000 cpu_ns=1 >&2\n"
     "  echo gclab: iteration warmup=0 start_ns=2000000000 end_ns=$((2000 + wall))000000 "
     "cpu_ns=${cpu:-$((wall + 10))}000000 $more >&2\n"
-    "  echo gclab: latency 1000000:98 30000000:2 >&2\n"
+    "  echo gclab: latency ${latency:-1000000:98 30000000:2} >&2\n"
     "  exit\n"
     "}\n";
 
@@ -187,6 +187,18 @@ Test(report, draws_numbers_where_they_belong) {
     cr_expect_str_eq(sandbox_output, "x: 24 48\n");
     tabulate("sweep-dn-wall-time");
     cr_expect_str_eq(sandbox_output, "x: 1 2 5\n");
+}
+
+// b.so keeps 10 ms at the highest rate, but not at the one below it.
+Test(report, gives_the_highest_rate_within_each_bound) {
+    run_experiment("e", "--sweep=-Drate=3000,1000,2000 --invocations 1",
+                   "case $gc$options in a*rate=3000*) ns=2000000 ;; a*) ns=500000 ;; "
+                   "*rate=2000*) ns=50000000 ;; *) ns=5000000 ;; esac\n"
+                   "latency=$ns:1000; finish 100 20");
+    sandbox_expect("gclab report e | tr -s ' '", 0, " a.so 2,000 3,000 3,000\n");
+    cr_expect(g_regex_match_simple(" b.so [^0-9 ]+ 1,000 3,000\n", sandbox_output, 0, 0));
+    tabulate("sweep-drate-p99-9-latency");
+    cr_expect_str_eq(sandbox_output, "x: 1000 2000 3000\n");
 }
 
 Test(report, joins_no_categories) {

@@ -173,6 +173,18 @@ void gc_concurrent_end(const struct gc_timer *timer) {
     core_unlock_reports();
 }
 
+struct gc_timer gc_background_begin(const char *name) {
+    return (struct gc_timer){name, gc_now(), phase_cpu_ns()};
+}
+
+void gc_background_end(const struct gc_timer *timer) {
+    uint64_t cpu_ns = phase_cpu_ns() - timer->cpu_ns;
+    if (cpu_ns > STALL_NS)
+        gc_concurrent_end(timer);
+    else
+        mutator_gc_ns += cpu_ns;
+}
+
 // ---- Stalls
 
 // A stall counts as a pause, and so not as work outside pauses too.

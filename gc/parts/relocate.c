@@ -33,6 +33,7 @@ static char *find_room(const struct gc_relocator *relocator, struct gc_range *bu
         gc_unpoison(room);
         if (is_large || !room.start)
             return room.start;
+        gc_fill(*buffer);
         *buffer = room;
     }
     buffer->start += size;

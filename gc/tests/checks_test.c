@@ -6,6 +6,7 @@
 
 #include "collectors/g1/regions.h"
 #include "collectors/refcount/counts.h"
+#include "collectors/shenandoah/regions.h"
 #include "command.h"
 #include "cycles.h"
 
@@ -108,6 +109,22 @@ Test(checks, remembered_sets) {
     expect_caught("cms", store_without_barrier, "an old slot that leads to a young object");
     expect_caught("g1", store_without_barrier, "an old slot that leads to a young object");
     expect_caught("g1", store_humongous_without_barrier, "an old slot that leads into a tracked");
+}
+
+#define WITH_GENERATIONS "shenandoah -XX:ShenandoahGCMode=generational"
+
+static void stretch_a_shenandoah_region(struct check_thread *self) {
+    shen_region_at(gc_address(self->roots[0]))->top += GC_ALIGNMENT;
+}
+
+static void unmark_an_old_object(struct check_thread *self) {
+    gc_marks_clear((struct gc_range){gc_address(self->roots[0]), gc_address(self->roots[0] + 1)});
+}
+
+Test(checks, shenandoah) {
+    expect_caught("shenandoah", stretch_a_shenandoah_region, "the heap's sizes add up");
+    expect_caught(WITH_GENERATIONS, unmark_an_old_object, "what is reachable is marked");
+    expect_caught(WITH_GENERATIONS, store_without_barrier, "an old slot that leads to a young");
 }
 
 static void count_once_too_often(struct check_thread *self) {

@@ -19,8 +19,10 @@ struct row {
 
 ParameterizedTestParameters(options, are_refused_by_name) {
     static struct row rows[] = {
-        {"-Xgc:shenandoah", "unknown collector 'shenandoah'; choose from "},
-        {"-XX:+UseZGC", "unrecognized option '-XX:+UseZGC'"},
+        {"-Xgc:zgc", "unknown collector 'zgc'; choose from "},
+        {"-XX:+UseZGC", "Use -XX:+UseShenandoahGC"},
+        {"-XX:+UseNoSuchGC", "unrecognized option '-XX:+UseNoSuchGC'"},
+        {"-XX:ShenandoahGCMode=iu", "choose satb, generational or passive"},
         {"-XX:", "unrecognized option '-XX:'"},
         {"-XX:+UseSerialGC -XX:+UseParallelGC", "select different collectors"},
         {"-Xgc:copying -XX:+UseSerialGC", "select different collectors"},

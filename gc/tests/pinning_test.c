@@ -59,6 +59,7 @@ PINS(refcount)
 PINS(immix)
 PINS(lxr)
 PINS(g1)
+PINS(shenandoah)
 
 // ---- Collectors that wait
 

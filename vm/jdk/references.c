@@ -10,6 +10,7 @@
 
 // The handler thread also frees the classes that a collection has found dead.
 static struct vm_thread *_Atomic handler;
+static atomic_bool may_have_dead_classes;
 
 gc_ref vm_get_any_ref(struct vm_thread *thread, gc_ref object, size_t offset) {
     if (GC_UNLIKELY(vm_class_of(object)->strength != GC_STRONG) &&
@@ -29,18 +30,22 @@ gc_ref vm_register_finalizer(struct vm_thread *thread, gc_ref object) {
 void jdk_references_after_collection(const struct gc_statistics *heap) {
     static uint64_t whole_heap_pauses;
     uint64_t pauses = heap->full.count + heap->other.count;
-    if (handler && (gc_has_pending_references() || pauses != whole_heap_pauses))
+    if (pauses != whole_heap_pauses)
+        may_have_dead_classes = true;
+    if (handler && (gc_has_pending_references() || may_have_dead_classes))
         vm_thread_wake(handler);
     whole_heap_pauses = pauses;
 }
 
 VM_BUILTIN(await_pending, REFERENCE, "waitForReferencePendingList", NULL) {
     handler = thread;
-    while (!gc_has_pending_references()) {
+    for (;;) {
+        if (atomic_exchange(&may_have_dead_classes, false))
+            vm_unload_classes_in_background();
+        if (gc_has_pending_references())
+            return VM_VOID;
         vm_thread_block(thread, VM_FOREVER);
-        vm_unload_classes();
     }
-    return VM_VOID;
 }
 
 JDK_ANSWER(REFERENCE, hasReferencePendingList, VM_INT(gc_has_pending_references()))

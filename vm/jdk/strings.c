@@ -98,30 +98,31 @@ char *vm_string_text(struct vm_thread *thread, gc_ref string) {
     return text;
 }
 
-// The interned strings: an open hash table of weak roots. The entries of dead strings go whenever
-// it fills up, so its size follows the number that are alive.
-static struct {
-    pthread_mutex_t lock;
+// The interned strings: open hash tables of weak roots. The entries of dead strings go whenever one
+// fills up, so its size follows the number that are alive. A hash's top bits choose among many
+// tables, so that rebuilding one takes microseconds even when there are millions of strings.
+enum { TABLE_BITS = 11, SMALLEST_TABLE = 4 };
+
+static pthread_mutex_t tables_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct table {
     struct interned {
         struct gc_slot *root;
         uint32_t hash;
     } * entries;
-    size_t capacity, count;
-} table = {.lock = PTHREAD_MUTEX_INITIALIZER};
+    uint32_t capacity, count;
+} tables[1 << TABLE_BITS];
 
-enum { SMALLEST_TABLE = 4096 };
-
-static void rebuild_table(void) {
+static void rebuild(struct table *table) {
     uint64_t start_ns = gc_now();
-    size_t before = table.count, live = 0, capacity = SMALLEST_TABLE;
-    for (size_t index = 0; index < table.capacity; index++)
-        live += table.entries[index].root && !gc_weak_root_is_cleared(table.entries[index].root);
+    size_t before = table->count, live = 0, capacity = SMALLEST_TABLE;
+    for (size_t index = 0; index < table->capacity; index++)
+        live += table->entries[index].root && !gc_weak_root_is_cleared(table->entries[index].root);
     while (capacity < 3 * live)
         capacity *= 2;
     struct interned *entries = vm_checked(calloc(capacity, sizeof *entries));
-    table.count = 0;
-    for (size_t index = 0; index < table.capacity; index++) {
-        struct interned entry = table.entries[index];
+    table->count = 0;
+    for (size_t index = 0; index < table->capacity; index++) {
+        struct interned entry = table->entries[index];
         if (entry.root && gc_weak_root_is_cleared(entry.root)) {
             gc_root_free(entry.root);
         } else if (entry.root) {
@@ -129,14 +130,14 @@ static void rebuild_table(void) {
             while (entries[probe & (capacity - 1)].root)
                 probe++;
             entries[probe & (capacity - 1)] = entry;
-            table.count++;
+            table->count++;
         }
     }
-    free(table.entries);
-    table.entries = entries;
-    table.capacity = capacity;
+    free(table->entries);
+    table->entries = entries;
+    table->capacity = capacity;
     // A table that only grows is the program's own work.
-    if (table.count < before)
+    if (table->count < before)
         gc_mutator_worked(start_ns, "String Table");
 }
 
@@ -155,14 +156,15 @@ static bool are_equal(struct jdk_string_view first, struct jdk_string_view secon
 gc_ref vm_string_intern(struct vm_thread *thread, gc_ref string) {
     struct jdk_string_view view = jdk_string_view(thread, string);
     uint32_t hash = hash_of(view);
-    pthread_mutex_lock(&table.lock);
-    if (3 * table.count >= 2 * table.capacity)
-        rebuild_table();
+    struct table *table = &tables[hash >> (32 - TABLE_BITS)];
+    pthread_mutex_lock(&tables_lock);
+    if (3 * table->count >= 2 * table->capacity)
+        rebuild(table);
     for (size_t probe = hash;; probe++) {
-        struct interned *entry = &table.entries[probe & (table.capacity - 1)];
+        struct interned *entry = &table->entries[probe & (table->capacity - 1)];
         if (!entry->root) {
             *entry = (struct interned){gc_weak_root_new(string), hash};
-            table.count++;
+            table->count++;
             break;
         }
         if (entry->hash != hash)
@@ -173,7 +175,7 @@ gc_ref vm_string_intern(struct vm_thread *thread, gc_ref string) {
             break;
         }
     }
-    pthread_mutex_unlock(&table.lock);
+    pthread_mutex_unlock(&tables_lock);
     return string;
 }
 

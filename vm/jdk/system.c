@@ -164,7 +164,7 @@ JVM_FUNCTION(void, JVM_GC, void) {
     JNI_ENTER(jni_env_of(vm_thread_current()));
     jit_sweep(thread);
     gc_collect(thread->mutator, "System.gc()");
-    vm_unload_classes();
+    vm_unload_classes_in_background();
 }
 
 // None of these looks at its arguments.

@@ -59,6 +59,7 @@ void vm_free_entries(struct vm_loader *loader) {
             leave_ring(entry);
         vm_symbol_release(entry->name);
         free(entry);
+        vm_yield_classes();
     }
 }
 

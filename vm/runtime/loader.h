@@ -61,6 +61,9 @@ void vm_classes_start(struct vm_thread *thread, const char *java_home, const cha
 // Frees what belongs to classes and loaders that the collector has found dead. The caller is
 // running; call it after collections, outside the pause. Safepoint.
 void vm_unload_classes(void);
+// The same on a thread that the program is not waiting for, or that it has asked to collect. The
+// log calls that a concurrent phase, and not a stall.
+void vm_unload_classes_in_background(void);
 // For a type that may have been released since, or reused: its class if that is linked, or NULL.
 // The caller keeps classes from being freed.
 const struct vm_class *vm_linked_class_of_type(gc_type type);

@@ -75,42 +75,66 @@ static void reset_threshold(void) {
     awaits_collector = false;
 }
 
-// A concurrent collector may clear more mirrors meanwhile. Those classes wait for the next time.
-static void free_dead_classes(void) {
-    VM_CLASSES_LOCKED;
-    uint64_t start_ns = gc_now();
-    size_t weight_before = unloadable_weight;
-    bool has_any = false;
-    for (struct vm_class *class = unloadable; class; class = class->next) {
-        class->is_dying = gc_weak_root_is_cleared(class->mirror);
-        has_any |= class->is_dying;
-    }
-    if (has_any)
-        vm_forget_dying_classes();
-    for (struct vm_class **link = &unloadable, *class; (class = *link);) {
-        if (!class->is_dying) {
+// Moves them to the list, and returns whether there were any.
+static bool find_dead_classes(struct vm_class **dying) {
+    const struct vm_class *before = *dying;
+    for (struct vm_class **link = &unloadable; *link; vm_yield_classes()) {
+        struct vm_class *class = *link;
+        if (!gc_weak_root_is_cleared(class->mirror)) {
             link = &class->next;
             continue;
         }
+        *link = class->next;
+        class->is_dying = true;
+        class->next = *dying;
+        *dying = class;
+        unloadable_weight -= weight_of(class);
+    }
+    return *dying != before;
+}
+
+// More may die at any safepoint of the search, so it goes on until it finds nothing. Then no class
+// or loader that is left refers to one that goes.
+static struct vm_class *take_dead_classes(void) {
+    VM_CLASSES_LOCKED;
+    struct vm_class *dying = NULL;
+    while (vm_find_dead_loaders() || find_dead_classes(&dying))
+        continue;
+    if (dying)
+        vm_forget_dying_classes();
+    vm_free_dead_loaders();
+    if (dying && awaits_collector)
+        reset_threshold();
+    return dying;
+}
+
+// Only the thread that holds the compiler unloads.
+static void unload(void) {
+    struct vm_thread *thread = vm_thread_current();
+    vm_hold_compiler(thread);
+    for (struct vm_class *class = take_dead_classes(), *next; class; class = next) {
         if (vm_class_options.logs_unloading && class->file_size) {
             VM_TEXT name = vm_class_name(class);
             dprintf(1, "[info][class,unload] unloading class %s\n", name);
         }
-        *link = class->next;
         unloaded_count += class->file_size != 0;
-        unloadable_weight -= weight_of(class);
+        next = class->next;
         vm_class_free(class);
+        gc_poll(thread->mutator);
     }
-    vm_unload_loaders();
-    if (awaits_collector && unloadable_weight < weight_before)
-        reset_threshold();
-    gc_mutator_worked(start_ns, "Class Unloading");
+    vm_release_compiler();
 }
 
 void vm_unload_classes(void) {
-    vm_hold_compiler(vm_thread_current());
-    free_dead_classes();
-    vm_release_compiler();
+    uint64_t start_ns = gc_now();
+    unload();
+    gc_mutator_worked(start_ns, "Class Unloading");
+}
+
+void vm_unload_classes_in_background(void) {
+    struct gc_timer timer = gc_background_begin("Concurrent class unloading");
+    unload();
+    gc_background_end(&timer);
 }
 
 static void relieve_weight(struct vm_thread *thread) {
@@ -138,7 +162,11 @@ bool vm_charge_metaspace(struct vm_thread *thread, struct vm_class *class) {
     // The VM cannot do without the JDK's own classes, and there are only so many. HotSpot has them
     // in its shared archive, so limits that were chosen there leave no room for them.
     bool is_exempt = !class->loader && !class->is_hidden;
-    if (is_exempt || (unloadable_weight <= threshold && try_charge(class)))
+    if (is_exempt)
+        return true;
+    if (unloadable_weight > threshold)
+        relieve_weight(thread);
+    if (try_charge(class))
         return true;
     vm_unload_classes();
     if (!try_charge(class)) {
@@ -146,8 +174,6 @@ bool vm_charge_metaspace(struct vm_thread *thread, struct vm_class *class) {
         gc_collect(thread->mutator, "Metadata GC Threshold");
         vm_unload_classes();
         reset_threshold();
-    } else if (unloadable_weight > threshold / 4 * 3) {
-        relieve_weight(thread);
     }
     if (!try_charge(class)) {
         gc_collect_last_resort(thread->mutator, "Metadata GC Clear Soft References");

@@ -97,12 +97,37 @@ static void free_loader(struct vm_loader *loader) {
     free(loader);
 }
 
-void vm_unload_loaders(void) {
-    for (struct vm_loader **link = &loaders, *loader; (loader = *link);)
-        if (gc_weak_root_is_cleared(loader->object)) {
-            *link = loader->next;
-            free_loader(loader);
-        } else {
+// They are out of the list of all loaders, and not yet freed.
+static struct vm_loader *dead_loaders;
+
+bool vm_find_dead_loaders(void) {
+    const struct vm_loader *before = dead_loaders;
+    for (struct vm_loader **link = &loaders; *link; vm_yield_classes()) {
+        struct vm_loader *loader = *link;
+        if (!gc_weak_root_is_cleared(loader->object)) {
             link = &loader->next;
+            continue;
         }
+        *link = loader->next;
+        loader->next = dead_loaders;
+        dead_loaders = loader;
+    }
+    return dead_loaders != before;
+}
+
+void vm_free_dead_loaders(void) {
+    for (; dead_loaders; vm_yield_classes()) {
+        struct vm_loader *loader = dead_loaders;
+        dead_loaders = loader->next;
+        free_loader(loader);
+    }
+}
+
+void vm_yield_classes(void) {
+    struct gc_mutator *mutator = gc_current_mutator();
+    if (!gc_poll_requested(mutator))
+        return;
+    pthread_mutex_unlock(&vm_classes_lock);
+    gc_safepoint(mutator);
+    pthread_mutex_lock(&vm_classes_lock);
 }

@@ -84,7 +84,10 @@ static inline size_t vm_package_name_length(const char *class_name) {
     return slash ? slash - class_name : 0;
 }
 
-// Frees the loaders that the collector has found dead.
-void vm_unload_loaders(void);
+// For the one thread that is unloading. Each is a safepoint, at which it lets go of the lock.
+// The first returns whether the collector has found more loaders dead, and the last only polls.
+bool vm_find_dead_loaders(void);
+void vm_free_dead_loaders(void);
+void vm_yield_classes(void);
 
 #endif

@@ -39,14 +39,16 @@ static const struct variant {
     bool compiles_otherwise;
 } variants[] = {
     {"plain", .honours_all = true},
-    {"stress", "copying markcompact generational parallel cms g1 immix lxr", "-XX:+VerifyHeap",
-     .asserts = true, .stresses = true},
+    {"stress", "copying markcompact generational parallel cms g1 immix lxr shenandoah",
+     "-XX:+VerifyHeap", .asserts = true, .stresses = true},
     {"baker", "obj/examples/baker.so", .asserts = true, .stresses = true},
     {"concurrent", "obj/examples/concurrent.so", .asserts = true, .stresses = true},
+    {"young-cycles", "shenandoah", "-XX:ShenandoahGCMode=generational -XX:+VerifyHeap",
+     .asserts = true, .stresses = true},
     {"stale", "obj/gc/tests/plugins/stale.so", .asserts = true, .stresses = true},
-    {"compiled", "copying generational cms g1 immix lxr obj/examples/baker.so",
+    {"compiled", "copying generational cms g1 immix lxr shenandoah obj/examples/baker.so",
      "-Xcomp -XX:+VerifyHeap", .compiles_otherwise = true, .asserts = true, .stresses = true},
-    {"deoptimized", "markcompact parallel cms g1 lxr obj/gc/tests/plugins/stale.so",
+    {"deoptimized", "markcompact parallel cms g1 lxr shenandoah obj/gc/tests/plugins/stale.so",
      "-XX:+DeoptimizeALot -XX:CompileThreshold=50 -XX:+VerifyHeap", .compiles_otherwise = true,
      .asserts = true, .stresses = true},
     {"barriers",
@@ -58,8 +60,8 @@ static const struct variant {
      .only_in_full_run = true},
     {"stress-1-worker", "parallel cms g1 immix lxr", "-XX:+VerifyHeap -XX:ParallelGCThreads=1",
      .stresses = true, .only_in_full_run = true},
-    {"stress-8-workers", "parallel cms g1 immix lxr", "-XX:+VerifyHeap -XX:ParallelGCThreads=8",
-     .stresses = true, .only_in_full_run = true},
+    {"stress-8-workers", "parallel cms g1 immix lxr shenandoah",
+     "-XX:+VerifyHeap -XX:ParallelGCThreads=8", .stresses = true, .only_in_full_run = true},
     {"none", "none", .only_in_full_run = true, .never_reclaims = true},
 };
 

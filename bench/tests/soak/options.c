@@ -32,6 +32,11 @@ static const struct choice {
     {"G1ReservePercent", 0, 30, false},
     {"G1HeapWastePercent", 0, 20, false},
     {"G1MixedGCLiveThresholdPercent", 30, 100, false},
+    {"ShenandoahRegionSize", 64 << 10, 256 << 10, false},
+    {"ShenandoahGarbageThreshold", 0, 90, false},
+    {"ShenandoahImmediateThreshold", 0, 100, false},
+    {"ShenandoahEvacReserve", 0, 30, false},
+    {"ShenandoahPacing", .common = false},
     {"StickyMarks", .common = false},
     {"ImmixHeadroomPercent", 0, 30, false},
     {"LXRSurvivalLimit", 64 << 10, 4 << 20, false},
@@ -66,7 +71,14 @@ static void draw(GPtrArray *options, GRand *random, const struct choice table[],
     }
 }
 
+// Each of these goes with half the runs of a collector that has the option.
+static const char *const settings[][2] = {{"ShenandoahGCMode", "generational"},
+                                          {"ShenandoahGCHeuristics", "aggressive"}};
+
 void options_draw(GPtrArray *options, GRand *random, const char *listing) {
+    for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
+        if (strstr(listing, settings[i][0]) && g_rand_boolean(random))
+            words_add(options, "-XX:%s=%s", settings[i][0], settings[i][1]);
     draw(options, random, choices, G_N_ELEMENTS(choices), listing);
 }
 

@@ -230,6 +230,16 @@ uint64_t gc_now(void);
 // the reports that one allocation leads to count together. `cause` is a string constant.
 void gc_mutator_worked(uint64_t start_ns, const char *cause);
 
+struct gc_timer {
+    const char *name;
+    uint64_t start_ns, cpu_ns;
+};
+
+// These surround such work on a thread that the program is not waiting for. It polls meanwhile.
+// Over a millisecond of processor time is logged as a concurrent phase.
+struct gc_timer gc_background_begin(const char *name);
+void gc_background_end(const struct gc_timer *timer);
+
 // Visits each reachable object once. Only inside gc_with_world_stopped.
 void gc_walk_heap(void (*visit)(gc_ref object, size_t size, void *context), void *context);
 // Visits what gc_root_new holds. Only inside gc_with_world_stopped.

@@ -30,7 +30,7 @@ GC_INLINE gc_ref gc_relocated(gc_ref object) {
 gc_ref gc_forward_atomically(gc_ref object, gc_ref copy);
 
 // Settles a condemned object's place, unless that is done, and returns it. `buffer` is the calling
-// thread's room for copies; it starts empty, and what is left in it is not formatted.
+// thread's room for copies; it starts empty, and what is left in it at the end is not formatted.
 gc_ref gc_relocate(const struct gc_relocator *relocator, struct gc_range *buffer, gc_ref object);
 
 // For each object that has stayed, once no barrier takes it for condemned any more.

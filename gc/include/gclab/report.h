@@ -32,11 +32,6 @@ void gc_count(const char *name, uint64_t amount);
 // Logs a decision, under the number of the latest pause.
 __attribute__((format(printf, 1, 2))) void gc_note(const char *format, ...);
 
-struct gc_timer {
-    const char *name;
-    uint64_t start_ns, cpu_ns;
-};
-
 // A phase that a collector thread runs beside the mutators, such as "Concurrent Mark". Its
 // processor time includes that of gc_workers_run_concurrently.
 struct gc_timer gc_concurrent_begin(const char *name);

@@ -12,11 +12,13 @@ Test(upkeep, class_churn_begins_a_concurrent_cycle) {
           "Initial Mark \\(Metadata GC Threshold");
     CHECK(CHURN("-Xgc:lxr", "classes") " >log && ! grep 'Pause Full' log && cat log", 0,
           "Trace Start\\) \\(Metadata GC Threshold", "Trace End");
+    CHECK(CHURN("-Xgc:shenandoah", "classes") " >log && ! grep 'Stall (Class' log && cat log", 0,
+          "Init Mark \\(Metadata GC Threshold", "Concurrent class unloading");
 }
 
 // Each clears so much at once that no machine does it within a millisecond.
 Test(upkeep, is_timed) {
     CHECK(CHURN("-XX:MetaspaceSize=64m", "classes"), 0, "Pause Full \\(Metadata GC Threshold",
           "Pause Stall \\(Class Unloading");
-    CHECK(CHURN("", "strings"), 0, "Pause Stall \\(String Table");
+    CHECK(CHURN("-Xlog:gc+heap+exit", "strings"), 0, "outside pauses: mutators [1-9]");
 }

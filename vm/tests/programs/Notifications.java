@@ -1,4 +1,4 @@
-// options: -Xmx64m -Xms64m
+// options: -Xmx64m -Xms64m -XX:-ExplicitGCInvokesConcurrent
 // collectors: all
 
 import static support.Support.*;

@@ -18,52 +18,17 @@ public final class Server extends Workload {
 
     private static final int THREADS = 2;
     private static final long NANOS_BETWEEN_REQUESTS = 250_000;
-    private static final int ACCOUNTS_PER_MEGABYTE = MEGABYTE / 5300;
     private static final int REQUESTS_PER_MEGABYTE = 160;
-    private static final int ORDER_LINES = 40;
     private static final int ACCOUNTS_PER_REQUEST = 4;
-
-    private record Line(int cents, byte[] description, Line next) {}
-
-    private static final class Account {
-        private Line lastOrder;
-        private int lastTotal;
-
-        synchronized void replaceOrder(Line order, int total) {
-            check(totalOf(lastOrder) == lastTotal, "an order changed");
-            lastOrder = order;
-            lastTotal = total;
-        }
-    }
 
     private final LatencyHistogram latencies = new LatencyHistogram();
     private volatile Error failure;
-
-    private static int totalOf(Line order) {
-        int total = 0;
-        for (Line line = order; line != null; line = line.next) {
-            total += line.cents;
-        }
-        return total;
-    }
-
-    private static int placeOrder(Account account, Dice dice) {
-        Line order = null;
-        int total = 0;
-        int price = dice.roll(10_000);
-        for (int i = 0; i < ORDER_LINES; i++) {
-            order = new Line(price + i, new byte[56 + 2 * i], order);
-            total += price + i;
-        }
-        account.replaceOrder(order, total);
-        return total;
-    }
 
     private static int serve(int request, Account[] accounts) {
         Dice dice = new Dice(request);
         StringBuilder reply = new StringBuilder("request ").append(request);
         for (int i = 0; i < ACCOUNTS_PER_REQUEST; i++) {
-            reply.append(' ').append(placeOrder(accounts[dice.roll(accounts.length)], dice));
+            reply.append(' ').append(accounts[dice.roll(accounts.length)].placeOrder(dice));
         }
         return reply.toString().hashCode();
     }
@@ -91,12 +56,7 @@ public final class Server extends Workload {
 
     @Override
     protected long run(int size) throws InterruptedException {
-        Dice dice = new Dice(-1);
-        Account[] accounts = new Account[size * ACCOUNTS_PER_MEGABYTE];
-        for (int i = 0; i < accounts.length; i++) {
-            accounts[i] = new Account();
-            placeOrder(accounts[i], dice);
-        }
+        Account[] accounts = Account.open(size);
         AtomicLong replies = new AtomicLong();
         ThreadPoolExecutor pool = new ThreadPoolExecutor(
                 THREADS, THREADS, 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>());

@@ -106,7 +106,7 @@ public abstract class Workload {
         return (long) (1e9 * Double.parseDouble(text.substring(0, text.length() - 1)));
     }
 
-    private static int parse(String name, String text, int least, int most) {
+    protected static int parse(String name, String text, int least, int most) {
         try {
             int value = Integer.parseInt(text);
             if (value >= least && value <= most) {

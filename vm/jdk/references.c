@@ -30,7 +30,7 @@ gc_ref vm_register_finalizer(struct vm_thread *thread, gc_ref object) {
 void jdk_references_after_collection(const struct gc_statistics *heap) {
     static uint64_t whole_heap_pauses;
     uint64_t pauses = heap->full.count + heap->other.count;
-    if (pauses != whole_heap_pauses)
+    if (pauses != whole_heap_pauses || vm_expects_dead_classes())
         may_have_dead_classes = true;
     if (handler && (gc_has_pending_references() || may_have_dead_classes))
         vm_thread_wake(handler);

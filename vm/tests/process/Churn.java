@@ -18,7 +18,7 @@ public class Churn {
     static void internStrings() {
         for (int i = 0; i < 1_000_000; i++) {
             Integer.toString(i).intern();
-            if (i == 400_000) System.gc();
+            if (i == 300_000) System.gc();
         }
     }
 

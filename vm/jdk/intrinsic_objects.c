@@ -24,6 +24,7 @@ VM_REGISTER_WITH(VM_READS, "java/lang/Object", "hashCode", NULL, NULL, identity_
 VM_INTRINSIC(current_thread, "java/lang/Thread", "currentThread", NULL) {
     return VM_REF(thread->object);
 }
+VM_REGISTER_INTRINSIC("java/lang/Thread", "currentCarrierThread", NULL, current_thread);
 
 // ---- System.arraycopy
 

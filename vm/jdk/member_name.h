@@ -6,6 +6,7 @@
 #include "runtime/thread.h"
 
 #define JDK_MEMBER_NAME "java/lang/invoke/MemberName"
+#define JDK_DIRECT_HANDLE "java/lang/invoke/DirectMethodHandle"
 #define JDK_HANDLE_NATIVES "java/lang/invoke/MethodHandleNatives"
 
 // The method of a resolved MemberName. Neither is a safepoint.

@@ -177,12 +177,8 @@ const struct jdk_expansion jdk_object_expansions[] = {
     {OBJECT, "hashCode", NULL, identity_hash, 0},
     {"java/lang/System", "identityHashCode", NULL, identity_hash, 0},
     {"java/lang/Thread", "currentThread", NULL, current_thread, 0},
-<<<<<<< HEAD
     {REFERENCE, "reachabilityFence", NULL, keep_alive, 0},
-=======
     {"java/lang/Thread", "currentCarrierThread", NULL, current_thread, 0},
-    {"java/lang/ref/Reference", "reachabilityFence", NULL, keep_alive, 0},
->>>>>>> 69705ac (Run on the class library of OpenJDK 21 and 25 too)
     {CLASS, "isInstance", NULL, is_instance, 0},
     {CLASS, "cast", NULL, cast, 0},
     {CLASS, "isAssignableFrom", NULL, is_assignable_from, 0},

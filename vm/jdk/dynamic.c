@@ -191,8 +191,10 @@ struct vm_method *vm_linker_target(struct vm_thread *thread, enum vm_linker link
 // To deserialize an object, a handle may skip the constructors that would register its finalizer.
 VM_BUILTIN(allocate_for_handle, JDK_DIRECT_HANDLE, "allocateInstance", NULL) {
     gc_ref handle = arguments[0].ref;
-    struct vm_class *class = vm_class_of_mirror(JDK_GET(handle, JDK_DIRECT_HANDLE "$Constructor", "instanceClass"));
-    const struct vm_class *constructed = jdk_member_method(JDK_GET(handle, JDK_DIRECT_HANDLE "$Constructor", "initMethod"))->holder;
+    struct vm_class *class =
+        vm_class_of_mirror(JDK_GET(handle, JDK_DIRECT_HANDLE "$Constructor", "instanceClass"));
+    const struct vm_class *constructed =
+        jdk_member_method(JDK_GET(handle, JDK_DIRECT_HANDLE "$Constructor", "initMethod"))->holder;
     while (class->has_finalizer && constructed && !constructed->has_finalizer)
         constructed = constructed->super;
     gc_ref object = vm_instantiate(thread, class);

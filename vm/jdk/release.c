@@ -25,6 +25,7 @@ static const struct jdk_release releases[] = {
         .first_thread_id = 2,
         .has_virtual_threads = true,
         .has_security_manager = true,
+        .wording = {.describes_missing_field = true, .spells_uninitialized = true},
     },
     {
         .number = 25,
@@ -37,6 +38,9 @@ static const struct jdk_release releases[] = {
         .mirrors_describe_themselves = true,
         .restricts_jni = true,
         .has_class_frames = true,
+        .wording = {.describes_missing_field = true,
+                    .explains_sealing = true,
+                    .spells_uninitialized = true},
     },
 };
 
@@ -45,4 +49,8 @@ const struct jdk_release *jdk_find_release(long number) {
         if (releases[index].number == number)
             return &releases[index];
     return NULL;
+}
+
+const struct vm_wording *vm_wording(void) {
+    return &jdk_release.wording;
 }

@@ -4,8 +4,7 @@
 #ifndef VM_JDK_RELEASE_H
 #define VM_JDK_RELEASE_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "runtime/library.h"
 
 #define JDK_RELEASE_NAMES "17, 21 or 25"
 
@@ -29,6 +28,7 @@ struct jdk_release {
     bool restricts_jni;
     // A frame of a StackWalker is a ClassFrameInfo, and not a Class or a holder of a MemberName.
     bool has_class_frames;
+    struct vm_wording wording;
 };
 
 // Null for a release that the VM does not run on.

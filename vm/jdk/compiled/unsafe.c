@@ -153,7 +153,8 @@ JDK_EXPANDER(fence) {
     return jdk_give(builder, call, NULL);
 }
 
-static bool allocate(struct jit_builder *builder, struct jit_call *call, const struct jit_node *mirror) {
+static bool allocate(struct jit_builder *builder, struct jit_call *call,
+                     const struct jit_node *mirror) {
     const struct vm_class *class = jdk_known_class(mirror);
     if (!class || !vm_class_is_initialized(class) || class->access & ACC_ABSTRACT ||
         class == vm_known.class || class->has_finalizer || mirror->object->is_fragile)
@@ -167,7 +168,8 @@ JDK_EXPANDER(allocate_instance) {
 
 JDK_EXPANDER(allocate_for_handle) {
     const struct vm_field *field = jdk_field(JDK_DIRECT_HANDLE "$Constructor", "instanceClass");
-    return jit_object_of(call->arguments[0]) && allocate(builder, call, build_get_field(builder, call->arguments[0], field));
+    return jit_object_of(call->arguments[0]) &&
+           allocate(builder, call, build_get_field(builder, call->arguments[0], field));
 }
 
 const struct jdk_expansion jdk_unsafe_expansions[] = {

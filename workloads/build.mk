@@ -45,18 +45,18 @@ WORKLOADS_JAR := $(SHARE)/workloads/workloads.jar
 SUITES := $(patsubst workloads/%,$(SHARE)/%,$(wildcard workloads/suites/*.ini))
 
 # Compiles the rule's Java prerequisites into its jar, with the given options of javac. Inline
-# concatenation keeps the start-up of method handles out of the workloads that do not test it. The
-# jar runs on every JDK that the VM does.
+# concatenation keeps the start-up of method handles out of the workloads that do not test it.
 define workloads_jar
 @echo "JAR $@"
 @rm -rf $(BUILD)/classes/$(@F) && mkdir -p $(@D)
-@$(JDK)/bin/javac --release 17 -encoding UTF-8 -Xlint:all $(FATAL_WARNINGS) -XDstringConcat=inline $(1) \
+@$(JDK)/bin/javac -encoding UTF-8 -Xlint:all $(FATAL_WARNINGS) -XDstringConcat=inline $(1) \
     -d $(BUILD)/classes/$(@F) $(filter %.java,$^)
 @$(JDK)/bin/jar --create --date=2020-01-01T00:00:00Z --file $@ -C $(BUILD)/classes/$(@F) .
 endef
 
+# It runs on every JDK that the VM does.
 $(WORKLOADS_JAR): $(shell find workloads/java -name '*.java')
-	$(call workloads_jar)
+	$(call workloads_jar,--release 17)
 
 .PHONY: java-workloads
 java-workloads: $(WORKLOADS_JAR)

@@ -15,7 +15,7 @@ $(SOAK).jar: $(wildcard bench/tests/soak/*.java)
 	$(call workloads_jar,-Xlint:-serial)
 
 $(HOT_JAR): $(wildcard bench/tests/soak/hot/*)
-	$(call workloads_jar,-Xlint:-serial -cp $(ASM_PATH))
+	$(call workloads_jar,-Xlint:-serial -Xlint:-removal -XDignore.symbol.file -cp $(ASM_PATH))
 	@echo 'Class-Path: $(subst :, ,$(ASM_PATH))' > $@.manifest
 	@$(JDK)/bin/jar --update --file $@ --manifest $@.manifest --main-class HotGenerator \
 	    -C bench/tests/soak/hot hot.grammar

@@ -28,9 +28,9 @@ public class Console {
         }
     }
 
-    /** A pool says that it has no threshold by throwing. */
+    /** A bean says that it has no threshold, or no boot class path, by throwing. */
     static void readAll(MBeanServerConnection server, ObjectName name) throws Exception {
         for (MBeanAttributeInfo attribute : server.getMBeanInfo(name).getAttributes())
-            if (!attribute.getName().contains("Threshold")) server.getAttribute(name, attribute.getName());
+            if (!attribute.getName().matches(".*Threshold.*|BootClassPath")) server.getAttribute(name, attribute.getName());
     }
 }

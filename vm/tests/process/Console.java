@@ -28,9 +28,9 @@ public class Console {
         }
     }
 
-    /** A bean says that it has no threshold, or no boot class path, by throwing. */
+    /** A bean throws to say that it lacks an optional feature. */
     static void readAll(MBeanServerConnection server, ObjectName name) throws Exception {
         for (MBeanAttributeInfo attribute : server.getMBeanInfo(name).getAttributes())
-            if (!attribute.getName().matches(".*Threshold.*|BootClassPath")) server.getAttribute(name, attribute.getName());
+            if (!attribute.getName().matches(".*Threshold.*|BootClassPath|ThreadContentionMonitoringEnabled")) server.getAttribute(name, attribute.getName());
     }
 }

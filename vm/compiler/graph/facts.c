@@ -126,8 +126,11 @@ static uint8_t of_integers(const struct jit_graph *graph, const struct jit_condi
     struct jit_range b = jit_range_in(condition->b, graph->block);
     const bool are_positive = a.low >= 0 && b.low >= 0;
     uint8_t possible = ORDERED & by_facts(graph, condition, are_positive);
-    if (condition->test == JIT_COMPARE || are_positive)
+    // Without its sign, a negative number is greater than any other.
+    if (condition->test == JIT_COMPARE || are_positive || (a.high < 0 && b.high < 0))
         possible &= by_ranges(a, b);
+    else if ((a.high < 0 && b.low >= 0) || (a.low >= 0 && b.high < 0))
+        possible &= by_ranges(b, a);
     if (b.low > 0 && is_masked_below(condition->a, condition->b))
         possible &= IR_LESS;
     return possible;

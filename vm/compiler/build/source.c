@@ -10,17 +10,23 @@ enum { MAX_REGISTERS = 2048, MAX_OPS_BY_REGISTERS = 1 << 25 };
 static struct jit_arena cache;
 static struct jit_source *buckets[BUCKET_COUNT];
 
-static bool covers(const struct ir_handler *handler, const struct ir_op *op) {
-    return op->bci >= handler->start && op->bci < handler->end && op->context == handler->context;
+// By bytecode index: a number that changes wherever a handler's range starts or ends.
+static const uint32_t *number_stretches(const struct jit_source *source,
+                                        const struct ir_method *ir) {
+    const uint32_t length = source->code->method->bytecode.length;
+    const struct ir_handler *handlers = utarray_front(&ir->handlers);
+    uint32_t *stretches = JIT_NEW(&cache, uint32_t, length + 1);
+    for (uint32_t i = 0; i < utarray_len(&ir->handlers); i++)
+        stretches[handlers[i].start] = stretches[handlers[i].end] = 1;
+    for (uint32_t bci = 1; bci <= length; bci++)
+        stretches[bci] += stretches[bci - 1];
+    return stretches;
 }
 
-static bool have_same_handlers(const struct ir_method *ir, const struct ir_op *first,
+static bool have_same_handlers(const uint32_t *stretches, const struct ir_op *first,
                                const struct ir_op *second) {
-    const struct ir_handler *handlers = utarray_front(&ir->handlers);
-    for (uint32_t i = 0; i < utarray_len(&ir->handlers); i++)
-        if (covers(&handlers[i], first) != covers(&handlers[i], second))
-            return false;
-    return true;
+    return !stretches ||
+           (stretches[first->bci] == stretches[second->bci] && first->context == second->context);
 }
 
 static struct source_block *start_block(struct jit_source *source) {
@@ -35,6 +41,7 @@ static void cut_blocks(struct jit_source *source, const struct ir_method *ir,
     const struct ir_op *ops = utarray_front(&ir->ops);
     source->ops.items = JIT_NEW(&cache, struct ir_op, utarray_len(&ir->ops));
     source->cells = JIT_NEW(&cache, uint32_t, utarray_len(&ir->ops));
+    const uint32_t *stretches = utarray_len(&ir->handlers) ? number_stretches(source, ir) : NULL;
     struct source_block *block = start_block(source);
     uint32_t cell = 1;
     for (const struct ir_op *op = ops; op < ops + utarray_len(&ir->ops); op++) {
@@ -47,7 +54,7 @@ static void cut_blocks(struct jit_source *source, const struct ir_method *ir,
             continue;
         }
         if (block->end > block->first && source->blocks.count > 1 &&
-            (op[-1].opcode == IR_BRANCH || !have_same_handlers(ir, op - 1, op)))
+            (op[-1].opcode == IR_BRANCH || !have_same_handlers(stretches, op - 1, op)))
             block = start_block(source);
         GC_ASSERT(sites[cell].opcode == op->opcode || op->opcode == BC_ISUB);
         source->cells[source->ops.count] = cell;
@@ -78,15 +85,20 @@ static void find_successors(const struct jit_source *source, struct source_block
 }
 
 // The first block, which takes the method's monitor, comes before all of the bytecode.
-static void find_handlers(const struct jit_source *source, const struct ir_method *ir,
-                          struct source_block *block) {
-    if (block == source->blocks.items || block->first == block->end)
-        return;
+static void find_handlers(const struct jit_source *source, const struct ir_method *ir) {
+    // By bytecode index. A subroutine has a copy of its blocks for each context.
+    JIT_LIST(struct source_block *) *starting =
+        jit_allocate(&cache, (source->code->method->bytecode.length + 1) * sizeof *starting);
+    JIT_EACH(block, source->blocks)
+        if (block != source->blocks.items && block->first < block->end)
+            JIT_PUSH(&cache, starting[source->ops.items[block->first].bci], block);
     const struct ir_handler *handlers = utarray_front(&ir->handlers);
     for (uint32_t i = 0; i < utarray_len(&ir->handlers); i++)
-        if (covers(&handlers[i], &source->ops.items[block->first]))
-            JIT_PUSH(&cache, block->handlers,
-                     {source->labelled[handlers[i].label], handlers[i].catch_class});
+        for (uint32_t bci = handlers[i].start; bci < handlers[i].end; bci++)
+            JIT_EACH(block, starting[bci])
+                if (source->ops.items[(*block)->first].context == handlers[i].context)
+                    JIT_PUSH(&cache, (*block)->handlers,
+                             {source->labelled[handlers[i].label], handlers[i].catch_class});
 }
 
 static void analyse(struct jit_source *source, const struct ir_method *ir) {
@@ -97,10 +109,10 @@ static void analyse(struct jit_source *source, const struct ir_method *ir) {
     source->labelled = JIT_NEW(&cache, const struct source_block *, ir->label_count);
     for (uint32_t label = 0; label < ir->label_count; label++)
         source->labelled[label] = &source->blocks.items[block_of_label[label]];
-    JIT_EACH(block, source->blocks) {
+    JIT_EACH(block, source->blocks)
         find_successors(source, block);
-        find_handlers(source, ir, block);
-    }
+    if (utarray_len(&ir->handlers) > 0)
+        find_handlers(source, ir);
     source_find_liveness(&cache, source);
     if (!source_find_flow(&cache, source, source->blocks.items, &source->flow))
         source->obstacle = "its loops have too many ways in";

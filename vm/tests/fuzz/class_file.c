@@ -1,15 +1,22 @@
-// Gives each input to a running VM as a class file. What it accepts is verified, translated and
-// reflected on, but not run; its loader is then left to be unloaded.
+// Gives each input to a running VM as a class file. What it accepts is verified, translated,
+// compiled and reflected on, but not run; its loader is then left to be unloaded.
 #include <stdlib.h>
 
-#include "interpreter/code.h"
+#include "interpreter/tiering.h"
 #include "jni/transition.h"
+
+enum { MANY_ROUNDS = 100 };
 
 JNIEXPORT int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);
 
 static JNIEnv *start_vm(void) {
     JavaVMOption options[] = {{.optionString = "-Xmx64m"},
                               {.optionString = "-Xrs"},
+                              {.optionString = "-Xcomp"},
+                              {.optionString = "-XX:+VerifyGraphEdges"},
+                              {.optionString = "-XX:CompileCommand=exclude,java.*"},
+                              {.optionString = "-XX:CompileCommand=exclude,jdk.*"},
+                              {.optionString = "-XX:CompileCommand=exclude,sun.*"},
                               {.optionString = "-Djava.home=" BUILD_JDK}};
     JavaVMInitArgs arguments = {.version = JNI_VERSION_10,
                                 .nOptions = sizeof options / sizeof *options,
@@ -21,13 +28,23 @@ static JNIEnv *start_vm(void) {
     return env;
 }
 
-static void link_and_translate(JNIEnv *env, jclass mirror) {
+// Does what the interpreter would at the method's start, and after many rounds of each loop.
+static void compile(struct vm_thread *thread, const struct vm_code *code) {
+    for (uint32_t cell = 0; cell < code->cell_count; cell++) {
+        const struct cell *counter = &code->cells[cell];
+        const bool is_counter = cell == 0 || code->sites[cell].opcode == IR_LABEL;
+        for (unsigned round = 0; is_counter && round < MANY_ROUNDS && !counter->compiled; round++)
+            tiering_report(thread, &(struct vm_frame){.pc = counter, .code = code});
+    }
+}
+
+static void link_and_compile(JNIEnv *env, jclass mirror) {
     JNI_ENTER(env);
     struct vm_class *class = jni_class(thread, mirror);
     if (vm_link_class(thread, class))
         for (unsigned i = 0; i < class->method_count; i++)
             if (class->methods[i].bytecode.bytes)
-                code_of(&class->methods[i]);
+                compile(thread, code_of(&class->methods[i]));
 }
 
 static void reflect_on(JNIEnv *env, jclass mirror) {
@@ -58,7 +75,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
         (*env)->NewObject(env, class, (*env)->GetMethodID(env, class, "<init>", "()V"));
     jclass mirror = (*env)->DefineClass(env, NULL, loader, (const jbyte *)bytes, (jsize)length);
     if (mirror) {
-        link_and_translate(env, mirror);
+        link_and_compile(env, mirror);
         reflect_on(env, mirror);
     }
     (*env)->ExceptionClear(env);

@@ -50,8 +50,3 @@ check-installed: all
 check-install: dist
 	@bench/tests/install.sh archive $(ARCHIVE)
 	@bench/tests/install.sh clone .
-
-# Needs root.
-.PHONY: check-debian
-check-debian:
-	@bench/tests/debian.sh $(BUILD)/debian

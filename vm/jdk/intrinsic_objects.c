@@ -24,7 +24,6 @@ VM_REGISTER_WITH(VM_READS, "java/lang/Object", "hashCode", NULL, NULL, identity_
 VM_INTRINSIC(current_thread, "java/lang/Thread", "currentThread", NULL) {
     return VM_REF(thread->object);
 }
-VM_REGISTER_INTRINSIC("java/lang/Thread", "currentCarrierThread", NULL, current_thread);
 
 // ---- System.arraycopy
 
@@ -215,5 +214,3 @@ VM_INTRINSIC(check_index, "java/util/Objects", "checkIndex", "(II)I") {
     return arguments[0].i >= 0 && arguments[0].i < arguments[1].i ? arguments[0]
                                                                   : vm_decline(thread);
 }
-VM_REGISTER_INTRINSIC("jdk/internal/util/Preconditions", "checkIndex",
-                      "(IILjava/util/function/BiFunction;)I", check_index);

@@ -322,3 +322,40 @@ UNSAFE_BUILTIN(throw_exception, "throwException") {
 UNSAFE_BUILTIN(load_average, "getLoadAverage0") {
     return VM_INT(getloadavg(VM_ELEMENTS(double, arguments[1].ref), arguments[2].i));
 }
+
+// ---- Closing a memory segment that threads share
+
+#define SCOPED "jdk/internal/misc/ScopedMemoryAccess"
+
+VM_REGISTER_BUILTIN(SCOPED, "registerNatives", NULL, jdk_do_nothing);
+
+struct scope_search {
+    vm_handle scope;
+    bool is_in_use;
+};
+
+static void look_for_scope(gc_ref *root, void *context) {
+    struct scope_search *search = context;
+    search->is_in_use |= *root == *search->scope;
+}
+
+// An access ends with a reachabilityFence on its scope, which is therefore a root until then.
+static void search_thread(struct vm_thread *thread, void *search) {
+    if (thread == vm_thread_current())
+        return;
+    bool is_accessing = false;
+    VM_EACH_FRAME(frame, thread)
+        is_accessing |= frame.method->holder->name == VM_SYMBOL(SCOPED);
+    if (is_accessing)
+        vm_stack_visit_roots(thread, look_for_scope, search);
+}
+
+static void search_threads(void *search) {
+    vm_for_each_thread(search_thread, search);
+}
+
+VM_BUILTIN(close_scope, SCOPED, "closeScope0", NULL) {
+    struct scope_search search = {&arguments[1].ref, false};
+    gc_with_world_stopped(thread->mutator, search_threads, &search);
+    return VM_INT(!search.is_in_use);
+}

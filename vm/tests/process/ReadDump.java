@@ -6,6 +6,11 @@ public class ReadDump {
     public static void main(String[] args) throws Exception {
         Heap heap = HeapFactory.createHeap(new File(args[0]));
         Instance link = (Instance) heap.getJavaClassByName("Subject").getValueOfStaticField("links");
+        // Heated has its links in a frame.
+        for (Object root : heap.getGCRoots())
+            if (link == null && root instanceof JavaFrameGCRoot local
+                    && local.getInstance().getJavaClass().getName().equals("Subject$Link"))
+                link = local.getInstance();
         boolean rooted = link.getNearestGCRootPointer() != null;
         long count = 0, sum = 0;
         for (; link != null; link = (Instance) link.getValueOfField("next"), count++)

@@ -15,4 +15,8 @@ void check_command(const char *command, int status, const char *const patterns[]
 #define CHECK(command, status, ...)                                                                \
     check_command(command, status, (const char *[]){__VA_ARGS__, NULL})
 
+#define TOOL(name) "\"$JDK/bin/" name "\" -J-XX:TieredStopAtLevel=1 "
+#define READ_DUMP "\"$JDK/bin/java\" -XX:TieredStopAtLevel=1 ReadDump "
+#define AWAIT(condition) "until " condition "; do sleep 0.1; done; "
+
 #endif

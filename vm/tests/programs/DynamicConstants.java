@@ -1,8 +1,10 @@
+// options: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
+
 import static support.Assembler.*;
 import static support.Support.*;
 
 import java.lang.invoke.*;
-import org.objectweb.asm.*;
+import jdk.internal.org.objectweb.asm.*;
 import support.Assembler;
 
 /** Our own bootstrap methods: a site links once, a failure lasts, and constants can be dynamic. */

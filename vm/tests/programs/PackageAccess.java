@@ -1,5 +1,4 @@
-// releases: 17 21
-// options: -Djava.security.manager=allow
+// options: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED -Djava.security.manager=allow
 
 import static support.Assembler.*;
 import static support.Support.*;

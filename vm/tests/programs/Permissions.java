@@ -1,4 +1,3 @@
-// releases: 17 21
 // options: -Djava.security.manager=allow
 
 import static support.Support.*;

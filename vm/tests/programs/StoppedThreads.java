@@ -1,4 +1,3 @@
-// releases: 17
 // options: -Xmx16m
 
 import static support.Support.*;

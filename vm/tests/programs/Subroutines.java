@@ -1,4 +1,4 @@
-// options: -Xmx32m
+// options: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED -Xmx32m
 
 import static support.Assembler.*;
 import static support.Support.*;

@@ -6,11 +6,17 @@ VERSION := 0.1.0
 BUILD ?= build$(if $(ASSERT),/assert)
 PREFIX ?= /usr/local
 ifdef JDK
-override JDK := $(or $(shell scripts/find-jdk.sh '$(JDK)'),$(error JDK=$(JDK) is not a JDK 17, \
+override JDK := $(or $(shell scripts/find-jdk.sh '$(JDK)'),$(error JDK=$(JDK) is not a JDK 17, 21 or 25, \
     which gclab needs. Name the home of one, or leave JDK unset to have one found or installed))
 else
 JDK := $(shell scripts/find-jdk.sh)
 endif
+# The tests of the VM run it on this JDK's class library, and compare it with this HotSpot.
+override TEST_JDK := $(if $(TEST_JDK),$(or $(shell scripts/find-jdk.sh '$(TEST_JDK)'),$(error \
+    TEST_JDK=$(TEST_JDK) is not a JDK 17, 21 or 25)),$(JDK))
+TEST_RELEASE := $(shell sed -n 's/^JAVA_VERSION="\([0-9]*\).*/\1/p' '$(TEST_JDK)/release' 2>/dev/null)
+# Tests write class files with ASM.
+ASM_PATH := /usr/share/java/asm.jar:/usr/share/java/asm-tree.jar
 # The set-up scripts go by these.
 export JDK CC
 

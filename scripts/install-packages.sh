@@ -5,12 +5,13 @@ set -eu
 here=$(dirname "$0")
 
 has_jdk() { [ -n "${JDK:-}" ] || "$here/find-jdk.sh" >/dev/null; }
-has_jdk || "$here/install-debian.sh" openjdk-17-jdk-headless || true
+has_jdk || "$here/install-debian.sh" --first-of openjdk-25-jdk-headless openjdk-21-jdk-headless \
+    openjdk-17-jdk-headless || true
 if ! has_jdk; then
     cat >&2 <<END
-gclab needs a JDK 17, and none could be installed; Debian 13 has no package of it.
-Get one, such as Temurin 17 or conda-forge's openjdk=17, and point at its home:
-    make JDK=/path/to/jdk-17        or        export JAVA_HOME=/path/to/jdk-17
+gclab needs a JDK 17, 21 or 25, and none could be installed.
+Get one, such as Temurin or conda-forge's openjdk, and point at its home:
+    make JDK=/path/to/jdk        or        export JAVA_HOME=/path/to/jdk
 END
     exit 1
 fi

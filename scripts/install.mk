@@ -50,3 +50,8 @@ check-installed: all
 check-install: dist
 	@bench/tests/install.sh archive $(ARCHIVE)
 	@bench/tests/install.sh clone .
+
+# Needs root.
+.PHONY: check-debian
+check-debian:
+	@bench/tests/debian.sh $(BUILD)/debian

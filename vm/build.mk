@@ -27,7 +27,7 @@ $(VM_LIBRARY): $(VM_OBJECTS) vm/exports.map | $(GC_LIBRARY)
 	    $(VM_OBJECTS) $(VM_LINK) -o $@
 
 # jemalloc cannot be loaded late, so the executable brings it in for the collectors.
-$(VM_LAUNCHER): $(call objects,$(wildcard vm/launcher/*.c) vm/jdk/home.c)
+$(VM_LAUNCHER): $(call objects,$(wildcard vm/launcher/*.c) vm/jdk/home.c vm/jdk/release.c)
 	@mkdir -p $(@D)
 	@echo "LINK $@"
 	@$(LINK) $^ -Wl,--push-state,--no-as-needed -ljemalloc -Wl,--pop-state -ldl -o $@

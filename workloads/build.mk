@@ -54,8 +54,9 @@ define workloads_jar
 @$(JDK)/bin/jar --create --date=2020-01-01T00:00:00Z --file $@ -C $(BUILD)/classes/$(@F) .
 endef
 
+# It runs on every JDK that the VM does.
 $(WORKLOADS_JAR): $(shell find workloads/java -name '*.java')
-	$(call workloads_jar)
+	$(call workloads_jar,--release 17)
 
 .PHONY: java-workloads
 java-workloads: $(WORKLOADS_JAR)

@@ -26,7 +26,9 @@ const char *hotspot_default_jdk(void) {
     if (named && *named)
         return named;
     g_autofree char *version = home ? hotspot_version(home) : NULL;
-    return version && strtol(version, NULL, 10) == 17 ? home : version_jdk_home;
+    return version && g_regex_match_simple("^(17|21|25)\\b", version, G_REGEX_RAW, 0)
+               ? home
+               : version_jdk_home;
 }
 
 // Links are followed, as /usr/bin/java and conda's bin/java lie outside their JDKs.

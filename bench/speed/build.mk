@@ -8,8 +8,10 @@ $(SPEED): $(call objects,$(wildcard bench/speed/*.c)) $(BENCH_OBJECTS)
 	@echo "LINK $@"
 	@$(LINK) $^ $(BENCH_LINK) -o $@
 
+# Both sides run on JDK 25, or on the peer's JDK if the VM can.
 .PHONY: bench
 bench: setup
 	@$(MAKE) all $(SPEED)
-	@$(SPEED) $(if $(PEER),--peer '$(PEER)') $(INVOCATIONS:%=--invocations %) \
+	@jdk=$$($(if $(PEER),scripts/find-jdk.sh '$(PEER)' || )scripts/get-jdk.sh 25 $(BUILD)/jdks) && \
+	    GCLAB_JDK=$$jdk $(SPEED) $(if $(PEER),--peer '$(PEER)') $(INVOCATIONS:%=--invocations %) \
 	    $(if $(WORKLOADS),--workloads '$(WORKLOADS)') bench/speed/workloads.ini '$(OUT)' $(ROWS)

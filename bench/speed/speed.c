@@ -47,9 +47,10 @@ static char *describe(const struct studies *studies) {
         provenance_record(&here, studies->command_line);
     g_autofree char *peer = hotspot_version(studies->peer ?: hotspot_default_jdk());
     return g_strdup_printf(
-        "gclab %s against HotSpot %s, on %" G_GINT64_FORMAT " cores of %s%s%s.\n", here.commit,
-        peer, here.cores, here.cpu, studies->workloads ? ", with just the workloads " : "",
-        studies->workloads ?: "");
+        "gclab %s on the class library of JDK %s against HotSpot %s, on %" G_GINT64_FORMAT
+        " cores of %s%s%s.\n",
+        here.commit, here.jdk, peer, here.cores, here.cpu,
+        studies->workloads ? ", with just the workloads " : "", studies->workloads ?: "");
 }
 
 // A row that fails is noted and the rest go on. The files are whole after each row.

@@ -12,7 +12,7 @@ Test(run, records_what_a_workload_reports_and_where) {
     sandbox_expect("gclab run s.ini", 0, "");
     const struct store_experiment *experiment = sandbox_load("results/s");
     cr_assert_str_eq(experiment->provenance.command_line, "gclab run s.ini");
-    cr_assert(g_str_has_prefix(experiment->provenance.jdk, "17"));
+    cr_assert(g_regex_match_simple("^(17|21|25)\\b", experiment->provenance.jdk, 0, 0));
     cr_assert_eq(experiment->run_count, 2);
     const struct store_run *run = &experiment->runs[1];
     cr_assert_eq(run->status, STORE_OK);
@@ -321,12 +321,12 @@ Test(run, refuses_a_bad_option_of_a_c_workload_before_storing_anything) {
 Test(run, records_the_jdk_that_the_vm_is_pointed_at) {
     sandbox_write_suite("heap = 32m", "");
     sandbox_expect(
-        "mkdir -p jdk/bin; touch jdk/bin/java; echo 'JAVA_VERSION=\"17.0.99\"' >jdk/release; "
+        "mkdir -p jdk/bin; touch jdk/bin/java; echo 'JAVA_VERSION=\"21.0.99\"' >jdk/release; "
         "GCLAB_JDK=jdk gclab run s.ini -o one --plan && JAVA_HOME=jdk gclab run s.ini -o two "
         "--plan",
         0, "");
-    cr_expect_str_eq(sandbox_load("one")->provenance.jdk, "17.0.99");
-    cr_expect_str_eq(sandbox_load("two")->provenance.jdk, "17.0.99");
+    cr_expect_str_eq(sandbox_load("one")->provenance.jdk, "21.0.99");
+    cr_expect_str_eq(sandbox_load("two")->provenance.jdk, "21.0.99");
 }
 
 Test(run, fails_if_its_output_cannot_be_written) {

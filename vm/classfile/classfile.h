@@ -129,7 +129,7 @@ struct classfile {
     // Of its symbols, which lie outside the arena.
     size_t text_bytes;
     struct constant_pool pool;
-    uint16_t major_version, access, this_class, interface_count;
+    uint16_t major_version, minor_version, access, this_class, interface_count;
     // Only java.lang.Object has no superclass.
     vm_symbol name, super_name;
     vm_symbol *interface_names;
@@ -156,10 +156,12 @@ struct classfile_request {
     char *message;
 };
 
-enum { CLASSFILE_NEWEST_VERSION = 61, CLASSFILE_MAX_BYTES = 64 << 20 };
+enum { CLASSFILE_MAX_BYTES = 64 << 20 };
 
 // Whether files may use the preview features of the newest version.
 extern bool classfile_allows_preview;
+// The major version of the JDK that the VM runs on.
+extern uint16_t classfile_newest_version;
 
 // Parses into a zeroed `file`, which does not refer to the bytes afterwards. Call classfile_free
 // whether it succeeds or not.

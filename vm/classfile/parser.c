@@ -11,6 +11,7 @@
 enum { CLASS_ACCESS = 0x7631, FIELD_ACCESS = 0x50df, METHOD_ACCESS = 0x1dff };
 
 bool classfile_allows_preview;
+uint16_t classfile_newest_version;
 
 void reader_throw(struct reader *reader, const char *class_name, const char *format, ...) {
     va_list arguments;
@@ -29,16 +30,17 @@ static void read_version(struct reader *reader) {
     unsigned minor = classfile_u2(header + 4), major = classfile_u2(header + 6);
     const char *error = "java/lang/UnsupportedClassVersionError";
     reader->file->major_version = major;
+    reader->file->minor_version = minor;
     if (major < 45)
         reader_throw(reader, error,
                      "%s (class file version %u.%u) was compiled with an invalid major version",
                      reader->name, major, minor);
-    if (major > CLASSFILE_NEWEST_VERSION)
+    if (major > classfile_newest_version)
         reader_throw(reader, error,
                      "%s has been compiled by a more recent version of the Java Runtime (class "
                      "file version %u.%u), this version of the Java Runtime only recognizes class "
                      "file versions up to %u.0",
-                     reader->name, major, minor, CLASSFILE_NEWEST_VERSION);
+                     reader->name, major, minor, classfile_newest_version);
     if (major < 56 || minor == 0 || reader->request->is_trusted)
         return;
     if (minor != UINT16_MAX)
@@ -46,12 +48,12 @@ static void read_version(struct reader *reader) {
                      "%s (class file version %u.%u) was compiled with an invalid non-zero minor "
                      "version",
                      reader->name, major, minor);
-    if (major != CLASSFILE_NEWEST_VERSION)
+    if (major != classfile_newest_version)
         reader_throw(reader, error,
                      "%s (class file version %u.%u) was compiled with preview features that are "
                      "unsupported. This version of the Java Runtime only recognizes preview "
                      "features for class file version %u.%u",
-                     reader->name, major, minor, CLASSFILE_NEWEST_VERSION, minor);
+                     reader->name, major, minor, classfile_newest_version, minor);
     if (!classfile_allows_preview)
         reader_throw(reader, error,
                      "Preview features are not enabled for %s (class file version %u.%u). Try "

@@ -65,7 +65,12 @@ static uint64_t count_call(HANDLER_PARAMETERS) {
 static uint64_t count_case(HANDLER_PARAMETERS) {
     struct switch_profile *profile = counts_of(frame, pc);
     count(&profile->count);
-    count(&profile->cases[find_case(pc->table, frame->registers[pc->a].i)]);
+    const struct switch_table *table = pc->table;
+    const int32_t key = frame->registers[pc->a].i;
+    // Most tables have no gaps, and need no search.
+    const uint32_t guess = table->count ? (uint32_t)key - (uint32_t)table->cases[0].key : 0;
+    const bool is_found = guess < table->count && table->cases[guess].key == key;
+    count(&profile->cases[is_found ? guess : find_case(table, key)]);
     return site_handler(site_of(frame, pc))(HANDLER_ARGUMENTS);
 }
 

@@ -14,7 +14,6 @@
 #include "jdk/system.h"
 #include "jdk/threads.h"
 #include "jdk/throwable.h"
-#include "jni/interface.h"
 #include "runtime/call.h"
 #include "runtime/crash.h"
 #include "runtime/java_string.h"
@@ -83,10 +82,10 @@ static const struct boot_step {
     {"java/lang/String", NULL},
     {"java/lang/System", NULL},
     {"java/lang/Class", NULL},
+    {"jdk/internal/misc/UnsafeConstants", set_unsafe_constants},
     {"java/lang/ThreadGroup", NULL},
     {"java/lang/Thread", jdk_threads_start},
     {"java/lang/Module", NULL},
-    {"jdk/internal/misc/UnsafeConstants", set_unsafe_constants},
     {"java/lang/reflect/Method", NULL},
     {"java/lang/StackOverflowError", NULL},
     {"java/lang/OutOfMemoryError", jdk_throwables_start},
@@ -160,7 +159,7 @@ struct vm_thread *jdk_boot(struct gc_error *error) {
         *error = (struct gc_error){"too little address space beside the heap (-Xmx, ulimit -v)"};
         return NULL;
     }
-    thread->jni_functions = &jni_functions;
+    thread->jni_functions = jdk_jni_functions();
     vm_thread_attach(thread);
     for (size_t index = 0; index < VM_COUNT(boot_steps); index++) {
         VM_HANDLE_SCOPE(thread);

@@ -1,4 +1,4 @@
-// How OpenJDK 17 represents classes and loaders, and which of its classes are special.
+// How OpenJDK represents classes and loaders, and which of its classes are special.
 #include "classfile/attribute.h"
 #include "jdk/annotations.h"
 #include "jdk/members.h"
@@ -17,7 +17,7 @@
 #define SYSTEM "java/lang/System"
 #define OBJECT_TYPE "Ljava/lang/Object;"
 
-// The rows of one class are adjacent.
+// The rows of one class are adjacent, and those that a release may declare itself come last.
 static const struct vm_injected_field injected[] = {
     {CLASS, "vmclass", "J"},
     {CLASS, "vmretained", OBJECT_TYPE},
@@ -28,12 +28,19 @@ static const struct vm_injected_field injected[] = {
     {"java/lang/Module", "vmmodule", "J"},
     {"java/lang/invoke/MemberName", "vmindex", "J"},
     {"java/lang/invoke/CallSite", "vmwatch", "I"},
+    {"java/lang/StackFrameInfo", "vmframe", "J"},
+    {"java/lang/Thread", "vmscopedcache", OBJECT_TYPE},
 };
+
+static bool is_declared_by_library(const struct vm_injected_field *field) {
+    return jdk_release.mirrors_describe_themselves && strncmp(field->name, "vm", 2) != 0;
+}
 
 const struct vm_injected_field *vm_injected_fields(const char *class_name, uint16_t *count) {
     const struct vm_injected_field *first = NULL;
     for (size_t i = 0; i < sizeof injected / sizeof *injected; i++)
-        if (strcmp(injected[i].class_name, class_name) == 0 && ++*count == 1)
+        if (strcmp(injected[i].class_name, class_name) == 0 &&
+            !is_declared_by_library(&injected[i]) && ++*count == 1)
             first = &injected[i];
     return first;
 }
@@ -62,6 +69,11 @@ bool vm_loader_is_platform(struct vm_thread *thread, const struct vm_loader *loa
                      VM_SYMBOL("jdk/internal/loader/ClassLoaders$PlatformClassLoader"));
 }
 
+static void show_arguments(struct vm_class *class, vm_symbol method_name) {
+    for (unsigned i = 0; i < class->method_count; i++)
+        class->methods[i].shows_arguments = class->methods[i].name == method_name;
+}
+
 void vm_recognize_class(struct vm_thread *thread, struct vm_class *class, bool is_trusted) {
     if (!class->super)
         return;
@@ -86,9 +98,10 @@ void vm_recognize_class(struct vm_thread *thread, struct vm_class *class, bool i
     else if (class->name == VM_SYMBOL("jdk/internal/reflect/MagicAccessorImpl"))
         class->is_privileged = true;
     else if (class->name == VM_SYMBOL("java/security/AccessController"))
-        for (struct vm_method *method = class->methods;
-             method < class->methods + class->method_count; method++)
-            method->shows_arguments = method->name == VM_SYMBOL("executePrivileged");
+        show_arguments(class, VM_SYMBOL("executePrivileged"));
+    else if (class->name == VM_SYMBOL("java/lang/Thread") ||
+             class->name == VM_SYMBOL("java/lang/ScopedValue$Carrier"))
+        show_arguments(class, VM_SYMBOL("runWith"));
 }
 
 void vm_describe_reference(struct gc_layout *layout) {
@@ -118,6 +131,10 @@ void vm_fill_mirror(struct vm_thread *thread, struct vm_class *class, gc_ref pro
     JDK_SET(mirror, CLASS, "classData", class_data);
     if (class->component)
         JDK_SET(mirror, CLASS, "componentType", vm_mirror_of(thread, class->component));
+    if (jdk_release.mirrors_describe_themselves) {
+        VM_FIELD(uint16_t, mirror, JDK_OFFSET(CLASS, "modifiers")) = jdk_class_modifiers(class);
+        VM_FIELD(uint8_t, mirror, JDK_OFFSET(CLASS, "primitive")) = class->kind != 'L';
+    }
     struct gc_slot *module = class->package->module->object;
     if (module)
         JDK_SET(mirror, CLASS, "module", gc_weak_root_get(thread->mutator, module));
@@ -188,8 +205,8 @@ bool vm_check_package_access(struct vm_thread *thread, const struct vm_loader *l
     static _Thread_local bool is_checking;
     while (class->component)
         class = class->component;
-    if (!loader || !domain || is_checking || class->kind != 'L' ||
-        !JDK_GET(vm_mirror_of(thread, JDK_CLASS(SYSTEM)), SYSTEM, "security"))
+    if (!jdk_release.has_security_manager || !loader || !domain || is_checking ||
+        class->kind != 'L' || !JDK_GET(vm_mirror_of(thread, JDK_CLASS(SYSTEM)), SYSTEM, "security"))
         return true;
     is_checking = true;
     VM_CALL(

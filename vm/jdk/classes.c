@@ -148,9 +148,10 @@ static const uint8_t *inner_entry(const struct vm_class *class, vm_symbol name) 
     return NULL;
 }
 
-static unsigned modifiers_of(const struct vm_class *class) {
+unsigned jdk_class_modifiers(const struct vm_class *class) {
     if (class->component)
-        return (modifiers_of(class->component) & (ACC_PUBLIC | ACC_PRIVATE | ACC_PROTECTED)) |
+        return (jdk_class_modifiers(class->component) &
+                (ACC_PUBLIC | ACC_PRIVATE | ACC_PROTECTED)) |
                ACC_ABSTRACT | ACC_FINAL;
     const uint8_t *entry = inner_entry(class, class->name);
     unsigned access = entry ? classfile_u2(entry + INNER_ACCESS) : class->access;
@@ -160,11 +161,22 @@ static unsigned modifiers_of(const struct vm_class *class) {
 }
 
 CLASS_INTRINSIC(getModifiers) {
-    return VM_INT(modifiers_of(class));
+    return VM_INT(jdk_class_modifiers(class));
 }
 
 ON_CLASS(VM_INTRINSIC, "jdk/internal/reflect/Reflection", getClassAccessFlags) {
     return VM_INT(class->access);
+}
+
+CLASS_INTRINSIC(getClassAccessFlagsRaw0) {
+    return VM_INT(class->access);
+}
+
+// The minor version is in the upper half. A primitive type has the version of the JDK.
+CLASS_BUILTIN(getClassFileVersion0) {
+    return VM_INT(class->file_size
+                      ? (uint32_t) class->file.minor_version << 16 | class->major_version
+                      : jdk_release.class_file_version);
 }
 
 CLASS_BUILTIN(getDeclaringClass0) {

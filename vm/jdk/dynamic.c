@@ -100,10 +100,16 @@ static struct request make_request(struct vm_thread *thread, struct vm_class *fr
     return request;
 }
 
-#define REQUEST_TYPES OBJECT "I" OBJECT OBJECT OBJECT OBJECT
 #define REQUEST_VALUES                                                                             \
-    VM_REF(vm_mirror_of(thread, from)), VM_INT(index), VM_REF(*request.method),                    \
-        VM_REF(*request.name), VM_REF(*request.type), VM_REF(*request.arguments)
+    VM_REF(*request.method), VM_REF(*request.name), VM_REF(*request.type),                         \
+        VM_REF(*request.arguments)
+// Passes a request to a method whose descriptor ends with `rest`.
+#define SUBMIT(name, rest, ...)                                                                    \
+    (jdk_release.links_with_index                                                                  \
+         ? UPCALL(name, "(" OBJECT "I" OBJECT OBJECT OBJECT OBJECT rest,                           \
+                  VM_REF(vm_mirror_of(thread, from)), VM_INT(index), __VA_ARGS__)                  \
+         : UPCALL(name, "(" OBJECT OBJECT OBJECT OBJECT OBJECT rest,                               \
+                  VM_REF(vm_mirror_of(thread, from)), __VA_ARGS__))
 
 gc_ref vm_make_dynamic_constant(struct vm_thread *thread, struct vm_class *from, uint16_t index) {
     VM_HANDLE_SCOPE(thread);
@@ -112,7 +118,7 @@ gc_ref vm_make_dynamic_constant(struct vm_thread *thread, struct vm_class *from,
     if (from->pool.tags[index] == CONSTANT_METHOD_HANDLE)
         return make_method_handle(thread, from, index);
     struct request request = make_request(thread, from, index);
-    return UPCALL("linkDynamicConstant", "(" REQUEST_TYPES ")" OBJECT, REQUEST_VALUES);
+    return SUBMIT("linkDynamicConstant", ")" OBJECT, REQUEST_VALUES);
 }
 
 static bool finish_link(struct vm_thread *thread, struct vm_class *from, gc_ref member,
@@ -133,8 +139,7 @@ bool vm_link_call_site(struct vm_thread *thread, struct vm_class *from, uint16_t
     VM_HANDLE_SCOPE(thread);
     struct request request = make_request(thread, from, index);
     vm_handle box = HOLD(vm_new_array(thread, vm_known.object_array, 1));
-    gc_ref member = UPCALL("linkCallSite", "(" REQUEST_TYPES "[" OBJECT ")" MEMBER, REQUEST_VALUES,
-                           VM_REF(*box));
+    gc_ref member = SUBMIT("linkCallSite", "[" OBJECT ")" MEMBER, REQUEST_VALUES, VM_REF(*box));
     return finish_link(thread, from, member, box, link);
 }
 
@@ -181,6 +186,19 @@ struct vm_method *vm_linker_target(struct vm_thread *thread, enum vm_linker link
                    : NULL;
     linker = vm_linker_of(method);
     return linker ? vm_linker_target(thread, linker, arguments, count - 1) : method;
+}
+
+// To deserialize an object, a handle may skip the constructors that would register its finalizer.
+VM_BUILTIN(allocate_for_handle, JDK_DIRECT_HANDLE, "allocateInstance", NULL) {
+    gc_ref handle = arguments[0].ref;
+    struct vm_class *class =
+        vm_class_of_mirror(JDK_GET(handle, JDK_DIRECT_HANDLE "$Constructor", "instanceClass"));
+    const struct vm_class *constructed =
+        jdk_member_method(JDK_GET(handle, JDK_DIRECT_HANDLE "$Constructor", "initMethod"))->holder;
+    while (class->has_finalizer && constructed && !constructed->has_finalizer)
+        constructed = constructed->super;
+    gc_ref object = vm_instantiate(thread, class);
+    return VM_REF(object && !constructed ? vm_register_finalizer(thread, object) : object);
 }
 
 // Calls from bytecode never get here, but reflection can.

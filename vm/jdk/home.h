@@ -6,11 +6,15 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "jdk/release.h"
+
 struct jdk_home {
     char path[PATH_MAX], version[64];
+    const struct jdk_release *release;
 };
 
-// That is `given`, if not null; else GCLAB_JDK; else JAVA_HOME if it is a 17; else the build's.
+// That is `given`, if not null; else GCLAB_JDK; else JAVA_HOME if the VM runs on it; else the
+// build's.
 bool jdk_find_home(const char *given, struct jdk_home *home, char *problem, size_t problem_size);
 
 #endif

@@ -24,6 +24,7 @@ VM_REGISTER_WITH(VM_READS, "java/lang/Object", "hashCode", NULL, NULL, identity_
 VM_INTRINSIC(current_thread, "java/lang/Thread", "currentThread", NULL) {
     return VM_REF(thread->object);
 }
+VM_REGISTER_INTRINSIC("java/lang/Thread", "currentCarrierThread", NULL, current_thread);
 
 // ---- System.arraycopy
 
@@ -214,3 +215,5 @@ VM_INTRINSIC(check_index, "java/util/Objects", "checkIndex", "(II)I") {
     return arguments[0].i >= 0 && arguments[0].i < arguments[1].i ? arguments[0]
                                                                   : vm_decline(thread);
 }
+VM_REGISTER_INTRINSIC("jdk/internal/util/Preconditions", "checkIndex",
+                      "(IILjava/util/function/BiFunction;)I", check_index);

@@ -15,6 +15,7 @@
 #include "runtime/call.h"
 #include "runtime/exception.h"
 #include "runtime/loader.h"
+#include "runtime/memory.h"
 #include "runtime/names.h"
 #include "runtime/object.h"
 
@@ -34,18 +35,33 @@ struct vm_loader *jni_calling_loader(struct vm_thread *thread) {
     return mirror ? vm_class_of_mirror(mirror)->loader : NULL;
 }
 
-void *jni_find_symbol(struct vm_thread *thread, struct vm_loader *loader, const char *name) {
-    void *function = loader ? NULL : jdk_libjava_symbol(name);
+#define FIND_NATIVE(parameters)                                                                    \
+    JDK_METHOD("java/lang/ClassLoader", "findNative",                                              \
+               "(Ljava/lang/ClassLoader;" parameters "Ljava/lang/String;)J")
+
+void *jni_find_symbol(struct vm_thread *thread, const struct vm_method *method, const char *name) {
+    const struct vm_class *class = method->holder;
+    void *function = class->loader ? NULL : jdk_libjava_symbol(name);
     if (function)
         return function;
-    gc_ref string = vm_string_new(thread, name);
-    if (!string)
-        return NULL;
     VM_HANDLE_SCOPE(thread);
-    vm_handle text = vm_handle_new(thread, string);
-    struct vm_method *find = JDK_METHOD("java/lang/ClassLoader", "findNative",
-                                        "(Ljava/lang/ClassLoader;Ljava/lang/String;)J");
-    return (void *)VM_CALL(thread, find, VM_REF(vm_loader_object(thread, loader)), VM_REF(*text)).j;
+    vm_handle symbol = vm_handle_new(thread, vm_string_new(thread, name));
+    gc_ref method_name = *symbol ? vm_string_new(thread, method->name) : GC_NULL;
+    if (!method_name)
+        return NULL;
+    union vm_value loader = VM_REF(vm_loader_object(thread, class->loader));
+    if (!jdk_release.restricts_jni)
+        return (void *)VM_CALL(thread, FIND_NATIVE(""), loader, VM_REF(*symbol)).j;
+    return (void *)VM_CALL(thread, FIND_NATIVE("Ljava/lang/Class;Ljava/lang/String;"), loader,
+                           VM_REF(vm_mirror_of(thread, class)), VM_REF(*symbol),
+                           VM_REF(method_name))
+        .j;
+}
+
+// For libjimage, to read an image that is compressed.
+JVM_FUNCTION(void *, JVM_LoadZipLibrary, void) {
+    VM_TEXT path = vm_format("%s/lib/libzip.so", jdk_options.java_home);
+    return dlopen(path, RTLD_LAZY);
 }
 
 JVM_FUNCTION(void *, JVM_LoadLibrary, const char *path, jboolean throws) {
@@ -66,10 +82,20 @@ JVM_FUNCTION(void *, JVM_FindLibraryEntry, void *library, const char *name) {
     return dlsym(library, name);
 }
 
+// Until its options are parsed the VM has no JDK, and takes the versions of any.
 bool jdk_supports_jni_version(int32_t version) {
-    return version == JNI_VERSION_1_1 || version == JNI_VERSION_1_2 || version == JNI_VERSION_1_4 ||
-           version == JNI_VERSION_1_6 || version == JNI_VERSION_1_8 || version == JNI_VERSION_9 ||
-           version == JNI_VERSION_10;
+    static const int32_t versions[] = {JNI_VERSION_1_1, JNI_VERSION_1_2, JNI_VERSION_1_4,
+                                       JNI_VERSION_1_6, JNI_VERSION_1_8, JNI_VERSION_9,
+                                       JNI_VERSION_10,  19 << 16,        20 << 16,
+                                       21 << 16,        24 << 16};
+    for (size_t index = 0; index < VM_COUNT(versions); index++)
+        if (version == versions[index])
+            return !jdk_release.number || version <= jdk_release.jni_version;
+    return false;
+}
+
+static jint get_version(__attribute__((unused)) JNIEnv *env) {
+    return jdk_release.jni_version;
 }
 
 JVM_FUNCTION(jboolean, JVM_IsSupportedJNIVersion, jint version) {
@@ -91,9 +117,13 @@ static jsize get_string_length(JNIEnv *env, jstring string) {
     return jdk_string_view(thread, jni_ref(thread, string)).length;
 }
 
-static jsize get_string_utf_length(JNIEnv *env, jstring string) {
+static jlong get_string_utf_long_length(JNIEnv *env, jstring string) {
     JNI_ENTER(env);
     return jdk_string_utf8_length(jdk_string_view(thread, jni_ref(thread, string)));
+}
+
+static jsize get_string_utf_length(JNIEnv *env, jstring string) {
+    return (jsize)get_string_utf_long_length(env, string);
 }
 
 static bool view_region(struct vm_thread *thread, jstring string, jsize start, jsize count,
@@ -143,14 +173,16 @@ static void release_copy(JNIEnv *env, jstring string, void *copy) {
     free(copy);
 }
 
+gc_ref jdk_new_direct_buffer(struct vm_thread *thread, const void *memory, int64_t size) {
+    struct vm_method *constructor =
+        JDK_METHOD("java/nio/DirectByteBuffer", "<init>", jdk_release.buffer_constructor);
+    // A long in an argument reads as an int too.
+    return JDK_NEW(thread, constructor, VM_LONG((intptr_t)memory), VM_LONG(size));
+}
+
 static jobject new_direct_buffer(JNIEnv *env, void *address, jlong capacity) {
-    jclass class = (*env)->FindClass(env, "java/nio/DirectByteBuffer");
-    jmethodID constructor = class ? (*env)->GetMethodID(env, class, "<init>", "(JI)V") : NULL;
-    jobject buffer =
-        constructor ? (*env)->NewObject(env, class, constructor, (jlong)address, (jint)capacity)
-                    : NULL;
-    (*env)->DeleteLocalRef(env, class);
-    return buffer;
+    JNI_ENTER_TO_RUN_JAVA(env);
+    return jni_local(thread, jdk_new_direct_buffer(thread, address, capacity));
 }
 
 static gc_ref as_direct_buffer(struct vm_thread *thread, jobject buffer) {
@@ -225,7 +257,26 @@ static jint get_java_vm(JNIEnv *env, JavaVM **vm) {
     return JNI_GetCreatedJavaVMs(vm, 1, NULL);
 }
 
+static jboolean is_virtual_thread(JNIEnv *env, jobject object) {
+    JNI_ENTER(env);
+    return object && jdk_is_virtual_thread(jni_ref(thread, object));
+}
+
+// The jni.h of the build may be older than the JDK, and so lack the last functions.
+const void *jdk_jni_functions(void) {
+    enum { IS_VIRTUAL_THREAD = 234, GET_STRING_UTF_LENGTH_AS_LONG, SLOT_COUNT };
+    static const void *slots[SLOT_COUNT];
+    // The first call is that of boot, when there is one thread.
+    if (!slots[IS_VIRTUAL_THREAD]) {
+        memcpy(slots, &jni_functions, IS_VIRTUAL_THREAD * sizeof *slots);
+        slots[IS_VIRTUAL_THREAD] = is_virtual_thread;
+        slots[GET_STRING_UTF_LENGTH_AS_LONG] = get_string_utf_long_length;
+    }
+    return slots;
+}
+
 JNI_FILL_TABLE {
+    jni_functions.GetVersion = get_version;
     jni_functions.NewString = new_string;
     jni_functions.NewStringUTF = new_string_utf;
     jni_functions.GetStringLength = get_string_length;

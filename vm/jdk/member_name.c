@@ -43,6 +43,12 @@ bool jdk_member_dispatches(gc_ref member) {
     return kind == REFERENCE_INVOKE_VIRTUAL || kind == REFERENCE_INVOKE_INTERFACE;
 }
 
+int32_t jdk_method_flags(const struct vm_method *method, enum reference_kind kind) {
+    return (method->access & ~(vm_is_signature_polymorphic(method) ? ACC_VARARGS : 0)) |
+           (method->name == VM_SYMBOL("<init>") ? IS_CONSTRUCTOR : IS_METHOD) |
+           (method->is_caller_sensitive ? IS_CALLER_SENSITIVE : 0) | kind << KIND_SHIFT;
+}
+
 // `class` is where the lookup began.
 static void set_method(struct vm_thread *thread, gc_ref member, struct vm_method *method,
                        const struct vm_class *class, bool is_special) {
@@ -55,9 +61,7 @@ static void set_method(struct vm_thread *thread, gc_ref member, struct vm_method
         kind = REFERENCE_INVOKE_INTERFACE;
     bool is_inherited_default =
         kind == REFERENCE_INVOKE_VIRTUAL && method->holder->access & ACC_INTERFACE;
-    FLAGS(member) = (method->access & ~(vm_is_signature_polymorphic(method) ? ACC_VARARGS : 0)) |
-                    (method->name == VM_SYMBOL("<init>") ? IS_CONSTRUCTOR : IS_METHOD) |
-                    (method->is_caller_sensitive ? IS_CALLER_SENSITIVE : 0) | kind << KIND_SHIFT;
+    FLAGS(member) = jdk_method_flags(method, kind);
     VMINDEX(member) = (intptr_t)method;
     SET(member, "clazz", vm_mirror_of(thread, is_inherited_default ? class : method->holder));
 }

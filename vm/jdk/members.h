@@ -1,8 +1,9 @@
-// The classes, fields and methods of OpenJDK 17 that the VM relies on. One that is missing is a
+// The classes, fields and methods of OpenJDK that the VM relies on. One that is missing is a
 // fatal error that names it.
 #ifndef VM_JDK_MEMBERS_H
 #define VM_JDK_MEMBERS_H
 
+#include "jdk/release.h"
 #include "runtime/class.h"
 #include "runtime/thread.h"
 

@@ -44,6 +44,7 @@ static const struct {
     {"OmitStackTraceInFastThrow", NULL},
     {"TieredCompilation", NULL},
     {"UseBiasedLocking", NULL},
+    {"EnableDynamicAgentLoading", NULL},
 };
 
 static const struct {
@@ -63,6 +64,7 @@ static const char *const without_effect[] = {
     "-XX:TieredStopAtLevel=", "-XX:CICompilerCount=",
     "-XX:CompressedClassSpaceSize=",
     "-XX:+UseCompressedOops", "-XX:+UseCompressedClassPointers", "-XX:+UseTLAB", "-Xdebug",
+    "-XX:+UseCompactObjectHeaders", "-XX:-VMContinuations",
     "-XX:InitialCodeCacheSize=", "-XX:NativeMemoryTracking=off"};
 // clang-format on
 
@@ -80,21 +82,23 @@ static const struct {
     {"-Dcom.sun.management.config.file", "remote JMX is"},
 };
 
-// The module system reads its options from properties, numbered if they may be repeated.
+// The library reads these options from properties, numbered if they may be repeated.
 static struct {
     const char *prefix, *property;
     bool is_numbered;
     unsigned count;
-} module_options[] = {
-    {"--add-modules=", "addmods", true, 0},
-    {"--add-reads=", "addreads", true, 0},
-    {"--add-exports=", "addexports", true, 0},
-    {"--add-opens=", "addopens", true, 0},
-    {"--enable-native-access=", "enable.native.access", true, 0},
-    {"--patch-module=", "patch", true, 0},
-    {"--limit-modules=", "limitmods", false, 0},
-    {"--module-path=", "path", false, 0},
-    {"--upgrade-module-path=", "upgrade.path", false, 0},
+} library_options[] = {
+    {"--add-modules=", "jdk.module.addmods", true, 0},
+    {"--add-reads=", "jdk.module.addreads", true, 0},
+    {"--add-exports=", "jdk.module.addexports", true, 0},
+    {"--add-opens=", "jdk.module.addopens", true, 0},
+    {"--enable-native-access=", "jdk.module.enable.native.access", true, 0},
+    {"--patch-module=", "jdk.module.patch", true, 0},
+    {"--limit-modules=", "jdk.module.limitmods", false, 0},
+    {"--module-path=", "jdk.module.path", false, 0},
+    {"--upgrade-module-path=", "jdk.module.upgrade.path", false, 0},
+    {"--illegal-native-access=", "jdk.module.illegal.native.access", false, 0},
+    {"--sun-misc-unsafe-memory-access=", "sun.misc.unsafe.memory.access", false, 0},
 };
 
 // Options last as long as the process, so nothing here is ever freed.
@@ -133,14 +137,13 @@ static bool take_flag(const char *option) {
     return false;
 }
 
-static bool take_module_option(const char *option) {
-    for (size_t index = 0; index < VM_COUNT(module_options); index++) {
-        const char *value = after(option, module_options[index].prefix);
+static bool take_library_option(const char *option) {
+    for (size_t index = 0; index < VM_COUNT(library_options); index++) {
+        const char *value = after(option, library_options[index].prefix);
         if (value) {
-            set_property(
-                vm_format(module_options[index].is_numbered ? "jdk.module.%s.%u" : "jdk.module.%s",
-                          module_options[index].property, module_options[index].count++),
-                value);
+            set_property(vm_format(library_options[index].is_numbered ? "%s.%u" : "%s",
+                                   library_options[index].property, library_options[index].count++),
+                         value);
             return true;
         }
     }
@@ -189,9 +192,13 @@ static bool parse_option(const char *option, struct gc_error *error) {
         set_property("jdk.boot.class.path.append", jdk_options.boot_append);
     } else if ((value = after(option, "-XX:HeapDumpPath="))) {
         jdk_options.heap_dump_path = value;
+    } else if ((value = after(option, "--finalization="))) {
+        jdk_options.skips_finalizers = strcmp(value, "disabled") == 0;
+        return jdk_options.skips_finalizers || strcmp(value, "enabled") == 0 ||
+               FAIL(error, "%s: expected enabled or disabled", option);
     } else if (strcmp(option, "-Xrs") == 0) {
         jdk_options.reduce_signals = true;
-    } else if (!take_flag(option) && !take_module_option(option) && !has_no_effect(option) &&
+    } else if (!take_flag(option) && !take_library_option(option) && !has_no_effect(option) &&
                !vm_class_option(option)) {
         append(&jdk_options.for_collector, option);
     }
@@ -228,10 +235,8 @@ static void set_default_properties(void) {
     const char *libraries = getenv("LD_LIBRARY_PATH");
     set_property("java.vm.specification.name", "Java Virtual Machine Specification");
     set_property("java.vm.specification.vendor", "Oracle Corporation");
-    set_property("java.vm.specification.version", "17");
     set_property("java.vm.name", "gclab 64-Bit VM");
     set_property("java.vm.vendor", "gclab");
-    set_property("java.vm.version", "17");
     set_property("jdk.debug", "release");
     set_property("java.class.path", "");
     set_property("java.library.path",
@@ -250,6 +255,15 @@ static const char *given_java_home(void) {
     return launch && dladdr(launch, &launcher) && realpath(launcher.dli_fname, path)
                ? dirname(dirname(path))
                : NULL;
+}
+
+static void adopt_jdk(const struct jdk_home *home) {
+    jdk_release = *home->release;
+    classfile_newest_version = jdk_release.class_file_version;
+    jdk_options.java_home = home->path;
+    set_property("java.home", home->path);
+    set_property("java.vm.specification.version", vm_format("%d", jdk_release.number));
+    set_property("java.vm.version", home->version);
 }
 
 bool jdk_parse_options(const JavaVMInitArgs *arguments, struct gc_error *error) {
@@ -273,7 +287,7 @@ bool jdk_parse_options(const JavaVMInitArgs *arguments, struct gc_error *error) 
     if (!parse_variable("_JAVA_OPTIONS", error) ||
         !jdk_find_home(given_java_home(), &home, error->message, sizeof error->message))
         return false;
-    set_property("java.home", jdk_options.java_home = home.path);
+    adopt_jdk(&home);
     set_property("java.vm.info", !jit_is_on()               ? "interpreted mode"
                                  : jit_options.compiles_all ? "compiled mode"
                                                             : "mixed mode");

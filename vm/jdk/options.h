@@ -14,7 +14,7 @@ extern struct jdk_options {
     const char *java_home, *boot_append, *heap_dump_path;
     size_t stack_size, max_direct_memory, max_trace_depth;
     bool dump_on_out_of_memory, exit_on_out_of_memory, remarks_to_stderr, helpful_null_messages;
-    bool crash_on_out_of_memory, use_perf_data, disable_attach, reduce_signals;
+    bool crash_on_out_of_memory, use_perf_data, disable_attach, reduce_signals, skips_finalizers;
     // Of a program that embeds the VM.
     void (*exit_hook)(jint status), (*abort_hook)(void);
     jint (*print_hook)(FILE *file, const char *format, va_list arguments);

@@ -21,8 +21,7 @@ JDK_ANSWER(PERF, highResCounter, VM_LONG(vm_now() - jdk_boot_times.start))
 JDK_ANSWER(PERF, highResFrequency, VM_LONG(VM_SECOND))
 
 static union vm_value new_buffer(struct vm_thread *thread, const void *memory, size_t size) {
-    return VM_REF(JDK_NEW(thread, JDK_METHOD("java/nio/DirectByteBuffer", "<init>", "(JI)V"),
-                          VM_LONG((intptr_t)memory), VM_INT(size)));
+    return VM_REF(jdk_new_direct_buffer(thread, memory, (int64_t)size));
 }
 
 VM_BUILTIN(create_counter, PERF, "createLong", NULL) {
@@ -44,8 +43,8 @@ VM_BUILTIN(create_text, PERF, "createByteArray", NULL) {
 }
 
 // Process 0 is this one.
-VM_BUILTIN(attach, PERF, "attach", "(Ljava/lang/String;II)Ljava/nio/ByteBuffer;") {
-    pid_t pid = arguments[2].i ?: getpid();
+static union vm_value attach(struct vm_thread *thread, pid_t wanted) {
+    pid_t pid = wanted ?: getpid();
     size_t size;
     const void *counters = tools_map_counters(thread, pid, &size);
     if (counters)
@@ -53,6 +52,12 @@ VM_BUILTIN(attach, PERF, "attach", "(Ljava/lang/String;II)Ljava/nio/ByteBuffer;"
     vm_throw(thread, "java/lang/IllegalArgumentException", "process %d publishes no counters", pid);
     return VM_VOID;
 }
+
+VM_BUILTIN(attach_as_user, PERF, "attach", "(Ljava/lang/String;II)Ljava/nio/ByteBuffer;") {
+    return attach(thread, arguments[2].i);
+}
+
+JDK_ANSWER(PERF, attach0, attach(thread, arguments[1].i))
 
 VM_BUILTIN(detach, PERF, "detach", NULL) {
     gc_ref buffer = arguments[1].ref;

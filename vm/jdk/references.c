@@ -20,12 +20,17 @@ gc_ref vm_get_any_ref(struct vm_thread *thread, gc_ref object, size_t offset) {
 }
 
 gc_ref vm_register_finalizer(struct vm_thread *thread, gc_ref object) {
+    if (jdk_options.skips_finalizers)
+        return object;
     VM_HANDLE_SCOPE(thread);
     vm_handle held = vm_handle_new(thread, object);
     VM_CALL(thread, JDK_METHOD("java/lang/ref/Finalizer", "register", "(Ljava/lang/Object;)V"),
             VM_REF(*held));
     return thread->exception ? GC_NULL : *held;
 }
+
+JDK_ANSWER("java/lang/ref/Finalizer", isFinalizationEnabled, VM_INT(!jdk_options.skips_finalizers))
+VM_REGISTER_BUILTIN("java/lang/ref/Finalizer", "reportComplete", NULL, jdk_do_nothing);
 
 void jdk_references_after_collection(const struct gc_statistics *heap) {
     static uint64_t whole_heap_pauses;
@@ -67,3 +72,4 @@ VM_INTRINSIC(clear, REFERENCE, "clear0", NULL) {
     gc_referent_clear(thread->mutator, arguments[0].ref);
     return VM_VOID;
 }
+VM_REGISTER_INTRINSIC("java/lang/ref/PhantomReference", "clear0", NULL, clear);

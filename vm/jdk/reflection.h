@@ -18,6 +18,8 @@ gc_ref jdk_parameter_types(struct vm_thread *thread, struct vm_loader *loader,
 
 // Reflection and method handles are never the caller.
 bool jdk_is_plumbing(const struct vm_method *method);
+// As Class.getModifiers gives them.
+unsigned jdk_class_modifiers(const struct vm_class *class);
 // Whether not even reflection may change it.
 bool jdk_is_trusted_final(const struct vm_field *field);
 // A byte[] of an attribute's contents, and the String of a Signature attribute; null for none.

@@ -96,7 +96,7 @@ static bool convert(struct vm_thread *thread, gc_ref object, const struct vm_cla
     return widen(thread, value, kind, type->kind);
 }
 
-// ---- Calls
+// ---- Calls. From JDK 21 on the library makes most of them itself, through method handles.
 
 static union vm_value call(struct vm_thread *thread, struct vm_method *method, gc_ref receiver,
                            gc_ref types, gc_ref boxes) {
@@ -142,6 +142,11 @@ VM_BUILTIN(construct, "jdk/internal/reflect/NativeConstructorAccessorImpl", "new
              arguments[1].ref);
     return VM_REF(*object);
 }
+
+VM_REGISTER_BUILTIN("jdk/internal/reflect/DirectMethodHandleAccessor$NativeAccessor", "invoke0",
+                    NULL, invoke);
+VM_REGISTER_BUILTIN("jdk/internal/reflect/DirectConstructorHandleAccessor$NativeAccessor",
+                    "newInstance0", NULL, construct);
 
 // ---- Arrays
 

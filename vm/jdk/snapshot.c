@@ -82,6 +82,7 @@ static void capture_thread(struct vm_thread *thread, void *context) {
         .native_id = thread->native_id,
         .state = thread->state,
         .is_daemon = thread->is_daemon,
+        .is_virtual = thread->is_virtual,
         .is_suspended = thread->is_suspended,
         .blocked_count = thread->blocked_count,
         .waited_count = thread->waited_count,
@@ -168,6 +169,24 @@ bool jdk_is_deadlocked(const struct jdk_snapshot *snapshot,
             return true;
     }
     return false;
+}
+
+const struct jdk_thread_snapshot *jdk_snapshot_one(struct vm_thread *thread, vm_handle object,
+                                                   struct jdk_snapshot *snapshot) {
+    int64_t id = VM_FIELD(int64_t, *object, JDK_OFFSET("java/lang/Thread", "tid"));
+    *snapshot = jdk_take_snapshot(
+        thread, (struct jdk_snapshot_request){id, jdk_options.max_trace_depth, false});
+    for (size_t index = 0; index < snapshot->count; index++)
+        if (*snapshot->threads[index].object == *object)
+            return &snapshot->threads[index];
+    return NULL;
+}
+
+VM_BUILTIN(get_stack_trace, "java/lang/Thread", "getStackTrace0", NULL) {
+    JDK_SNAPSHOT snapshot;
+    const struct jdk_thread_snapshot *record =
+        jdk_snapshot_one(thread, &arguments[0].ref, &snapshot);
+    return VM_REF(record ? jdk_new_trace(thread, record->frames, record->frame_count) : GC_NULL);
 }
 
 VM_BUILTIN(dump_threads, "java/lang/Thread", "dumpThreads", NULL) {

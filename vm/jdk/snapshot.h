@@ -19,7 +19,7 @@ struct jdk_thread_snapshot {
     int64_t id, cpu_time, start_time;
     pid_t native_id;
     enum vm_thread_state state;
-    bool is_daemon, is_suspended;
+    bool is_daemon, is_virtual, is_suspended;
     uint64_t blocked_count, waited_count;
     // Both newest first.
     struct jdk_frame *frames;
@@ -43,6 +43,9 @@ struct jdk_snapshot_request {
 // It lasts as long as the handles that it makes on `thread`. Safepoint.
 struct jdk_snapshot jdk_take_snapshot(struct vm_thread *thread,
                                       struct jdk_snapshot_request request);
+// Takes one for the sake of a single Thread, and returns its part; null if it is not alive.
+const struct jdk_thread_snapshot *jdk_snapshot_one(struct vm_thread *thread, vm_handle object,
+                                                   struct jdk_snapshot *snapshot);
 void jdk_snapshot_free(struct jdk_snapshot *snapshot);
 #define JDK_SNAPSHOT __attribute__((cleanup(jdk_snapshot_free))) struct jdk_snapshot
 

@@ -14,6 +14,7 @@
 #include "jni/transition.h"
 #include "runtime/call.h"
 #include "runtime/exception.h"
+#include "runtime/java_string.h"
 #include "runtime/loader.h"
 #include "runtime/names.h"
 #include "runtime/object.h"
@@ -106,10 +107,12 @@ VM_BUILTIN(object_clone, "java/lang/Object", "clone", NULL) {
 
 JDK_ANSWER("java/util/concurrent/atomic/AtomicLong", VMSupportsCS8, VM_INT(true))
 
-// With no compiler, the vector API runs its plain Java code, in lanes of the default size.
+// The vector API runs its plain Java code, in lanes of the default size.
 VM_REGISTER_BUILTIN("jdk/internal/vm/vector/VectorSupport", "registerNatives", NULL,
                     jdk_do_nothing);
 JDK_ANSWER("jdk/internal/vm/vector/VectorSupport", getMaxLaneCount, VM_INT(-1))
+JDK_ANSWER("jdk/internal/vm/vector/VectorSupport", getCPUFeatures,
+           VM_REF(vm_string_new(thread, "")))
 
 // ---- Time
 
@@ -177,12 +180,19 @@ ANSWER(TotalMemory, jdk_heap().capacity)
 ANSWER(MaxMemory, jdk_heap().max)
 ANSWER(ActiveProcessorCount, gc_processor_count())
 ANSWER(IsUseContainerSupport, gc_obeys_container())
+ANSWER(IsPreviewEnabled, classfile_allows_preview)
+ANSWER(IsStaticallyLinked, false)
+// The library then gives each virtual thread an OS thread, and calls C through libffi.
+ANSWER(IsContinuationsSupported, false)
+ANSWER(IsForeignLinkerSupported, false)
 // Only -XshowSettings:system asks.
 ANSWER(IsContainerized, false)
 // There is no archive of classes, and nothing to do before a halt.
 ANSWER(IsCDSDumpingEnabled, false)
 ANSWER(IsDumpingClassList, false)
 ANSWER(IsSharingEnabled, false)
+ANSWER(GetCDSConfigStatus, 0)
+ANSWER(NeedsClassInitBarrierForCDS, false)
 ANSWER(InitializeFromArchive, 0)
 ANSWER(GetRandomSeedForDumping, 0)
 ANSWER(BeforeHalt, 0)

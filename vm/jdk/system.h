@@ -17,6 +17,10 @@ int64_t jdk_epoch_ms(void);
 struct gc_statistics jdk_heap(void);
 struct vm_class_statistics jdk_metaspace(void);
 bool jdk_supports_jni_version(int32_t version);
+// What a JNIEnv points to.
+const void *jdk_jni_functions(void);
+// A ByteBuffer on memory outside the heap.
+gc_ref jdk_new_direct_buffer(struct vm_thread *thread, const void *memory, int64_t size);
 
 // fprintf, unless a program that embeds the VM has asked for its messages.
 JNIEXPORT int jio_fprintf(FILE *file, const char *format, ...)

@@ -53,7 +53,7 @@ static int64_t measure(const struct vm_thread *thread, enum figure figure) {
 
 static void answer_query(struct vm_thread *thread, void *context) {
     struct query *query = context;
-    if (jdk_thread_id(thread) == query->id)
+    if (jdk_thread_id(thread) == query->id && !thread->is_virtual)
         query->answer = measure(thread, query->figure);
 }
 
@@ -158,9 +158,11 @@ static gc_ref describe_threads(struct vm_thread *thread, vm_handle ids, int32_t 
     vm_handle first = thread->handle_top;
     for (size_t index = 0; index < (*ids ? gc_array_length(*ids) : snapshot.count); index++) {
         int64_t id = *ids ? VM_ELEMENTS(int64_t, *ids)[index] : snapshot.threads[index].id;
+        if (!*ids && snapshot.threads[index].is_virtual)
+            continue;
         vm_handle info = vm_handle_new(thread, GC_NULL);
         for (size_t found = 0; found < snapshot.count; found++)
-            if (snapshot.threads[found].id == id)
+            if (snapshot.threads[found].id == id && !snapshot.threads[found].is_virtual)
                 *info = new_info(thread, &snapshot.threads[found], with_monitors);
         if (thread->exception)
             return GC_NULL;
@@ -184,7 +186,8 @@ static gc_ref find_deadlocked(struct vm_thread *thread, bool monitors_only) {
     JDK_SNAPSHOT snapshot = jdk_take_snapshot(thread, (struct jdk_snapshot_request){.only_id = -1});
     vm_handle first = thread->handle_top;
     for (size_t index = 0; index < snapshot.count; index++)
-        if (jdk_is_deadlocked(&snapshot, &snapshot.threads[index], monitors_only))
+        if (!snapshot.threads[index].is_virtual &&
+            jdk_is_deadlocked(&snapshot, &snapshot.threads[index], monitors_only))
             vm_handle_new(thread, *snapshot.threads[index].object);
     return thread->handle_top == first
                ? GC_NULL

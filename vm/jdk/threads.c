@@ -7,7 +7,7 @@
 #include "jdk/members.h"
 #include "jdk/options.h"
 #include "jdk/system.h"
-#include "jni/interface.h"
+#include "jni/transition.h"
 #include "runtime/builtin.h"
 #include "runtime/call.h"
 #include "runtime/exception.h"
@@ -19,21 +19,33 @@
 #define THREAD "java/lang/Thread"
 #define GROUP "java/lang/ThreadGroup"
 #define THREAD_FIELD(type, object, name) VM_FIELD(_Atomic(type), object, JDK_OFFSET(THREAD, name))
+// A field that releases with virtual threads keep in the thread's FieldHolder.
+#define HELD_FIELD(type, object, name)                                                             \
+    VM_FIELD(_Atomic(type), holder_of(object),                                                     \
+             jdk_release.has_virtual_threads ? JDK_OFFSET(THREAD "$FieldHolder", name)             \
+                                             : JDK_OFFSET(THREAD, name))
 
 enum { NORMAL_PRIORITY = 5, EXTRA_C_STACK = 512 << 10, SMALLEST_STACK = 64 << 10 };
 static const size_t largest_stack = 1 << 30;
 
 static struct gc_slot *system_group, *main_group;
 
-// Null if the thread has not started or has ended.
-static struct vm_thread *thread_of(gc_ref object) {
+// Null until the constructor has made it.
+static gc_ref holder_of(gc_ref object) {
+    return jdk_release.has_virtual_threads
+               ? gc_load(gc_current_mutator(), object, JDK_OFFSET(THREAD, "holder"))
+               : object;
+}
+
+struct vm_thread *jdk_thread_of(gc_ref object) {
     return THREAD_FIELD(struct vm_thread *, object, "eetop");
 }
 
 void vm_thread_set_state(struct vm_thread *thread, enum vm_thread_state state) {
     thread->state = state;
-    if (thread->root)
-        THREAD_FIELD(int32_t, gc_root_get(thread->root), "threadStatus") = state;
+    gc_ref object = thread->root ? gc_root_get(thread->root) : GC_NULL;
+    if (object && holder_of(object))
+        HELD_FIELD(int32_t, object, "threadStatus") = state;
 }
 
 bool vm_thread_is_interrupted(struct vm_thread *thread, bool clear) {
@@ -50,9 +62,27 @@ int64_t jdk_thread_id(const struct vm_thread *thread) {
     return THREAD_FIELD(int64_t, gc_root_get(thread->root), "tid");
 }
 
+int32_t jdk_thread_priority(gc_ref object) {
+    return holder_of(object) ? HELD_FIELD(int32_t, object, "priority") : NORMAL_PRIORITY;
+}
+
+bool jdk_is_virtual_thread(gc_ref object) {
+    const struct vm_class *class = vm_class_of(object);
+    return class->name == VM_SYMBOL("java/lang/ThreadBuilders$BoundVirtualThread") &&
+           !class->loader;
+}
+
+// The library adds to the counter at this address.
+VM_BUILTIN(id_counter, THREAD, "getNextThreadIdOffset", NULL) {
+    static int64_t next_id;
+    next_id = next_id ?: jdk_release.first_thread_id;
+    return VM_LONG((intptr_t)&next_id);
+}
+
 // ---- Life cycle
 
 static void bind(struct vm_thread *thread, gc_ref object, bool is_daemon) {
+    thread->is_virtual = jdk_is_virtual_thread(object);
     vm_thread_enlist(thread, object, is_daemon);
     THREAD_FIELD(struct vm_thread *, object, "eetop") = thread;
     vm_thread_set_state(thread, VM_THREAD_RUNNABLE);
@@ -70,7 +100,9 @@ static void construct(struct vm_thread *thread, vm_handle object, vm_handle grou
 }
 
 static void add_to_group(struct vm_thread *thread, vm_handle object, vm_handle group) {
-    VM_CALL(thread, JDK_METHOD(GROUP, "add", "(L" THREAD ";)V"), VM_REF(*group), VM_REF(*object));
+    if (!jdk_release.has_virtual_threads)
+        VM_CALL(thread, JDK_METHOD(GROUP, "add", "(L" THREAD ";)V"), VM_REF(*group),
+                VM_REF(*object));
 }
 
 // A Thread's constructor copies from the current thread, which here is the new one itself.
@@ -78,11 +110,15 @@ static bool make_own_object(struct vm_thread *thread, vm_handle group, const cha
                             bool is_daemon) {
     if (!(thread->object = vm_new_object(thread, JDK_CLASS(THREAD))))
         return false;
-    THREAD_FIELD(int32_t, thread->object, "priority") = NORMAL_PRIORITY;
+    if (holder_of(thread->object))
+        HELD_FIELD(int32_t, thread->object, "priority") = NORMAL_PRIORITY;
     bind(thread, thread->object, is_daemon);
     construct(thread, &thread->object, group, name);
-    THREAD_FIELD(uint8_t, thread->object, "daemon") = is_daemon;
-    return !thread->exception;
+    if (thread->exception)
+        return false;
+    HELD_FIELD(uint8_t, thread->object, "daemon") = is_daemon;
+    vm_thread_set_state(thread, VM_THREAD_RUNNABLE);
+    return true;
 }
 
 static struct gc_slot *new_group(struct vm_thread *thread) {
@@ -94,9 +130,12 @@ void jdk_threads_start(struct vm_thread *thread) {
     main_group = new_group(thread);
     VM_CALL(thread, jdk_method(GROUP, "<init>", "()V"), VM_REF(gc_root_get(system_group)));
     vm_handle name = vm_handle_new(thread, vm_string_new(thread, "main"));
-    VM_CALL(thread, jdk_method(GROUP, "<init>", "(Ljava/lang/Void;L" GROUP ";Ljava/lang/String;)V"),
-            VM_REF(gc_root_get(main_group)), VM_REF(GC_NULL), VM_REF(gc_root_get(system_group)),
-            VM_REF(*name));
+    struct vm_method *constructor = jdk_method(GROUP, "<init>", jdk_release.group_constructor);
+    // The parent and the name come last, and what may come before them is null.
+    union vm_value arguments[4] = {VM_REF(gc_root_get(main_group))};
+    arguments[constructor->argument_count - 2] = VM_REF(gc_root_get(system_group));
+    arguments[constructor->argument_count - 1] = VM_REF(*name);
+    vm_call(thread, constructor, arguments);
     if (!thread->exception)
         make_own_object(thread, vm_handle_new(thread, gc_root_get(main_group)), "main", false);
 }
@@ -118,7 +157,7 @@ struct vm_thread *jdk_attach_thread(const char *name, jobject group_reference, b
     struct vm_thread *thread = vm_thread_new(jdk_options.stack_size);
     if (!thread)
         return NULL;
-    thread->jni_functions = &jni_functions;
+    thread->jni_functions = jdk_jni_functions();
     vm_thread_attach(thread);
     {
         VM_HANDLE_SCOPE(thread);
@@ -164,14 +203,16 @@ static void *run_thread(void *argument) {
     vm_thread_attach(thread);
     thread->object = gc_root_get(thread->root);
     name_native_thread(thread);
-    if (!THREAD_FIELD(uint8_t, thread->object, "stillborn") && vm_thread_obey_requests(thread))
+    bool was_stopped =
+        !jdk_release.has_virtual_threads && THREAD_FIELD(uint8_t, thread->object, "stillborn");
+    if (!was_stopped && vm_thread_obey_requests(thread))
         thread->body(thread);
     jdk_end_thread(thread);
     return NULL;
 }
 
 static void launch(struct vm_thread *parent, gc_ref object, void (*body)(struct vm_thread *)) {
-    int64_t wanted = THREAD_FIELD(int64_t, object, "stackSize");
+    int64_t wanted = HELD_FIELD(int64_t, object, "stackSize");
     size_t stack_size = wanted <= 0                      ? jdk_options.stack_size
                         : wanted < SMALLEST_STACK        ? SMALLEST_STACK
                         : (size_t)wanted > largest_stack ? largest_stack
@@ -179,8 +220,8 @@ static void launch(struct vm_thread *parent, gc_ref object, void (*body)(struct 
     struct vm_thread *child = vm_thread_new(stack_size);
     if (child) {
         child->body = body;
-        child->jni_functions = &jni_functions;
-        bind(child, object, THREAD_FIELD(uint8_t, object, "daemon"));
+        child->jni_functions = jdk_jni_functions();
+        bind(child, object, HELD_FIELD(uint8_t, object, "daemon"));
         pthread_t id;
         pthread_attr_t attributes;
         pthread_attr_init(&attributes);
@@ -191,7 +232,7 @@ static void launch(struct vm_thread *parent, gc_ref object, void (*body)(struct 
         if (!failure)
             return;
         THREAD_FIELD(struct vm_thread *, object, "eetop") = NULL;
-        THREAD_FIELD(int32_t, object, "threadStatus") = 0;
+        HELD_FIELD(int32_t, object, "threadStatus") = 0;
         vm_thread_delist(child);
         vm_thread_free(child);
     }
@@ -210,10 +251,11 @@ void jdk_start_service(struct vm_thread *thread, const char *name,
         add_to_group(thread, object, group);
     if (thread->exception)
         return;
-    THREAD_FIELD(uint8_t, *object, "daemon") = true;
+    HELD_FIELD(uint8_t, *object, "daemon") = true;
     // It never ends, so what it has inherited would keep its starter's classes loaded.
     JDK_SET(*object, THREAD, "contextClassLoader", GC_NULL);
-    JDK_SET(*object, THREAD, "inheritedAccessControlContext", GC_NULL);
+    if (jdk_release.has_security_manager)
+        JDK_SET(*object, THREAD, "inheritedAccessControlContext", GC_NULL);
     JDK_SET(*object, THREAD, "inheritableThreadLocals", GC_NULL);
     launch(thread, *object, serve);
 }
@@ -235,14 +277,15 @@ VM_BUILTIN(set_native_name, THREAD, "setNativeName", NULL) {
 }
 
 // Earlier updates of JDK 17 ask the VM.
-JDK_ANSWER(THREAD, isAlive, VM_INT(thread_of(arguments[0].ref) != NULL))
+JDK_ANSWER(THREAD, isAlive, VM_INT(jdk_thread_of(arguments[0].ref) != NULL))
 
 // As on HotSpot for Linux, priorities have no effect.
 VM_REGISTER_BUILTIN(THREAD, "setPriority0", NULL, jdk_do_nothing);
 VM_REGISTER_BUILTIN(THREAD, "clearInterruptEvent", NULL, jdk_do_nothing);
 
 static void hold_thread(struct vm_thread *other, void *thread) {
-    vm_handle_new(thread, gc_root_get(other->root));
+    if (!other->is_virtual)
+        vm_handle_new(thread, gc_root_get(other->root));
 }
 
 JVM_FUNCTION(jobjectArray, JVM_GetAllThreads, JNIEnv *env, jclass unused) {
@@ -255,12 +298,13 @@ JVM_FUNCTION(jobjectArray, JVM_GetAllThreads, JNIEnv *env, jclass unused) {
 
 // ---- Waiting
 
-VM_BUILTIN(yield, THREAD, "yield", NULL) {
+VM_BUILTIN(yield, THREAD, "yield0", NULL) {
     gc_enter_native(thread->mutator);
     sched_yield();
     gc_leave_native(thread->mutator);
     return VM_VOID;
 }
+VM_REGISTER_IF_NATIVE(THREAD, "yield", NULL, yield);
 
 static bool check_timeout(struct vm_thread *thread, int64_t milliseconds) {
     if (milliseconds < 0)
@@ -268,10 +312,10 @@ static bool check_timeout(struct vm_thread *thread, int64_t milliseconds) {
     return milliseconds >= 0;
 }
 
-VM_BUILTIN(thread_sleep, THREAD, "sleep", "(J)V") {
-    if (!check_timeout(thread, arguments[0].j))
+static union vm_value sleep_for(struct vm_thread *thread, int64_t count, int64_t unit) {
+    if (!check_timeout(thread, count))
         return VM_VOID;
-    int64_t deadline = vm_deadline(arguments[0].j, VM_MILLISECOND);
+    int64_t deadline = vm_deadline(count, unit);
     thread->waited_count++;
     vm_thread_set_state(thread, VM_THREAD_SLEEPING);
     while (!vm_thread_is_interrupted(thread, false) && !thread->stop_request &&
@@ -282,6 +326,16 @@ VM_BUILTIN(thread_sleep, THREAD, "sleep", "(J)V") {
         vm_throw(thread, "java/lang/InterruptedException", "sleep interrupted");
     return VM_VOID;
 }
+
+static union vm_value sleep_milliseconds(struct vm_thread *thread, union vm_value *arguments) {
+    return sleep_for(thread, arguments[0].j, VM_MILLISECOND);
+}
+VM_REGISTER_IF_NATIVE(THREAD, "sleep", NULL, sleep_milliseconds);
+
+VM_BUILTIN(sleep_nanoseconds, THREAD, "sleepNanos0", NULL) {
+    return sleep_for(thread, arguments[0].j, 1);
+}
+VM_REGISTER_BUILTIN(THREAD, "sleep0", NULL, sleep_nanoseconds);
 
 VM_BUILTIN(park, "jdk/internal/misc/Unsafe", "park", NULL) {
     bool is_absolute = arguments[1].i;
@@ -303,7 +357,7 @@ VM_BUILTIN(park, "jdk/internal/misc/Unsafe", "park", NULL) {
     return VM_VOID;
 }
 
-static void give_permit(struct vm_thread *target) {
+void jdk_give_permit(struct vm_thread *target) {
     if (target) {
         target->park_permit = true;
         vm_thread_wake(target);
@@ -312,23 +366,24 @@ static void give_permit(struct vm_thread *target) {
 
 VM_INTRINSIC(unpark, "jdk/internal/misc/Unsafe", "unpark", NULL) {
     if (arguments[1].ref)
-        give_permit(thread_of(arguments[1].ref));
+        jdk_give_permit(jdk_thread_of(arguments[1].ref));
     return VM_VOID;
 }
 
 // The library has set the flag already.
 VM_BUILTIN(interrupt, THREAD, "interrupt0", NULL) {
-    give_permit(thread_of(arguments[0].ref));
+    jdk_give_permit(jdk_thread_of(arguments[0].ref));
     return VM_VOID;
 }
 
-VM_BUILTIN(object_wait, "java/lang/Object", "wait", "(J)V") {
+VM_BUILTIN(object_wait, "java/lang/Object", "wait0", NULL) {
     int64_t milliseconds = arguments[1].j;
     if (check_timeout(thread, milliseconds))
         vm_monitor_wait(thread, arguments[0].ref,
                         milliseconds ? vm_deadline(milliseconds, VM_MILLISECOND) : VM_FOREVER);
     return VM_VOID;
 }
+VM_REGISTER_IF_NATIVE("java/lang/Object", "wait", NULL, object_wait);
 
 VM_BUILTIN(notify, "java/lang/Object", "notify", NULL) {
     vm_monitor_notify(thread, arguments[0].ref, false);
@@ -344,51 +399,5 @@ VM_BUILTIN(holds_lock, THREAD, "holdsLock", NULL) {
     if (arguments[0].ref)
         return VM_INT(vm_monitor_is_held_by(thread, arguments[0].ref));
     vm_throw(thread, "java/lang/NullPointerException", NULL);
-    return VM_VOID;
-}
-
-// ---- Requests to another thread. Their context is the requester's arguments.
-
-// The thread that asks this may be the target.
-static gc_ref requesters_argument(const union vm_value *arguments, unsigned index) {
-    return gc_peek_root(gc_current_mutator(), &arguments[index].ref);
-}
-
-static struct vm_thread *find_target(void *arguments) {
-    return thread_of(requesters_argument(arguments, 0));
-}
-
-static void post_stop(struct vm_thread *target, void *arguments) {
-    vm_thread_stop(target, requesters_argument(arguments, 1));
-    give_permit(target);
-}
-
-// A thread that is started meanwhile is either found, or sees that it is stillborn.
-VM_BUILTIN(stop, THREAD, "stop0", NULL) {
-    if (arguments[0].ref == thread->object) {
-        thread->exception = arguments[1].ref;
-        return VM_VOID;
-    }
-    if (!thread_of(arguments[0].ref))
-        THREAD_FIELD(uint8_t, arguments[0].ref, "stillborn") = true;
-    vm_with_thread_held(thread, find_target, post_stop, arguments);
-    return VM_VOID;
-}
-
-static void post_suspension(struct vm_thread *target, void *arguments) {
-    (void)arguments;
-    vm_thread_suspend(target);
-}
-
-VM_BUILTIN(suspend, THREAD, "suspend0", NULL) {
-    vm_with_thread_held(thread, find_target, post_suspension, arguments);
-    vm_thread_obey_requests(thread);
-    return VM_VOID;
-}
-
-VM_BUILTIN(resume, THREAD, "resume0", NULL) {
-    struct vm_thread *target = thread_of(arguments[0].ref);
-    if (target && atomic_exchange(&target->is_suspended, false))
-        vm_thread_wake(target);
     return VM_VOID;
 }

@@ -1,4 +1,5 @@
-// The runtime's threads as instances of java.lang.Thread.
+// The runtime's threads as instances of java.lang.Thread. A virtual thread is one of them like any
+// other, except that the lists and counts of threads leave it out.
 #ifndef VM_JDK_THREADS_H
 #define VM_JDK_THREADS_H
 
@@ -22,5 +23,16 @@ void jdk_start_service(struct vm_thread *thread, const char *name,
 // The caller frees the name. No safepoint.
 char *jdk_thread_name(struct vm_thread *thread, gc_ref object);
 int64_t jdk_thread_id(const struct vm_thread *thread);
+int32_t jdk_thread_priority(gc_ref object);
+// For an object of any class.
+bool jdk_is_virtual_thread(gc_ref object);
+// Null if the thread has not started or has ended.
+struct vm_thread *jdk_thread_of(gc_ref object);
+// Unparks a thread, unless it is null.
+void jdk_give_permit(struct vm_thread *target);
+
+// For an error that may keep the library from undoing a binding of scoped values. It then finds the
+// bindings anew. No safepoint.
+void jdk_forget_scoped_values(struct vm_thread *thread);
 
 #endif

@@ -8,6 +8,7 @@
 #include "jdk/boot.h"
 #include "jdk/members.h"
 #include "jdk/system.h"
+#include "jdk/threads.h"
 #include "runtime/call.h"
 #include "runtime/exception.h"
 #include "runtime/java_string.h"
@@ -141,9 +142,12 @@ static int32_t depth_of(gc_ref throwable) {
     return VM_FIELD(int32_t, throwable, JDK_OFFSET(THROWABLE, "depth"));
 }
 
-static struct jdk_frame frame_of(struct vm_thread *thread, gc_ref throwable, int32_t index) {
-    gc_ref backtrace = JDK_GET(throwable, THROWABLE, "backtrace");
+static struct jdk_frame frame_in(struct vm_thread *thread, gc_ref backtrace, int32_t index) {
     return VM_ELEMENTS(struct jdk_frame, frames_in(thread, backtrace))[index];
+}
+
+static struct jdk_frame frame_of(struct vm_thread *thread, gc_ref throwable, int32_t index) {
+    return frame_in(thread, JDK_GET(throwable, THROWABLE, "backtrace"), index);
 }
 
 static bool set_text(struct vm_thread *thread, vm_handle object, uint32_t offset,
@@ -192,16 +196,28 @@ gc_ref jdk_new_trace(struct vm_thread *thread, const struct jdk_frame *frames, s
     return *trace;
 }
 
-VM_BUILTIN(init_elements, ELEMENT, "initStackTraceElements", NULL) {
-    vm_handle elements = &arguments[0].ref, throwable = &arguments[1].ref;
-    vm_handle element = vm_handle_new(thread, GC_NULL);
-    for (int32_t index = 0;
-         index < depth_of(*throwable) && (uint32_t)index < gc_array_length(*elements); index++) {
+static union vm_value fill_elements(struct vm_thread *thread, vm_handle elements, gc_ref frames,
+                                    int32_t depth) {
+    vm_handle backtrace = vm_handle_new(thread, frames), element = vm_handle_new(thread, GC_NULL);
+    for (int32_t index = 0; index < depth && (uint32_t)index < gc_array_length(*elements);
+         index++) {
         *element = vm_get_element(thread, *elements, index);
-        if (!jdk_fill_trace_element(thread, element, frame_of(thread, *throwable, index)))
+        if (!jdk_fill_trace_element(thread, element, frame_in(thread, *backtrace, index)))
             break;
     }
     return VM_VOID;
+}
+
+VM_BUILTIN(elements_of_throwable, ELEMENT, "initStackTraceElements",
+           "([L" ELEMENT ";L" THROWABLE ";)V") {
+    gc_ref throwable = arguments[1].ref;
+    return fill_elements(thread, &arguments[0].ref, JDK_GET(throwable, THROWABLE, "backtrace"),
+                         depth_of(throwable));
+}
+
+VM_BUILTIN(elements_of_backtrace, ELEMENT, "initStackTraceElements",
+           "([L" ELEMENT ";Ljava/lang/Object;I)V") {
+    return fill_elements(thread, &arguments[0].ref, arguments[1].ref, arguments[2].i);
 }
 
 VM_BUILTIN(describe_null_pointer, "java/lang/NullPointerException", "getExtendedNPEMessage", NULL) {
@@ -291,6 +307,7 @@ static void report_out_of_memory(struct vm_thread *thread, const char *message) 
 }
 
 void vm_throw_heap_exhausted(struct vm_thread *thread) {
+    jdk_forget_scoped_values(thread);
     gc_report_out_of_memory();
     report_out_of_memory(thread, "Java heap space");
     unsigned spare = spares_taken < SPARE_ERRORS ? spares_taken++ : SPARE_ERRORS;
@@ -311,6 +328,7 @@ void vm_throw_out_of_memory(struct vm_thread *thread, const char *message) {
 }
 
 void vm_throw_stack_overflow(struct vm_thread *thread) {
+    jdk_forget_scoped_values(thread);
     throw_error(thread, JDK_CLASS("java/lang/StackOverflowError"), NULL);
     if (vm_class_of(thread->exception) != JDK_CLASS("java/lang/StackOverflowError"))
         thread->exception = gc_root_get(shared_overflow);

@@ -42,6 +42,16 @@ X(NewMultiArray) X(PhantomReferenceRefersTo) X(ReferenceClear) X(ReferenceRefers
 X(SetArrayElement) X(SetBootLoaderUnnamedModule) X(SetClassSigners) X(SetNativeThreadName)
 X(SetPrimitiveArrayElement) X(SetThreadPriority) X(Sleep) X(StartThread) X(StopThread)
 X(SupportsCX8) X(SuspendThread) X(WaitForReferencePendingList) X(Yield)
+X(CreateThreadSnapshot) X(CurrentCarrierThread) X(EnsureMaterializedForStackWalk_func)
+X(ExpandStackFrameInfo) X(FindScopedValueBindings) X(GetClassFileVersion) X(GetNextThreadIdOffset)
+X(GetStackTrace) X(IsFinalizationEnabled) X(ReportFinalizationComplete) X(ScopedValueCache)
+X(SetScopedValueCache) X(SleepNanos)
+
+// There are no continuations and no agents.
+X(PrintWarningAtDynamicAgentLoad) X(RegisterContinuationMethods) X(SetCurrentThread)
+X(SetStackWalkContinuation) X(TakeVirtualThreadListToUnblock) X(VirtualThreadDisableSuspend)
+X(VirtualThreadEnd) X(VirtualThreadHideFrames) X(VirtualThreadMount) X(VirtualThreadPinnedEvent)
+X(VirtualThreadStart) X(VirtualThreadUnmount)
 
 // The JDK reads only the constants that annotations use.
 X(ConstantPoolGetClassAtIfLoaded) X(ConstantPoolGetClassRefIndexAt) X(ConstantPoolGetFieldAt)

@@ -105,12 +105,7 @@ static jint monitor_exit(JNIEnv *env, jobject object) {
     return JNI_ERR;
 }
 
-static jint get_version(__attribute__((unused)) JNIEnv *env) {
-    return JNI_VERSION_10;
-}
-
 JNI_FILL_TABLE {
-    jni_functions.GetVersion = get_version;
     jni_functions.DefineClass = define_class;
     jni_functions.FindClass = find_class;
     jni_functions.GetSuperclass = get_superclass;

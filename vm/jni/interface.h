@@ -11,9 +11,9 @@ extern struct JNINativeInterface_ jni_functions;
 #define JNI_FILL_TABLE __attribute__((constructor)) static void fill_table(void)
 
 // The loader in which FindClass looks, given who is calling; and the address of an exported
-// function in the libraries that a loader has loaded, or NULL. Also from jdk/.
+// function in the libraries that a method's loader has loaded, or NULL. Also from jdk/.
 struct vm_loader *jni_calling_loader(struct vm_thread *thread);
-void *jni_find_symbol(struct vm_thread *thread, struct vm_loader *loader, const char *name);
+void *jni_find_symbol(struct vm_thread *thread, const struct vm_method *method, const char *name);
 
 // Frees the current frame of local references.
 void jni_drop_locals(struct vm_thread *thread, gc_ref *outer_frame);

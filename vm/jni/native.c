@@ -95,7 +95,7 @@ static void *find_mangled(struct vm_thread *thread, const struct vm_method *meth
         write_mangled(out, method->descriptor + 1, descriptor_result(method->descriptor) - 1);
     }
     fclose(out);
-    return jni_find_symbol(thread, method->holder->loader, name);
+    return jni_find_symbol(thread, method, name);
 }
 
 static void *bind(struct vm_thread *thread, struct vm_method *method) {

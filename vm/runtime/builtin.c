@@ -24,5 +24,5 @@ const struct vm_builtin *vm_find_builtin(const struct vm_method *method) {
         .class_name = method->holder->name, .name = method->name, .descriptor = method->descriptor};
     const struct vm_builtin **row = bsearch(
         &key, __start_vm_builtins, __stop_vm_builtins - __start_vm_builtins, sizeof key, compare);
-    return row ? *row : NULL;
+    return row && (method->access & ACC_NATIVE || !(*row)->only_if_native) ? *row : NULL;
 }

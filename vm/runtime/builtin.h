@@ -31,17 +31,23 @@ struct vm_builtin {
     // reaches no safepoint and throws nothing.
     vm_builtin_function *function, *intrinsic;
     enum vm_effect effect;
+    // Where a release of the library has bytecode for the method, that runs.
+    bool only_if_native;
 };
 
 #define VM_JOIN_TOKENS(left, right) left##right
 #define VM_JOIN(left, right) VM_JOIN_TOKENS(left, right)
 
 // The linker gathers these into one table.
-#define VM_REGISTER_WITH(effect, class_name, name, descriptor, function, intrinsic)                \
+#define VM_REGISTER_ROW(...)                                                                       \
     __attribute__((used, section("vm_builtins"))) static const struct vm_builtin *VM_JOIN(         \
         builtin_, __COUNTER__) = &(const struct vm_builtin) {                                      \
-        class_name, name, descriptor, function, intrinsic, effect                                  \
+        __VA_ARGS__                                                                                \
     }
+#define VM_REGISTER_WITH(effect, class_name, name, descriptor, function, intrinsic)                \
+    VM_REGISTER_ROW(class_name, name, descriptor, function, intrinsic, effect, false)
+#define VM_REGISTER_IF_NATIVE(class_name, name, descriptor, function)                              \
+    VM_REGISTER_ROW(class_name, name, descriptor, function, NULL, VM_ANY_EFFECT, true)
 #define VM_REGISTER(...) VM_REGISTER_WITH(VM_ANY_EFFECT, __VA_ARGS__)
 #define VM_REGISTER_BUILTIN(class_name, name, descriptor, function)                                \
     VM_REGISTER(class_name, name, descriptor, function, NULL)

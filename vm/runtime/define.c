@@ -155,6 +155,33 @@ static bool is_permitted(const struct vm_class *class, const struct vm_class *su
                           attribute_lists_class(&super->file, permitted, class->name));
 }
 
+static void explain_sealing(struct vm_thread *thread, const struct vm_class *class,
+                            const struct vm_class *super) {
+    VM_TEXT name = vm_class_name(class);
+    VM_TEXT super_name = vm_class_name(super);
+    VM_TEXT package = vm_replace(class->package->name, '/', '.');
+    VM_TEXT super_package = vm_replace(super->package->name, '/', '.');
+    const char *loader = vm_loader_or_boot(class->loader)->description;
+    const char *super_loader = vm_loader_or_boot(super->loader)->description;
+    if (class->package->module != super->package->module)
+        vm_throw(thread, VM_INCOMPATIBLE_CHANGE,
+                 "Failed same module check: subclass %s is in module '%s' with loader %s, and "
+                 "sealed class %s is in module '%s' with loader %s",
+                 name, class->package->module->name ?: "unnamed module", loader, super_name,
+                 super->package->module->name ?: "unnamed module", super_loader);
+    else if (!(class->access & ACC_PUBLIC) && class->package != super->package)
+        vm_throw(thread, VM_INCOMPATIBLE_CHANGE,
+                 "Failed same package check: non-public subclass %s is in package '%s' with "
+                 "classloader %s, and sealed class %s is in package '%s' with classloader %s",
+                 name, *package ? package : "unnamed", loader, super_name,
+                 *super_package ? super_package : "unnamed", super_loader);
+    else
+        vm_throw(
+            thread, VM_INCOMPATIBLE_CHANGE,
+            "Failed listed permitted subclass check: class %s is not a permitted subclass of %s",
+            name, super_name);
+}
+
 static bool check_supertype(struct vm_thread *thread, const struct vm_class *class,
                             const struct vm_class *super, bool as_interface) {
     if (vm_is_interface(super) == as_interface && !(super->access & ACC_FINAL) &&
@@ -163,7 +190,10 @@ static bool check_supertype(struct vm_thread *thread, const struct vm_class *cla
                                      as_interface ? "superinterface" : "superclass");
     VM_TEXT name = vm_class_name(class);
     VM_TEXT super_name = vm_class_name(super);
-    if (as_interface)
+    if (vm_wording()->explains_sealing && vm_is_interface(super) == as_interface &&
+        !(super->access & ACC_FINAL))
+        explain_sealing(thread, class, super);
+    else if (as_interface)
         vm_throw(thread, VM_INCOMPATIBLE_CHANGE, "class %s cannot %s sealed interface %s", name,
                  vm_is_interface(class) ? "extend" : "implement", super_name);
     else if (vm_is_interface(super))

@@ -16,6 +16,13 @@ bool vm_check_package_access(struct vm_thread *thread, const struct vm_loader *l
 // Whether the loader may define classes in java.*.
 bool vm_loader_is_platform(struct vm_thread *thread, const struct vm_loader *loader);
 
+// Errors are worded as by the HotSpot of the library's own release.
+struct vm_wording {
+    bool describes_missing_field, explains_sealing, spells_uninitialized;
+};
+
+const struct vm_wording *vm_wording(void);
+
 struct vm_injected_field {
     const char *class_name, *name, *descriptor;
 };

@@ -110,11 +110,21 @@ static bool constrain(struct vm_thread *thread, const struct vm_class *from,
 
 // ---- Fields
 
+static void throw_no_such_field(struct vm_thread *thread, const struct vm_class *class,
+                                vm_symbol name, vm_symbol descriptor) {
+    VM_TEXT owner = vm_class_name(class);
+    VM_TEXT type = vm_type_name(descriptor);
+    VM_TEXT description =
+        vm_format("Class %s does not have member field '%s %s'", owner, type, name);
+    vm_throw(thread, "java/lang/NoSuchFieldError", "%s",
+             vm_wording()->describes_missing_field ? description : name);
+}
+
 struct vm_field *vm_link_field(struct vm_thread *thread, struct vm_class *from,
                                struct vm_class *class, vm_symbol name, vm_symbol descriptor) {
     struct vm_field *field = vm_lookup_field(class, name, descriptor);
     if (!field) {
-        vm_throw(thread, "java/lang/NoSuchFieldError", "%s", name);
+        throw_no_such_field(thread, class, name, descriptor);
         return NULL;
     }
     if (from && !vm_may_access_member(thread, from, class, field->holder, field->access)) {

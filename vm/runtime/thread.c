@@ -141,9 +141,10 @@ void vm_thread_enlist(struct vm_thread *thread, gc_ref object, bool is_daemon) {
     thread->is_daemon = is_daemon;
     pthread_mutex_lock(&threads_lock);
     DL_APPEND2(live_threads, thread, previous, next);
-    counts.started++;
-    counts.daemons += is_daemon;
-    if (++counts.live > counts.peak)
+    counts.started += !thread->is_virtual;
+    counts.daemons += is_daemon && !thread->is_virtual;
+    counts.live += !thread->is_virtual;
+    if (counts.live > counts.peak)
         counts.peak = counts.live;
     pthread_mutex_unlock(&threads_lock);
 }
@@ -160,8 +161,8 @@ static gc_ref replace_stop_request(struct vm_thread *thread, struct gc_slot *req
 void vm_thread_delist(struct vm_thread *thread) {
     pthread_mutex_lock(&threads_lock);
     DL_DELETE2(live_threads, thread, previous, next);
-    counts.live--;
-    counts.daemons -= thread->is_daemon;
+    counts.live -= !thread->is_virtual;
+    counts.daemons -= thread->is_daemon && !thread->is_virtual;
     pthread_cond_broadcast(&thread_ended);
     pthread_mutex_unlock(&threads_lock);
     gc_root_free(thread->root);

@@ -75,6 +75,8 @@ struct vm_thread {
     _Atomic enum vm_thread_state state;
     _Atomic uint64_t blocked_count, waited_count;
     bool is_daemon;
+    // A daemon that vm_thread_counts leaves out. Set before it is enlisted.
+    bool is_virtual;
     // What it runs, if the VM started it.
     void (*body)(struct vm_thread *thread);
     unsigned throw_depth;

@@ -8,6 +8,7 @@
 //     // except: stress baker  not in these variants; a comment beside it says why
 //     // compiles: run sum     these methods have to be compiled, each on its own; it implies
 //     -Xbatch
+//     // releases: 21 25       only on these JDKs
 #include <criterion/criterion.h>
 #include <criterion/parameterized.h>
 #include <glib.h>
@@ -229,7 +230,7 @@ static GStrv collectors_of(const struct variant *variant) {
 
 static void check_case(const struct oracle_case *test, int stress_interval) {
     OUTCOME expected =
-        run("ORACLE_JDK", "bin/java", "-XX:+UseSerialGC -XX:TieredStopAtLevel=1", test->arguments);
+        run("GCLAB_JDK", "bin/java", "-XX:+UseSerialGC -XX:TieredStopAtLevel=1", test->arguments);
     cr_assert(expected.status == test->status && *expected.output, "%s gave status %d\n%s",
               expected.command, expected.status, expected.errors);
     for (unsigned row = 0; row < G_N_ELEMENTS(variants); row++) {
@@ -268,6 +269,9 @@ static void add_program(struct case_list *list, const char *file) {
     g_autofree char *path = g_build_filename(PROGRAMS, file, NULL), *source = NULL;
     if (!g_file_get_contents(path, &source, NULL, NULL))
         g_error("cannot read %s", path);
+    g_autofree char *releases = header_value(source, "releases");
+    if (*releases && !has_word(releases, setting("ORACLE_RELEASE")))
+        return;
     g_autofree char *name = g_strndup(file, strcspn(file, "."));
     g_autofree char *options = header_value(source, "options");
     g_autofree char *status = header_value(source, "status");
@@ -275,8 +279,8 @@ static void add_program(struct case_list *list, const char *file) {
     g_autofree char *runs = header_value(source, "runs");
     const char *build = setting("ORACLE_BUILD");
     g_autofree char *arguments = g_strdup_printf(
-        "-Djava.library.path='%s/tests/oracle' -cp '%s/tests/oracle/programs.jar' %s %s", build,
-        build, options, name);
+        "-Djava.library.path='%s/tests/oracle' -cp '%s/tests/oracle/programs-%s.jar' %s %s", build,
+        build, setting("ORACLE_RELEASE"), options, name);
     struct oracle_case test = {.status = (int)g_ascii_strtoll(status, NULL, 10),
                                .on_all = g_str_equal(collectors, "all"),
                                .heavy = g_str_equal(runs, "full")};

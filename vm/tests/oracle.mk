@@ -1,8 +1,9 @@
 # Compares the VM with HotSpot. ONLY=NAME keeps the programs whose names contain NAME,
 # VARIANT='a b' keeps those rows of the table in oracle.c, and GC=NAME uses that one collector.
+# TEST_JDK=DIR compares the two on another JDK than the build's.
 
 ORACLE := $(BUILD)/tests/oracle
-ORACLE_PROGRAMS := $(ORACLE)/programs.jar
+ORACLE_PROGRAMS := $(ORACLE)/programs-$(TEST_RELEASE).jar
 ORACLE_LIBRARY := $(ORACLE)/liboracle.so
 ORACLE_SOURCES := $(shell find vm/tests/programs -name '*.java')
 ORACLE_SERVICES := $(wildcard vm/tests/programs/META-INF/services/*)
@@ -21,14 +22,19 @@ $(ORACLE_LIBRARY): $(wildcard vm/tests/programs/*.c)
 	@$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -fPIC -shared \
 	    -isystem $(JDK)/include -isystem $(JDK)/include/linux $^ -o $@
 
+# Only a class that uses a preview feature is marked as needing --enable-preview.
 $(ORACLE_PROGRAMS): $(ORACLE_SOURCES) $(ORACLE_SERVICES)
 	@echo "JAR $@"
-	@rm -rf $(ORACLE)/classes
-	@$(JDK)/bin/javac -encoding UTF-8 -nowarn -XDignore.symbol.file -d $(ORACLE)/classes \
-	    --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED $(ORACLE_SOURCES)
-	@$(JDK)/bin/jar --create --file $@ -C $(ORACLE)/classes . -C vm/tests/programs META-INF
+	@rm -rf $(basename $@)
+	@$(TEST_JDK)/bin/javac -encoding UTF-8 -nowarn -Xlint:-removal -XDignore.symbol.file -d $(basename $@) \
+	    -source $(TEST_RELEASE) --enable-preview -cp $(ASM_PATH) \
+	    $$(grep -LP '^// releases: (?!.*$(TEST_RELEASE))' $(ORACLE_SOURCES))
+	@echo 'Class-Path: $(subst :, ,$(ASM_PATH))' > $@.manifest
+	@$(TEST_JDK)/bin/jar --create --file $@ --manifest $@.manifest -C $(basename $@) . \
+	    -C vm/tests/programs META-INF
 
-ORACLE_RUN = ORACLE_BUILD=$(BUILD) ORACLE_JDK=$(JDK) ORACLE_ONLY=$(ONLY) ORACLE_GC=$(GC) \
+ORACLE_JDK := GCLAB_JDK=$(TEST_JDK) ORACLE_RELEASE=$(TEST_RELEASE)
+ORACLE_RUN = ORACLE_BUILD=$(BUILD) $(ORACLE_JDK) ORACLE_ONLY=$(ONLY) ORACLE_GC=$(GC) \
     ORACLE_ASSERTING_BUILD=$(ASSERTING_BUILD) ORACLE_VARIANT='$(VARIANT)' \
     $(ORACLE)/oracle_test $(TEST_FLAGS)
 
@@ -43,3 +49,14 @@ check-oracle: all asserting oracle-programs
 check-full: all asserting oracle-programs
 	@scripts/install-packages.sh apps
 	@ORACLE_FULL=1 $(ORACLE_RUN)
+
+# The VM's tests and the applications on each of the other JDKs, fetched if need be.
+.PHONY: check-jdks
+check-jdks:
+	@scripts/install-packages.sh build test apps
+	+@for release in $(filter-out $(TEST_RELEASE),17 21 25); do \
+	    jdk=$$(scripts/get-jdk.sh $$release $(BUILD)/jdks) && echo "JDK $$jdk" && \
+	    $(MAKE) TEST_JDK="$$jdk" check-oracle check-process && \
+	    $(MAKE) TEST_JDK="$$jdk" check-full VARIANT=plain GC=$(or $(GC),generational) \
+	        TEST_FLAGS='--filter oracle/applications' || exit; \
+	done

@@ -14,7 +14,7 @@ $(PROCESS)/embedder: $(call objects,vm/tests/process/embedder.c) $(VM_LIBRARY)
 	    -Wl,--no-as-needed -ljvm -ljemalloc -o $@
 
 $(PROCESS)/Subject.class: $(wildcard vm/tests/process/*.java)
-	@$(JDK)/bin/javac -nowarn -XDignore.symbol.file -cp $(HEAP_READER) -d $(@D) $^
+	@$(JDK)/bin/javac -source 17 -target 17 -nowarn -XDignore.symbol.file -cp $(HEAP_READER) -d $(@D) $^
 
 # The programs about threads, with the VM under ThreadSanitizer, which knows nothing of fences.
 .PHONY: check-vm-threads
@@ -22,10 +22,11 @@ check-vm-threads: oracle-programs
 	+@$(MAKE) BUILD=$(BUILD)/tsan SANITIZE=thread WARNINGS='$(WARNINGS) -Wno-tsan' vm \
 	    $(BUILD)/tsan/libexec/gclab/gc-tool
 	@mkdir -p $(BUILD)/tsan/tests && ln -sfn ../../tests/oracle $(BUILD)/tsan/tests/oracle
-	@JAVA_TOOL_OPTIONS=-Xmx128m ORACLE_BUILD=$(BUILD)/tsan ORACLE_JDK=$(JDK) \
+	@JAVA_TOOL_OPTIONS=-Xmx128m ORACLE_BUILD=$(BUILD)/tsan $(ORACLE_JDK) \
 	    ORACLE_ONLY=$(or $(ONLY),Thread) ORACLE_GC=$(GC) ORACLE_VARIANT=plain $(ORACLE)/oracle_test
 
 CHECKS += check-process
 .PHONY: check-process
 check-process: vm $(BUILD)/libexec/gclab/gc-tool $(addprefix $(PROCESS)/,test embedder Subject.class)
-	@BUILD='$(abspath $(BUILD))' JDK='$(JDK)' HEAP_READER=$(HEAP_READER) $(PROCESS)/test $(TEST_FLAGS)
+	@BUILD='$(abspath $(BUILD))' JDK='$(TEST_JDK)' GCLAB_JDK='$(TEST_JDK)' \
+	    HEAP_READER=$(HEAP_READER) $(PROCESS)/test $(TEST_FLAGS)

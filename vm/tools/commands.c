@@ -5,6 +5,7 @@
 #include "jdk/members.h"
 #include "jdk/throwable.h"
 #include "runtime/call.h"
+#include "runtime/java_string.h"
 #include "runtime/loader.h"
 #include "runtime/memory.h"
 #include "runtime/object.h"
@@ -76,19 +77,46 @@ static void print_command_line(struct command_line *line) {
             jdk_property("sun.java.command") ?: "", jdk_property("java.class.path"));
 }
 
-static void print_properties(struct command_line *line) {
+// Calls a static method of the library that takes one argument or none. If anything has thrown, the
+// command fails with that.
+static gc_ref call_library(struct command_line *line, const char *class_name, const char *name,
+                           const char *descriptor, gc_ref argument) {
     struct vm_thread *thread = line->thread;
-    struct vm_method *serialize =
-        JDK_METHOD("jdk/internal/vm/VMSupport", "serializePropertiesToByteArray", "()[B");
-    gc_ref bytes = vm_initialize_class(thread, serialize->holder)
-                       ? vm_call(thread, serialize, NULL).ref
-                       : GC_NULL;
-    if (bytes)
-        fwrite(VM_ELEMENTS(char, bytes), 1, gc_array_length(bytes), line->out);
-    else
+    VM_HANDLE_SCOPE(thread);
+    vm_handle held = vm_handle_new(thread, argument);
+    struct vm_class *class = thread->exception ? NULL : vm_load_class(thread, NULL, class_name);
+    gc_ref result = GC_NULL;
+    if (class && vm_initialize_class(thread, class))
+        result = VM_CALL(thread, jdk_method(class_name, name, descriptor), VM_REF(*held)).ref;
+    line->has_failed = thread->exception;
+    if (thread->exception)
         jdk_print_throwable(thread, line->out, thread->exception);
     thread->exception = GC_NULL;
-    line->has_failed = !bytes;
+    return result;
+}
+
+static void print_serialized(struct command_line *line, const char *method_name) {
+    gc_ref bytes = call_library(line, "jdk/internal/vm/VMSupport", method_name, "()[B", GC_NULL);
+    if (bytes)
+        fwrite(VM_ELEMENTS(char, bytes), 1, gc_array_length(bytes), line->out);
+}
+
+static void print_properties(struct command_line *line) {
+    print_serialized(line, "serializePropertiesToByteArray");
+}
+
+// A tool finds the address of the local agent among these.
+static void print_agent_properties(struct command_line *line) {
+    print_serialized(line, "serializeAgentPropertiesToByteArray");
+}
+
+// The agent takes connections from this machine alone, and only from those who know its address.
+static void start_local_agent(struct command_line *line) {
+    call_library(line, "jdk/internal/module/Modules", "loadModule",
+                 "(Ljava/lang/String;)Ljava/lang/Module;",
+                 vm_string_new(line->thread, "jdk.management.agent"));
+    if (!line->has_failed)
+        call_library(line, "jdk/internal/agent/Agent", "startLocalManagementAgent", "()V", GC_NULL);
 }
 
 static void print_help(struct command_line *line);
@@ -102,6 +130,7 @@ static const struct command {
     {"GC.heap_dump", "dumpheap", dump_heap, "-overwrite"},
     {"GC.heap_info", NULL, print_heap_info, NULL},
     {"GC.run", NULL, collect, NULL},
+    {"ManagementAgent.start_local", NULL, start_local_agent, NULL},
     {"Thread.print", "threaddump", print_threads, "-l"},
     {"VM.command_line", NULL, print_command_line, NULL},
     {"VM.flags", NULL, print_flags, NULL},
@@ -109,12 +138,14 @@ static const struct command {
     {"VM.uptime", NULL, print_uptime, NULL},
     {"VM.version", NULL, print_version, NULL},
     {"help", NULL, print_help, NULL},
+    {NULL, "agentProperties", print_agent_properties, NULL},
 };
 
 static void print_help(struct command_line *line) {
     fputs("The following commands are available:\n", line->out);
     for (size_t index = 0; index < VM_COUNT(commands); index++)
-        fprintf(line->out, "%s\n", commands[index].name);
+        if (commands[index].name)
+            fprintf(line->out, "%s\n", commands[index].name);
 }
 
 static bool take_word(const struct command *command, struct command_line *line, char *word) {
@@ -144,7 +175,8 @@ static bool refuse(FILE *out, const char *name) {
     if (strncmp(name, "JFR.", strlen("JFR.")) == 0)
         fputs("JFR (Java Flight Recorder) is not supported\n", out);
     else if (strncmp(name, "ManagementAgent.", strlen("ManagementAgent.")) == 0)
-        fputs("Remote JMX is not supported\n", out);
+        fputs("Remote JMX is not supported; ManagementAgent.start_local serves this machine\n",
+              out);
     else if (strcmp(name, "load") == 0 || strncmp(name, "JVMTI.", strlen("JVMTI.")) == 0)
         fputs("Agents and JVMTI are not supported\n", out);
     else

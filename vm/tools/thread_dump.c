@@ -77,8 +77,7 @@ static void print_thread(struct vm_thread *thread, FILE *out,
     fprintf(out,
             " #%ld %sprio=%d os_prio=0 cpu=%.2fms elapsed=%.2fs tid=0x%016lx nid=0x%x %s\n"
             "   java.lang.Thread.State: %s\n",
-            record->id, record->is_daemon ? "daemon " : "",
-            VM_FIELD(int32_t, *record->object, JDK_OFFSET("java/lang/Thread", "priority")),
+            record->id, record->is_daemon ? "daemon " : "", jdk_thread_priority(*record->object),
             (double)record->cpu_time / VM_MILLISECOND,
             (double)(vm_now() - record->start_time) / VM_SECOND, address_of(record->object),
             record->native_id, words.activity, words.state);

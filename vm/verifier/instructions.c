@@ -1,5 +1,6 @@
 // What each instruction demands of the frame, and what it leaves there.
 #include "classfile/descriptor.h"
+#include "runtime/library.h"
 #include "verifier/state.h"
 
 #define BAD_OPERAND "Bad type on operand stack"
@@ -234,7 +235,9 @@ static void construct(struct verifier *verifier, struct member constructor) {
         verifier->frame.is_this_uninitialized = false;
     } else {
         VERIFY(object % SORT_COUNT == SORT_UNINITIALIZED,
-               WORDS("Expecting to find unitialized object on stack",
+               WORDS(vm_wording()->spells_uninitialized
+                         ? "Expecting to find uninitialized object on stack"
+                         : "Expecting to find unitialized object on stack",
                      "Bad operand type when invoking <init>" INVALID_TYPE),
                POPPED);
         const uint8_t *creation = verifier->code->bytes + object / SORT_COUNT;

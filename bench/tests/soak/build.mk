@@ -5,7 +5,6 @@ CHECKS += check-soak
 HOT_JAR := $(BUILD)/tests/hot.jar
 HOT_PLUGINS := $(patsubst %.c,$(BUILD)/obj/%.so,examples/baker.c examples/concurrent.c \
     $(wildcard gc/tests/plugins/stale.c gc/tests/plugins/barrier_*.c))
-HOT_IMPORTS := java.base/jdk.internal.org.objectweb.asm java.base/jdk.internal.org.objectweb.asm.tree
 
 $(SOAK): $(call objects,$(wildcard bench/tests/soak/*.c)) $(BENCH_OBJECTS) \
         | $(SOAK).jar $(HOT_JAR) $(HOT_PLUGINS)
@@ -16,8 +15,8 @@ $(SOAK).jar: $(wildcard bench/tests/soak/*.java)
 	$(call workloads_jar,-Xlint:-serial)
 
 $(HOT_JAR): $(wildcard bench/tests/soak/hot/*)
-	$(call workloads_jar,-Xlint:-serial -XDignore.symbol.file $(HOT_IMPORTS:%=--add-exports %=ALL-UNNAMED))
-	@echo 'Add-Exports: $(HOT_IMPORTS)' > $@.manifest
+	$(call workloads_jar,-Xlint:-serial -Xlint:-removal -XDignore.symbol.file -cp $(ASM_PATH))
+	@echo 'Class-Path: $(subst :, ,$(ASM_PATH))' > $@.manifest
 	@$(JDK)/bin/jar --update --file $@ --manifest $@.manifest --main-class HotGenerator \
 	    -C bench/tests/soak/hot hot.grammar
 

@@ -5,7 +5,7 @@
 // at a loop's counter is such a jump, if that loop lies in another.
 #include "compiler/build/source.h"
 
-enum { MAX_COPIES_PER_BLOCK = 4, SPARE_COPIES = 64 };
+enum { MAX_COPIES_PER_BLOCK = 8, SPARE_COPIES = 64 };
 
 struct search {
     struct jit_arena *arena;
@@ -101,8 +101,10 @@ static void note_assignments(const struct jit_source *source, struct source_node
     }
 }
 
-bool source_find_flow(struct jit_arena *arena, const struct jit_source *source,
-                      const struct source_block *entry, struct source_flow *flow) {
+// The loops are those that a search from `start` sees.
+static bool search_all(struct jit_arena *arena, const struct jit_source *source,
+                       const struct source_block *start, const struct source_block *entry,
+                       struct source_flow *flow) {
     *flow = (struct source_flow){0};
     struct search search = {.arena = arena,
                             .source = source,
@@ -110,10 +112,16 @@ bool source_find_flow(struct jit_arena *arena, const struct jit_source *source,
                             .nodes = JIT_NEW(arena, struct source_node *, source->blocks.count),
                             .nodes_left =
                                 MAX_COPIES_PER_BLOCK * source->blocks.count + SPARE_COPIES};
-    // The loops are those that the method's own start sees.
-    reach(&search, source->blocks.items);
+    reach(&search, start);
     flow->entry = reach(&search, entry);
-    if (search.nodes_left < 0)
+    return search.nodes_left >= 0;
+}
+
+bool source_find_flow(struct jit_arena *arena, const struct jit_source *source,
+                      const struct source_block *entry, struct source_flow *flow) {
+    // The loops as they were written are the best to optimise, but need the most copies.
+    if (!search_all(arena, source, source->blocks.items, entry, flow) &&
+        !search_all(arena, source, entry, entry, flow))
         return false;
     struct source_node **nodes = flow->nodes.items;
     for (uint32_t low = 0, high = flow->nodes.count - 1; low < high; low++, high--) {

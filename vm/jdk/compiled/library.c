@@ -42,6 +42,7 @@ static const struct {
     {"java/lang/invoke/MethodHandle", "form", JIT_CHANGES},
     {"java/lang/invoke/CallSite", "target", JIT_IS_TARGET},
     {"jdk/internal/foreign/SharedScope", "state", JIT_IS_WATCHED},
+    {"jdk/internal/foreign/MemorySessionImpl", "state", JIT_IS_WATCHED},
 };
 
 enum jit_trust jit_library_trust(const struct vm_field *field) {

@@ -178,6 +178,7 @@ const struct jdk_expansion jdk_object_expansions[] = {
     {"java/lang/System", "identityHashCode", NULL, identity_hash, 0},
     {"java/lang/Thread", "currentThread", NULL, current_thread, 0},
     {REFERENCE, "reachabilityFence", NULL, keep_alive, 0},
+    {"java/lang/Thread", "currentCarrierThread", NULL, current_thread, 0},
     {CLASS, "isInstance", NULL, is_instance, 0},
     {CLASS, "cast", NULL, cast, 0},
     {CLASS, "isAssignableFrom", NULL, is_assignable_from, 0},

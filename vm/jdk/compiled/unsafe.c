@@ -1,6 +1,8 @@
 // Unsafe's accesses, on which the atomic classes, var handles and buffers rest. One whose object
 // and offset name a field is an access of that field like any other.
 #include "jdk/compiled/expansion.h"
+#include "jdk/member_name.h"
+#include "jdk/members.h"
 #include "runtime/loader.h"
 #include "runtime/memory.h"
 
@@ -151,12 +153,23 @@ JDK_EXPANDER(fence) {
     return jdk_give(builder, call, NULL);
 }
 
-JDK_EXPANDER(allocate_instance) {
-    const struct vm_class *class = jdk_known_class(call->arguments[1]);
+static bool allocate(struct jit_builder *builder, struct jit_call *call,
+                     const struct jit_node *mirror) {
+    const struct vm_class *class = jdk_known_class(mirror);
     if (!class || !vm_class_is_initialized(class) || class->access & ACC_ABSTRACT ||
-        class == vm_known.class || call->arguments[1]->object->is_fragile)
+        class == vm_known.class || class->has_finalizer || mirror->object->is_fragile)
         return false;
     return jdk_give(builder, call, build_new(builder, class, NULL));
+}
+
+JDK_EXPANDER(allocate_instance) {
+    return allocate(builder, call, call->arguments[1]);
+}
+
+JDK_EXPANDER(allocate_for_handle) {
+    const struct vm_field *field = jdk_field(JDK_DIRECT_HANDLE "$Constructor", "instanceClass");
+    return jit_object_of(call->arguments[0]) &&
+           allocate(builder, call, build_get_field(builder, call->arguments[0], field));
 }
 
 const struct jdk_expansion jdk_unsafe_expansions[] = {
@@ -164,6 +177,7 @@ const struct jdk_expansion jdk_unsafe_expansions[] = {
     {UNSAFE, "storeFence", NULL, fence, 0},
     {UNSAFE, "fullFence", NULL, fence, JIT_FENCE},
     {UNSAFE, "allocateInstance", NULL, allocate_instance, 0},
+    {JDK_DIRECT_HANDLE, "allocateInstance", NULL, allocate_for_handle, 0},
     {UNSAFE, NULL, NULL, access_memory, 0},
     {0},
 };

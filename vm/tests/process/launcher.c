@@ -27,12 +27,12 @@ Test(launcher, unsupported_features_are_named) {
 }
 
 Test(launcher, another_jdk_gets_advice) {
-    CHECK("echo 'JAVA_VERSION=\"21.0.2\"' >release; GCLAB_JDK=. \"$JAVA\" Subject", 1, "JDK 17",
-          "JDK 21\\.0\\.2", "set GCLAB_JDK");
+    CHECK("echo 'JAVA_VERSION=\"22.0.2\"' >release; GCLAB_JDK=. \"$JAVA\" Subject", 1,
+          "JDK 17, 21 or 25", "JDK 22\\.0\\.2", "set GCLAB_JDK");
     CHECK("mkdir -p conda/lib/jvm && cp release conda/lib/jvm && GCLAB_JDK=conda \"$JAVA\" Subject",
-          1, "conda is JDK 21");
-    CHECK(EMBEDDER "-Djava.home=. exit", 1, "JDK 21", "set java.home");
-    CHECK("JAVA_HOME=. \"$JAVA\" Subject exit", 5, "");
+          1, "conda is JDK 22");
+    CHECK(EMBEDDER "-Djava.home=. exit", 1, "JDK 22", "set java.home");
+    CHECK("GCLAB_JDK= JAVA_HOME=. \"$JAVA\" Subject exit", 5, "");
 }
 
 Test(launcher, options_come_from_files_and_variables_and_never_choose_hotspot) {

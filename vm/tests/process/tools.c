@@ -11,7 +11,10 @@ TestSuite(tools, .init = enter_folder, .fini = leave_folder);
 static GPid start_subject(void) {
     GPid subject;
     int input;
-    char *command[] = {"/bin/sh", "-c", "exec \"$JAVA\" -Xmx32m Subject deadlock >output", NULL};
+    char *command[] = {
+        "/bin/sh", "-c",
+        "exec \"$JAVA\" -Djava.rmi.server.hostname=127.0.0.1 -Xmx32m Subject deadlock >output",
+        NULL};
     cr_assert(g_spawn_async_with_pipes(NULL, command, NULL, G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL,
                                        &subject, &input, NULL, NULL, NULL));
     g_autofree char *pid = g_strdup_printf("%d", subject);
@@ -30,7 +33,7 @@ static void stop_subject(GPid subject) {
 
 Test(tools, counters) {
     GPid subject = start_subject();
-    CHECK(TOOL("jps") "-mv | grep \"^$PID \"", 0, "Subject deadlock -Xmx32m");
+    CHECK(TOOL("jps") "-mv | grep \"^$PID \"", 0, "Subject deadlock .* -Xmx32m");
     CHECK(TOOL("jcmd") "$PID GC.run && sleep 1 && " TOOL("jstat") "-gc $PID", 0,
           "^( +\\d+[.,]\\d){12} +\\d+ +[\\d.,]+ +1 ");
     CHECK(TOOL("jstat") "-gcutil $PID", 0, "FGC", "^( +\\d+[.,]\\d\\d){5} ");
@@ -56,6 +59,16 @@ Test(tools, attach_again_once_the_socket_is_deleted) {
     stop_subject(subject);
 }
 
+Test(tools, a_jmx_client_on_this_machine) {
+    GPid subject = start_subject();
+    CHECK("\"$JDK/bin/java\" -XX:TieredStopAtLevel=1 Console $PID", 0, "^same address again: true$",
+          "^heap .* used = [1-9]", "^pool Metaspace [1-9]", "^collector generational full [1-9]",
+          "^deadlocked first$", "^deadlocked second$");
+    CHECK(TOOL("jcmd") "$PID ManagementAgent.start jmxremote.port=0", 1,
+          "Remote JMX is not supported");
+    stop_subject(subject);
+}
+
 Test(tools, the_memory_bean_turns_the_log_on_and_off) {
     CHECK("\"$JAVA\" -Xms64m Subject verbose", 0,
           "\\Afalse\ntrue\n\\[[\\d.]+s\\]\\[info\\]\\[gc\\] GC\\(1\\) Pause Full .*\nfalse\n\\z");
@@ -63,7 +76,7 @@ Test(tools, the_memory_bean_turns_the_log_on_and_off) {
 
 Test(tools, threads) {
     GPid subject = start_subject();
-    CHECK("kill -QUIT $PID; " AWAIT("grep -q Metaspace output") "cat output", 0, "^\"main\" #1 ",
+    CHECK("kill -QUIT $PID; " AWAIT("grep -q Metaspace output") "cat output", 0, "^\"main\" #[13] ",
           "Found 1 deadlock");
     CHECK(TOOL("jstack") "-l $PID", 0,
           "BLOCKED \\(on object monitor\\)\n\tat Subject.lockThenMonitor\\(Subject.java:\\d+\\)",

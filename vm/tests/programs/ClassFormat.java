@@ -1,10 +1,8 @@
-// options: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
-
 import static support.Assembler.*;
 import static support.Support.*;
 
 import java.util.Arrays;
-import jdk.internal.org.objectweb.asm.*;
+import org.objectweb.asm.*;
 import support.Assembler;
 
 /** Damaged and ill-formed class files. */

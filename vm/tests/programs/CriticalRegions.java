@@ -1,3 +1,5 @@
+// releases: 17 21
+// HotSpot 25 hangs if a thread allocates in a region.
 // options: -Xmx32m
 // collectors: all
 

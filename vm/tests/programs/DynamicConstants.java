@@ -1,10 +1,8 @@
-// options: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
-
 import static support.Assembler.*;
 import static support.Support.*;
 
 import java.lang.invoke.*;
-import jdk.internal.org.objectweb.asm.*;
+import org.objectweb.asm.*;
 import support.Assembler;
 
 /** Our own bootstrap methods: a site links once, a failure lasts, and constants can be dynamic. */

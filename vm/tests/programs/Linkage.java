@@ -1,5 +1,3 @@
-// options: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
-
 import static support.Assembler.*;
 import static support.Support.*;
 

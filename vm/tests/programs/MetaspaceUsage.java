@@ -1,4 +1,4 @@
-// options: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED -XX:MaxMetaspaceSize=8m
+// options: -XX:MaxMetaspaceSize=8m
 
 import static support.Support.*;
 

@@ -1,12 +1,10 @@
-// options: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
-
 import static support.Assembler.*;
 import static support.Support.*;
 
 import java.lang.module.*;
 import java.nio.file.*;
 import java.util.Set;
-import jdk.internal.org.objectweb.asm.*;
+import org.objectweb.asm.*;
 import support.Assembler;
 
 /** Access between modules, in a layer of our own, and the checks on sealed classes and nests. */
@@ -42,7 +40,7 @@ public class Modules {
 
         for (String named : new String[] {"Test", "Stranger"}) {
             Assembler sealed = new Assembler(61, "Sealed");
-            sealed.writer.visitPermittedSubclassExperimental(named);
+            sealed.writer.visitPermittedSubclass(named);
             attempt("permits " + named, () -> new Assembler(61, PUBLIC, "Test", "Sealed").main("V", "return").run(sealed));
             Assembler host = new Assembler(61, "Host").field(PRIVATE | STATIC, "secret", "I");
             host.writer.visitNestMember(named);

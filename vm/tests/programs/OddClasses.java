@@ -1,9 +1,9 @@
-// options: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED -Xss8m
+// options: -Xss8m
 
 import static support.Assembler.*;
 import static support.Support.*;
 
-import jdk.internal.org.objectweb.asm.*;
+import org.objectweb.asm.*;
 import support.Assembler;
 
 /** Class files that no compiler writes, at the edges of what is legal. */

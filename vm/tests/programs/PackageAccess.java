@@ -1,4 +1,5 @@
-// options: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED -Djava.security.manager=allow
+// releases: 17 21
+// options: -Djava.security.manager=allow
 
 import static support.Assembler.*;
 import static support.Support.*;

@@ -1,3 +1,4 @@
+// releases: 17 21
 // options: -Djava.security.manager=allow
 
 import static support.Support.*;

@@ -1,3 +1,4 @@
+// releases: 17
 // options: -Xmx16m
 
 import static support.Support.*;

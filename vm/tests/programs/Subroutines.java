@@ -1,4 +1,4 @@
-// options: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED -Xmx32m
+// options: -Xmx32m
 
 import static support.Assembler.*;
 import static support.Support.*;

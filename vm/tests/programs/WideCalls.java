@@ -1,5 +1,3 @@
-// options: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
-
 import static support.Support.*;
 
 import support.Assembler;

@@ -1,7 +1,7 @@
 package support;
 
 import java.util.*;
-import jdk.internal.org.objectweb.asm.*;
+import org.objectweb.asm.*;
 
 /**
  * Writes the class files that javac will not. Code is bytecode mnemonics with their operands,

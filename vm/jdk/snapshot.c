@@ -26,10 +26,6 @@ int64_t jdk_thread_cpu_time(const struct vm_thread *thread, bool user_only) {
                : 0;
 }
 
-static size_t monitors_entered(struct jdk_frame frame) {
-    return vm_monitors_entered(jdk_frame_method(frame), frame.bci);
-}
-
 struct capture {
     struct vm_thread *taker;
     struct jdk_snapshot_request request;
@@ -37,27 +33,33 @@ struct capture {
     struct jdk_snapshot snapshot;
 };
 
-static void capture_frames(struct vm_thread *taker, const struct vm_thread *thread,
-                           struct jdk_thread_snapshot *record) {
+// Returns how many monitors each frame holds, to be freed.
+static size_t *capture_frames(struct vm_thread *taker, const struct vm_thread *thread,
+                              struct jdk_thread_snapshot *record) {
     const struct vm_class *held = NULL;
+    size_t *monitors = NULL, count = 0;
     VM_EACH_FRAME(frame, thread) {
         const struct vm_method *method = frame.method;
         if (method->is_hidden)
             continue;
         VM_APPEND(record->frames, record->frame_count) = jdk_frame_at(&frame);
+        const size_t entered = vm_monitors_entered(method, frame.bci);
+        VM_APPEND(monitors, count) =
+            entered > frame.elided_locks ? entered - frame.elided_locks : 0;
         if (!method->holder->is_permanent && method->holder != held)
             vm_handle_new(taker, vm_mirror_of(taker, held = method->holder));
     }
+    return monitors;
 }
 
 static void capture_monitors(struct vm_thread *taker, const struct vm_thread *thread,
-                             struct jdk_thread_snapshot *record) {
+                             const size_t *monitors, struct jdk_thread_snapshot *record) {
     size_t depth = record->frame_count, unclaimed = 0;
     for (const struct vm_lock_entry *entry = thread->locks; entry < thread->lock_top; entry++) {
         if (!entry->object)
             continue;
-        while (!unclaimed && depth > 0)
-            unclaimed = monitors_entered(record->frames[--depth]);
+        while (monitors && !unclaimed && depth > 0)
+            unclaimed = monitors[--depth];
         VM_APPEND(record->locks, record->lock_count) =
             (struct jdk_held_lock){vm_handle_new(taker, vm_monitor_in_entry(taker, entry)),
                                    unclaimed ? (int32_t)depth : JDK_HELD_BY_JNI};
@@ -89,11 +91,13 @@ static void capture_thread(struct vm_thread *thread, void *context) {
     };
     if (jdk_is_parked(&record))
         *record.awaited = vm_get_ref(taker, object, JDK_OFFSET("java/lang/Thread", "parkBlocker"));
+    size_t *monitors = NULL;
     if (!capture->request.only_id || capture->request.only_id == record.id) {
         record.cpu_time = jdk_thread_cpu_time(thread, false);
-        capture_frames(taker, thread, &record);
+        monitors = capture_frames(taker, thread, &record);
     }
-    capture_monitors(taker, thread, &record);
+    capture_monitors(taker, thread, monitors, &record);
+    free(monitors);
     if (record.frame_count > capture->request.max_depth)
         record.frame_count = capture->request.max_depth;
     VM_APPEND(capture->snapshot.threads, capture->snapshot.count) = record;

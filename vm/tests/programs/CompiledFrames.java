@@ -1,7 +1,10 @@
 // options: -Xmx32m -Xss256k
-// compiles: outer walk field element cast divide store allocate descend spin
+// compiles: outer walk field element cast divide store allocate holdLocks descend spin
 
 import static support.Support.*;
+
+import java.lang.management.*;
+import java.util.*;
 
 /** What looks at the stack sees compiled frames, and those inlined in them, as it sees interpreted ones. */
 @SuppressWarnings({"removal", "deprecation"})
@@ -54,6 +57,20 @@ public class CompiledFrames {
         fail(() -> allocate(1), () -> allocate(-1));
     }
 
+    static final Node shared = new Node();
+    static boolean looks;
+
+    static void lookApart() {
+        if (!looks) return;
+        long[] self = {Thread.currentThread().getId()};
+        for (MonitorInfo held : ManagementFactory.getThreadMXBean().getThreadInfo(self, true, false)[0].getLockedMonitors())
+            if (held.getIdentityHashCode() == System.identityHashCode(shared)) show("locked in", held.getLockedStackFrame());
+    }
+    static void lockShared() { synchronized (shared) { lookApart(); } }
+
+    /** The outer lock is elided, and must not be given the monitor of the frame above it. */
+    static void holdLocks() { synchronized (new Node()) { lockShared(); } }
+
     static int unwound;
 
     /** Each frame has an object that is taken apart, and a handler that the interpreter has to run. */
@@ -87,6 +104,10 @@ public class CompiledFrames {
         show(walk(true));
         failures();
 
+        heat(() -> holdLocks());
+        looks = true;
+        holdLocks();
+
         heat(() -> descend(5));
         for (int round = 0; round < 3; round++) {
             unwound = 0;
@@ -95,6 +116,8 @@ public class CompiledFrames {
         }
 
         heat(() -> spin(20));
+        // Later releases cannot stop a thread.
+        if (Runtime.version().feature() > 17) return;
         isSpinning = false;
         Thread spinner = start(() -> spin(Long.MAX_VALUE));
         await(() -> isSpinning);

@@ -45,7 +45,7 @@ X(SupportsCX8) X(SuspendThread) X(WaitForReferencePendingList) X(Yield)
 X(CreateThreadSnapshot) X(CurrentCarrierThread) X(EnsureMaterializedForStackWalk_func)
 X(ExpandStackFrameInfo) X(FindScopedValueBindings) X(GetClassFileVersion) X(GetNextThreadIdOffset)
 X(GetStackTrace) X(IsFinalizationEnabled) X(ReportFinalizationComplete) X(ScopedValueCache)
-X(SetScopedValueCache) X(SleepNanos)
+X(ReferenceGet) X(SetScopedValueCache) X(SleepNanos)
 
 // There are no continuations and no agents.
 X(PrintWarningAtDynamicAgentLoad) X(RegisterContinuationMethods) X(SetCurrentThread)
@@ -61,4 +61,4 @@ X(ConstantPoolGetNameAndTypeRefInfoAt) X(ConstantPoolGetTagAt)
 
 // There is no archive of classes.
 X(DefineArchivedModules) X(DumpClassListToFile) X(DumpDynamicArchive) X(LogLambdaFormInvoker)
-X(LookupLambdaProxyClassFromArchive) X(RegisterLambdaProxyClassForArchiving)
+X(AOTEndRecording) X(LookupLambdaProxyClassFromArchive) X(RegisterLambdaProxyClassForArchiving)

@@ -288,8 +288,8 @@ NATIVE(jint, inCritical, jintArray array) {
     jint *outer = JNI(GetPrimitiveArrayCritical, array, NULL);
     jint *inner = JNI(GetPrimitiveArrayCritical, array, NULL);
     JNI(ReleasePrimitiveArrayCritical, array, inner, 0);
-    // JNI forbids the call, and HotSpot 25 never returns from it.
-    if ((*env)->GetVersion(env) < 24 << 16)
+    // JNI forbids the call, and from JDK 21 on HotSpot never returns from it.
+    if ((*env)->GetVersion(env) < 21 << 16)
         JNI(CallStaticVoidMethod, system, collect);
     *outer += 10;
     JNI(ReleasePrimitiveArrayCritical, array, outer, 0);

@@ -4,7 +4,9 @@
 #include <gclab/verify.h>
 #include <pthread.h>
 
-enum { BLOCK_ENTRIES = GC_BLOCK_SIZE / GC_CARD_SIZE };
+enum { BLOCK_ENTRIES = GC_BLOCK_SIZE / GC_CARD_SIZE, LINE_WORDS = GC_LINE_SIZE / GC_ALIGNMENT };
+
+enum { SPARE_STEP = 64, EAGER_TRIES = 8 };
 
 // One line's bits of the map.
 typedef uint16_t __attribute__((may_alias)) line_bits;
@@ -12,6 +14,8 @@ typedef uint16_t __attribute__((may_alias)) line_bits;
 struct gc_block *gc_lines_blocks;
 uint64_t *gc_lines_map;
 struct gc_lines_census gc_lines_census;
+
+static struct gc_lines_mode mode;
 
 // Outside pauses it guards the blocks' states, the census and the list.
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -24,17 +28,32 @@ static const uint64_t *entry_at(const char *address) {
     return &gc_lines_map[(uintptr_t)address / GC_CARD_SIZE];
 }
 
-static bool is_in_use(const char *line) {
+static unsigned used_words(const char *line) {
     return (line_bits)(__atomic_load_n(entry_at(line), __ATOMIC_ACQUIRE) >> gc_ref_at(line) % 64);
+}
+
+// Each counts the free bytes at one end of a line.
+static size_t free_at_start(const char *line) {
+    return (size_t)__builtin_ctz(used_words(line) | 1U << LINE_WORDS) * GC_ALIGNMENT;
+}
+
+static size_t free_at_end(const char *line) {
+    return (size_t)__builtin_clz((2 * used_words(line) + 1) << (31 - LINE_WORDS)) * GC_ALIGNMENT;
 }
 
 // Takes the first run of free lines off the range. It is empty if there is none.
 static struct gc_range next_hole(struct gc_range *range) {
-    char *start = range->start, *end;
-    while (start < range->end && is_in_use(start))
+    char *start = (char *)gc_round_up((uintptr_t)range->start, GC_LINE_SIZE), *end;
+    while (start < range->end && used_words(start))
         start += GC_LINE_SIZE;
-    for (end = start; end < range->end && !is_in_use(end);)
+    for (end = start; end < range->end && !used_words(end);)
         end += GC_LINE_SIZE;
+    if (mode.fits_holes && start < end) {
+        if (start > range->start)
+            start -= gc_min(free_at_end(start - GC_LINE_SIZE), start - range->start);
+        if (end < range->end)
+            end += free_at_start(end);
+    }
     range->start = end;
     return (struct gc_range){start, end};
 }
@@ -47,12 +66,17 @@ GC_TUNED static size_t count_used_bytes(const char *block) {
     return words * GC_ALIGNMENT;
 }
 
-static size_t count_free_line_bytes(const char *block) {
+static size_t count_free_line_bytes(char *block) {
     const line_bits *lines = (const line_bits *)entry_at(block);
     uint16_t count = 0;
     for (size_t i = 0; i < GC_BLOCK_SIZE / GC_LINE_SIZE; i++)
         count += lines[i] == 0;
-    return (size_t)count * GC_LINE_SIZE;
+    if (!mode.fits_holes || count == 0)
+        return (size_t)count * GC_LINE_SIZE;
+    size_t bytes = 0;
+    for (struct gc_range rest = {block, block + GC_BLOCK_SIZE}; rest.start < rest.end;)
+        bytes += gc_range_size(next_hole(&rest));
+    return bytes;
 }
 
 bool gc_lines_may_hold(gc_ref object) {
@@ -65,6 +89,7 @@ void gc_lines_for_each_object(struct gc_range range, void (*visit)(gc_ref object
         uint64_t bits = gc_lines_map[word / 64] >> word % 64;
         if (bits & 1) {
             gc_ref object = word;
+            GC_ASSERT(gc_type_of(object) != GC_NO_TYPE, "the range cuts no object in two");
             word += gc_object_size(object) / GC_ALIGNMENT;
             visit(object, context);
         } else {
@@ -98,17 +123,64 @@ static void begin_allocating(struct gc_range fresh) {
     pthread_mutex_unlock(&lock);
 }
 
-// Moves on to the next hole. Returns false if there is none.
-static bool advance(struct gc_lines_allocator *allocator) {
-    for (;;) {
-        allocator->hole = next_hole(&allocator->unsearched);
-        if (gc_range_size(allocator->hole) > 0)
-            return true;
-        char *block = take_recyclable();
-        if (!block)
-            return false;
-        allocator->unsearched = (struct gc_range){block, block + GC_BLOCK_SIZE};
+// What a spare hole starts with.
+struct spare {
+    gc_ref next;
+    uint32_t size;
+};
+
+static size_t spare_class(size_t size) {
+    return gc_min(size / SPARE_STEP, GC_SPARE_CLASSES - 1);
+}
+
+static void keep_spare(struct gc_lines_allocator *allocator, struct gc_range hole) {
+    if (gc_range_size(hole) < GC_LINE_SIZE)
+        return;
+    gc_ref *list = &allocator->spares[spare_class(gc_range_size(hole))];
+    gc_unpoison((struct gc_range){hole.start, hole.start + sizeof(struct spare)});
+    *(struct spare *)hole.start = (struct spare){*list, gc_range_size(hole)};
+    *list = gc_ref_at(hole.start);
+}
+
+static struct gc_range take_spare(struct gc_lines_allocator *allocator, size_t size) {
+    for (size_t class = spare_class(size); class < GC_SPARE_CLASSES; class ++) {
+        char *start = gc_address(allocator->spares[class]);
+        const struct spare *spare = (const struct spare *)start;
+        if (spare && spare->size >= size) {
+            allocator->spares[class] = spare->next;
+            return (struct gc_range){start, start + spare->size};
+        }
     }
+    return (struct gc_range){0};
+}
+
+// Returns a hole that has `size` bytes; or an empty range, once it has passed over `most` new ones
+// or all that there are.
+static struct gc_range find_hole(struct gc_lines_allocator *allocator, size_t size, size_t most) {
+    struct gc_range hole = take_spare(allocator, size);
+    for (size_t tries = 0; gc_range_size(hole) < size; tries++) {
+        keep_spare(allocator, hole);
+        if (tries == most)
+            return (struct gc_range){0};
+        if (gc_range_size(allocator->unsearched) == 0) {
+            char *block = take_recyclable();
+            if (!block)
+                return (struct gc_range){0};
+            allocator->unsearched = (struct gc_range){block, block + GC_BLOCK_SIZE};
+        }
+        hole = next_hole(&allocator->unsearched);
+    }
+    return hole;
+}
+
+// Returns false if there is no such hole.
+static bool overflow_into_hole(struct gc_lines_allocator *allocator, size_t size, size_t most) {
+    struct gc_range hole = find_hole(allocator, size, most);
+    if (!hole.start)
+        return false;
+    keep_spare(allocator, allocator->overflow);
+    allocator->overflow = hole;
+    return true;
 }
 
 static struct gc_range bump(struct gc_range *range, size_t size) {
@@ -125,7 +197,8 @@ struct gc_range gc_lines_allocate_overflow(struct gc_lines_allocator *allocator,
     struct gc_range taken = gc_blocks_take(size, reserve), fresh = taken;
     if (!taken.start)
         return taken;
-    if (size > GC_MEDIUM_OBJECT && fresh.start == overflow->end) {
+    if (size > GC_MEDIUM_OBJECT && fresh.start == overflow->end &&
+        gc_block_of(overflow->end - 1)->is_fresh) {
         fresh.start = overflow->start;
         *overflow = (struct gc_range){0};
     }
@@ -145,21 +218,30 @@ struct gc_range gc_lines_allocate_overflow(struct gc_lines_allocator *allocator,
 struct gc_range gc_lines_allocate(struct gc_lines_allocator *allocator, size_t size, size_t wanted,
                                   size_t reserve) {
     struct gc_range *hole = &allocator->hole;
-    if (gc_range_size(*hole) < gc_min(size, GC_LINE_SIZE) && size <= GC_MEDIUM_OBJECT &&
-        !advance(allocator)) {
-        *hole = gc_blocks_take(GC_BLOCK_SIZE, reserve);
-        begin_allocating(*hole);
+    if (gc_range_size(*hole) < gc_min(size, GC_LINE_SIZE) && size <= GC_MEDIUM_OBJECT) {
+        *hole = find_hole(allocator, gc_min(size, GC_LINE_SIZE), SIZE_MAX);
+        if (!hole->start) {
+            *hole = gc_blocks_take(GC_BLOCK_SIZE, reserve);
+            begin_allocating(*hole);
+        }
     }
-    if (size > gc_range_size(*hole)) {
-        struct gc_range object = gc_lines_allocate_overflow(allocator, size, reserve);
-        if (object.start || size >= GC_BLOCK_SIZE)
-            return object;
-        // There are no free blocks, so the holes that are too short have to be passed over.
-        while (size > gc_range_size(*hole))
-            if (!advance(allocator))
-                return object;
-    }
-    return bump(hole, gc_min(wanted, gc_range_size(*hole)));
+    if (size <= gc_range_size(*hole))
+        return bump(hole, gc_min(wanted, gc_range_size(*hole)));
+
+    if (mode.fits_holes && size <= GC_MEDIUM_OBJECT && size > gc_range_size(allocator->overflow))
+        overflow_into_hole(allocator, size, EAGER_TRIES);
+    struct gc_range object = gc_lines_allocate_overflow(allocator, size, reserve);
+    if (!object.start && size < GC_BLOCK_SIZE && overflow_into_hole(allocator, size, SIZE_MAX))
+        return bump(&allocator->overflow, size);
+    return object;
+}
+
+bool gc_lines_give_back(struct gc_lines_allocator *allocator, struct gc_range unused) {
+    // The hole may have moved on to the next block, and must not come to span the two.
+    if (unused.end != allocator->hole.start || (uintptr_t)unused.end % GC_BLOCK_SIZE == 0)
+        return false;
+    allocator->hole.start = unused.start;
+    return true;
 }
 
 // ---- Sweeping
@@ -266,13 +348,13 @@ void gc_lines_survey(gc_survey_visitor *visit, void *context) {
     gc_blocks_survey(survey_block, &(struct survey){visit, context});
 }
 
-bool gc_lines_start(enum gc_line_map map, struct gc_error *error) {
+bool gc_lines_start(struct gc_lines_mode chosen, struct gc_error *error) {
     if (!gc_blocks_start("Blocks", GC_BLOCK_SIZE, error))
         return false;
+    mode = chosen;
     gc_marks_start();
-    gc_lines_map = map == GC_LINES_BY_MARKS
-                       ? gc_marks
-                       : gc_side_table_new(GC_CARD_SHIFT, sizeof *gc_lines_map);
+    gc_lines_map =
+        mode.has_own_map ? gc_side_table_new(GC_CARD_SHIFT, sizeof *gc_lines_map) : gc_marks;
     gc_lines_blocks = gc_side_table_new(GC_BLOCK_SHIFT, sizeof *gc_lines_blocks);
     gc_lines_census.in_free_blocks = gc_blocks_free_bytes();
     gc_check_add((struct gc_check){.structure = check_lines});

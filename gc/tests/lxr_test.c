@@ -129,6 +129,33 @@ Test(refcount, prepare_and_store_plainly) {
     pauses_run("-Xgc:refcount -Xmx16m", prepare_and_store_plainly);
 }
 
+static void a_hole_stays_in_one_block(struct check_thread *self) {
+    (void)self;
+    char *edge = gc_heap.start + GC_BLOCK_SIZE;
+    struct gc_lines_allocator allocator = {.hole = {edge, edge + 512}};
+    cr_assert_not(gc_lines_give_back(&allocator, (struct gc_range){edge - 64, edge}));
+    allocator.hole.start = edge + 64;
+    cr_assert(gc_lines_give_back(&allocator, (struct gc_range){edge, edge + 64}));
+    cr_assert_eq(allocator.hole.start, edge);
+}
+LXR(a_hole_stays_in_one_block, "")
+
+// Each of these arrays leaves two free lines or three, and so often less than its own size.
+static void a_dead_object_leaves_room_for_its_like(struct check_thread *self) {
+    enum { COUNT = 2000, BYTES = 404 };
+    self->roots[0] = check_new_refs(self, COUNT);
+    for (uint32_t i = 0; i < COUNT; i++) {
+        gc_ref bytes = check_new_bytes(self, BYTES, i);
+        gc_store(self->mutator, self->roots[0], gc_element_offset(i), bytes);
+    }
+    count(self);
+    for (uint32_t i = 0; i < COUNT; i += 2)
+        gc_store(self->mutator, self->roots[0], gc_element_offset(i), GC_NULL);
+    count(self);
+    cr_assert_geq(gc_lines_census.in_free_lines, COUNT / 2 * BYTES);
+}
+LXR(a_dead_object_leaves_room_for_its_like, "")
+
 // ---- The backup trace
 
 static void only_a_trace_frees_cycles_and_stuck_counts(struct check_thread *self) {

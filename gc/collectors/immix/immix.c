@@ -135,7 +135,7 @@ static enum gc_effort collect(const struct gc_request *request) {
 }
 
 static bool start(struct gc_error *error) {
-    if (!gc_lines_start(GC_LINES_BY_MARKS, error))
+    if (!gc_lines_start((struct gc_lines_mode){0}, error))
         return false;
     policy_start(sticky_marks);
     gc_slot_log_start();

@@ -45,6 +45,10 @@ static void compare_count(gc_ref object, void *context) {
               "a count is no less than the number of references to its object",
               "%p has a count of %u, and %u references", gc_address(object), count,
               gc_counting_tally_of(object));
+    const struct gc_block *last = gc_block_of(gc_address(object) + gc_object_size(object) - 1);
+    GC_VERIFY(last == gc_block_of(gc_address(object)) || last->continues || !is_counted(object),
+              "a block knows of an object that reaches into it", "that of %p does not",
+              gc_address(object));
     GC_VERIFY(gc_type_word(object) & GC_WATCHED_BIT, "stores into a counted object are logged",
               "%p is not watched", gc_address(object));
 }

@@ -32,6 +32,16 @@ GC_INLINE bool lxr_is_stuck(gc_ref object) {
     return lxr_further_references(object) == LXR_STUCK;
 }
 
+// Fetches what a change of the count may need. An object's children tend to lie next to it.
+GC_INLINE void lxr_prefetch(gc_ref object) {
+    enum { CACHE_LINE = 64 };
+    __builtin_prefetch(gc_address(object), 1);
+    __builtin_prefetch(gc_address(object) - CACHE_LINE, 1);
+    __builtin_prefetch(gc_address(object) + CACHE_LINE, 1);
+    __builtin_prefetch(lxr_count_entry(object), 1);
+    __builtin_prefetch(&gc_lines_map[object / 64], 1);
+}
+
 // For an object that has a count. Only in a pause.
 GC_INLINE void lxr_count_up(gc_ref object, bool alone) {
     uint64_t *entry = lxr_count_entry(object), seen = __atomic_load_n(entry, __ATOMIC_RELAXED);

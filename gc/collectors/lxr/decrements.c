@@ -70,7 +70,7 @@ static bool release_elements(void) {
 GC_TUNED bool lxr_decrement_some(void) {
     if (gc_stack_size(&batch) == 0)
         return release_elements();
-    gc_counting_drain(&batch, STEP, decrement);
+    gc_counting_drain(&batch, STEP, lxr_prefetch, decrement);
     return true;
 }
 

@@ -6,8 +6,9 @@
 #include "counts.h"
 #include "decrements.h"
 
-// Candidates are at most this full, and together they have to gain this part of the heap.
-enum { CANDIDATE_PERCENT = 50, GAIN_PART = 32 };
+// Candidates are at most this full, or that full in a fragmented heap. Together they have to gain
+// this part of the heap.
+enum { CANDIDATE_PERCENT = 50, PRESSED_PERCENT = 75, GAIN_PART = 32 };
 // The set has a bit for each slot, so an entry for each group of 64.
 enum { GROUP_SHIFT = 8, GROUP_SLOTS = 64, BLOCK_GROUPS = GC_BLOCK_SIZE >> GROUP_SHIFT };
 
@@ -76,7 +77,8 @@ static void take_remembered(gc_slot_visitor *visit) {
 
 void lxr_choose_candidates(size_t room) {
     GC_ASSERT(gc_world_is_stopped() && !lxr_has_candidates);
-    size_t gain = gc_lines_choose_candidates(room, CANDIDATE_PERCENT);
+    size_t gain = gc_lines_choose_candidates(room, gc_lines_are_fragmented() ? PRESSED_PERCENT
+                                                                             : CANDIDATE_PERCENT);
     lxr_has_candidates =
         gain >= (gc_settings.stress_interval ? 1 : gc_blocks_space.capacity / GAIN_PART);
     if (lxr_has_candidates)
@@ -114,7 +116,7 @@ struct move {
 static void move_object(gc_ref object, void *context) {
     struct move *move = context;
     size_t size = gc_object_size(object);
-    struct gc_range room = gc_lines_allocate_overflow(&move->allocator, size, 0);
+    struct gc_range room = gc_lines_allocate(&move->allocator, size, size, 0);
     if (!room.start)
         return;
     gc_ref copy = gc_ref_at(room.start);
@@ -145,6 +147,10 @@ void lxr_evacuate_candidates(void) {
         return;
     gc_phase("Evacuate Mature");
     struct move move = {0};
+    // The copies fill holes too, but not those of candidates.
+    GC_EACH_BLOCK(start)
+        if (gc_block_of(start)->is_candidate)
+            gc_block_of(start)->state = GC_BLOCK_ALLOCATING;
     GC_EACH_BLOCK(start) {
         if (!gc_block_of(start)->is_candidate)
             continue;

@@ -16,7 +16,7 @@ enum { LARGEST_MOVED = GC_BLOCK_SIZE / 2 };
 enum { SPECIAL = INT32_MAX };
 // One object or span pushes fewer tasks than this. So many of the log's wait at most.
 enum { MOST_PUSHED = 2 * GC_SPAN_SLOTS, LOGGED_TASKS = 1024 };
-enum { QUEUE_SIZE = 16 };
+enum { QUEUE_SIZE = 16, NEAR_WORDS = 256, AHEAD_BYTES = 256 };
 
 // Both words of a header at once, with `type_word` in the low half.
 typedef uint64_t __attribute__((may_alias)) header;
@@ -78,8 +78,10 @@ GC_INLINE bool is_to_move(struct counter *self, gc_ref object, size_t size) {
 // same.
 GC_INLINE uint64_t *push_unless_null(uint64_t *top, struct gc_slot *slot,
                                      const struct gc_slot *value) {
+    gc_ref child = gc_slot_get(value);
+    __builtin_prefetch(gc_address(child), 1);
     *top = gc_span(slot, 0);
-    return top + (gc_slot_get(value) != GC_NULL);
+    return top + (child != GC_NULL);
 }
 
 // The stack has room for MOST_PUSHED.
@@ -145,29 +147,43 @@ static void expand(struct gc_worker *worker, uint64_t task) {
     worker->tasks.top = top;
 }
 
-// Slots wait in a queue while the objects that they refer to are fetched.
+// Objects that were allocated together are copied together, depth first, because they are likely to
+// die together and leave one hole. The slots that lead elsewhere wait in a queue, while their
+// objects are fetched.
 GC_INLINE void drain_with(struct gc_worker *worker, bool alone) {
     struct counter *self = &counters[worker->index];
     struct gc_stack *tasks = &worker->tasks;
-    struct gc_slot *queue[QUEUE_SIZE];
-    for (size_t head = 0, tail = 0;; gc_worker_offer(worker)) {
-        for (uint64_t task; tail - head < QUEUE_SIZE && gc_stack_pop(tasks, &task);) {
+    struct gc_slot *queue[QUEUE_SIZE], *slot;
+    gc_ref object = GC_NULL;
+    for (size_t head = 0, tail = 0;;) {
+        uint64_t task;
+        if (tail - head < QUEUE_SIZE && gc_stack_pop(tasks, &task)) {
             if (GC_UNLIKELY(gc_task_is_span(task))) {
                 expand(worker, task);
                 continue;
             }
-            __builtin_prefetch(gc_address(gc_slot_get(gc_span_start(task))), 1);
-            queue[tail++ % QUEUE_SIZE] = gc_span_start(task);
-        }
-        if (head == tail)
+            slot = gc_span_start(task);
+            if (gc_slot_get(slot) - object + NEAR_WORDS > 2 * NEAR_WORDS) {
+                lxr_prefetch(gc_slot_get(slot));
+                queue[tail++ % QUEUE_SIZE] = slot;
+                continue;
+            }
+        } else if (head < tail) {
+            slot = queue[head++ % QUEUE_SIZE];
+        } else {
             return;
+        }
+
         if (GC_UNLIKELY(tasks->limit - tasks->top < MOST_PUSHED))
             gc_stack_grow(tasks, MOST_PUSHED);
-        struct gc_slot *slot = queue[head++ % QUEUE_SIZE];
-        gc_ref object = gc_slot_get(slot), place = increment(worker, self, object, alone);
+        object = gc_slot_get(slot);
+        __builtin_prefetch(gc_address(object) - AHEAD_BYTES, 1);
+        __builtin_prefetch(gc_address(object) + AHEAD_BYTES, 1);
+        gc_ref place = increment(worker, self, object, alone);
         if (place != object)
             gc_slot_set(slot, place);
         lxr_remember(slot, place);
+        gc_worker_offer(worker);
     }
 }
 
@@ -226,7 +242,8 @@ void lxr_count_field(struct gc_worker *worker, struct gc_slot *slot, gc_ref valu
 static gc_ref weak_survivor(gc_ref object) {
     if (lxr_is_stuck(object))
         return object;
-    bool is_counted = (gc_type_word(object) & COUNTED_MASK) == counted_bits;
+    bool is_counted =
+        gc_lines_hold(object) || (gc_type_word(object) & COUNTED_MASK) == counted_bits;
     gc_ref place = is_counted ? object : gc_forwarded(object);
     if (place)
         lxr_set_further_references(place, LXR_STUCK);

@@ -28,6 +28,7 @@
 
 struct mutator_state {
     struct gc_lines_allocator allocator;
+    struct lxr_allocated allocated;
     struct gc_slot_log log;
 };
 
@@ -54,9 +55,14 @@ static struct gc_range allocate(struct gc_mutator *mutator, const struct gc_allo
     // The marker is to pass over young objects.
     if (gc_snapshot_is_marking)
         gc_marks_set(range);
-    lxr_note_allocation(range);
-    atomic_fetch_add_explicit(&gc_blocks_space.used, gc_range_size(range), memory_order_relaxed);
+    lxr_note_allocation(&state->allocated, range.start, (ptrdiff_t)gc_range_size(range));
     return range;
+}
+
+static void retire_buffer(struct gc_mutator *mutator, struct gc_range unused) {
+    if (gc_lines_give_back(&state_of(mutator)->allocator, unused))
+        lxr_note_allocation(&state_of(mutator)->allocated, unused.start,
+                            -(ptrdiff_t)gc_range_size(unused));
 }
 
 // The same barrier shows the marker what stores overwrite. Whoever logs a slot first has done that
@@ -75,6 +81,7 @@ static void log_elements(struct gc_mutator *mutator, struct gc_slot *first, size
 }
 
 static void flush(struct gc_mutator *mutator) {
+    lxr_report_allocation(&state_of(mutator)->allocated);
     gc_slot_log_flush(&state_of(mutator)->log);
     state_of(mutator)->allocator = (struct gc_lines_allocator){0};
 }
@@ -144,8 +151,10 @@ static void sweep(void) {
 static void count(bool clear_soft) {
     catch_up();
     lxr_decrements_open();
-    size_t promoted = lxr_increment(&(struct lxr_increments){
-        .clear_soft = clear_soft, .workers = gc_settings.parallel_threads});
+    size_t promoted =
+        lxr_increment(&(struct lxr_increments){.clear_soft = clear_soft,
+                                               .workers = gc_settings.parallel_threads,
+                                               .reserve = gc_lines_headroom()});
     sweep();
     gc_count("promoted_bytes", promoted);
     gc_count("freed_uncounted_bytes", lxr_young_bytes() - promoted);
@@ -253,7 +262,7 @@ static bool holds(gc_ref object) {
 }
 
 static bool start(struct gc_error *error) {
-    if (!gc_lines_start(GC_LINES_BY_OWN_MAP, error))
+    if (!gc_lines_start((struct gc_lines_mode){.has_own_map = true, .fits_holes = true}, error))
         return false;
     lxr_counts_start();
     lxr_evacuation_start();
@@ -274,6 +283,7 @@ static const struct gc_collector lxr = {
     .start = start,
     .allocate = allocate,
     .collect = collect,
+    .retire_buffer = retire_buffer,
     .flush = flush,
     .cycle_is_running = is_tracing,
     .survey = gc_lines_survey,

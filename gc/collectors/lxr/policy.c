@@ -2,10 +2,10 @@
 
 #include <gclab/snapshot.h>
 
-// The slack is the part of the heap that the last trace did not find alive. A trace is due once
-// this part of it is wasted, and with less than that part as room a pause leaves nothing for later.
+// The slack is the room that there would be if only what the last trace found alive were left. A
+// trace is due once this part of it is wasted, and with less than that part left the room is short.
 enum { WASTED_PART = 2, SHORT_PART = 8 };
-enum { MARKING_BUDGET_NS = 2000000 };
+enum { MARKING_BUDGET_NS = 2000000, REPORTED_BYTES = 16 * 1024 };
 
 static size_t survival_limit = 16 << 20;
 static unsigned increment_limit = 1 << 20, wastage_percent = 25;
@@ -45,11 +45,18 @@ size_t lxr_copy_reserve(void) {
     return share_of(movable_bytes, survival);
 }
 
-void lxr_note_allocation(struct gc_range range) {
-    size_t size = gc_range_size(range);
-    atomic_fetch_add_explicit(&young_bytes, size, memory_order_relaxed);
-    if (size <= GC_BLOCK_SIZE && gc_block_of(range.start)->is_fresh)
-        atomic_fetch_add_explicit(&movable_bytes, size, memory_order_relaxed);
+void lxr_report_allocation(struct lxr_allocated *allocated) {
+    gc_blocks_space.used += allocated->bytes;
+    young_bytes += allocated->bytes;
+    movable_bytes += allocated->movable_bytes;
+    *allocated = (struct lxr_allocated){0};
+}
+
+void lxr_note_allocation(struct lxr_allocated *allocated, const char *start, ptrdiff_t size) {
+    allocated->bytes += size;
+    allocated->movable_bytes += size <= GC_BLOCK_SIZE && gc_block_of(start)->is_fresh ? size : 0;
+    if (allocated->bytes >= REPORTED_BYTES)
+        lxr_report_allocation(allocated);
 }
 
 size_t lxr_young_bytes(void) {
@@ -89,13 +96,14 @@ void lxr_learn_from_recount(size_t live) {
 }
 
 static size_t slack(void) {
-    return less(gc_blocks_space.capacity, live_bytes + gc_lines_headroom());
+    return gc_lines_room() + less(gc_lines_census.used, live_bytes);
 }
 
 bool lxr_is_short_of_room(const struct gc_request *request) {
     size_t blocks =
         request->size > GC_MEDIUM_OBJECT ? gc_round_up(request->size, GC_BLOCK_SIZE) : 0;
-    return gc_lines_room() < slack() / SHORT_PART ||
+    size_t not_alive = less(gc_blocks_space.capacity, live_bytes + gc_lines_headroom());
+    return gc_lines_room() < gc_max(slack(), not_alive / 2) / SHORT_PART ||
            less(gc_blocks_free_bytes(), gc_lines_headroom()) < blocks;
 }
 
@@ -116,5 +124,5 @@ uint64_t lxr_marking_budget_ns(void) {
 }
 
 size_t lxr_evacuation_budget(void) {
-    return gc_min(survival_limit / 4, gc_blocks_free_bytes() / 2);
+    return gc_min(survival_limit / 4, gc_lines_room() / 2);
 }

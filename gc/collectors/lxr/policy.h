@@ -12,7 +12,15 @@ extern const struct gc_option lxr_options[];
 bool lxr_pause_is_due(size_t logged);
 // The free blocks that the young objects' survivors are predicted to need.
 size_t lxr_copy_reserve(void);
-void lxr_note_allocation(struct gc_range range);
+
+// What one mutator has allocated and not yet reported. Holes are small, and a report is atomic.
+struct lxr_allocated {
+    ptrdiff_t bytes, movable_bytes;
+};
+
+// What is given back counts as negative.
+void lxr_note_allocation(struct lxr_allocated *allocated, const char *start, ptrdiff_t size);
+void lxr_report_allocation(struct lxr_allocated *allocated);
 
 // ---- In a pause
 

@@ -73,6 +73,10 @@ GC_INLINE void for_each_child(gc_ref object, gc_slot_visitor *visit, void *conte
         visit(gc_owner_slot(object), context);
 }
 
+GC_INLINE void fetch_header(gc_ref object) {
+    __builtin_prefetch(gc_address(object), 1);
+}
+
 static void hold(struct gc_slot *slot, void *context) {
     (void)context;
     gc_counting_push(slot, &increments);
@@ -106,7 +110,7 @@ GC_INLINE void decrement(gc_ref object) {
 }
 
 static void apply_increments(void) {
-    gc_counting_drain(&increments, SIZE_MAX, increment);
+    gc_counting_drain(&increments, SIZE_MAX, fetch_header, increment);
 }
 
 // These three keep the stacks short, however many references are counted in a row.
@@ -124,7 +128,7 @@ static void increment_soon(gc_ref object) {
 static void decrement_soon(gc_ref object) {
     gc_stack_push(&decrements, object);
     if (gc_stack_size(&decrements) > WAITING_COUNTS)
-        gc_counting_drain(&decrements, SIZE_MAX, decrement);
+        gc_counting_drain(&decrements, SIZE_MAX, fetch_header, decrement);
 }
 
 static void decrement_in_next_pause(gc_ref object) {
@@ -160,7 +164,7 @@ static void settle_counts(void) {
 
     gc_phase("Decrements");
     holdings_release_changes(clears_soft, decrement_soon);
-    gc_counting_drain(&decrements, SIZE_MAX, decrement);
+    gc_counting_drain(&decrements, SIZE_MAX, fetch_header, decrement);
     gc_counting_release_if_long(&decrements);
     holdings_retain(counts_is_positive, decrement_in_next_pause);
 }
@@ -210,7 +214,7 @@ GC_INLINE void free_unless_resurrected(gc_ref object) {
 static void free_uncounted(void) {
     gc_phase("Free");
     births_settle();
-    gc_counting_drain(&dying, SIZE_MAX, free_unless_resurrected);
+    gc_counting_drain(&dying, SIZE_MAX, fetch_header, free_unless_resurrected);
     gc_counting_release_if_long(&dying);
 }
 

@@ -23,14 +23,15 @@ GC_INLINE void gc_counting_push(struct gc_slot *slot, void *stack) {
 }
 
 // Applies `step` to the objects on the stack, and to those that it pushes, but to `most` at most.
-// Each first waits in a short queue, while its header is fetched.
-GC_INLINE void gc_counting_drain(struct gc_stack *stack, size_t most, void (*step)(gc_ref object)) {
+// Each first waits in a short queue, while what `fetch` asks for is on its way.
+GC_INLINE void gc_counting_drain(struct gc_stack *stack, size_t most, void (*fetch)(gc_ref object),
+                                 void (*step)(gc_ref object)) {
     enum { QUEUE_SIZE = 16 };
     gc_ref queue[QUEUE_SIZE];
     for (size_t head = 0, tail = 0;; step(queue[head++ % QUEUE_SIZE])) {
         uint64_t object;
         while (tail - head < QUEUE_SIZE && tail < most && gc_stack_pop(stack, &object)) {
-            __builtin_prefetch(gc_address(object), 1);
+            fetch(object);
             queue[tail++ % QUEUE_SIZE] = object;
         }
         if (head == tail)

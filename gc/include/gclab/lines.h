@@ -42,9 +42,17 @@ GC_INLINE struct gc_block *gc_block_of(const void *address) {
     for (char *(start) = gc_heap.start, *start##_end = gc_blocks_extent().end;                     \
          (start) < start##_end; (start) += GC_BLOCK_SIZE)
 
-// Reserves the heap. The map is the mark bitmap, or one that the collector keeps itself.
-enum gc_line_map { GC_LINES_BY_MARKS, GC_LINES_BY_OWN_MAP };
-bool gc_lines_start(enum gc_line_map map, struct gc_error *error);
+struct gc_lines_mode {
+    // The collector keeps the map itself. Otherwise it is the mark bitmap.
+    bool has_own_map;
+    // For old objects that die one by one. A hole takes in the free words of the used lines at its
+    // ends, so that the room of a dead object will hold another of its size; and an object that is
+    // too long for the present hole tries a few others before a free block.
+    bool fits_holes;
+};
+
+// Reserves the heap.
+bool gc_lines_start(struct gc_lines_mode chosen, struct gc_error *error);
 
 // A collector's `survey`.
 void gc_lines_survey(gc_survey_visitor *visit, void *context);
@@ -95,21 +103,28 @@ void gc_lines_for_each_object(struct gc_range range, void (*visit)(gc_ref object
 
 // ---- Allocating
 
+enum { GC_SPARE_CLASSES = 32 };
+
 // A thread's places to allocate. A zeroed one has none, and a sweep in a pause makes it invalid.
 struct gc_lines_allocator {
     // Free memory, and the rest of the recycled block that it may lie in.
     struct gc_range hole, unsearched;
-    // For objects that are too long for the next hole.
+    // For objects that are too long for that hole.
     struct gc_range overflow;
+    // The holes that such objects have passed over, in lists by size, for shorter objects.
+    gc_ref spares[GC_SPARE_CLASSES];
 };
 
 // Each returns an empty range unless it can leave `reserve` bytes in free blocks. The first gives
 // up to `wanted` bytes of the next hole, if the object fits it; the second gives exactly `size`,
-// from a fresh block.
+// and recycles no block.
 struct gc_range gc_lines_allocate(struct gc_lines_allocator *allocator, size_t size, size_t wanted,
                                   size_t reserve);
 struct gc_range gc_lines_allocate_overflow(struct gc_lines_allocator *allocator, size_t size,
                                            size_t reserve);
+
+// Takes back the end of what the first has last returned, if that came from the hole.
+bool gc_lines_give_back(struct gc_lines_allocator *allocator, struct gc_range unused);
 
 // ---- Sweeping: an empty block is freed, and one that has free lines is listed for recycling
 

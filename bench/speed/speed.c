@@ -13,8 +13,8 @@
 #include <stdlib.h>
 
 static const char *const all_rows[] = {
-    "warm",         "cold",     "start-up", "stores", "mutator", "interpreter", "minheap",
-    "generational", "parallel", "g1",       "native", "scale",   "report",      NULL};
+    "warm",     "cold", "start-up", "stores", "mutator", "interpreter", "minheap", "generational",
+    "parallel", "g1",   "lxr",      "native", "scale",   "report",      NULL};
 
 static bool measure_minimums(const struct studies *studies, struct scores *table, GError **error) {
     struct store_experiment *plans[2];

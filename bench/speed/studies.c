@@ -41,6 +41,7 @@ static const struct study {
      .arguments = BRIEF_WARM_UP},
     {"g1", "java.*", "g1, cms, hotspot:g1", .shares_minimum = true, .arguments = BRIEF_WARM_UP,
      .options = "-XX:MaxGCPauseMillis=10"},
+    {"lxr", "java.*", "lxr, g1", .shares_minimum = true, .arguments = BRIEF_WARM_UP},
     {"native", "c.*",
      "markcompact, marksweep, copying, refcount, generational, parallel, immix, bdwgc, malloc",
      .heaps = "2x, 4x", .arguments = "--warmup 1"},

@@ -28,5 +28,5 @@ check-vm-threads: oracle-programs
 CHECKS += check-process
 .PHONY: check-process
 check-process: vm $(BUILD)/libexec/gclab/gc-tool $(addprefix $(PROCESS)/,test embedder Subject.class)
-	@BUILD='$(abspath $(BUILD))' JDK='$(TEST_JDK)' GCLAB_JDK='$(TEST_JDK)' \
+	@BUILD='$(abspath $(BUILD))' JDK='$(TEST_JDK)' GCLAB_JDK='$(TEST_JDK)' RELEASE=$(TEST_RELEASE) \
 	    HEAP_READER=$(HEAP_READER) $(PROCESS)/test $(TEST_FLAGS)

@@ -46,7 +46,10 @@ public class Subject {
 
     static void readOwnCounters() throws ReflectiveOperationException {
         Class<?> perf = Class.forName("jdk.internal.perf.Perf");
-        Object counters = perf.getMethod("attach", int.class, String.class).invoke(perf.getMethod("getPerf").invoke(null), 0, "r");
+        Object instance = perf.getMethod("getPerf").invoke(null);
+        Object counters = Runtime.version().feature() == 17
+            ? perf.getMethod("attach", int.class, String.class).invoke(instance, 0, "r")
+            : perf.getMethod("attach", int.class).invoke(instance, 0);
         System.out.printf("%x%n", ((java.nio.ByteBuffer) counters).getInt(0));
     }
 

@@ -46,6 +46,19 @@ Test(launcher, options_come_from_files_and_variables_and_never_choose_hotspot) {
           "^37$");
 }
 
+Test(launcher, the_release_is_that_of_the_jdk) {
+    CHECK("\"$JAVA\" Subject properties java.vm.specification.version | grep -x \"$RELEASE\"", 0,
+          "");
+}
+
+Test(launcher, a_source_file_may_be_just_an_instance_main) {
+    if (g_strcmp0(g_getenv("RELEASE"), "17") == 0)
+        cr_skip_test("JDK 17 has no such form");
+    CHECK("echo 'void main() { System.out.println(getClass().getName()); }' >Short.java; "
+          "\"$JAVA\" --enable-preview --source $RELEASE Short.java",
+          0, "^Short$");
+}
+
 Test(launcher, a_crash_names_the_collector_and_the_java_stack) {
 #ifdef __SANITIZE_ADDRESS__
     cr_skip_test("AddressSanitizer reports crashes itself");

@@ -1,4 +1,5 @@
-// Running commands from a test. $BUILD and $JDK are set, and so are $JAVA and $CLASSPATH.
+// Running commands from a test. $BUILD, $JDK and its $RELEASE are set, and so are $JAVA and
+// $CLASSPATH.
 #ifndef VM_TESTS_PROCESS_RUN_H
 #define VM_TESTS_PROCESS_RUN_H
 

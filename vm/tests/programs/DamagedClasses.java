@@ -64,10 +64,14 @@ public class DamagedClasses {
             String name = version == 0 ? "DamagedClasses$Pair" : "DamagedClasses$Subject";
             byte[] original = classFile(name);
             if (version != 0) original[7] = (byte) version;
+            // Damage here breaks both constructors, and a VM may verify either first.
+            String descriptor = "(Ljava/lang/String;Ljava/lang/Object;)V";
+            int shared = new String(original, java.nio.charset.StandardCharsets.ISO_8859_1).indexOf(descriptor);
             for (int i = 0; i < count; i++) {
                 byte[] bytes = original.clone();
                 int at = 8 + random.nextInt(bytes.length - 8);
                 bytes[at] = (byte) (random.nextBoolean() ? random.nextInt(256) : bytes[at] + random.nextInt(7) - 3);
+                if (shared >= 0 && at >= shared && at < shared + descriptor.length()) continue;
                 System.out.println(version + " " + at + " " + (bytes[at] & 255) + " " + verdict(name, bytes));
             }
         }

@@ -40,6 +40,8 @@ enum {
     /* The inputs of these are listed in enum jit_access_input. */ \
     X(LOAD, JIT_NUMBERED) X(STORE, JIT_KEPT | JIT_WRITES) X(EXCHANGE, JIT_KEPT | JIT_WRITES) \
     X(FETCH_ADD, JIT_KEPT | JIT_WRITES) X(COMPARE_EXCHANGE, JIT_KEPT | JIT_WRITES) \
+    /* An array's address plus a scaled index. */ \
+    X(ELEMENT, 0) \
     /* No load crosses either. The second also waits for all earlier stores. */ \
     X(ORDER, JIT_KEPT | JIT_WRITES) X(FENCE, JIT_KEPT | JIT_WRITES) \
     /* An array has its length as an input, and then its type if only its elements' size is known. */ \
@@ -150,6 +152,8 @@ struct jit_access {
     enum jit_load_barrier barrier : 2;
     // A store into an object that has been allocated since the last safepoint.
     bool is_into_new : 1;
+    // The index is an ELEMENT, so the address is just that plus the offset.
+    bool is_absolute : 1;
     int32_t offset;
     // Null unless the load may be folded for a constant object.
     const struct vm_field *field;

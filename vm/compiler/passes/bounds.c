@@ -3,89 +3,21 @@
 // checks are made before the loop, in 64 bits, where nothing wraps around.
 #include <stdlib.h>
 
-#include "compiler/passes/passes.h"
+#include "compiler/passes/counter.h"
 
 // In a shorter loop the checks cost less where they are.
 #define LEAST_ROUNDS 3.0f
-enum { MAX_STEP = 1 << 16 };
-
-struct counter {
-    const struct jit_loop *loop;
-    struct jit_node *phi;
-    int32_t step;
-    // The loop goes on only while phi + `lead` has not passed `limit`.
-    struct jit_node *limit;
-    int64_t lead;
-    // The first block of a round in which that is known to hold.
-    const struct jit_block *tested;
-};
-
-static bool is_outside(const struct jit_loop *loop, const struct jit_node *value) {
-    return !jit_loop_has(loop, value->block);
-}
-
-// Takes a small constant that is added off a value.
-static int32_t split_constant(struct jit_node **value) {
-    const struct jit_node *sum = *value;
-    if (sum->op != JIT_ADD || sum->inputs[1]->op != JIT_CONSTANT ||
-        llabs(sum->inputs[1]->bits) > MAX_STEP)
-        return 0;
-    *value = sum->inputs[0];
-    return (int32_t)sum->inputs[1]->bits;
-}
-
-// Zero unless each round adds the same power of two, or takes it away.
-static int32_t step_of(const struct jit_node *phi) {
-    struct jit_node *next = jit_resolve(phi->inputs[1]);
-    for (uint32_t i = 2; i < phi->input_count; i++)
-        if (jit_resolve(phi->inputs[i]) != next)
-            return 0;
-    const int32_t step = split_constant(&next);
-    return next == phi && __builtin_popcount(abs(step)) == 1 ? step : 0;
-}
-
-static bool read_limit(struct counter *counter, const struct jit_block *block) {
-    if (block->last->op != JIT_IF || block->last->test != JIT_COMPARE)
-        return false;
-    struct jit_block *const *successors = block->successors.items;
-    const bool stays_if_true = jit_loop_has(counter->loop, successors[0]);
-    if (stays_if_true == jit_loop_has(counter->loop, successors[1]) ||
-        !jit_is_in_every_round(counter->loop, block))
-        return false;
-    struct jit_condition stays = jit_condition_of(block->last);
-    if (!stays_if_true)
-        stays = jit_negate(stays);
-    if (is_outside(counter->loop, stays.a))
-        stays = jit_swap_operands(stays);
-    const int32_t lead = split_constant(&stays.a), direction = counter->step > 0 ? 1 : -1;
-    if (stays.a != counter->phi || !is_outside(counter->loop, stays.b) ||
-        stays.outcomes & (direction > 0 ? IR_GREATER : IR_LESS))
-        return false;
-    counter->limit = stays.b;
-    counter->lead = lead + (stays.outcomes & IR_EQUAL ? 0 : direction);
-    counter->tested = successors[!stays_if_true];
-    return true;
-}
-
-static bool find_counter(const struct jit_graph *graph, struct counter *counter) {
-    counter->step = counter->phi->kind == 'I' ? step_of(counter->phi) : 0;
-    for (uint32_t index = counter->loop->header->index; counter->step && index < counter->loop->end;
-         index++)
-        if (read_limit(counter, graph->blocks.items[index]))
-            return true;
-    return false;
-}
 
 // The index in the first round, if it is the counter plus something that never changes; or null.
-static struct jit_node *first_index(struct jit_graph *graph, const struct counter *counter,
+static struct jit_node *first_index(struct jit_graph *graph, const struct jit_counter *counter,
                                     struct jit_node *index) {
     if (index == counter->phi)
         return jit_resolve(counter->phi->inputs[0]);
     if (index->op != JIT_ADD && index->op != JIT_SUB)
         return NULL;
-    const bool is_right = index->op == JIT_ADD && is_outside(counter->loop, index->inputs[0]);
+    const bool is_right = index->op == JIT_ADD && jit_is_outside(counter->loop, index->inputs[0]);
     struct jit_node *fixed = index->inputs[!is_right];
-    struct jit_node *first = is_outside(counter->loop, fixed) && !is_outside(counter->loop, index)
+    struct jit_node *first = jit_is_outside(counter->loop, fixed) && !jit_is_outside(counter->loop, index)
                                  ? first_index(graph, counter, index->inputs[is_right])
                                  : NULL;
     return first ? jit_binary(graph, index->op, first, fixed) : NULL;
@@ -96,7 +28,7 @@ static struct jit_node *widen(struct jit_graph *graph, struct jit_node *value) {
 }
 
 // The farthest that the counter gets, unless that is its start.
-static struct jit_node *last_value(struct jit_graph *graph, const struct counter *counter,
+static struct jit_node *last_value(struct jit_graph *graph, const struct jit_counter *counter,
                                    int64_t reach) {
     struct jit_node *last = jit_binary_with(graph, JIT_ADD, widen(graph, counter->limit), reach);
     const int32_t size = abs(counter->step);
@@ -112,7 +44,7 @@ static struct jit_node *last_value(struct jit_graph *graph, const struct counter
 
 // Neither the test of the counter nor its step wraps around, from its start to past its limit.
 static bool guard_against_wrapping(struct jit_graph *graph, const struct jit_node *entry,
-                                   const struct counter *counter) {
+                                   const struct jit_counter *counter) {
     const int32_t margin = 2 * (abs(counter->step) + (int32_t)llabs(counter->lead) + 1);
     struct jit_node *ends[] = {jit_resolve(counter->phi->inputs[0]), counter->limit};
     for (unsigned i = 0; i < 2; i++) {
@@ -126,13 +58,13 @@ static bool guard_against_wrapping(struct jit_graph *graph, const struct jit_nod
 
 // A counter that is itself the index, and goes by ones, stays so near the array that it cannot
 // wrap.
-static bool is_plain(const struct counter *counter, const struct jit_node *index) {
+static bool is_plain(const struct jit_counter *counter, const struct jit_node *index) {
     return index == counter->phi && abs(counter->step) == 1 && counter->lead * counter->step >= 0 &&
            counter->lead * counter->step <= 2;
 }
 
 static bool hoist_check(struct jit_graph *graph, const struct jit_node *entry,
-                        const struct counter *counter, const struct jit_node *check) {
+                        const struct jit_counter *counter, const struct jit_node *check) {
     struct jit_node *index = check->inputs[0], *length = check->inputs[1];
     struct jit_node *first = first_index(graph, counter, index), *zero = jit_int(graph, 0);
     if (!first)
@@ -168,7 +100,7 @@ static bool is_range_check(const struct jit_graph *graph, const struct jit_loop 
                            const struct jit_node *node) {
     return node->op == JIT_GUARD && node->test == JIT_COMPARE_UNSIGNED &&
            node->outcomes == IR_LESS && node->inputs[0]->kind == 'I' &&
-           is_outside(loop, node->inputs[1]) &&
+           jit_is_outside(loop, node->inputs[1]) &&
            jit_range_in(node->inputs[1], graph->block).low >= 0;
 }
 
@@ -177,8 +109,8 @@ void jit_hoist_range_checks(struct jit_graph *graph, const struct jit_loop *loop
     if (loop->header->frequency < LEAST_ROUNDS * graph->block->frequency)
         return;
     JIT_EACH_PHI(phi, loop->header) {
-        struct counter counter = {.loop = loop, .phi = phi};
-        if (!find_counter(graph, &counter))
+        struct jit_counter counter = {.loop = loop, .phi = phi};
+        if (!jit_find_counter(graph, &counter))
             continue;
         for (uint32_t index = loop->header->index; index < loop->end; index++) {
             struct jit_block *block = graph->blocks.items[index];

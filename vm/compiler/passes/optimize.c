@@ -31,6 +31,7 @@ void jit_optimize(struct jit_graph *graph, bool replaces_scalars,
     if (graph->loops.count > 0) {
         jit_hoist(graph);
         after(graph, "hoisting");
+        jit_unroll(graph);
     }
     jit_make_selects(graph);
     graph->is_lowering = true;

@@ -36,6 +36,9 @@ void jit_hoist(struct jit_graph *graph);
 void jit_hoist_range_checks(struct jit_graph *graph, const struct jit_loop *loop,
                             const struct jit_node *entry);
 
+// unroll.c: makes small loops do several rounds at a time. The graph has to be simplified after.
+void jit_unroll(struct jit_graph *graph);
+
 // selects.c: turns small branches that are hard to predict into conditional moves.
 void jit_make_selects(struct jit_graph *graph);
 

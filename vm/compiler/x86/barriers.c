@@ -58,7 +58,7 @@ static int reference_of(const struct expansion *expansion, enum gc_operand opera
 }
 
 static bool is_element(const struct jit_node *access) {
-    return access->inputs[JIT_INDEX] && access->access.shift == jit_size_shift('L') &&
+    return access->inputs[JIT_INDEX] && !access->access.is_absolute && access->access.shift == jit_size_shift('L') &&
            access->inputs[JIT_BASE]->kind == 'L';
 }
 

@@ -122,6 +122,10 @@ void x86_emit_allocation(struct x86_emitter *emitter);
 void x86_emit_monitor(struct x86_emitter *emitter);
 void x86_emit_call(struct x86_emitter *emitter);
 
+// ---- addresses.c
+
+void x86_share_addresses(struct jit_graph *graph);
+
 // ---- barriers.c
 
 // The reference that is being loaded or stored.

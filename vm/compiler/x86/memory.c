@@ -12,6 +12,8 @@ static struct x86_operand address_with(struct x86_emitter *emitter, const struct
                    scale = 1u << access->access.shift;
     const int base = emitter->info->inputs[JIT_BASE];
     const int index = access->inputs[JIT_INDEX] ? emitter->info->inputs[JIT_INDEX] : X86_NONE;
+    if (access->access.is_absolute)
+        return x86_memory(bytes, index, access->access.offset);
     if (access->inputs[JIT_BASE]->kind != 'L')
         return x86_indexed(bytes, base, index, scale, access->access.offset);
     if (scale == 1)
@@ -87,6 +89,12 @@ void x86_emit_fence(struct x86_emitter *emitter) {
     EMIT(ADD, x86_memory(4, X86_RSP, AWAY_FROM_THE_FRAME), x86_immediate(0));
 }
 
+static void emit_element(struct x86_emitter *emitter) {
+    struct x86_operand address = x86_address(emitter, emitter->node);
+    address.bytes = 8;
+    EMIT(LEA, x86_output(emitter), address);
+}
+
 // The processor keeps loads in order by itself, so ORDER is no instruction.
 void x86_emit_access(struct x86_emitter *emitter) {
     const enum jit_op op = emitter->node->op;
@@ -94,6 +102,8 @@ void x86_emit_access(struct x86_emitter *emitter) {
         emit_load(emitter);
     else if (op == JIT_STORE)
         emit_store(emitter);
+    else if (op == JIT_ELEMENT)
+        emit_element(emitter);
     else if (op == JIT_FENCE)
         x86_emit_fence(emitter);
     else if (op != JIT_ORDER)

@@ -80,8 +80,16 @@ static bool test_accepts(const struct jit_node *node, uint32_t input) {
     return is_constant || !x86_folded_load(node);
 }
 
+// Once an access has its address, only a barrier can want the array.
+static bool is_unneeded(const struct jit_node *node, uint32_t input) {
+    return jit_is_access(node) && input == JIT_BASE && node->access.is_absolute &&
+        (node->op == JIT_LOAD ? !x86_has_barriers(x86_hook_of(node), node) : node->access.kind != 'L');
+}
+
 bool jit_accepts(const struct jit_node *node, uint32_t input) {
     const struct jit_node *value = node->inputs[input];
+    if (is_unneeded(node, input))
+        return true;
     if (value->op == JIT_OBJECT)
         return node->op == JIT_KEEP_ALIVE;
     switch (node->op) {

@@ -12,7 +12,7 @@ struct jit_options jit_options = {
     .replaces_scalars = true,
     .enters_loops = true,
     .verifies_graphs = GC_ASSERTING,
-    .threshold = 2000,
+    .threshold = 1000,
     .code_cache_bytes = 128 << 20,
     .max_inline_level = 15,
 };

@@ -17,9 +17,10 @@ static struct jit_node *first_index(struct jit_graph *graph, const struct jit_co
         return NULL;
     const bool is_right = index->op == JIT_ADD && jit_is_outside(counter->loop, index->inputs[0]);
     struct jit_node *fixed = index->inputs[!is_right];
-    struct jit_node *first = jit_is_outside(counter->loop, fixed) && !jit_is_outside(counter->loop, index)
-                                 ? first_index(graph, counter, index->inputs[is_right])
-                                 : NULL;
+    struct jit_node *first =
+        jit_is_outside(counter->loop, fixed) && !jit_is_outside(counter->loop, index)
+            ? first_index(graph, counter, index->inputs[is_right])
+            : NULL;
     return first ? jit_binary(graph, index->op, first, fixed) : NULL;
 }
 

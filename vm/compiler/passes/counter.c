@@ -52,4 +52,3 @@ bool jit_find_counter(const struct jit_graph *graph, struct jit_counter *counter
             return true;
     return false;
 }
-

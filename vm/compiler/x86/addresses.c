@@ -1,6 +1,6 @@
 // An element's address takes two instructions. Where a block uses neighbouring elements, such as
-// a[i] and a[i + 1], it is worked out once. It points into an object that the collector may move, so
-// it is never used across a safepoint.
+// a[i] and a[i + 1], it is worked out once. It points into an object that the collector may move,
+// so it is never used across a safepoint.
 #include "compiler/passes/counter.h"
 #include "compiler/x86/emitter.h"
 

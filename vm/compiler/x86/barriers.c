@@ -58,8 +58,8 @@ static int reference_of(const struct expansion *expansion, enum gc_operand opera
 }
 
 static bool is_element(const struct jit_node *access) {
-    return access->inputs[JIT_INDEX] && !access->access.is_absolute && access->access.shift == jit_size_shift('L') &&
-           access->inputs[JIT_BASE]->kind == 'L';
+    return access->inputs[JIT_INDEX] && !access->access.is_absolute &&
+           access->access.shift == jit_size_shift('L') && access->inputs[JIT_BASE]->kind == 'L';
 }
 
 // rax = the operand's address >> shift

@@ -89,7 +89,7 @@ static void unmark(struct jit_block *block) {
 }
 
 void jit_select_instructions(struct jit_graph *graph) {
- x86_share_addresses(graph);
+    x86_share_addresses(graph);
     JIT_EACH(block, graph->blocks) {
         unmark(*block);
         JIT_EACH_NODE(node, *block) {

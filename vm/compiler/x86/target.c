@@ -83,7 +83,8 @@ static bool test_accepts(const struct jit_node *node, uint32_t input) {
 // Once an access has its address, only a barrier can want the array.
 static bool is_unneeded(const struct jit_node *node, uint32_t input) {
     return jit_is_access(node) && input == JIT_BASE && node->access.is_absolute &&
-        (node->op == JIT_LOAD ? !x86_has_barriers(x86_hook_of(node), node) : node->access.kind != 'L');
+           (node->op == JIT_LOAD ? !x86_has_barriers(x86_hook_of(node), node)
+                                 : node->access.kind != 'L');
 }
 
 bool jit_accepts(const struct jit_node *node, uint32_t input) {

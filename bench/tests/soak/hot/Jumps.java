@@ -1,10 +1,12 @@
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.IntFunction;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.InsnNode;
 import org.objectweb.asm.tree.JumpInsnNode;
 import org.objectweb.asm.tree.LabelNode;
 import org.objectweb.asm.tree.MethodInsnNode;
@@ -18,19 +20,26 @@ final class Jumps {
 
     static native void jump(int number);
 
-    /** Replaces the calls of the two methods above with what they stand for. */
+    private static void replace(MethodNode method, String name, IntFunction<AbstractInsnNode> replacement) {
+        for (AbstractInsnNode instruction : method.instructions.toArray()) {
+            if (instruction instanceof MethodInsnNode call && call.owner.equals("Jumps") && call.name.equals(name)) {
+                int number = call.getPrevious().getOpcode() - Opcodes.ICONST_0;
+                method.instructions.remove(call.getPrevious());
+                method.instructions.set(call, replacement.apply(number));
+            }
+        }
+    }
+
+    /** Replaces the calls of label and jump with what they stand for. */
     static byte[] insert(byte[] classFile) {
         ClassNode program = new ClassNode();
         new ClassReader(classFile).accept(program, ClassReader.SKIP_FRAMES);
         for (MethodNode method : program.methods) {
             Map<Integer, LabelNode> labels = new HashMap<>();
-            for (AbstractInsnNode instruction : method.instructions.toArray()) {
-                if (instruction instanceof MethodInsnNode call && call.owner.equals("Jumps")) {
-                    LabelNode label = labels.computeIfAbsent(call.getPrevious().getOpcode(), absent -> new LabelNode());
-                    method.instructions.remove(call.getPrevious());
-                    method.instructions.set(call, call.name.equals("label") ? label : new JumpInsnNode(Opcodes.GOTO, label));
-                }
-            }
+            replace(method, "label", number -> labels.computeIfAbsent(number, absent -> new LabelNode()));
+            // javac drops a label that lies under a condition which is always false.
+            replace(method, "jump", number -> labels.containsKey(number)
+                    ? new JumpInsnNode(Opcodes.GOTO, labels.get(number)) : new InsnNode(Opcodes.NOP));
         }
         ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_FRAMES) {
             @Override

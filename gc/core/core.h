@@ -82,6 +82,8 @@ size_t core_capacity(void);
 
 // ---- types.c and roots.c
 
+extern _Atomic uint64_t core_whole_heap_traces;
+
 struct gc_slot *core_owner_root_new(gc_ref owner);
 // What a referent's slot, or a weak root if `reference` is GC_NULL, holds for the mutators. It
 // keeps nothing alive.

@@ -47,6 +47,7 @@ void gc_read_statistics(struct gc_statistics *statistics) {
                                          .initial = gc_settings.initial_heap,
                                          .max = max,
                                          .allocated_bytes = core_allocated_bytes,
+                                         .whole_heap_traces = core_whole_heap_traces,
                                          .young = totals_of(GC_PAUSE_YOUNG),
                                          .full = totals_of(GC_PAUSE_FULL),
                                          .other = totals_of(GC_PAUSE_OTHER)};

@@ -6,6 +6,7 @@
 
 struct gc_type_info gc_types[GC_MAX_TYPES];
 struct gc_type_details gc_type_details[GC_MAX_TYPES];
+_Atomic uint64_t core_whole_heap_traces;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static gc_type next_unused = GC_UNFINISHED_ARRAY + 1;
@@ -107,6 +108,7 @@ void gc_type_release(gc_type type) {
 }
 
 void gc_types_cycle_ended(void) {
+    core_whole_heap_traces++;
     pthread_mutex_lock(&lock);
     for (uint64_t type; gc_stack_pop(&waiting, &type);) {
         struct gc_type_details *details = &gc_type_details[type];

@@ -11,9 +11,8 @@ enum { REPEAT_PART = 8 };
 // Mutators may use this much of the room at the start of a cycle, and this much by its end. What
 // they promote meanwhile outlives the cycle, so the rest is the room of the next one.
 enum { FIRST_PERCENT = 25, LAST_PERCENT = 65 };
-enum { MAX_WAITS = 8, SECOND = 1000000000 };
-
-struct gc_pacing gc_cycle_pacing = {.stall_ns = 2000000, .credit = 256 * 1024};
+// Each stall, of this length at most, lets the thread allocate this much.
+enum { STALL_NS = 2000000, CREDIT = 256 * 1024, MAX_WAITS = 8, SECOND = 1000000000 };
 
 static const struct gc_cycle_phase *phases;
 
@@ -36,7 +35,7 @@ static atomic_bool is_pacing;
 static _Atomic size_t room_at_start;
 // The steps that pace: of this cycle so far, and of the previous one.
 static _Atomic uint64_t steps, usual_steps;
-static _Atomic clockid_t thread_clock = CLOCK_MONOTONIC;
+static _Atomic clockid_t thread_clock;
 static _Thread_local size_t credit, last_coming;
 static _Thread_local bool must_wait;
 
@@ -180,6 +179,11 @@ bool gc_cycle_is_running(void) {
     return running;
 }
 
+uint64_t gc_cycle_cpu_time(void) {
+    clockid_t clock = thread_clock;
+    return (clock ? gc_read_clock(clock) : 0) + gc_concurrent_workers_cpu_time();
+}
+
 static _Thread_local uint64_t awaited;
 
 static bool runs_awaited_cycle(void) {
@@ -237,16 +241,12 @@ bool gc_cycle_holds_back(size_t size, size_t coming) {
     return false;
 }
 
-static uint64_t cycle_cpu_ns(void) {
-    return gc_read_clock(thread_clock) + gc_concurrent_workers_cpu_time();
-}
-
 // The wait is measured in the cycle's processor time, or on a busy machine it would buy nothing.
 static void wait_for_work(uint64_t amount_ns) {
-    uint64_t goal = cycle_cpu_ns() + amount_ns;
+    uint64_t goal = gc_cycle_cpu_time() + amount_ns;
     pthread_mutex_lock(&lock);
     for (unsigned waits = 0; waits < MAX_WAITS && has_work() && is_behind(last_coming); waits++) {
-        uint64_t worked = cycle_cpu_ns();
+        uint64_t worked = gc_cycle_cpu_time();
         if (worked + amount_ns / 4 >= goal)
             break;
         uint64_t end = gc_read_clock(CLOCK_MONOTONIC) + goal - worked;
@@ -261,11 +261,10 @@ bool gc_cycle_pace(struct gc_mutator *mutator, size_t size) {
     if (!must_wait)
         return false;
     must_wait = false;
-    credit += gc_cycle_pacing.credit;
+    credit += CREDIT;
     uint64_t start_ns = gc_now(), goal_ns = gc_settings.pause_goal_ms * 1000000ULL;
-    uint64_t stall_ns = gc_cycle_pacing.stall_ns;
     gc_enter_native(mutator);
-    wait_for_work(goal_ns > 0 ? gc_min(goal_ns / 4, stall_ns) : stall_ns);
+    wait_for_work(goal_ns > 0 ? gc_min(goal_ns / 4, STALL_NS) : STALL_NS);
     gc_mutator_worked(start_ns, "Allocation Pacing");
     gc_leave_native(mutator);
     return true;

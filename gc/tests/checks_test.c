@@ -114,7 +114,8 @@ Test(checks, remembered_sets) {
 #define WITH_GENERATIONS "shenandoah -XX:ShenandoahGCMode=generational"
 
 static void stretch_a_shenandoah_region(struct check_thread *self) {
-    shen_region_at(gc_address(self->roots[0]))->top += GC_ALIGNMENT;
+    struct shen_region *region = shen_region_at(gc_address(self->roots[0]));
+    region->top = region->top + GC_ALIGNMENT;
 }
 
 static void unmark_an_old_object(struct check_thread *self) {

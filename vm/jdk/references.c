@@ -33,13 +33,12 @@ JDK_ANSWER("java/lang/ref/Finalizer", isFinalizationEnabled, VM_INT(!jdk_options
 VM_REGISTER_BUILTIN("java/lang/ref/Finalizer", "reportComplete", NULL, jdk_do_nothing);
 
 void jdk_references_after_collection(const struct gc_statistics *heap) {
-    static uint64_t whole_heap_pauses;
-    uint64_t pauses = heap->full.count + heap->other.count;
-    if (pauses != whole_heap_pauses || vm_expects_dead_classes())
+    static uint64_t traces;
+    if (heap->whole_heap_traces != traces)
         may_have_dead_classes = true;
+    traces = heap->whole_heap_traces;
     if (handler && (gc_has_pending_references() || may_have_dead_classes))
         vm_thread_wake(handler);
-    whole_heap_pauses = pauses;
 }
 
 VM_BUILTIN(await_pending, REFERENCE, "waitForReferencePendingList", NULL) {

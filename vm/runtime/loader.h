@@ -64,8 +64,6 @@ void vm_unload_classes(void);
 // The same on a thread that the program is not waiting for, or that it has asked to collect. The
 // log calls that a concurrent phase, and not a stall.
 void vm_unload_classes_in_background(void);
-// Whether a concurrent collector has been asked to find dead classes, and has found none yet.
-bool vm_expects_dead_classes(void);
 // For a type that may have been released since, or reused: its class if that is linked, or NULL.
 // The caller keeps classes from being freed.
 const struct vm_class *vm_linked_class_of_type(gc_type type);

@@ -137,10 +137,6 @@ void vm_unload_classes_in_background(void) {
     gc_background_end(&timer);
 }
 
-bool vm_expects_dead_classes(void) {
-    return awaits_collector;
-}
-
 static void relieve_weight(struct vm_thread *thread) {
     // These come first, since the classes may be unloaded before this thread runs again.
     threshold = MAX(threshold, unloadable_weight + unloadable_weight / REMINDER_PART);

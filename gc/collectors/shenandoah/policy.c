@@ -13,8 +13,6 @@ enum { CRITICAL_PERCENT = 2 };
 // The heap grows until it has room for what mutators allocate during this many cycles, so that the
 // collector is at work for a small part of the time.
 enum { HEADROOM_CYCLES = 4 };
-// Many short stalls hold up a request less than a few long ones.
-enum { PACING_STALL_NS = 250000, PACING_CREDIT = 64 * 1024 };
 
 bool shen_explicit_is_concurrent = true;
 
@@ -22,9 +20,8 @@ static bool is_passive;
 static enum { ADAPTIVE, STATIC, AGGRESSIVE } heuristics;
 static unsigned garbage_percent = 25, immediate_percent = 70, reserve_percent = 5;
 static unsigned min_free_percent = 10, first_free_percent = 70;
-static bool paces = true;
 
-static _Atomic size_t allocated, old_limit, room_at_start;
+static _Atomic size_t allocated, old_limit;
 static size_t allocated_at_start, headroom;
 static atomic_bool is_critical, is_short;
 
@@ -47,11 +44,6 @@ void shen_count_allocation(size_t bytes) {
     size_t held = shen_held_bytes(SHEN_YOUNG | SHEN_OLD);
     if (held >= shen_capacity() && held < gc_settings.max_heap)
         size_heap(held);
-}
-
-// Regions that held only garbage are freed early in a cycle, and may make pacing needless.
-bool shen_must_pace(size_t bytes) {
-    return paces && shen_available_bytes() < room_at_start / 4 * 3 && gc_cycle_holds_back(bytes, 0);
 }
 
 bool shen_cycle_is_due(void) {
@@ -79,7 +71,6 @@ bool shen_is_critical(void) {
 
 void shen_note_cycle_began(void) {
     allocated_at_start = allocated;
-    room_at_start = shen_available_bytes();
 }
 
 // ---- The collection set
@@ -166,7 +157,6 @@ void shen_note_cycle_ended(bool was_global, bool was_requested) {
 }
 
 void shen_policy_start(void) {
-    gc_cycle_pacing = (struct gc_pacing){PACING_STALL_NS, PACING_CREDIT};
     plan_ahead(0, true);
 }
 
@@ -214,7 +204,7 @@ const struct gc_option shen_options[] = {
      .help = "the first cycle begins when less than this percentage of the heap is free"},
     {"ShenandoahMinFreeThreshold", .number = &min_free_percent, .max = 100,
      .help = "the same for all cycles, with the static heuristics"},
-    {"ShenandoahPacing", .flag = &paces, .help = "hold back mutators that outrun a cycle"},
+    {"ShenandoahPacing", .flag = &shen_paces, .help = "hold back mutators that outrun a cycle"},
     {"ExplicitGCInvokesConcurrent", .flag = &shen_explicit_is_concurrent,
      .help = "System.gc() runs a cycle, and not a full collection"},
     {"-XX:+UseZGC", .parse = refuse_zgc, .help = "is refused"},

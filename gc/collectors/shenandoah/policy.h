@@ -5,7 +5,7 @@
 #include "regions.h"
 
 extern const struct gc_option shen_options[];
-extern bool shen_explicit_is_concurrent;
+extern bool shen_explicit_is_concurrent, shen_paces;
 
 // After the regions have been made.
 void shen_policy_start(void);
@@ -14,8 +14,6 @@ void shen_policy_start(void);
 
 // Counts what a mutator has been given, and grows the heap if that has filled it.
 void shen_count_allocation(size_t bytes);
-// Whether this thread is to wait, in gc_cycle_pace, before it takes so much.
-bool shen_must_pace(size_t bytes);
 bool shen_cycle_is_due(void);
 // In the generational mode: whether the next cycle should take the old generation too.
 bool shen_old_is_due(void);
@@ -33,5 +31,14 @@ size_t shen_choose_collection_set(size_t freed_bytes, bool is_thorough);
 // Sizes the heap and the reserve. A collection that the program has asked for may shrink it at
 // once.
 void shen_note_cycle_ended(bool was_global, bool was_requested);
+
+// ---- pacer.c
+
+void shen_pacer_begin(bool is_global);
+void shen_pacer_end(void);
+// Taxes an allocation. If the thread has to wait, `allocate` fails, and the second function, which
+// is an `await_memory`, does the waiting. The next try is then free.
+bool shen_must_wait(size_t bytes);
+bool shen_wait(struct gc_mutator *mutator, size_t size);
 
 #endif

@@ -154,6 +154,8 @@ static struct shen_region *claim_free(enum shen_allocator allocator, size_t size
     if (first == shen_region_count)
         return NULL;
     claim(&shen_regions[first], size, flags);
+    if (allocator != SHEN_NEW_OBJECTS)
+        reserve -= gc_min(reserve, shen_region_size);
     return &shen_regions[first];
 }
 
@@ -219,7 +221,9 @@ void shen_give_back(struct gc_range unused) {
 }
 
 void shen_set_reserve(size_t bytes) {
+    pthread_mutex_lock(&lock);
     reserve = gc_round_up(bytes, shen_region_size);
+    pthread_mutex_unlock(&lock);
 }
 
 // ---- The cycle's changes

@@ -92,6 +92,7 @@ struct gc_range shen_take(enum shen_allocator allocator, size_t size, size_t wan
 bool shen_has_room_for(size_t size);
 // The unused end of a mutator's buffer for new objects.
 void shen_give_back(struct gc_range unused);
+// Copies use the reserve up.
 void shen_set_reserve(size_t bytes);
 
 // ---- For whoever drives the cycle

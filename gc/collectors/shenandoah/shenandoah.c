@@ -53,28 +53,22 @@ static bool is_moving(void) {
 static const struct gc_cycle_phase cycle[] = {
     {"Concurrent reset", .shared_step = shen_reset, .is_needed = is_resetting},
     {"Init Mark", .pause = shen_init_mark, .is_needed = is_resetting},
-    {"Concurrent marking roots", .step = gc_snapshot_scan_roots, .is_needed = is_marking,
-     .paces = true},
+    {"Concurrent marking roots", .step = gc_snapshot_scan_roots, .is_needed = is_marking},
     {"Concurrent remembered set scanning", .shared_step = shen_scan_remembered_set,
-     .is_needed = is_marking_young, .paces = true},
-    {"Concurrent marking", .shared_step = gc_snapshot_mark_shared, .is_needed = is_marking,
-     .paces = true},
-    {"Concurrent precleaning", .step = gc_snapshot_preclean, .is_needed = is_marking,
-     .paces = true},
+     .is_needed = is_marking_young},
+    {"Concurrent marking", .shared_step = gc_snapshot_mark_shared, .is_needed = is_marking},
+    {"Concurrent precleaning", .step = gc_snapshot_preclean, .is_needed = is_marking},
     {"Final Mark", .pause = shen_final_mark, .is_needed = is_marking},
-    {"Concurrent weak references", .step = gc_references_step, .is_needed = is_settling,
-     .paces = true},
+    {"Concurrent weak references", .step = gc_references_step, .is_needed = is_settling},
     {"Concurrent cleanup", .shared_step = shen_clean_up, .is_needed = is_settling},
     {"Concurrent collection set choice", .step = shen_choose, .is_needed = is_settling},
     {"Init Evacuation", .pause = shen_init_evacuation, .is_needed = will_move},
     {"Final Roots", .pause = shen_final_roots, .is_needed = will_not_move},
     {"Concurrent thread roots", .step = shen_heal_thread_roots, .is_needed = is_moving},
-    {"Concurrent roots", .step = shen_heal_other_roots, .is_needed = is_moving, .paces = true},
-    {"Concurrent evacuation", .shared_step = shen_evacuate_regions, .is_needed = is_moving,
-     .paces = true},
+    {"Concurrent roots", .step = shen_heal_other_roots, .is_needed = is_moving},
+    {"Concurrent evacuation", .shared_step = shen_evacuate_regions, .is_needed = is_moving},
     {"Concurrent Init Update Refs", .step = shen_init_update_refs, .is_needed = is_moving},
-    {"Concurrent update references", .shared_step = shen_update_refs, .is_needed = is_moving,
-     .paces = true},
+    {"Concurrent update references", .shared_step = shen_update_refs, .is_needed = is_moving},
     {"Final Update Refs", .pause = shen_final_update_refs, .is_needed = is_moving},
     {"Concurrent recycling", .shared_step = shen_recycle_regions},
     {"Concurrent sizing", .step = shen_size_heap},
@@ -111,7 +105,7 @@ static struct gc_range allocate(struct gc_mutator *mutator,
     (void)mutator;
     if (!allocation->after && !allocation->is_last_chance) {
         shen_begin_cycle_if_due();
-        if (shen_must_pace(allocation->wanted))
+        if (shen_must_wait(allocation->wanted))
             return (struct gc_range){0};
     }
     struct gc_range room = shen_take(SHEN_NEW_OBJECTS, allocation->size, allocation->wanted);
@@ -162,7 +156,7 @@ static const struct gc_collector shenandoah = {
     .collect = collect,
     .retire_buffer = retire_buffer,
     .flush = shen_flush_buffers,
-    .await_memory = gc_cycle_pace,
+    .await_memory = shen_wait,
     .survey = shen_survey,
     .holds = shen_holds,
     .run_cycle = run_cycle,

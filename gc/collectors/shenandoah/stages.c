@@ -39,6 +39,7 @@ void shen_plan_cycle(bool must_be_global) {
     shen_is_global = must_be_global || is_requested || has_lost_old_marks ||
                      !shen_is_generational || shen_old_is_due();
     shen_note_cycle_began();
+    shen_pacer_begin(shen_is_global);
     shen_enter(SHEN_RESETTING);
 }
 
@@ -69,6 +70,7 @@ void shen_request_cycle(struct gc_mutator *mutator, const char *cause, bool wait
 
 void shen_end_cycle(bool was_requested) {
     shen_note_cycle_ended(shen_is_global, was_requested || is_requested);
+    shen_pacer_end();
     requests_served = requests_in_hand;
     shen_enter(SHEN_IDLE);
 }
@@ -205,6 +207,7 @@ static void flush_copies(struct gc_mutator *mutator, void *context) {
 // After the handshake no mutator is still making a copy, so all regions can be walked.
 bool shen_init_update_refs(void) {
     shen_flush_worker_buffers();
+    shen_set_reserve(0);
     shen_enter(SHEN_UPDATING);
     gc_handshake_all(gc_current_mutator(), flush_copies, NULL);
     return false;

@@ -33,6 +33,8 @@ void gc_cycle_abandon(void);
 void gc_cycle_restart(const struct gc_cycle_phase table[]);
 
 bool gc_cycle_is_running(void);
+// The processor time that all cycles have taken so far, with their workers. Any thread may ask.
+uint64_t gc_cycle_cpu_time(void);
 
 // Waits until the cycle that is running now, if any, has ended or been abandoned. Safepoint.
 void gc_cycle_await_end(struct gc_mutator *mutator);
@@ -66,13 +68,6 @@ void gc_cycle_request_thorough(void);
 // If so, `allocate` fails, and the second function, which is an `await_memory`, does the waiting.
 bool gc_cycle_holds_back(size_t size, size_t coming);
 bool gc_cycle_pace(struct gc_mutator *mutator, size_t size);
-
-// Each stall, of this length at most, lets the thread allocate this many bytes. A collector may
-// change them in `start`.
-extern struct gc_pacing {
-    uint64_t stall_ns;
-    size_t credit;
-} gc_cycle_pacing;
 
 // ---- Breakpoints, for tests and experiments
 

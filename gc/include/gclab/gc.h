@@ -263,6 +263,8 @@ struct gc_statistics {
     struct gc_pause_totals {
         uint64_t count, nanoseconds;
     } young, full, other;
+    // Traces of the whole heap that have ended, concurrent ones too. Each may find owners dead.
+    uint64_t whole_heap_traces;
     unsigned space_count;
     struct gc_space_usage spaces[GC_MAX_SPACES];
 };

@@ -117,13 +117,15 @@ GC_INLINE uint64_t *push_white(uint64_t *top, struct gc_bounds bounds, const str
     return top + is_white(bounds, object);
 }
 
-// Returns false if another worker has got there first. Even a worker that is alone needs atomics:
-// mutators that allocate in old space write to the bitmap too.
+// Returns false if another worker has got there first. Even a worker that is alone may need
+// atomics: mutators that allocate in old space write to the bitmap too.
 GC_INLINE bool mark(gc_ref object, size_t words, bool alone) {
     uint64_t *word = &gc_marks[object / 64], first = 1ULL << object % 64;
     bool spills = object % 64 + words > 64;
     uint64_t bits = ~0ULL >> (spills ? 0 : 64 - words) << object % 64;
-    if (alone)
+    if (alone && mode.allocates_apart)
+        __atomic_store_n(word, __atomic_load_n(word, __ATOMIC_RELAXED) | bits, __ATOMIC_RELAXED);
+    else if (alone)
         __atomic_fetch_or(word, bits, __ATOMIC_RELAXED);
     else if (__atomic_fetch_or(word, bits, __ATOMIC_RELAXED) & first)
         return false;

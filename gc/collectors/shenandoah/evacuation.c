@@ -38,14 +38,16 @@ static gc_ref evacuate(struct shen_buffers *buffers, gc_ref object) {
 }
 
 bool shen_evacuate(struct shen_region *region, struct gc_worker *worker) {
-    enum { STEP_BYTES = 16 * 1024 };
+    enum { STEP_BYTES = 16 * 1024, LOOK_AHEAD = 512 };
     if (!shen_is(region, SHEN_CONDEMNED))
         return false;
     char *at = region->cursor, *top = region->top;
     for (size_t work = 0; work < STEP_BYTES;) {
-        at = gc_next_marked((struct gc_range){at, top});
+        if (at == top || !gc_is_marked(gc_ref_at(at)))
+            at = gc_next_marked((struct gc_range){at, top});
         if (at == top)
             break;
+        __builtin_prefetch(at + LOOK_AHEAD, 1);
         size_t size = gc_object_size(gc_ref_at(at));
         if (gc_type_of(gc_ref_at(at)) > GC_FILLER_ARRAY)
             evacuate(&of_workers[worker->index].buffers, gc_ref_at(at));

@@ -15,6 +15,8 @@ enum { OVERRUN_PART = 6 };
 enum { BURST_PART = 16 };
 // A shorter sleep is not worth its overhead. No allocation waits longer than the second.
 enum { LEAST_WAIT_NS = 100000, LONGEST_WAIT_NS = 10000000 };
+// A buffer costs no more than this, unless that would make it very small.
+enum { BUFFER_TAX_NS = 100000, LEAST_BUFFER = 2048 };
 // The tax is worked out this often, since the collector's clock takes a system call to read.
 enum { ASSESSMENT_NS = 500000 };
 
@@ -29,7 +31,8 @@ static struct history {
 
 static size_t held_at_start, spared;
 static uint64_t cpu_at_start_ns, expected_ns, assessed_ns;
-static double tax_ns;
+// For each byte.
+static _Atomic double tax_ns;
 // The mutators' allocations so far are paid for at this time.
 static uint64_t paid_ns;
 
@@ -67,6 +70,14 @@ static void assess_tax(void) {
     size_t available = shen_available_bytes();
     size_t room = gc_max(available - gc_min(spared, available), available / SPARED_PART);
     tax_ns = (double)left_ns / gc_settings.concurrent_threads / (double)(room + GC_GRAIN);
+}
+
+size_t shen_ration(const struct gc_allocation *allocation) {
+    double tax = shen_paces && gc_cycle_is_running() ? tax_ns : 0;
+    if (tax * (double)allocation->wanted <= BUFFER_TAX_NS)
+        return allocation->wanted;
+    size_t affordable = gc_max(gc_align((size_t)(BUFFER_TAX_NS / tax)), LEAST_BUFFER);
+    return gc_clamp(affordable, allocation->size, allocation->wanted);
 }
 
 bool shen_must_wait(size_t bytes) {

@@ -36,6 +36,8 @@ void shen_note_cycle_ended(bool was_global, bool was_requested);
 
 void shen_pacer_begin(bool is_global);
 void shen_pacer_end(void);
+// How much to give a mutator at once: less while the tax is high, so that each wait stays short.
+size_t shen_ration(const struct gc_allocation *allocation);
 // Taxes an allocation. If the thread has to wait, `allocate` fails, and the second function, which
 // is an `await_memory`, does the waiting. The next try is then free.
 bool shen_must_wait(size_t bytes);

@@ -103,15 +103,16 @@ static void run_cycle(struct gc_mutator *mutator, const char *cause, bool waits)
 static struct gc_range allocate(struct gc_mutator *mutator,
                                 const struct gc_allocation *allocation) {
     (void)mutator;
+    size_t wanted = shen_ration(allocation);
     if (!allocation->after && !allocation->is_last_chance) {
         shen_begin_cycle_if_due();
-        if (shen_must_wait(allocation->wanted))
+        if (shen_must_wait(wanted))
             return (struct gc_range){0};
     }
-    struct gc_range room = shen_take(SHEN_NEW_OBJECTS, allocation->size, allocation->wanted);
+    struct gc_range room = shen_take(SHEN_NEW_OBJECTS, allocation->size, wanted);
     if (!room.start && (allocation->after >= GC_EFFORT_COMPLETE || allocation->is_last_chance)) {
         shen_set_reserve(0);
-        room = shen_take(SHEN_NEW_OBJECTS, allocation->size, allocation->wanted);
+        room = shen_take(SHEN_NEW_OBJECTS, allocation->size, wanted);
     }
     shen_count_allocation(gc_range_size(room));
     return room;
@@ -133,8 +134,10 @@ static bool start(struct gc_error *error) {
     if (!shen_regions_start(error))
         return false;
     gc_compaction_start();
-    gc_snapshot_start_with((struct gc_snapshot_mode){
-        .stores = GC_SNAPSHOT_ALL_STORES, .remember = remember_link, .has_short_pauses = true});
+    gc_snapshot_start_with((struct gc_snapshot_mode){.stores = GC_SNAPSHOT_ALL_STORES,
+                                                     .remember = remember_link,
+                                                     .has_short_pauses = true,
+                                                     .allocates_apart = true});
     shen_evacuation_start();
     if (shen_is_generational)
         shen_cards_start();

@@ -23,6 +23,9 @@ struct gc_snapshot_mode {
     // gc_references_step (references.h), at whose end the marks are final. Until then new objects
     // must still be marked in advance, though gc_snapshot_is_marking is false.
     bool has_short_pauses;
+    // Nothing is marked in advance on a card that holds an object of the snapshot, so a marker that
+    // works alone needs no atomic instructions.
+    bool allocates_apart;
 };
 
 // Makes the tables and adds the barriers, beside any others. After gc_heap_reserve.

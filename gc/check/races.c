@@ -130,7 +130,8 @@ static void report(struct progress progress, bool had_traps) {
                       "%u of them just before a write",
                       ambushes.of_mutator, ambushes.of_collector, ambushes.at_writes);
     else
-        check_covered("no thread was held back, because the collector handles page faults itself");
+        check_covered(
+            "no thread was held back, because the collector or a sanitizer handles page faults");
 }
 
 void check_races(struct check_thread *self) {

@@ -75,7 +75,10 @@ static void on_fault(int signal, siginfo_t *info, void *context) {
 
 bool traps_start(trap_handler *handler) {
     sigaction(SIGSEGV, NULL, &former);
-#if !defined __SANITIZE_ADDRESS__ && !defined __SANITIZE_THREAD__
+#if defined __SANITIZE_THREAD__
+    // It blocks all signals in a handler, and takes locks of its own around atomic accesses.
+    return false;
+#elif !defined __SANITIZE_ADDRESS__
     if (former.sa_handler != SIG_DFL)
         return false;
 #endif

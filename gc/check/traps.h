@@ -21,7 +21,7 @@ enum trap_outcome {
 // A write to a page that was closed to reads comes as a read first.
 typedef enum trap_outcome trap_handler(char *address, struct gc_range page, bool is_write);
 
-// Returns false if the collector handles page faults itself, and then the rest do nothing.
+// Returns false if the collector or a sanitizer handles page faults; then the rest do nothing.
 bool traps_start(trap_handler *handler);
 void traps_close_heap(void);
 void traps_open_heap(void);

@@ -256,6 +256,15 @@ static gc_ref clone_elements(struct gc_mutator *mutator, const gc_ref *original,
     return copy;
 }
 
+// Not memcpy, since a collector's thread may be healing the original's slots.
+static void copy_fields(gc_ref copy, gc_ref original, size_t size) {
+    typedef uint64_t __attribute__((may_alias)) word;
+    word *to = (word *)gc_address(copy);
+    const word *from = (const word *)gc_address(original);
+    for (size_t i = GC_HEADER_SIZE / sizeof(word); i < size / sizeof(word); i++)
+        to[i] = __atomic_load_n(&from[i], __ATOMIC_RELAXED);
+}
+
 gc_ref gc_clone(struct gc_mutator *mutator, const gc_ref *original) {
     gc_type type = gc_type_of(*original);
     const struct gc_type_info *info = &gc_types[type];
@@ -267,7 +276,7 @@ gc_ref gc_clone(struct gc_mutator *mutator, const gc_ref *original) {
         return GC_NULL;
     if (info->shape != GC_SHAPE_RECORD)
         return clone_elements(mutator, original, copy);
-    memcpy(gc_header_of(copy) + 1, gc_header_of(*original) + 1, info->size - GC_HEADER_SIZE);
+    copy_fields(copy, *original, info->size);
     // The barriers are to see each reference go into an empty slot.
     gc_for_each_slot(copy, clear_slot, NULL);
     gc_for_each_slot(copy, clone_slot, &(struct cloning){mutator, *original, copy});

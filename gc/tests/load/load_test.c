@@ -17,6 +17,9 @@ static void run(const struct gc_collector *collector, const char *options,
                 void (*body)(struct check_thread *self)) {
     if (!collector->collect)
         cr_skip_test("%s never collects", collector->name);
+    const char *chosen = g_getenv("COLLECTORS");
+    if (chosen && !strstr(chosen, collector->name))
+        cr_skip_test("%s is not in COLLECTORS", collector->name);
     g_autofree char *all = g_strdup_printf("-Xgc:%s -XX:-VerifyHeap %s", collector->name, options);
     cr_log_info("%s", all);
     pauses_run(all, body);

@@ -56,7 +56,8 @@ CHECKS :=
 default: setup
 	@$(MAKE) all
 
-include $(wildcard gc/build.mk vm/build.mk bench/build.mk workloads/build.mk examples/build.mk)
+include $(wildcard gc/build.mk vm/build.mk bench/build.mk workloads/build.mk replay/build.mk \
+    examples/build.mk)
 
 include scripts/install.mk
 
@@ -107,7 +108,7 @@ $(BUILD)/obj/%.o: %.c
 	@echo "CC $<"
 	@$(COMPILE) $(FLAGS) -MMD -MP -c $< -o $@
 
-SOURCE_FOLDERS := $(wildcard gc vm bench workloads examples)
+SOURCE_FOLDERS := $(wildcard gc vm bench workloads replay examples)
 C_FILES := $(shell find $(SOURCE_FOLDERS) -name '*.c')
 H_FILES := $(shell find $(SOURCE_FOLDERS) -name '*.h')
 

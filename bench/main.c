@@ -37,6 +37,7 @@ static const struct command {
     {"java", java_command, "run a Java program on one of the collectors"},
     {"collectors", gc_tool_command, "list the collectors"},
     {"run", run_command, "run an experiment, then report on it"},
+    {"record", record_command, "record what a Java program does to its heap, for replay"},
     {"minheap", minheap_command, "find the smallest heap that works"},
     {"job", job_command, "run part of a planned experiment, for a cluster"},
     {"report", report_command, "write an experiment's report, or compare two experiments"},

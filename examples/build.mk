@@ -30,3 +30,11 @@ $(INSTALLED_EXAMPLES): $(BUILD)/share/gclab/%: %
 
 PRODUCTS += $(GC_PACKAGE) $(INSTALLED_EXAMPLES)
 check-gc: $(EXAMPLES)
+
+# The suite `barriers` runs this one.
+BARRIERS_PLUGIN := $(BUILD)/libexec/gclab/barriers.so
+$(BARRIERS_PLUGIN): $(BUILD)/obj/examples/barriers.so
+	@install -D $< $@
+
+PRODUCTS += $(BARRIERS_PLUGIN)
+check-bench: $(BARRIERS_PLUGIN)

@@ -2,6 +2,7 @@
 
 #include "plan/hotspot.h"
 #include "plan/java_arguments.h"
+#include "plan/traces.h"
 #include "support/paths.h"
 #include "support/words.h"
 
@@ -100,6 +101,8 @@ char *identity_of_build(const struct store_experiment *experiment) {
         const struct store_workload *workload = &experiment->workloads[w];
         if (!workload->native)
             add_java_code(sum, experiment->provenance.directory, workload->arguments);
+        else if (traces_is_replay(workload))
+            add_file(sum, workload->arguments[1]);
         for (size_t c = 0; c < experiment->configuration_count; c++)
             if (store_can_run(&experiment->configurations[c], workload))
                 add_runtime(sum, workload, &experiment->configurations[c]);
@@ -156,5 +159,18 @@ char *identity_of_pairing(const struct store_experiment *experiment,
         g_autofree char *path = g_canonicalize_filename(*argument, directory);
         add_file(sum, path);
     }
+    return finish(sum);
+}
+
+char *identity_of_recording(char *const *java) {
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    g_autofree char *version = hotspot_version(hotspot_default_jdk());
+    add_text(sum, version);
+    add_installed(sum, "lib/gclab/vm/libjvm.so");
+    add_installed(sum, "libexec/gclab/recorder.so");
+    add_texts(sum, java);
+    add_java_code(sum, NULL, java);
+    for (char *const *argument = java; *argument; argument++)
+        add_file(sum, *argument);
     return finish(sum);
 }

@@ -13,5 +13,7 @@ char *identity_of_build(const struct store_experiment *experiment);
 char *identity_of_pairing(const struct store_experiment *experiment,
                           const struct store_workload *workload,
                           const struct store_configuration *configuration);
+// Of all that a trace of this Java program depends on.
+char *identity_of_recording(char *const *java);
 
 #endif

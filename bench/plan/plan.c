@@ -5,6 +5,7 @@
 #include "plan/identity.h"
 #include "plan/java_arguments.h"
 #include "plan/provenance.h"
+#include "plan/traces.h"
 #include "support/error.h"
 #include "support/paths.h"
 #include "support/tool.h"
@@ -56,10 +57,12 @@ static bool plan_workload(const struct suite *suite, const struct suite_workload
     for (size_t h = 0; h < workload->heap_count; h++)
         workload->heaps[h].label = g_strdup(workload->heaps[h].label);
     GPtrArray *peers = words_new();
-    bool planned = workload->native
-                       ? find_native_program(workload, peers, error)
-                       : java_arguments_check(workload->arguments,
-                                              java_arguments_main(workload->arguments), error);
+    bool planned = !wanted->is_recorded || traces_substitute(workload, error);
+    planned =
+        planned &&
+        (workload->native ? find_native_program(workload, peers, error)
+                          : java_arguments_check(workload->arguments,
+                                                 java_arguments_main(workload->arguments), error));
     workload->peers = words_finish(peers);
     if (!planned)
         g_prefix_error(error, "%s: ", workload->name);
@@ -113,8 +116,9 @@ static bool check_each_has_work(const struct store_experiment *experiment, GErro
         if (!has_work)
             return error_set(
                 error, "%s can run none of the workloads: it runs %s", configuration->collector,
-                configuration->engine == STORE_HOTSPOT ? "Java programs"
-                                                       : "C programs that have been built for it");
+                configuration->engine == STORE_HOTSPOT
+                    ? "Java programs"
+                    : "C programs that have been built for it, and malloc also traces");
     }
     return true;
 }

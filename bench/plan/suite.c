@@ -1,5 +1,6 @@
 #include "plan/suite.h"
 
+#include "plan/traces.h"
 #include "support/error.h"
 #include "support/paths.h"
 #include "support/words.h"
@@ -322,14 +323,22 @@ bool suite_set_in_workload(struct suite *suite, struct suite_workload *workload,
         return add_packages(workload->packages, value, error);
     if (g_str_equal(key, "expect-oom"))
         return set_flag(&workload->expects_oom, value, error);
-    if (!g_str_equal(key, "java") && !g_str_equal(key, "native"))
-        return error_set(
-            error, "unknown key '%s': a workload has java, native, heap, packages and expect-oom",
-            key);
+    if (!g_strv_contains((const char *[]){"java", "native", "trace", "record", NULL}, key))
+        return error_set(error,
+                         "unknown key '%s': a workload has java, native, trace, record, heap, "
+                         "packages and expect-oom",
+                         key);
     if (workload->arguments)
-        return error_set(error, "a workload has either java or native, not both");
-    workload->native = g_str_equal(key, "native");
-    return split_command(suite, value, &workload->arguments, error);
+        return error_set(error, "a workload has just one of java, native, trace and record");
+    workload->native = !g_str_equal(key, "java");
+    workload->is_recorded = g_str_equal(key, "record");
+    if (!split_command(suite, value, &workload->arguments, error))
+        return false;
+    if (g_str_equal(key, "trace")) {
+        g_auto(GStrv) words = workload->arguments;
+        workload->arguments = traces_replay_command(words[0], words + 1);
+    }
+    return true;
 }
 
 static bool matches(const char *pattern, const struct suite_workload *workload) {

@@ -7,6 +7,7 @@
 struct suite_workload {
     char *name;
     bool native, expects_oom;
+    bool is_recorded; // `arguments` are for java, and what runs is a replay of that program.
     char **arguments;
     GArray *heaps; // Of struct store_heap; empty to use the suite's.
     GPtrArray *packages;

@@ -1,5 +1,6 @@
 #include "plan/suite_file.h"
 
+#include "plan/traces.h"
 #include "support/error.h"
 #include "support/paths.h"
 #include "support/words.h"
@@ -118,7 +119,9 @@ static bool parse_text(struct suite *suite, const char *path, const char *text, 
     for (guint i = 0; i < suite->workloads->len; i++) {
         const struct suite_workload *workload = suite->workloads->pdata[i];
         if (!workload->arguments)
-            return error_set(error, "%s: [workload %s] needs a line java = ... or native = ...",
+            return error_set(error,
+                             "%s: [workload %s] needs a line java = ..., native = ..., trace = ... "
+                             "or record = ...",
                              path, workload->name);
     }
     return suite->workloads->len > 0 || error_set(error, "%s has no [workload NAME]", path);
@@ -150,11 +153,22 @@ static char *list_bundled(void) {
     return g_strjoinv(", ", (char **)names->pdata);
 }
 
+static struct suite *suite_for_trace(const char *path) {
+    g_autofree char *name = suite_name(path);
+    struct suite *suite = suite_new(name, ".");
+    struct suite_workload *workload = suite_add_workload(suite, name, NULL);
+    workload->native = true;
+    workload->arguments = traces_replay_command(path, (char *[]){NULL});
+    return suite;
+}
+
 struct suite *suite_file_read(const char *name, GError **error) {
     g_autofree char *file_name = g_strconcat("suites/", name, ".ini", NULL);
     g_autofree char *bundled = paths_share(file_name);
     bool is_file = g_file_test(name, G_FILE_TEST_EXISTS) && !g_file_test(name, G_FILE_TEST_IS_DIR);
     const char *path = is_file ? name : bundled;
+    if (traces_is_trace(name))
+        return suite_for_trace(name);
     FILE *file = fopen(path, "re");
     if (!file) {
         const char *cause = g_strerror(errno);

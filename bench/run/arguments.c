@@ -64,15 +64,16 @@ static GOptionContext *new_context(bool for_run, struct arguments *arguments, GP
         {0},
     };
     // clang-format on
-    GOptionContext *context = g_option_context_new("(SUITE | -- JAVA-ARGS)");
+    GOptionContext *context = g_option_context_new("(SUITE | TRACE | -- JAVA-ARGS)");
     g_option_context_set_summary(
         context, for_run
                      ? "Runs an experiment and reports on it. The same command resumes one "
                        "that was cut short."
                      : "Finds the smallest heap in which each workload runs on each collector.");
     g_option_context_set_description(
-        context, "SUITE is a suite file or the name of a bundled one, such as quick. JAVA-ARGS is "
-                 "what you\nwould give java: -cp app.jar Main. A LIST is separated by commas.\n");
+        context, "SUITE is a suite file or the name of a bundled one, such as quick. TRACE comes "
+                 "from\n`gclab record`. JAVA-ARGS is what you would give java: -cp app.jar Main.\n"
+                 "A LIST is separated by commas.\n");
     GOptionGroup *group = g_option_group_new("main", "", "", pairs, NULL);
     g_option_group_add_entries(group, common_options);
     if (for_run) {

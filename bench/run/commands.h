@@ -4,6 +4,7 @@
 #define BENCH_RUN_COMMANDS_H
 
 int run_command(int argc, char **argv);
+int record_command(int argc, char **argv);
 int minheap_command(int argc, char **argv);
 int job_command(int argc, char **argv);
 

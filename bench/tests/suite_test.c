@@ -75,7 +75,7 @@ Test(suite, names_the_line_and_the_mistake) {
         {"[suite]\n", "has no [workload NAME]"},
         {"[workload a]\n[workload b]\njava = B", "[workload a] needs a line java"},
         {"[workload a]\njava = A\n[workload a]", "s.ini:3: there is already a workload"},
-        {"[workload a]\njava = A\nnative = a", "either java or native"},
+        {"[workload a]\njava = A\nnative = a", "just one of java, native"},
         {"[workload a]\njava = ${home}/A", "a variable other than"},
         {"[workload a]\njava = 'A", "s.ini:2: "},
         {"\xFF\xFE[", "is not UTF-8"},

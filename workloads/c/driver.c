@@ -67,7 +67,9 @@ int main(int argc, char *argv[]) {
     int first_option = 1 + dry_run, size_index = first_option;
     while (size_index < argc && argv[size_index][0] == '-')
         size_index++;
-    uint32_t size = parse_number("SIZE", argv[size_index], 1, MAX_MEGABYTES);
+    uint32_t size = workload_open && argv[size_index]
+                        ? workload_open(argv[size_index])
+                        : parse_number("SIZE", argv[size_index], 1, MAX_MEGABYTES);
     uint32_t warmups = 0, iterations = 1;
     for (int i = size_index + 1; i < argc; i += 2) {
         if (strcmp(argv[i], "--warmup") == 0)
@@ -80,6 +82,8 @@ int main(int argc, char *argv[]) {
 
     heap_start(size_index - first_option, (const char *const *)argv + first_option);
     if (dry_run) {
+        if (workload_rehearse)
+            workload_rehearse();
         heap_finish();
         return EXIT_SUCCESS;
     }

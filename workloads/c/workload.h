@@ -14,6 +14,11 @@ void workload_prepare(void);
 // One iteration, with about `megabytes` live. It leaves nothing live and returns a checksum.
 uint64_t workload_run(uint32_t megabytes);
 
+// A workload that defines these two takes a file in the place of SIZE. The first returns the size,
+// and the second is what --dry-run does.
+__attribute__((weak)) uint32_t workload_open(const char *path);
+__attribute__((weak)) void workload_rehearse(void);
+
 uint64_t workload_clock(clockid_t clock);
 _Noreturn void workload_fail(const char *what);
 

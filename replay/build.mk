@@ -1,0 +1,44 @@
+# The recorder, which is a collector plug-in, and the player, which is a C workload.
+REPLAY_FLAGS := -Ireplay -Igc/include -Iworkloads/c $(call library_flags,glib-2.0 libzstd)
+REPLAY_LINK = $(shell pkg-config --libs glib-2.0 libzstd)
+REPLAY_OBJECTS := $(BUILD)/obj/replay
+RECORDER := $(BUILD)/libexec/gclab/recorder.so
+PLAYER := $(NATIVE)/replay
+
+$(call flags_for,replay/,$(REPLAY_FLAGS) -fvisibility=hidden)
+$(REPLAY_OBJECTS)/player/player-malloc.o $(REPLAY_OBJECTS)/player/memory_malloc.o \
+$(BUILD)/lint/replay/player/memory_malloc.ok: FLAGS += -DREPLAY_ON_MALLOC -fno-builtin-malloc
+
+$(RECORDER): $(call objects,$(wildcard replay/recorder/*.c) replay/format/writer.c)
+	@mkdir -p $(@D)
+	@echo "LINK $@"
+	@$(LINK) -shared $^ $(REPLAY_LINK) -o $@
+
+$(REPLAY_OBJECTS)/player/player-malloc.o: replay/player/player.c
+	@mkdir -p $(@D)
+	@$(COMPILE) $(FLAGS) -MMD -MP -c $< -o $@
+
+$(PLAYER): $(call objects,replay/player/player.c replay/player/memory_gclab.c) $(GC_LIBRARY)
+$(PLAYER): private LIBRARIES := -L$(BUILD)/lib -lgclab -Wl,-rpath,'$$ORIGIN/../../../lib'
+$(PLAYER)-malloc: $(REPLAY_OBJECTS)/player/player-malloc.o \
+    $(call objects,replay/player/memory_malloc.c workloads/c/heap_malloc.c)
+
+$(PLAYER) $(PLAYER)-malloc: $(call objects,replay/player/workload.c replay/format/reader.c workloads/c/driver.c)
+	@mkdir -p $(@D)
+	@echo "LINK $@"
+	@$(LINK) $(filter %.o,$^) $(NEEDS_JEMALLOC) $(LIBRARIES) $(REPLAY_LINK) -o $@
+
+.PHONY: replay fuzz-trace
+replay: $(RECORDER) $(PLAYER) $(PLAYER)-malloc
+check-bench: replay
+PRODUCTS += $(RECORDER) $(PLAYER) $(PLAYER)-malloc
+
+$(BUILD)/fuzz/trace: replay/tests/fuzz.c $(wildcard replay/format/*.c) replay/player/player.c \
+                     replay/player/memory_gclab.c $(GC_LIBRARY)
+	@scripts/install-packages.sh fuzz
+	@mkdir -p $@-corpus
+	clang $(LANGUAGE) -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+	    $(REPLAY_FLAGS) $^ $(REPLAY_LINK) -Wl,-rpath,'$$ORIGIN/../lib' -o $@
+
+fuzz-trace: $(BUILD)/fuzz/trace
+	$(BENCH_FUZZ)

@@ -1,0 +1,48 @@
+// Reads one trace, a block at a time. No byte is handed out before its block's checksum has passed.
+#ifndef REPLAY_READER_H
+#define REPLAY_READER_H
+
+#include "format/format.h"
+
+#include <stdbool.h>
+
+// The program defines this. `fault` continues a sentence that begins with the file's name.
+_Noreturn void reader_refuse(const char *fault);
+
+static inline void reader_require(bool condition, const char *fault) {
+    if (__builtin_expect(!condition, 0))
+        reader_refuse(fault);
+}
+
+// What is left of a block.
+struct reader_block {
+    const uint8_t *next, *end;
+};
+
+// The steps or the deaths.
+struct reader_stream {
+    uint64_t offset, end_offset;
+    uint8_t bytes[TRACE_BLOCK_LIMIT];
+};
+
+// The descriptor stays the caller's.
+struct trace_header reader_open(int descriptor);
+// Returns an empty block at the end of the stream.
+struct reader_block reader_next_block(struct reader_stream *stream);
+// Goes through the checksums of all the blocks.
+void reader_verify(const struct trace_header *header);
+
+static inline __attribute__((always_inline)) uint64_t reader_take(struct reader_block *block) {
+    if (__builtin_expect(block->next < block->end && *block->next < 0x80, 1))
+        return *block->next++;
+    uint64_t number = 0;
+    for (unsigned shift = 0;; shift += 7) {
+        reader_require(block->next < block->end && shift < 63, "is damaged: a number has no end");
+        uint64_t byte = *block->next++;
+        number |= byte % 0x80 << shift;
+        if (byte < 0x80)
+            return number;
+    }
+}
+
+#endif

@@ -1,0 +1,73 @@
+#include "format/writer.h"
+
+#include <err.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+#include <zstd.h>
+
+static const char *file_path;
+static FILE *file;
+static ZSTD_CCtx *compressor;
+static struct trace_header header;
+static uint8_t block[TRACE_BLOCK_LIMIT];
+uint8_t *writer_cursor = block;
+
+// The program's threads are still running, so exit handlers must not.
+void writer_fail(void) {
+    warn("cannot write the trace %s", file_path);
+    _exit(EXIT_FAILURE);
+}
+
+static void write_bytes(const void *bytes, size_t size) {
+    if (fwrite(bytes, size, 1, file) != 1)
+        writer_fail();
+}
+
+void writer_open(const char *path) {
+    file_path = path;
+    file = fopen(path, "we");
+    compressor = ZSTD_createCCtx();
+    if (!file || !compressor)
+        writer_fail();
+    ZSTD_CCtx_setParameter(compressor, ZSTD_c_checksumFlag, 1);
+    header = (struct trace_header){.magic = TRACE_MAGIC, .version = TRACE_VERSION};
+    write_bytes(&header, sizeof header);
+}
+
+static void end_block(void) {
+    static uint8_t frame[ZSTD_COMPRESSBOUND(TRACE_BLOCK_LIMIT)];
+    if (writer_cursor == block)
+        return;
+    size_t size = ZSTD_compress2(compressor, frame, sizeof frame, block, writer_cursor - block);
+    if (ZSTD_isError(size))
+        writer_fail();
+    write_bytes(&(uint32_t){size}, sizeof(uint32_t));
+    write_bytes(frame, size);
+    writer_cursor = block;
+}
+
+void writer_allow_break(void) {
+    if (writer_cursor - block >= TRACE_BLOCK_GOAL)
+        end_block();
+}
+
+void writer_begin_deaths(void) {
+    end_block();
+    header.deaths_offset = ftello(file);
+}
+
+void writer_close(uint64_t objects, uint64_t bytes, uint64_t epochs) {
+    end_block();
+    header.file_size = ftello(file);
+    header.objects = objects;
+    header.bytes = bytes;
+    header.epochs = epochs;
+    header.check = trace_header_check(&header);
+    if (fseeko(file, 0, SEEK_SET) != 0)
+        writer_fail();
+    write_bytes(&header, sizeof header);
+    if (fclose(file) != 0)
+        writer_fail();
+    ZSTD_freeCCtx(compressor);
+}

@@ -1,0 +1,83 @@
+#include "recorder/cells.h"
+
+#include <string.h>
+
+// Each doubling of the size has this many classes, and each class a free list.
+enum { CLASSES_IN_DOUBLING = 4, CLASS_COUNT = 40 * CLASSES_IN_DOUBLING };
+// Notes, rounding and free cells of other classes do not count against -Xmx.
+enum { RESERVE_FACTOR = 16, RELEASED_SIZE = 256 * 1024 };
+
+struct gc_stack cells_objects;
+static struct gc_stack free_cells[CLASS_COUNT];
+static char *unused;
+
+bool cells_start(struct gc_error *error) {
+    size_t size = gc_min(gc_settings.max_heap * RESERVE_FACTOR, gc_largest_heap());
+    if (!gc_heap_reserve(size, error))
+        return false;
+    unused = gc_heap.start;
+    return true;
+}
+
+static size_t size_of_class(unsigned size_class) {
+    size_t words = CLASSES_IN_DOUBLING + size_class % CLASSES_IN_DOUBLING;
+    return words * GC_ALIGNMENT << size_class / CLASSES_IN_DOUBLING;
+}
+
+gc_ref cells_take(size_t size) {
+    unsigned size_class = 0;
+    while (size_of_class(size_class) < sizeof(struct notes) + size)
+        size_class++;
+    uint64_t object;
+    if (!gc_stack_pop(&free_cells[size_class], &object)) {
+        if (size_of_class(size_class) > (size_t)(gc_heap.end - unused))
+            return GC_NULL;
+        object = gc_ref_at(unused + sizeof(struct notes));
+        unused += size_of_class(size_class);
+    }
+    char *cell = (char *)notes_of(object);
+    gc_unpoison((struct gc_range){cell, cell + size_of_class(size_class)});
+    memset(cell, 0, sizeof(struct notes) + GC_HEADER_SIZE);
+    notes_of(object)->size_class = size_class;
+    gc_stack_push(&cells_objects, object);
+    return object;
+}
+
+static gc_ref reach(struct gc_worker *worker, gc_ref object) {
+    if (!notes_of(object)->is_marked)
+        gc_trace_push(worker, object);
+    notes_of(object)->is_marked = true;
+    return object;
+}
+
+static gc_ref survivor(gc_ref object) {
+    return notes_of(object)->is_marked ? object : GC_NULL;
+}
+
+void cells_mark(bool clear_soft) {
+    gc_trace(&(struct gc_tracer){.reach = reach, .survivor = survivor, .clear_soft = clear_soft});
+}
+
+static void free_cell(gc_ref object) {
+    unsigned size_class = notes_of(object)->size_class;
+    char *cell = (char *)notes_of(object);
+    gc_stack_push(&free_cells[size_class], object);
+    if (size_of_class(size_class) >= RELEASED_SIZE)
+        gc_heap_release((struct gc_range){cell, cell + size_of_class(size_class)});
+}
+
+size_t cells_sweep(void) {
+    size_t live_bytes = 0;
+    uint64_t *kept = cells_objects.base;
+    for (const uint64_t *object = cells_objects.base; object < cells_objects.top; object++) {
+        if (notes_of(*object)->is_marked) {
+            notes_of(*object)->is_marked = false;
+            live_bytes += gc_object_size(*object);
+            *kept++ = *object;
+        } else {
+            free_cell(*object);
+        }
+    }
+    cells_objects.top = kept;
+    return live_bytes;
+}

@@ -1,0 +1,261 @@
+#include "recorder/mirror.h"
+
+#include "format/writer.h"
+#include "recorder/deaths.h"
+#include "recorder/script.h"
+
+#include <glib.h>
+#include <string.h>
+
+// One for each object that has any global root. A reference object always has one, weak if need be,
+// because a collection changes its fields without anyone having loaded it.
+struct root {
+    // GC_NULL if the number is free.
+    gc_ref object;
+    bool is_strong, is_seen, is_reference;
+};
+
+static GArray *roots;
+static struct gc_stack free_roots;
+
+// One more than the number that each of the VM's types has in the trace, or zero.
+static uint32_t type_numbers[GC_MAX_TYPES];
+static uint32_t type_count;
+static gc_type highest_type;
+
+void mirror_start(void) {
+    roots = g_array_new(false, true, sizeof(struct root));
+}
+
+static struct root *root_at(uint32_t number) {
+    return &g_array_index(roots, struct root, number);
+}
+
+static uint32_t index_of(gc_ref holder, const struct gc_slot *slot) {
+    return slot - gc_slot_at(holder, 0);
+}
+
+// ---- Names
+
+// Returns zero if the object has neither a name nor a root.
+static uint32_t name_directly(gc_ref object) {
+    const struct notes *notes = notes_of(object);
+    if (notes->name || !notes->root)
+        return notes->name;
+    return script_define(object, TRACE_GET_ROOT, notes->root - 1, 0);
+}
+
+static void name_content(struct gc_slot *slot, void *holder) {
+    gc_ref object = *(const gc_ref *)holder, value = gc_slot_get(slot);
+    if (value && !notes_of(value)->name)
+        script_define(value, TRACE_LOAD, notes_of(object)->name, index_of(object, slot));
+}
+
+// For an object that the VM has found by walking the heap. The script keeps only the loads that
+// lead to it.
+static uint32_t name_by_search(gc_ref object) {
+    for (uint32_t number = 0; number < roots->len; number++)
+        if (root_at(number)->is_strong)
+            name_directly(root_at(number)->object);
+    for (uint32_t name = 1; !notes_of(object)->name; name++) {
+        gc_ref holder = script_object(name);
+        if (!holder)
+            gc_fatal("the program uses an object that nothing leads to");
+        gc_for_each_slot(holder, name_content, &holder);
+    }
+    return notes_of(object)->name;
+}
+
+static uint32_t name_of(gc_ref object) {
+    return object ? name_directly(object) ?: name_by_search(object) : 0;
+}
+
+void mirror_load(gc_ref holder, struct gc_slot *slot, gc_ref value) {
+    uint32_t holder_name = name_of(holder);
+    if (value && !notes_of(value)->name)
+        script_define(value, TRACE_LOAD, holder_name, index_of(holder, slot));
+}
+
+// A search for a name has to see the heap as a replay has it, without this store.
+void mirror_before_store(gc_ref holder, struct gc_slot *slot, gc_ref value) {
+    name_of(holder);
+    name_of(value);
+    deaths_witness(gc_slot_get(slot));
+}
+
+void mirror_store(gc_ref holder, struct gc_slot *slot, gc_ref value) {
+    uint32_t holder_name = name_of(holder);
+    script_store(holder_name, index_of(holder, slot), name_of(value));
+}
+
+// ---- Roots
+
+static struct root *root_for(gc_ref object) {
+    if (!notes_of(object)->root) {
+        uint64_t number = roots->len;
+        if (!gc_stack_pop(&free_roots, &number))
+            g_array_set_size(roots, roots->len + 1);
+        *root_at(number) = (struct root){.object = object};
+        notes_of(object)->root = number + 1;
+    }
+    return root_at(notes_of(object)->root - 1);
+}
+
+static struct root *set_root(gc_ref object, bool is_strong) {
+    uint32_t name = name_of(object);
+    struct root *root = root_for(object);
+    root->is_strong = is_strong;
+    script_change_root(is_strong ? TRACE_SET_ROOT : TRACE_SET_WEAK_ROOT, notes_of(object)->root - 1,
+                       name);
+    return root;
+}
+
+static void free_root(uint32_t number) {
+    script_change_root(TRACE_FREE_ROOT, number, 0);
+    notes_of(root_at(number)->object)->root = 0;
+    *root_at(number) = (struct root){0};
+    gc_stack_push(&free_roots, number);
+}
+
+static void see_global_root(struct gc_slot *slot, G_GNUC_UNUSED void *context) {
+    gc_ref object = gc_slot_get(slot);
+    uint32_t known = notes_of(object)->root;
+    if (!known || !root_at(known - 1)->is_strong)
+        set_root(object, true);
+    root_at(notes_of(object)->root - 1)->is_seen = true;
+}
+
+static void release_unseen_roots(void) {
+    for (uint32_t number = 0; number < roots->len; number++) {
+        struct root *root = root_at(number);
+        bool is_gone = root->is_strong && !root->is_seen;
+        root->is_seen = false;
+        if (!is_gone)
+            continue;
+        deaths_witness(root->object);
+        if (root->is_reference)
+            set_root(root->object, false);
+        else
+            free_root(number);
+    }
+}
+
+static void see_stack_root(struct gc_slot *slot, void *count) {
+    script_hold(name_of(gc_slot_get(slot)));
+    ++*(size_t *)count;
+}
+
+static size_t update_roots(void) {
+    size_t count = 0;
+    gc_visit_roots(GC_ROOTS_MUTATORS, gc_heap, see_stack_root, &count);
+    gc_visit_roots(GC_ROOTS_ALL & ~GC_ROOTS_MUTATORS, gc_heap, see_global_root, NULL);
+    release_unseen_roots();
+    return count + roots->len;
+}
+
+size_t mirror_end_epoch(void) {
+    size_t count = update_roots();
+    script_end_epoch();
+    return count;
+}
+
+// ---- Allocation
+
+static int compare_offsets(const void *a, const void *b) {
+    return *(const int32_t *)a - *(const int32_t *)b;
+}
+
+// A type is written at once, and so before the steps that use it.
+static void write_type(const struct gc_layout *layout) {
+    size_t name_length = strnlen(layout->name, TRACE_LONGEST_NAME);
+    writer_allow_break();
+    writer_put(TRACE_TYPE);
+    writer_put(layout->shape);
+    writer_put(layout->size);
+    writer_put(name_length);
+    for (size_t i = 0; i < name_length; i++)
+        writer_put((uint8_t)layout->name[i]);
+    writer_put(layout->ref_count);
+    g_autofree uint32_t *offsets =
+        g_memdup2(layout->ref_offsets, layout->ref_count * sizeof *offsets);
+    if (offsets)
+        qsort(offsets, layout->ref_count, sizeof *offsets, compare_offsets);
+    for (uint32_t i = 0; offsets && i < layout->ref_count; i++)
+        writer_put(offsets[i]);
+}
+
+void mirror_allocation(gc_ref object, gc_type type, size_t size) {
+    const struct gc_type_info *info = &gc_types[type];
+    if (!type_numbers[type]) {
+        write_type(&gc_type_details[type].layout);
+        type_numbers[type] = ++type_count;
+        highest_type = MAX(highest_type, type);
+    }
+    // A collector is not told an array's length. The greatest that has this size does as well.
+    uint32_t length =
+        info->element_size ? (size - info->size) / info->element_size : SCRIPT_NO_LENGTH;
+    script_define(object, TRACE_NEW, type_numbers[type] - 1, length);
+    if (info->strength != GC_STRONG)
+        set_root(object, false)->is_reference = true;
+}
+
+void mirror_forget_types(void) {
+    for (gc_type type = 0; type <= highest_type; type++)
+        if (!gc_type_details[type].layout.name)
+            type_numbers[type] = 0;
+}
+
+// ---- Collections
+
+struct field {
+    gc_ref holder, value;
+    struct gc_slot *slot;
+};
+
+struct field_list {
+    GArray *fields;
+    gc_ref holder;
+};
+
+static void list_field(struct gc_slot *slot, void *context) {
+    struct field_list *list = context;
+    struct field field = {list->holder, gc_slot_get(slot), slot};
+    g_array_append_val(list->fields, field);
+}
+
+static GArray *fields_of_references(void) {
+    struct field_list list = {.fields = g_array_new(false, false, sizeof(struct field))};
+    for (uint32_t number = 0; number < roots->len; number++) {
+        list.holder = root_at(number)->object;
+        if (root_at(number)->is_reference)
+            gc_for_each_slot(list.holder, list_field, &list);
+    }
+    return list.fields;
+}
+
+void mirror_mark(bool clear_soft) {
+    mirror_end_epoch();
+    g_autoptr(GArray) before = fields_of_references();
+    cells_mark(clear_soft);
+    for (guint i = 0; i < before->len; i++) {
+        const struct field *field = &g_array_index(before, struct field, i);
+        if (gc_slot_get(field->slot) != field->value) {
+            deaths_witness(field->value);
+            mirror_store(field->holder, field->slot, gc_slot_get(field->slot));
+        }
+    }
+    update_roots();
+    for (uint32_t number = 0; number < roots->len; number++)
+        if (root_at(number)->object && !notes_of(root_at(number)->object)->is_marked)
+            free_root(number);
+    deaths_settle();
+    script_end_epoch();
+}
+
+void mirror_finish(void) {
+    for (uint32_t number = 0; number < roots->len; number++)
+        if (root_at(number)->is_strong)
+            deaths_witness(root_at(number)->object);
+    deaths_settle();
+    script_end_epoch();
+}

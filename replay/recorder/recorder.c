@@ -1,0 +1,212 @@
+// The collector that `gclab record` runs a program on. It sees every allocation, because it gives
+// out no buffers, and every load and store, because its barriers always call. One lock puts the
+// threads' steps in an order that they could have had.
+#include "format/writer.h"
+#include "recorder/deaths.h"
+#include "recorder/mirror.h"
+#include "recorder/script.h"
+
+#include <gclab/listener.h>
+#include <pthread.h>
+#include <string.h>
+
+enum {
+    // An epoch ends by scanning the roots, so it is longer when they are many.
+    EPOCH_BYTES = 32 * 1024,
+    EPOCH_BYTES_PER_ROOT = 4,
+    // Only an allocation can end an epoch. Without one, the steps are spilled.
+    EPOCH_STEPS = 1 << 18,
+    MOST_STEPS = 1 << 22,
+    // Collections are frequent, so that weak references are cleared soon.
+    LEAST_ROOM = 2 * 1024 * 1024,
+};
+
+static const char *trace_path;
+static struct gc_space heap = {.name = "Heap", .role = GC_SPACE_OLD};
+
+static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
+// Threads may run on for a moment after the trace has been closed.
+static bool is_closed;
+static uint64_t allocated_bytes, epoch_start_bytes, epoch_bytes = EPOCH_BYTES;
+
+// ---- Barriers
+
+// The lock is held across the store itself.
+static void before_store(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot,
+                         gc_ref value) {
+    (void)mutator;
+    pthread_mutex_lock(&lock);
+    if (!is_closed)
+        mirror_before_store(object, slot, value);
+}
+
+static void after_store(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot,
+                        gc_ref value) {
+    (void)mutator;
+    if (!is_closed)
+        mirror_store(object, slot, value);
+    if (!is_closed && script_length() >= MOST_STEPS)
+        script_spill();
+    pthread_mutex_unlock(&lock);
+}
+
+// A name is not lost before the next safepoint. The slot may change until the lock is taken.
+static gc_ref load(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot, gc_ref value) {
+    (void)mutator;
+    if (!object || !value || notes_of(value)->name)
+        return value;
+    pthread_mutex_lock(&lock);
+    value = gc_slot_get(slot);
+    if (!is_closed)
+        mirror_load(object, slot, value);
+    pthread_mutex_unlock(&lock);
+    return value;
+}
+
+// ---- Allocation and epochs
+
+static bool is_time_to_collect(size_t size) {
+    return heap.used + size > heap.capacity || deaths_are_overdue();
+}
+
+// A large object comes first in its epoch, when it is known just what the stacks hold.
+static bool is_epoch_over(size_t size) {
+    uint64_t bytes = allocated_bytes - epoch_start_bytes;
+    return !is_closed && (script_length() > EPOCH_STEPS || (bytes && bytes + size > epoch_bytes));
+}
+
+static bool may_allocate(const struct gc_allocation *allocation) {
+    if (allocation->after != GC_EFFORT_NONE || allocation->is_last_chance || is_closed)
+        return heap.used + allocation->size <= heap.max;
+    return !is_time_to_collect(allocation->size) && !is_epoch_over(allocation->size);
+}
+
+static gc_ref take(const struct gc_allocation *allocation) {
+    gc_ref object = cells_take(allocation->size);
+    if (!object)
+        return GC_NULL;
+    heap.used += allocation->size;
+    heap.capacity = gc_max(heap.capacity, heap.used);
+    if (!is_closed) {
+        allocated_bytes += allocation->size;
+        deaths_add(object);
+        mirror_allocation(object, allocation->type, allocation->size);
+    }
+    return object;
+}
+
+// Whether this thread's latest allocation failed for lack of room.
+static _Thread_local bool needs_collection;
+
+static struct gc_range allocate(struct gc_mutator *mutator,
+                                const struct gc_allocation *allocation) {
+    (void)mutator;
+    pthread_mutex_lock(&lock);
+    bool is_allowed = may_allocate(allocation);
+    char *start = gc_address(is_allowed ? take(allocation) : GC_NULL);
+    if (!start)
+        needs_collection = is_allowed || is_closed || is_time_to_collect(allocation->size);
+    pthread_mutex_unlock(&lock);
+    return (struct gc_range){start, start ? start + allocation->size : NULL};
+}
+
+// Another thread may have ended it meanwhile.
+static void end_epoch(void *size) {
+    pthread_mutex_lock(&lock);
+    if (is_epoch_over(*(const size_t *)size)) {
+        epoch_bytes = gc_max(EPOCH_BYTES, mirror_end_epoch() * EPOCH_BYTES_PER_ROOT);
+        epoch_start_bytes = allocated_bytes;
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+static bool await_memory(struct gc_mutator *mutator, size_t size) {
+    if (!needs_collection)
+        gc_with_world_stopped(mutator, end_epoch, &size);
+    return !needs_collection;
+}
+
+static enum gc_effort collect(const struct gc_request *request) {
+    pthread_mutex_lock(&lock);
+    if (!is_closed) {
+        mirror_mark(request->clear_soft);
+        epoch_start_bytes = allocated_bytes;
+        heap.used = cells_sweep();
+        size_t room = gc_max(heap.used / 2, LEAST_ROOM) + request->size;
+        heap.capacity = gc_min(heap.used + room, heap.max);
+    }
+    pthread_mutex_unlock(&lock);
+    return request->clear_soft ? GC_EFFORT_LAST_RESORT : GC_EFFORT_COMPLETE;
+}
+
+// ---- Beginning and end
+
+// The collection has just ended an epoch, so no step is waiting.
+static void after_pause(const struct gc_pause_event *event) {
+    pthread_mutex_lock(&lock);
+    mirror_forget_types();
+    if (!is_closed && strcmp(event->cause, "System.gc()") == 0) {
+        writer_allow_break();
+        writer_put(TRACE_COLLECT);
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+static void end(const struct gc_end_event *event) {
+    (void)event;
+    pthread_mutex_lock(&lock);
+    is_closed = true;
+    mirror_finish();
+    deaths_write();
+    writer_close(deaths_object_count(), allocated_bytes, deaths_epoch());
+    pthread_mutex_unlock(&lock);
+}
+
+static bool start_listening(const struct gc_start_event *event, bool *wanted,
+                            struct gc_error *error) {
+    (void)event, (void)error;
+    *wanted = trace_path != NULL;
+    return true;
+}
+
+static bool start(struct gc_error *error) {
+    if (!trace_path)
+        return gc_fail(error, "the recorder needs -XX:TraceFile=FILE");
+    if (!cells_start(error))
+        return false;
+    heap.max = gc_settings.max_heap;
+    heap.capacity = gc_min(LEAST_ROOM, heap.max);
+    gc_space_register(&heap);
+    gc_barrier_add((struct gc_barrier){.hook = GC_BEFORE_STORE, .store = before_store});
+    gc_barrier_add((struct gc_barrier){.hook = GC_AFTER_STORE, .store = after_store});
+    gc_barrier_add((struct gc_barrier){.hook = GC_ON_LOAD, .load = load});
+    gc_barrier_add((struct gc_barrier){.hook = GC_ON_WEAK_LOAD, .load = load});
+    writer_open(trace_path);
+    deaths_start(trace_path);
+    script_start();
+    mirror_start();
+    return true;
+}
+
+static const struct gc_option options[] = {
+    {"TraceFile", .text = &trace_path, .help = "Where the trace goes"},
+    {0},
+};
+
+static const struct gc_collector recorder = {
+    .name = "recorder",
+    .summary = "Writes what the program does to its heap to a trace",
+    .options = options,
+    .allocation = GC_ALLOCATE_CELLS,
+    .pins = true,
+    .start = start,
+    .allocate = allocate,
+    .await_memory = await_memory,
+    .collect = collect,
+};
+
+static const struct gc_listener observer = {
+    .start = start_listening, .after_pause = after_pause, .end = end};
+
+GC_REGISTER_COLLECTOR(recorder)
+GC_REGISTER_LISTENER(observer)

@@ -36,11 +36,10 @@ static struct gc_range buffer_of(const struct mutator *self) {
     return (struct gc_range){self->fast.cursor, self->buffer_end};
 }
 
-// The buffer has room. The fast path's `limit` is where its zeroed part ends.
-static gc_ref take_from_buffer(struct mutator *self, size_t size) {
-    char *object = self->fast.cursor, *zeroed = self->fast.limit;
-    size_t step = is_observed() ? 0 : ZEROING_STEP;
-    char *limit = object + gc_min(size + step, gc_range_size(buffer_of(self)));
+// The fast path's `limit` is where the buffer's zeroed part ends.
+static void zero_ahead(struct mutator *self, size_t bytes) {
+    char *zeroed = self->fast.limit;
+    char *limit = self->fast.cursor + gc_min(bytes, gc_range_size(buffer_of(self)));
     if (limit > zeroed) {
         memset(zeroed, 0, limit - zeroed);
         self->fast.limit = limit;
@@ -48,7 +47,22 @@ static gc_ref take_from_buffer(struct mutator *self, size_t size) {
         for (size_t offset = 0; offset < ZEROING_STEP; offset += CACHE_LINE)
             __builtin_prefetch(limit + offset, 1);
     }
-    self->fast.cursor = object + size;
+}
+
+bool gc_extend_limit(struct gc_mutator *mutator, const char *end) {
+    struct mutator *self = mutator_of(mutator);
+    size_t size = end - mutator->cursor;
+    if (size > gc_min(gc_range_size(buffer_of(self)), MAX_BUFFER) || is_observed())
+        return false;
+    zero_ahead(self, size + ZEROING_STEP);
+    return true;
+}
+
+// The buffer has room.
+static gc_ref take_from_buffer(struct mutator *self, size_t size) {
+    zero_ahead(self, size + (is_observed() ? 0 : ZEROING_STEP));
+    char *object = self->fast.cursor;
+    self->fast.cursor += size;
     return gc_ref_at(object);
 }
 

@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "interpreter/remainder.h"
 #include "interpreter/step.h"
 
 STEP(MOVE) {
@@ -71,7 +72,7 @@ COMPUTE(FADD, float_value(a.f + b.f))       COMPUTE(DADD, VM_DOUBLE(a.d + b.d))
 COMPUTE(FSUB, float_value(a.f - b.f))       COMPUTE(DSUB, VM_DOUBLE(a.d - b.d))
 COMPUTE(FMUL, float_value(a.f * b.f))       COMPUTE(DMUL, VM_DOUBLE(a.d * b.d))
 COMPUTE(FDIV, float_value(a.f / b.f))       COMPUTE(DDIV, VM_DOUBLE(a.d / b.d))
-COMPUTE(FREM, float_value(fmodf(a.f, b.f))) COMPUTE(DREM, VM_DOUBLE(fmod(a.d, b.d)))
+COMPUTE(FREM, float_value((float)real_remainder(a.f, b.f))) COMPUTE(DREM, VM_DOUBLE(real_remainder(a.d, b.d)))
 COMPUTE(FNEG, float_value(-a.f))            COMPUTE(DNEG, VM_DOUBLE(-a.d))
 
 COMPUTE(LCMP, VM_INT((a.j > b.j) - (a.j < b.j)))

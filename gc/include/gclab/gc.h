@@ -184,6 +184,10 @@ void gc_root_free(struct gc_slot *root);
 gc_ref gc_allocate_slow(struct gc_mutator *mutator, gc_type type);
 gc_ref gc_allocate_array_slow(struct gc_mutator *mutator, gc_type type, uint32_t length);
 
+// For a compiler, which makes a safepoint at some cost: moves the mutator's `limit` to `end` or
+// beyond, if that needs no more than zeroing. False if the slow path is needed.
+bool gc_extend_limit(struct gc_mutator *mutator, const char *end);
+
 // A shallow copy of `*original`, which is a root, with an identity of its own. Safepoint.
 gc_ref gc_clone(struct gc_mutator *mutator, const gc_ref *original);
 

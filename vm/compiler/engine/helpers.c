@@ -1,8 +1,7 @@
 #include "compiler/engine/helpers.h"
 
-#include <math.h>
-
 #include "interpreter/checks.h"
+#include "interpreter/remainder.h"
 #include "runtime/monitor.h"
 #include "runtime/object.h"
 
@@ -76,9 +75,9 @@ uint32_t jit_unlock(struct vm_thread *thread, gc_ref object) {
 }
 
 HELPER(jit_float_remainder) {
-    return (union vm_value){.f = fmodf(arguments[0].f, arguments[1].f)};
+    return (union vm_value){.f = (float)real_remainder(arguments[0].f, arguments[1].f)};
 }
 
 HELPER(jit_double_remainder) {
-    return (union vm_value){.d = fmod(arguments[0].d, arguments[1].d)};
+    return (union vm_value){.d = real_remainder(arguments[0].d, arguments[1].d)};
 }

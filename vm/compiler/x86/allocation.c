@@ -28,6 +28,16 @@ static void compute_size(struct x86_emitter *emitter, int to) {
     EMIT(AND, x86_r64(to), x86_immediate(-GC_ALIGNMENT));
 }
 
+// Most times that the limit is reached, the buffer only has to be zeroed further.
+static void extend_limit(struct x86_emitter *emitter, x86_label again) {
+    EMIT(PUSH, x86_r64(X86_MUTATOR));
+    EMIT(PUSH, x86_r64(emitter->info->output));
+    x86_push_two(emitter, X86_RAX);
+    x86_call_gently(emitter, (void (*)(void))gc_extend_limit);
+    EMIT(TEST, x86_register(X86_RAX, 1), x86_register(X86_RAX, 1));
+    x86_jump(&emitter->assembler, X86_NOT_EQUAL, again);
+}
+
 // Both leave the object's address in rax, or jump to `slow`.
 static void take_from_buffer(struct x86_emitter *emitter, x86_label slow) {
     const struct x86_operand cursor = x86_mutator(8, offsetof(struct gc_mutator, cursor));
@@ -75,8 +85,9 @@ void x86_emit_allocation(struct x86_emitter *emitter) {
     struct x86_assembler *assembler = &emitter->assembler;
     const struct jit_node *node = emitter->node;
     const struct x86_operand output = x86_output(emitter);
-    const x86_label slow = x86_label_new(assembler);
-    if (emitter->collector->allocation == GC_ALLOCATE_BUFFERS)
+    const bool has_buffers = emitter->collector->allocation == GC_ALLOCATE_BUFFERS;
+    const x86_label start = x86_here(assembler), slow = x86_label_new(assembler);
+    if (has_buffers)
         take_from_buffer(emitter, slow);
     else
         take_from_cells(emitter, slow);
@@ -95,6 +106,8 @@ void x86_emit_allocation(struct x86_emitter *emitter) {
 
     const enum x86_section section = x86_switch(assembler, X86_SLOW_PATHS);
     x86_bind(assembler, slow);
+    if (has_buffers)
+        extend_limit(emitter, start);
     if (node->op == JIT_NEW_ARRAY) {
         EMIT(MOV, x86_r32(X86_RAX), x86_input(emitter, 0));
         EMIT(SHL, x86_r64(X86_RAX), x86_immediate(32));

@@ -8,13 +8,15 @@
 // Sums in which each earlier pause counts for less.
 static double paused_ns, elapsed_ns;
 static uint64_t last_end_ns;
-static unsigned pauses_since_growth;
+// One bit for each of the latest pauses since the heap grew: whether it alone missed the goal.
+static uint8_t misses;
 // It is true between pauses too, when there is no time to go by.
 static bool forced = true;
 
 #define DECAY 0.75
-// A growth gets this many partial collections to show its effect.
-enum { SETTLING_PAUSES = 3 };
+// One long pause may be the machine's doing, so a partial collection grows the heap only after
+// several.
+enum { MISSES_TO_GROW = 3 };
 
 void core_sizing_pause_began(bool is_forced) {
     forced = is_forced;
@@ -25,7 +27,9 @@ void core_sizing_pause_ended(void) {
     if (!forced) {
         paused_ns = DECAY * paused_ns + (double)gc_pause_elapsed();
         elapsed_ns = DECAY * elapsed_ns + (double)(now - last_end_ns);
-        pauses_since_growth++;
+        const bool missed =
+            (double)gc_pause_elapsed() > gc_time_share_goal() * (double)(now - last_end_ns);
+        misses = (uint8_t)(misses << 1 | missed);
     }
     last_end_ns = now;
     forced = true;
@@ -53,7 +57,7 @@ static size_t decide(size_t capacity, size_t wanted, const char *reason) {
         gc_note("Heap %s from %zuK to %zuK: %s", wanted > capacity ? "grows" : "shrinks",
                 capacity >> 10, wanted >> 10, reason);
     if (wanted > capacity)
-        pauses_since_growth = 0;
+        misses = 0;
     return wanted;
 }
 
@@ -76,7 +80,7 @@ size_t gc_size_heap(size_t capacity, size_t needed) {
 }
 
 size_t gc_grow_heap(size_t capacity) {
-    if (pauses_since_growth < SETTLING_PAUSES || gc_time_share() <= gc_time_share_goal())
+    if (__builtin_popcount(misses) < MISSES_TO_GROW || gc_time_share() <= gc_time_share_goal())
         return capacity;
     return decide(capacity, capacity + capacity / 2, too_slow);
 }

@@ -100,8 +100,9 @@ static bool is_refusal_of_heap(const char *line) {
 }
 
 static bool blames_full_heap(const struct transcript *transcript, const char *line) {
-    // A C program decides for itself when to give up.
-    if (transcript->workload->native && g_str_has_prefix(line, "OutOfMemoryError"))
+    // A C program decides for itself when to give up. `gclab check` indents what it says.
+    if (transcript->workload->native &&
+        g_str_has_prefix(line + strspn(line, " "), "OutOfMemoryError"))
         return true;
     // HotSpot's hook is told only of the first OutOfMemoryError, which may be of another kind.
     if (transcript->engine == STORE_HOTSPOT && names_heap_error(line))

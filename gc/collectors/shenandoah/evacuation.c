@@ -17,12 +17,18 @@ static struct gc_root_cursor roots;
 
 // ---- Copying
 
+// Buffers are small where room is short, since each of many threads may leave one almost unused.
+static size_t buffer_size(size_t size, size_t wanted) {
+    enum { BUFFERS_IN_ROOM = 2048 };
+    return gc_clamp(gc_align(shen_free_bytes() / BUFFERS_IN_ROOM), size, wanted);
+}
+
 static struct gc_range take_young(size_t size, size_t wanted) {
-    return shen_take(SHEN_YOUNG_COPIES, size, wanted);
+    return shen_take(SHEN_YOUNG_COPIES, size, buffer_size(size, wanted));
 }
 
 static struct gc_range take_old(size_t size, size_t wanted) {
-    return shen_take(SHEN_OLD_COPIES, size, wanted);
+    return shen_take(SHEN_OLD_COPIES, size, buffer_size(size, wanted));
 }
 
 static void note_kept(gc_ref object) {
@@ -108,9 +114,10 @@ static void heal_root(struct gc_slot *root, void *mutator) {
         gc_heal(root, object, evacuate(gc_mutator_state(mutator), object));
 }
 
+// The collector serves all the threads that are asleep, from its own buffers.
 static void heal_own_roots(struct gc_mutator *mutator, void *context) {
     (void)context;
-    gc_visit_mutator_roots(mutator, gc_heap, heal_root, mutator);
+    gc_visit_mutator_roots(mutator, gc_heap, heal_root, gc_current_mutator());
 }
 
 void shen_enter_barrier(void) {

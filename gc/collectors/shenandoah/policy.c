@@ -189,7 +189,7 @@ static bool refuse_zgc(const char *option, struct gc_error *error) {
 
 const struct gc_option shen_options[] = {
     {"-XX:ShenandoahGCMode=", .parse = parse_mode,
-     .help = "satb, generational, or passive, which collects only in pauses"},
+     .help = "satb, generational, or passive, which begins no cycle by itself"},
     {"-XX:ShenandoahGCHeuristics=", .parse = parse_heuristics,
      .help = "adaptive, static, or aggressive, which moves all objects all the time"},
     {"ShenandoahRegionSize", .size = &shen_region_size,

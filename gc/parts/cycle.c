@@ -11,7 +11,8 @@ enum { REPEAT_PART = 8 };
 // Mutators may use this much of the room at the start of a cycle, and this much by its end. What
 // they promote meanwhile outlives the cycle, so the rest is the room of the next one.
 enum { FIRST_PERCENT = 25, LAST_PERCENT = 65 };
-// Each stall, of this length at most, lets the thread allocate this much.
+// A thread that is paced waits for STALL_NS of the cycle's work, and may then allocate CREDIT
+// bytes. If the cycle gets no processor, it gives up after MAX_WAITS sleeps.
 enum { STALL_NS = 2000000, CREDIT = 256 * 1024, MAX_WAITS = 8, SECOND = 1000000000 };
 
 static const struct gc_cycle_phase *phases;
@@ -224,7 +225,8 @@ void gc_cycle_request_thorough(void) {
 
 // ---- Pacing
 
-// A cycle's room is let out as it gets on. Some is kept back, as it may prove longer than the last.
+// Whether the old space has grown by more than the cycle's progress allows. Progress is only a
+// guess, from the previous cycle's length, so mutators never get all of the room.
 static bool is_behind(size_t coming) {
     uint64_t done = atomic_load_explicit(&steps, memory_order_relaxed), usual = usual_steps;
     uint64_t progress = usual > 0 ? gc_min(100 * done / usual, 100) : 100;
@@ -235,8 +237,11 @@ static bool is_behind(size_t coming) {
 bool gc_cycle_holds_back(size_t size, size_t coming) {
     if (!is_pacing)
         return false;
-    if (credit < size)
-        return must_wait = is_behind(last_coming = coming);
+    if (credit < size) {
+        last_coming = coming;
+        must_wait = is_behind(coming);
+        return must_wait;
+    }
     credit -= size;
     return false;
 }

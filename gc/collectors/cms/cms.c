@@ -1,9 +1,11 @@
-// Concurrent mark-sweep (Printezis and Detlefs, "A Generational Mostly-concurrent Garbage
-// Collector", ISMM 2000): HotSpot's ParNew and CMS.
+// Concurrent mark-sweep of a snapshot (Yuasa, 1990), under a copied young generation. The spaces
+// and the phases are those of HotSpot's ParNew and CMS, but the barrier is not. That one marked by
+// incremental update (Printezis and Detlefs, ISMM 2000), and so rescanned what had been stored
+// into. This one logs what each store overwrites.
 //
 // Minor collections copy in parallel and promote into free lists. When the old space is full
-// enough, one of them also takes a snapshot of the roots (the initial mark). A thread then marks
-// while the mutators run, a short pause finishes the marking (remark), and the thread sweeps.
+// enough, one of them also takes a snapshot of the roots (the initial mark). Workers then mark
+// while the mutators run, a short pause finishes the marking (remark), and a thread sweeps.
 // Nothing old moves, unless the old space fills up first or is too fragmented. That is a
 // concurrent-mode failure, and the whole heap is compacted in one long pause.
 //

@@ -2,7 +2,7 @@
 //
 // The heap is divided into regions, and a pause evacuates a set of them that a cost model has sized
 // to the pause goal: all the young ones, and in a mixed collection some old ones too. To learn
-// which old regions are worth it, a thread marks a snapshot of the heap while the mutators run.
+// which old regions are worth it, workers mark a snapshot of the heap while the mutators run.
 // Those with the most garbage for the least work go first. A humongous object is not evacuated.
 //
 // If a pause runs out of free regions, the objects that are left stay where they are and become

@@ -22,7 +22,7 @@ check-vm-threads: oracle-programs
 	+@$(MAKE) BUILD=$(BUILD)/tsan SANITIZE=thread WARNINGS='$(WARNINGS) -Wno-tsan' vm \
 	    $(BUILD)/tsan/libexec/gclab/gc-tool
 	@mkdir -p $(BUILD)/tsan/tests && ln -sfn ../../tests/oracle $(BUILD)/tsan/tests/oracle
-	@JAVA_TOOL_OPTIONS=-Xmx128m ORACLE_BUILD=$(BUILD)/tsan $(ORACLE_JDK) \
+	@JAVA_TOOL_OPTIONS='-Xmx128m -Xint' ORACLE_BUILD=$(BUILD)/tsan $(ORACLE_JDK) \
 	    ORACLE_ONLY=$(or $(ONLY),Thread) ORACLE_GC=$(GC) ORACLE_VARIANT=plain $(ORACLE)/oracle_test
 
 CHECKS += check-process

@@ -4,6 +4,10 @@
 #   install.sh build DIR                            install what is built, and try a little
 set -eu
 
+# A plain copy of the sources has no way to know its commit.
+commit='[0-9a-f]\{12\}'
+[ -e .git ] || [ -e .commit ] || commit=unknown
+
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 prefix="$work/my prefix"
@@ -29,9 +33,9 @@ as_user=
 [ "$(id -u)" != 0 ] || as_user='setpriv --reuid=nobody --regid=nogroup --clear-groups'
 cd "$work/home"
 # shellcheck disable=SC2016 # The inner shell expands them.
-$as_user env -i HOME="$PWD" PATH="$prefix/bin:/usr/bin:/bin" prefix="$prefix" \
+$as_user env -i HOME="$PWD" PATH="$prefix/bin:/usr/bin:/bin" prefix="$prefix" commit="$commit" \
     shorter_run="${shorter_run:-}" shorter_check="${shorter_check:-}" sh -exc '
-    gclab --version | grep "commit [0-9a-f]\{12\}"
+    gclab --version | grep "commit $commit"
     gclab check copying $shorter_check
     gclab run quick $shorter_run
     test -s results/quick/report.html

@@ -14,7 +14,7 @@ $(PROCESS)/embedder: $(call objects,vm/tests/process/embedder.c) $(VM_LIBRARY)
 	    -Wl,--no-as-needed -ljvm -ljemalloc -o $@
 
 $(PROCESS)/Subject.class: $(wildcard vm/tests/process/*.java)
-	@$(JDK)/bin/javac -source 17 -target 17 -nowarn -XDignore.symbol.file -cp $(HEAP_READER) -d $(@D) $^
+	@$(JDK)/bin/javac -source 17 -target 17 -nowarn -Xlint:-removal -XDignore.symbol.file -cp $(HEAP_READER) -d $(@D) $^
 
 # The programs about threads, with the VM under ThreadSanitizer, which knows nothing of fences.
 .PHONY: check-vm-threads

@@ -49,7 +49,7 @@ final class Services {
         }
 
         @Override
-        @SuppressWarnings("deprecation")
+        @SuppressWarnings({"deprecation", "removal"})
         protected void finalize() {
             if (finalized || !isIntact()) {
                 Mutator.failure = new AssertionError("finalized twice, or after it was freed");

@@ -28,6 +28,9 @@ VM_REGISTER_INTRINSIC("java/lang/Thread", "currentCarrierThread", NULL, current_
 
 // ---- System.arraycopy
 
+// Elements whose classes are checked between two polls.
+enum { MOST_CHECKED_AT_ONCE = 4096 };
+
 struct copy {
     gc_ref from, to;
     int32_t from_index, to_index, count;
@@ -49,17 +52,33 @@ static void copy_elements(struct vm_thread *thread, const struct vm_class *class
                 (size_t) class->size * copy.count);
 }
 
+// Each element is stored as it was checked, whatever other threads do to the source. False, with
+// those before it copied, at one that does not fit.
+static bool copy_what_fits(struct vm_thread *thread, struct copy copy) {
+    const struct vm_class *wanted = vm_class_of(copy.to)->component;
+    for (int32_t index = 0; index < copy.count; index++) {
+        gc_ref element = vm_get_element(thread, copy.from, copy.from_index + index);
+        if (element && !vm_is_subtype(vm_class_of(element), wanted))
+            return false;
+        vm_set_element(thread, copy.to, copy.to_index + index, element);
+    }
+    return true;
+}
+
 static union vm_value copy_quickly(struct vm_thread *thread, union vm_value *arguments) {
     struct copy copy = copy_of(arguments);
     if (!copy.from || !copy.to)
         return vm_decline(thread);
     const struct vm_class *from = vm_class_of(copy.from), *to = vm_class_of(copy.to);
-    if (!to->component || (from != to && !vm_is_subtype(from, to)) ||
+    if (!from->component || !to->component || from->component->kind != to->component->kind ||
         !vm_spans(copy.from, copy.from_index, copy.count, 0) ||
         !vm_spans(copy.to, copy.to_index, copy.count, 0) ||
         (size_t)copy.count * to->size > GC_BYTES_BETWEEN_POLLS)
         return vm_decline(thread);
-    copy_elements(thread, to, copy);
+    if (from == to || vm_is_subtype(from, to))
+        copy_elements(thread, to, copy);
+    else if (copy.count > MOST_CHECKED_AT_ONCE || !copy_what_fits(thread, copy))
+        return vm_decline(thread);
     return VM_VOID;
 }
 
@@ -109,17 +128,17 @@ static void reject_element(struct vm_thread *thread, const struct vm_class *from
              from_name, to_name);
 }
 
-// Each element is stored as it was checked, whatever other threads do to the source.
 static void copy_and_check(struct vm_thread *thread, const union vm_value *arguments) {
-    const struct copy copy = copy_of(arguments);
-    const struct vm_class *from = vm_class_of(copy.from), *to = vm_class_of(copy.to);
-    for (int32_t index = 0; index < copy.count; index++) {
-        gc_ref element = vm_get_element(thread, arguments[0].ref, copy.from_index + index);
-        if (element && !vm_is_subtype(vm_class_of(element), to->component)) {
+    const struct copy whole = copy_of(arguments);
+    const struct vm_class *from = vm_class_of(whole.from), *to = vm_class_of(whole.to);
+    for (int32_t done = 0, count; done < whole.count; done += count) {
+        count = MIN(whole.count - done, MOST_CHECKED_AT_ONCE);
+        if (!copy_what_fits(thread,
+                            (struct copy){arguments[0].ref, arguments[2].ref,
+                                          whole.from_index + done, whole.to_index + done, count})) {
             reject_element(thread, from->component, to->component);
             return;
         }
-        vm_set_element(thread, arguments[2].ref, copy.to_index + index, element);
         gc_poll(thread->mutator);
     }
 }

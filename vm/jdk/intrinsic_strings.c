@@ -97,6 +97,21 @@ VM_INTRINSIC_WITH(VM_READS, latin1_find_byte, LATIN1, "indexOf", "([BII)I") {
                        memchr(bytes_of(text) + from, arguments[1].i, gc_array_length(text) - from));
 }
 
+// memmem takes long to start, so it is left for when the first byte is no good guide.
+static const void *find_text(const uint8_t *text, size_t length, const uint8_t *wanted,
+                             size_t wanted_length) {
+    enum { FALSE_STARTS = 8 };
+    const uint8_t *end = text + length;
+    for (int tries = 0; tries < FALSE_STARTS; tries++, text++) {
+        text = memchr(text, *wanted, end - text);
+        if (!text || (size_t)(end - text) < wanted_length)
+            return NULL;
+        if (memcmp(text, wanted, wanted_length) == 0)
+            return text;
+    }
+    return memmem(text, end - text, wanted, wanted_length);
+}
+
 VM_INTRINSIC_WITH(VM_READS, latin1_find_text, LATIN1, "indexOf", "([BI[BII)I") {
     gc_ref text = arguments[0].ref, wanted = arguments[2].ref;
     int32_t from = arguments[4].i, count = arguments[1].i - from;
@@ -104,7 +119,7 @@ VM_INTRINSIC_WITH(VM_READS, latin1_find_text, LATIN1, "indexOf", "([BI[BII)I") {
         !vm_spans(wanted, 0, arguments[3].i, 0))
         return vm_decline(thread);
     return position_in(text,
-                       memmem(bytes_of(text) + from, count, bytes_of(wanted), arguments[3].i));
+                       find_text(bytes_of(text) + from, count, bytes_of(wanted), arguments[3].i));
 }
 
 VM_INTRINSIC_WITH(VM_READS, has_negatives, "java/lang/StringCoding", "hasNegatives", NULL) {

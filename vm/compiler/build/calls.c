@@ -181,6 +181,8 @@ void build_native(struct jit_builder *builder) {
     call.method = method;
     if (!builtin || !builtin->intrinsic)
         jit_give_up(builder->graph, "it is native");
+    if (build_site(builder->scope)->marks & SITE_MISJUDGED)
+        jit_give_up(builder->graph, "its intrinsic declines");
     if (!jit_library_expand(builder, &call))
         call_intrinsic(builder, &call, builtin, false);
     build_finish_op(builder, call.results);

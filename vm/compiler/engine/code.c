@@ -51,6 +51,15 @@ static void retire(struct jit_code *code, enum jit_code_state state) {
     code->state = state;
 }
 
+void jit_retire(struct jit_code *code) {
+    pthread_mutex_lock(&jit_code_lock);
+    if (code->state == JIT_CURRENT) {
+        set_current(code, NULL);
+        retire(code, JIT_RETIRED);
+    }
+    pthread_mutex_unlock(&jit_code_lock);
+}
+
 static void invalidate(struct jit_code *code) {
     if (code->state == JIT_CURRENT)
         set_current(code, NULL);

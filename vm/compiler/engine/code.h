@@ -46,6 +46,9 @@ extern pthread_mutex_t jit_code_lock;
 struct jit_code *jit_install(struct jit_graph *graph, const struct jit_assembly *assembly);
 #define JIT_CACHE_FULL "the code cache is full"
 
+// Later calls go to the interpreter. Those under way go on.
+void jit_retire(struct jit_code *code);
+
 // Invalidates the code that `picks` is true of. If there is any, it returns true, and no thread
 // runs that code afterwards. Safepoint.
 bool jit_invalidate(struct vm_thread *thread,

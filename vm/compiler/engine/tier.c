@@ -97,5 +97,8 @@ void jit_note_trap(struct jit_code *code) {
         return;
     code->trap_count = 0;
     tier->recompilations++;
-    jit_request(code->source, code->entry_cell);
+    if (tier->is_hopeless[code->entry_cell > 0])
+        jit_retire(code);
+    else
+        jit_request(code->source, code->entry_cell);
 }

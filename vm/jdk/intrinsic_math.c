@@ -39,7 +39,10 @@ VM_REGISTER_INTRINSIC("java/lang/StrictMath", "sqrt", NULL, math_sqrt);
 // The plain function rounds the other way from HotSpot for one argument in ten.
 COMPUTE(math_log10, MATH, "log10", NULL, d, (double)log10l(a.d))
 // Unlike C, Java gives NaN for one to a power that is not finite.
-COMPUTE(power, MATH, "pow", NULL, d, fabs(a.d) == 1 && !isfinite(b.d) ? NAN : pow(a.d, b.d))
+COMPUTE(power, MATH, "pow", NULL, d,
+        b.d == 2                           ? a.d * a.d
+        : fabs(a.d) == 1 && !isfinite(b.d) ? NAN
+                                           : pow(a.d, b.d))
 COMPUTE(fused, MATH, "fma", "(DDD)D", d, fma(a.d, b.d, arguments[2].d))
 COMPUTE(fused_float, MATH, "fma", "(FFF)F", f, fmaf(a.f, b.f, arguments[2].f))
 COMPUTE(magnitude, MATH, "abs", "(D)D", d, fabs(a.d))

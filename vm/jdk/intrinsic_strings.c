@@ -30,9 +30,19 @@ static union vm_value unit_at(struct vm_thread *thread, gc_ref array, int8_t cod
 }
 
 static bool have_same_bytes(gc_ref first, gc_ref second) {
-    uint32_t length = gc_array_length(first);
-    return length == gc_array_length(second) &&
-           memcmp(bytes_of(first), bytes_of(second), length) == 0;
+    enum { SHORT_TEXT = 28 };
+    typedef uint64_t __attribute__((may_alias)) word;
+    const uint32_t length = gc_array_length(first);
+    if (length != gc_array_length(second))
+        return false;
+    if (length > SHORT_TEXT)
+        return memcmp(bytes_of(first), bytes_of(second), length) == 0;
+    // An array is whole words, and its padding is zero.
+    const word *a = (const word *)gc_address(first), *b = (const word *)gc_address(second);
+    word differences = 0;
+    for (size_t i = GC_HEADER_SIZE / sizeof(word); i < gc_array_size(1, length) / sizeof(word); i++)
+        differences |= a[i] ^ b[i];
+    return differences == 0;
 }
 
 // ---- String

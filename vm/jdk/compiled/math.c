@@ -30,6 +30,13 @@ JDK_EXPANDER(magnitude) {
                                jit_unary(graph, JIT_NEG, a->kind, a), a));
 }
 
+// glibc's pow is not always correctly rounded, so the interpreter's intrinsic squares too.
+JDK_EXPANDER(square) {
+    struct jit_node *base = call->arguments[0];
+    return jit_equals(call->arguments[1], (union vm_value){.d = 2}.j) &&
+           jdk_give(builder, call, jit_binary(builder->graph, JIT_MUL, base, base));
+}
+
 // In this form the check is one comparison, and can be moved out of a loop.
 JDK_EXPANDER(check_index) {
     struct jit_node *index = call->arguments[0], *length = call->arguments[1];
@@ -50,6 +57,7 @@ const struct jdk_expansion jdk_math_expansions[] = {
     {MATH, "ceil", NULL, one_node, JIT_CEIL},
     {MATH, "rint", NULL, one_node, JIT_RINT},
     {MATH, "multiplyHigh", NULL, one_node, JIT_MULTIPLY_HIGH},
+    {MATH, "pow", NULL, square, 0},
     {MATH, "min", NULL, extreme, IR_LESS},
     {MATH, "max", NULL, extreme, IR_GREATER},
     {MATH, "abs", NULL, magnitude, 0},

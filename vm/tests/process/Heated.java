@@ -24,6 +24,7 @@ public class Heated {
             case "sum" -> System.out.println(sums());
             case "loop" -> System.out.println(sum(1_000_000));
             case "spin" -> { for (int i = 0; i < 50; i++, Thread.sleep(10)) sums(); }
+            case "copy" -> { for (int i = 0; i < 5000; i++) System.arraycopy(new Object[5000], 0, new String[5000], 0, 5000); }
             case "crash" -> crash();
             case "wait" -> waitInCompiledCode();
             case "allocate" -> { for (int i = 0; i < 100_000; i++) sink = allocate(); }

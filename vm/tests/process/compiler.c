@@ -37,6 +37,11 @@ Test(compiler, commands_pick_methods) {
     CHECK(JAVA ONLY_SUM "-XX:+PrintAssembly Heated sum", 0, ", Heated::sum$", "  ret$");
 }
 
+Test(compiler, gives_up_an_intrinsic_that_keeps_declining) {
+    CHECK(JAVA "Heated copy", 0, "System::arraycopy .* COMPILE SKIPPED: its intrinsic declines$",
+          "System::arraycopy .* made not entrant$");
+}
+
 Test(compiler, deoptimizes_a_lot_when_told_to) {
     CHECK(JAVA "-XX:+DeoptimizeALot Heated spin", 0, "Heated::sum .* made not entrant$");
 }

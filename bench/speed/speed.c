@@ -12,9 +12,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static const char *const all_rows[] = {
-    "warm",     "cold", "start-up", "stores", "mutator", "interpreter", "minheap", "generational",
-    "parallel", "g1",   "lxr",      "native", "scale",   "report",      NULL};
+static const char *const all_rows[] = {"warm",     "cold",        "start-up", "stores",
+                                       "mutator",  "interpreter", "minheap",  "generational",
+                                       "parallel", "g1",          "lxr",      "shenandoah",
+                                       "native",   "scale",       "report",   NULL};
 
 static bool measure_minimums(const struct studies *studies, struct scores *table, GError **error) {
     struct store_experiment *plans[2];

@@ -42,6 +42,8 @@ static const struct study {
     {"g1", "java.*", "g1, cms, hotspot:g1", .shares_minimum = true, .arguments = BRIEF_WARM_UP,
      .options = "-XX:MaxGCPauseMillis=10"},
     {"lxr", "java.*", "lxr, g1", .shares_minimum = true, .arguments = BRIEF_WARM_UP},
+    {"shenandoah", "app.*", "shenandoah, hotspot:shenandoah", .heaps = "128m",
+     .arguments = "--warmup 5s --iterations 40", .timeout = "120"},
     {"native", "c.*",
      "markcompact, marksweep, copying, refcount, generational, parallel, immix, bdwgc, malloc",
      .heaps = "2x, 4x", .arguments = "--warmup 1"},

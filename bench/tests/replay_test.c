@@ -82,7 +82,7 @@ Test(replay, follows_references_threads_and_heap_walks_on_every_collector) {
                    "for name in $(gclab collectors | cut -d' ' -f1 | grep -vx none); do\n"
                    "  \"$REPLAY\" -Xgc:$name -Xmx12m -XX:+VerifyHeap app.trace >found &&\n"
                    "    cmp expected found || exit\n"
-                   "done && \"$REPLAY\" -Xlog:gc app.trace",
+                   "done && test -s found && \"$REPLAY\" -Xlog:gc app.trace",
                    0, "System.gc()");
 }
 

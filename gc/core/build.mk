@@ -16,7 +16,8 @@ check-gc-load: $(BUILD)/tests/gc-load
 check-gc-threads: TOOL = $(BUILD)/tsan/libexec/gclab/gc-tool
 check-gc-threads:
 	+@$(MAKE) BUILD=$(BUILD)/tsan SANITIZE=thread $(TOOL)
-	@set -e; for name in $(or $(COLLECTORS),$$($(TOOL) collectors | cut -d' ' -f1)); do \
+	@set -e; names="$(or $(COLLECTORS),$$($(TOOL) collectors | cut -d' ' -f1))"; test -n "$$names"; \
+	for name in $$names; do \
 	    TSAN_OPTIONS=halt_on_error=1 $(TOOL) check $$name --timeout 900 -XX:ParallelGCThreads=4 \
 	        -XX:-VerifyHeap; \
 	done

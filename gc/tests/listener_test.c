@@ -85,8 +85,9 @@ static void expect_profile(const char *name, const json_t *profile) {
 }
 
 Test(listeners, agree_on_every_collector) {
-    const struct gc_collector *collector;
-    for (size_t i = 0; (collector = gc_collector_at(i)); i++) {
+    cr_assert_not_null(gc_collector_at(0), "no collector is registered");
+    for (size_t i = 0; gc_collector_at(i); i++) {
+        const struct gc_collector *collector = gc_collector_at(i);
         int megabytes = collector->collect ? 8 : 40;
         struct outcome outcome =
             command_run(EMBED "-Xgc:%s -Xms%dm -Xmx%dm -Xlog:gc -XX:EventFile=stderr -XX:+HeapMap "

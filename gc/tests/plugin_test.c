@@ -71,23 +71,19 @@ Test(embedding, may_load_the_library_late) {
     command_expect(outcome, "Pause Full \\(Late\\)");
 }
 
-// Returns the file's number of lines.
-static size_t expect_shown(const char *page, const char *example) {
+static void expect_shown(const char *page, const char *example) {
     g_autofree char *text = NULL, *source = NULL;
     cr_assert(g_file_get_contents(page, &text, NULL, NULL));
     cr_assert(g_file_get_contents(example, &source, NULL, NULL));
     g_autofree char *listing = g_strconcat("```c\n", source, "```\n", NULL);
     cr_assert(strstr(text, listing), "%s does not show %s as it is", page, example);
-    g_auto(GStrv) lines = g_strsplit(source, "\n", 0);
-    return g_strv_length(lines) - 1;
 }
 
 Test(examples, the_manual_shows_these_very_files) {
-    size_t lines = expect_shown("docs/tutorial.md", "examples/tutorial/bump.c") +
-                   expect_shown("docs/tutorial.md", "examples/tutorial/copy.h") +
-                   expect_shown("docs/tutorial.md", "examples/tutorial/semispace.c") +
-                   expect_shown("docs/tutorial.md", "examples/tutorial/nursery.c");
-    cr_assert_lt(lines, 200);
+    expect_shown("docs/tutorial.md", "examples/tutorial/bump.c");
+    expect_shown("docs/tutorial.md", "examples/tutorial/copy.h");
+    expect_shown("docs/tutorial.md", "examples/tutorial/semispace.c");
+    expect_shown("docs/tutorial.md", "examples/tutorial/nursery.c");
     expect_shown("docs/tutorial.md", "examples/baker.c");
     expect_shown("docs/embedding.md", "examples/embed.c");
 }

@@ -2,9 +2,11 @@
 
 #include "run.h"
 
+// It fails if there are no collectors, as when the tool cannot start under a limit.
 #define ON_EACH_COLLECTOR(command)                                                                 \
-    "for GC in $(\"$BUILD/libexec/gclab/gc-tool\" collectors | cut -d' ' -f1); do " command        \
-    " || echo \"fails on $GC\"; done | grep .; [ $? = 1 ]"
+    "names=$(\"$BUILD/libexec/gclab/gc-tool\" collectors | cut -d' ' -f1 | grep .) || "            \
+    "{ echo 'no collectors'; exit 1; }; "                                                          \
+    "for GC in $names; do " command " || { echo \"fails on $GC\"; exit 1; }; done"
 #define EMBEDDER "\"$BUILD/tests/process/embedder\" "
 
 TestSuite(launcher, .init = enter_folder, .fini = leave_folder);

@@ -21,10 +21,6 @@ static bool settle(gc_ref object, gc_ref copy) {
     return false;
 }
 
-gc_ref gc_forward_atomically(gc_ref object, gc_ref copy) {
-    return settle(object, copy) ? copy : gc_relocated(object);
-}
-
 // Returns null if there is no room.
 static char *find_room(const struct gc_relocator *relocator, struct gc_range *buffer, size_t size) {
     if (size > gc_range_size(*buffer)) {

@@ -26,9 +26,6 @@ GC_INLINE gc_ref gc_relocated(gc_ref object) {
     return word & GC_KEPT_BIT ? object : GC_NULL;
 }
 
-// Offers a finished copy, or the object itself if it is to stay. Returns the offer that won.
-gc_ref gc_forward_atomically(gc_ref object, gc_ref copy);
-
 // Settles a condemned object's place, unless that is done, and returns it. `buffer` is the calling
 // thread's room for copies; it starts empty, and what is left in it at the end is not formatted.
 gc_ref gc_relocate(const struct gc_relocator *relocator, struct gc_range *buffer, gc_ref object);

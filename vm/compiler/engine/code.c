@@ -20,10 +20,6 @@ size_t jit_bytes_in_use(void) {
     return bytes_in_use;
 }
 
-size_t jit_bytes_to_sweep(void) {
-    return bytes_to_sweep;
-}
-
 void jit_for_each_code(void (*visit)(const struct jit_code *code, void *context), void *context) {
     pthread_mutex_lock(&jit_code_lock);
     for (const struct jit_code *code = all_code; code; code = code->next)

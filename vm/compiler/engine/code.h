@@ -55,9 +55,8 @@ bool jit_invalidate(struct vm_thread *thread,
                     bool (*picks)(const struct jit_code *code, const void *subject),
                     const void *subject);
 
-// The bytes of the code that is there, and of the part of it that waits for a sweep.
+// The bytes of the code that is there, including what waits for a sweep.
 size_t jit_bytes_in_use(void);
-size_t jit_bytes_to_sweep(void);
 // Frees the code of the classes that are dying, and invalidates all that names them.
 void jit_drop_dying_code(void);
 

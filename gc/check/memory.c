@@ -105,8 +105,11 @@ enum { FILLER_ELEMENTS = 61 };
 static size_t fill_heap(struct check_thread *self) {
     size_t count = 0, size = gc_array_size(sizeof(gc_ref), FILLER_ELEMENTS);
     size_t max = check_statistics().max;
-    for (gc_ref link; (link = gc_allocate_array(self->mutator, check_types.refs, sizeof(gc_ref),
-                                                FILLER_ELEMENTS));) {
+    for (;;) {
+        gc_ref link =
+            gc_allocate_array(self->mutator, check_types.refs, sizeof(gc_ref), FILLER_ELEMENTS);
+        if (!link)
+            break;
         gc_store(self->mutator, link, gc_element_offset(0), self->roots[0]);
         self->roots[0] = link;
         CHECK(++count * size <= max, "-Xmx bounds the heap", "%zu bytes are reachable",

@@ -76,14 +76,17 @@ static _Noreturn void refuse(const char *problem, const char *argument) {
 }
 
 // Matches `--name VALUE` and `--name=VALUE`.
-static const char *take_value(char ***cursor, const char *name) {
-    const char *argument = **cursor;
+static bool is_option(const char *argument, const char *name) {
     size_t length = strlen(name);
-    if (strncmp(argument, name, length) != 0 || (argument[length] && argument[length] != '='))
-        return NULL;
-    const char *value = argument[length] ? argument + length + 1 : *++*cursor;
+    return strncmp(argument, name, length) == 0 && (!argument[length] || argument[length] == '=');
+}
+
+// The value of the option at the cursor, which is left at the last argument used.
+static const char *take_value(char ***cursor) {
+    const char *option = **cursor, *equals = strchr(option, '=');
+    const char *value = equals ? equals + 1 : *++*cursor;
     if (!value)
-        refuse("a value must follow ", name);
+        refuse("a value must follow ", option);
     return value;
 }
 
@@ -97,16 +100,16 @@ static uint64_t parse_number(const char *text, uint64_t max) {
 }
 
 static int check(int count, char **arguments) {
-    const char *options[count + 1], *value;
+    const char *options[count + 1];
     struct check_plan plan = {
         .seed = (time(NULL) ^ getpid() << 8) % 1000000, .timeout_seconds = 45, .options = options};
     for (; *arguments; arguments++) {
-        if ((value = take_value(&arguments, "--seed")))
-            plan.seed = parse_number(value, UINT64_MAX);
-        else if ((value = take_value(&arguments, "--timeout")))
-            plan.timeout_seconds = parse_number(value, UINT_MAX);
-        else if ((value = take_value(&arguments, "--only")))
-            plan.only = value;
+        if (is_option(*arguments, "--seed"))
+            plan.seed = parse_number(take_value(&arguments), UINT64_MAX);
+        else if (is_option(*arguments, "--timeout"))
+            plan.timeout_seconds = parse_number(take_value(&arguments), UINT_MAX);
+        else if (is_option(*arguments, "--only"))
+            plan.only = take_value(&arguments);
         else if (!strncmp(*arguments, "--", 2))
             refuse("unknown option ", *arguments);
         else if (**arguments == '-')

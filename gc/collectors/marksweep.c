@@ -4,7 +4,7 @@
 // The other pages are left for the mutators to sweep, a step at a time, when their free lists run
 // out. Objects never move.
 //
-// Invariant: all of a page that has a mark lies either behind the sweep, or on no free list.
+// Invariant: no part of a page that has marks is on a free list until the sweep has passed it.
 #include <gclab/blocks.h>
 #include <gclab/collector.h>
 #include <gclab/free_list.h>
@@ -81,8 +81,9 @@ static gc_ref cut_into_cells(struct gc_free_list *list, struct gc_range room, si
 static size_t stock_cells(struct gc_mutator *mutator, struct gc_free_list *list, size_t size) {
     size_t before = list->bytes;
     gc_ref cells = GC_NULL;
-    for (struct gc_range room; before - list->bytes < BATCH / 2;) {
-        if (!(room = gc_free_list_take(list, size, BATCH)).start)
+    while (before - list->bytes < BATCH / 2) {
+        struct gc_range room = gc_free_list_take(list, size, BATCH);
+        if (!room.start)
             break;
         cells = cut_into_cells(list, room, size, cells);
     }

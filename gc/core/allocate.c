@@ -83,7 +83,8 @@ static size_t next_buffer_size(struct mutator *self, size_t size) {
         return 0;
     retire_buffer(self);
     size_t most = gc_min(gc_align(gc_settings.initial_heap / BUFFERS_IN_HEAP), MAX_BUFFER);
-    return self->buffer_size = gc_clamp(2 * self->buffer_size, MIN_BUFFER, most);
+    self->buffer_size = gc_clamp(2 * self->buffer_size, MIN_BUFFER, most);
+    return self->buffer_size;
 }
 
 // ---- Cells

@@ -7,8 +7,8 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static bool ended;
 
 bool core_start_listeners(const struct gc_start_event *event, struct gc_error *error) {
-    const struct gc_listener *listener;
-    for (size_t i = 0, count = 0; (listener = core_listener_at(i)); i++) {
+    for (size_t i = 0, count = 0; core_listener_at(i); i++) {
+        const struct gc_listener *listener = core_listener_at(i);
         bool wanted = !listener->start;
         if (listener->start && !listener->start(event, &wanted, error))
             return false;

@@ -59,7 +59,7 @@ static void apply_ancestors(struct machine *machine, const struct hierarchy *fil
     size_t top = strlen(root) + strlen("/sys/fs/cgroup/") + strlen(files->controller);
     snprintf(group, sizeof group, "%s/sys/fs/cgroup/%s%s/", root, files->controller,
              strcmp(path, "/") != 0 ? path : "");
-    for (char *slash; (slash = strrchr(group, '/')) >= group + top;) {
+    for (char *slash = strrchr(group, '/'); slash >= group + top; slash = strrchr(group, '/')) {
         *slash = '\0';
         apply_group(machine, files, group);
     }
@@ -72,14 +72,17 @@ void machine_apply_limits(struct machine *machine, const char *root) {
     if (!groups)
         return;
     // Each line is ID:CONTROLLER,...:PATH.
-    for (char *path; (path = fgets(line, sizeof line, groups));) {
+    while (fgets(line, sizeof line, groups)) {
+        char *path = line;
         path[strcspn(path, "\n")] = '\0';
         strsep(&path, ":");
         char *controllers = strsep(&path, ":");
-        for (const char *controller; path && (controller = strsep(&controllers, ","));)
+        while (path && controllers) {
+            const char *controller = strsep(&controllers, ",");
             for (size_t i = 0; i < sizeof hierarchies / sizeof *hierarchies; i++)
                 if (!strcmp(controller, hierarchies[i].controller))
                     apply_ancestors(machine, &hierarchies[i], root, path);
+        }
     }
     fclose(groups);
 }

@@ -117,11 +117,12 @@ static bool apply(const char *option, struct gc_error *error) {
 static const char *collector_in(const char *option) {
     if (!strncmp(option, "-Xgc:", 5))
         return option + 5;
-    const struct gc_collector *collector;
-    for (size_t i = 0; (collector = gc_collector_at(i)); i++)
+    for (size_t i = 0; gc_collector_at(i); i++) {
+        const struct gc_collector *collector = gc_collector_at(i);
         if (collector->selector && !strcmp(name_in(option), collector->selector) &&
             strchr("+-", option[4]))
             return collector->name;
+    }
     return NULL;
 }
 

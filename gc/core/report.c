@@ -25,7 +25,8 @@ uint64_t gc_read_clock(clockid_t clock) {
 }
 
 uint64_t core_start_clock(void) {
-    return zero_ns = gc_read_clock(CLOCK_MONOTONIC);
+    zero_ns = gc_read_clock(CLOCK_MONOTONIC);
+    return zero_ns;
 }
 
 uint64_t gc_now(void) {
@@ -57,9 +58,11 @@ void core_pause_open(struct gc_pause_event *pause, const char *cause, uint64_t s
     runs_pause = true;
     latest_pause_id = pause->id;
     gc_pause_name(GC_PAUSE_FULL, "Full");
-    for (const struct gc_space *space; (space = gc_space_at(pause->space_count));)
+    while (gc_space_at(pause->space_count)) {
+        const struct gc_space *space = gc_space_at(pause->space_count);
         pause->spaces[pause->space_count++] = (struct gc_space_change){
             space->name, .before = space->used, .after = space->used, .capacity = space->capacity};
+    }
 }
 
 void core_pause_close(void) {

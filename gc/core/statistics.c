@@ -51,8 +51,9 @@ void gc_read_statistics(struct gc_statistics *statistics) {
                                          .young = totals_of(GC_PAUSE_YOUNG),
                                          .full = totals_of(GC_PAUSE_FULL),
                                          .other = totals_of(GC_PAUSE_OTHER)};
-    const struct gc_space *space;
-    for (unsigned i = 0; (space = gc_space_at(i)); statistics->space_count = ++i) {
+    for (unsigned i = 0; gc_space_at(i); i++) {
+        const struct gc_space *space = gc_space_at(i);
+        statistics->space_count = i + 1;
         struct gc_space_usage *usage = &statistics->spaces[i];
         *usage = (struct gc_space_usage){space->name, space->role, .used = space->used,
                                          .used_after_collection = history[i].after_collection};

@@ -24,7 +24,8 @@ static STAILQ_HEAD(, note) notes = STAILQ_HEAD_INITIALIZER(notes);
 static uint64_t last_pause_end_ns;
 
 static void write_notes(uint64_t before_ns) {
-    for (struct note *note; (note = STAILQ_FIRST(&notes)) && note->time_ns < before_ns;) {
+    while (!STAILQ_EMPTY(&notes) && STAILQ_FIRST(&notes)->time_ns < before_ns) {
+        struct note *note = STAILQ_FIRST(&notes);
         gc_log(note->tags, note->time_ns, ID "%s", note->id, note->text);
         STAILQ_REMOVE_HEAD(&notes, link);
         free(note);
@@ -111,10 +112,11 @@ static void log_concurrent(const struct gc_concurrent_event *phase) {
 static void log_end(const struct gc_end_event *end) {
     write_notes(UINT64_MAX);
     gc_log(GC_LOG_EXIT, end->time_ns, "Heap");
-    const struct gc_space *space;
-    for (size_t i = 0; (space = gc_space_at(i)); i++)
+    for (size_t i = 0; gc_space_at(i); i++) {
+        const struct gc_space *space = gc_space_at(i);
         gc_log(GC_LOG_EXIT, end->time_ns, " %s total %zuK, used %zuK", space->name,
                space->capacity >> 10, space->used >> 10);
+    }
     gc_log(GC_LOG_EXIT, end->time_ns, " allocated %" PRIu64 "K, peak metadata %zuK",
            end->allocated_bytes >> 10, end->metadata_peak_bytes >> 10);
     gc_log(GC_LOG_EXIT, end->time_ns,
@@ -135,10 +137,11 @@ static bool log_start(const struct gc_start_event *start, bool *wanted, struct g
     gc_log(GC_LOG_INIT, now, "Heap Initial Capacity: %zuK", start->heap_initial >> 10);
     gc_log(GC_LOG_INIT, now, "Heap Max Capacity: %zuK", start->heap_max >> 10);
     gc_log(GC_LOG_INIT, now, "Parallel Workers: %u", start->gc_threads);
-    const struct gc_space *space;
-    for (size_t i = 0; (space = gc_space_at(i)); i++)
+    for (size_t i = 0; gc_space_at(i); i++) {
+        const struct gc_space *space = gc_space_at(i);
         gc_log(GC_LOG_INIT, now, "Space %s: %zuK, at most %zuK", space->name, space->capacity >> 10,
                space->max >> 10);
+    }
     gc_log_flush();
     // Even with nothing to write now: the program may turn the log on.
     *wanted = true;

@@ -124,7 +124,8 @@ static void observe(void *context) {
     gc_walk_run(&walk);
     pthread_mutex_lock(&lock);
     add_by_age(observed, 0, now);
-    for (struct sample **link = &SLIST_FIRST(&samples), *sample; (sample = *link);) {
+    for (struct sample **link = &SLIST_FIRST(&samples); *link;) {
+        struct sample *sample = *link;
         gc_ref object = gc_root_get(sample->watch);
         if (object && gc_walk_reached(&walk, object)) {
             count_survivor(sample);

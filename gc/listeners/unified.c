@@ -102,7 +102,8 @@ static bool match(char *tags, unsigned *sets, struct gc_error *error) {
     bool wildcard = length > 0 && tags[length - 1] == '*';
     tags[length - wildcard] = '\0';
     unsigned count = 0;
-    for (const char *tag; (tag = strsep(&tags, "+")); count++) {
+    for (; tags; count++) {
+        const char *tag = strsep(&tags, "+");
         unsigned having = 0;
         for (unsigned set = 0; set < GC_LOG_TAG_SETS; set++)
             having |= (unsigned)list_has(tag_sets[set], tag) << set;
@@ -117,7 +118,8 @@ static bool match(char *tags, unsigned *sets, struct gc_error *error) {
 }
 
 static bool parse_selections(char *selections, struct output *output, struct gc_error *error) {
-    for (char *level_name; (level_name = strsep(&selections, ","));) {
+    while (selections) {
+        char *level_name = strsep(&selections, ",");
         char *tags = strsep(&level_name, "=");
         int level = level_name ? find(level_name, levels, COUNT(levels)) : LEVEL_INFO;
         if (level < 0)
@@ -134,9 +136,12 @@ static bool parse_decorators(char *names, struct output *output, struct gc_error
     output->decorators = *names ? 0 : DEFAULT_DECORATORS;
     if (!*names || !strcasecmp(names, "none"))
         return true;
-    for (const char *name; (name = strsep(&names, ","));) {
+    while (names) {
+        const char *name = strsep(&names, ",");
         int decorator = find(name, decorator_names, DECORATORS);
-        if (decorator < 0 && (decorator = find(name, decorator_abbreviations, DECORATORS)) < 0)
+        if (decorator < 0)
+            decorator = find(name, decorator_abbreviations, DECORATORS);
+        if (decorator < 0)
             return gc_fail(error, "invalid decorator '%s' in -Xlog", name);
         output->decorators |= 1U << decorator;
     }
@@ -144,7 +149,10 @@ static bool parse_decorators(char *names, struct output *output, struct gc_error
 }
 
 static bool parse_output_options(char *options, struct gc_log_file *file, struct gc_error *error) {
-    for (char *value; (value = strsep(&options, ",")) && *value;) {
+    while (options) {
+        char *value = strsep(&options, ",");
+        if (!*value)
+            break;
         const char *key = strsep(&value, "=");
         bool valid = false;
         if (value && !strcmp(key, "filesize"))

@@ -19,8 +19,9 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static uint8_t *states;
 static size_t block_size, block_count;
 static _Atomic size_t free_count, extent;
-// No run of n free, or n untaken, blocks starts before hint n - 1, so first fit need not search
-// again. They do not yet allow for what has been freed from `lowest_freed` on.
+// Where first fit starts to look, so that it does not search the same blocks again: entry n - 1
+// is the lowest block at which a run of n free, or of n untaken, blocks could start. Freeing
+// leaves the hints too high, so it records in `lowest_freed` how far to lower them.
 static size_t free_hints[HINTS], untaken_hints[HINTS], lowest_freed;
 // They change only in pauses.
 static size_t planned_reserve, used_after_pause;
@@ -144,8 +145,9 @@ static size_t search(size_t (*find)(size_t first, size_t count), size_t hints[],
 static struct gc_range take(size_t count) {
     lower_hints();
     size_t first = search(find_free_run, free_hints, count), absent = 0;
-    if (first == block_count &&
-        (first = search(find_untaken_run, untaken_hints, count)) == block_count)
+    if (first == block_count)
+        first = search(find_untaken_run, untaken_hints, count);
+    if (first == block_count)
         return (struct gc_range){0};
     for (size_t i = first; i < first + count; i++) {
         GC_ASSERT(states[i] != TAKEN);

@@ -37,9 +37,12 @@ GC_INLINE void scan_card(size_t card, size_t slot_count, struct gc_bounds target
             found &= ~(~0ULL << (slot_count - half));
         for (; found; found &= found - 1) {
             struct gc_slot *slot = first + half + __builtin_ctzll(found);
-            size_t offset = (char *)slot - gc_address(object), size;
-            for (; offset >= (size = gc_object_size(object)); offset -= size)
+            size_t offset = (char *)slot - gc_address(object);
+            for (size_t size = gc_object_size(object); offset >= size;
+                 size = gc_object_size(object)) {
                 object += size / GC_ALIGNMENT;
+                offset -= size;
+            }
             if (!is_field(object, gc_info_of(object), offset))
                 continue;
             __builtin_prefetch(gc_address(gc_slot_get(slot)), 1);
@@ -62,7 +65,8 @@ static size_t take_dirty(size_t *card, size_t end, size_t dirty[BATCH]) {
     for (; count < BATCH && *card < end; ++*card) {
         if (cards[*card] != GC_CARD_DIRTY) {
             const uint8_t *next = memchr(cards + *card, GC_CARD_DIRTY, end - *card);
-            if ((*card = next ? (size_t)(next - cards) : end) == end)
+            *card = next ? (size_t)(next - cards) : end;
+            if (!next)
                 break;
         }
         cards[*card] = 0;
@@ -75,7 +79,10 @@ void gc_cards_scan(struct gc_range range, struct gc_range targets, struct gc_sta
     struct gc_bounds bounds = gc_bounds_of(targets);
     size_t card = gc_card_of(range.start), end = gc_card_of(range.end), dirty[BATCH];
     gc_ref cursor = GC_NULL;
-    for (size_t count; (count = take_dirty(&card, end, dirty));) {
+    for (;;) {
+        size_t count = take_dirty(&card, end, dirty);
+        if (count == 0)
+            break;
         for (size_t i = 0; i < count + LOOK_AHEAD; i++) {
             if (i < count)
                 prefetch_card(dirty[i]);

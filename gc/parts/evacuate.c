@@ -24,7 +24,7 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "type_word is the low 
 static struct copier {
     _Alignas(64) struct gc_range buffers[2];
     unsigned tenuring_threshold;
-    // By the age that the copy has; promoted bytes are under zero.
+    // Indexed by the age that the copy has. Entry zero counts the promoted bytes.
     size_t bytes[GC_MAX_AGE + 1];
     struct gc_stack kept;
     struct gc_worker *worker;

@@ -11,7 +11,8 @@ const struct gc_option gc_lines_options[] = {
      .help = "share of the heap kept free for evacuation (default: 2)"},
     {0}};
 
-// The free lines that were last too short for the mutators.
+// The bytes of the holes that mutators skipped before the latest pause, because they were too
+// short.
 static size_t passed_over;
 
 static size_t less(size_t bytes, size_t taken) {
@@ -87,8 +88,9 @@ void gc_lines_drop_candidates(void) {
 
 // ---- Defragmenting
 
-// Right after a full trace it is known what the candidates hold, so the headroom can be used: one
-// worker fills each block at least half, and all of them are emptied. Returns whether it gained.
+// Right after a full trace the live bytes of each block are known exactly. One worker fills the
+// blocks that it copies into at least half, so candidates that hold half of the free blocks' room
+// are sure to fit, and it is safe to spend the headroom on them. Returns whether it freed blocks.
 static bool defragment(bool clear_soft, void (*evacuate)(bool clear_soft)) {
     size_t before = gc_blocks_free_bytes();
     if (gc_lines_choose_candidates(before / 2, GC_CANDIDATE_PERCENT) >= GC_WORTHWHILE_GAIN)

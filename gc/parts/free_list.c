@@ -50,7 +50,8 @@ void gc_free_list_add(struct gc_free_list *list, struct gc_range chunk) {
 
 size_t gc_free_list_sweep(struct gc_free_list *list, struct gc_range range) {
     size_t before = list->bytes;
-    for (char *start; (start = gc_next_unmarked(range)) < range.end;) {
+    for (char *start = gc_next_unmarked(range); start < range.end;
+         start = gc_next_unmarked(range)) {
         range.start = gc_next_marked((struct gc_range){start, range.end});
         add(list, (struct gc_range){start, range.start});
     }

@@ -2,8 +2,8 @@
 
 // Workers claim the old space's cards in stripes.
 enum { STRIPE = 256 * 1024 };
-// When the old objects outgrow their space, it gets beyond them a part of their size or of the free
-// room, whichever is less.
+// If the live objects overflow the old space, it grows to hold them and some headroom: an eighth of
+// their size or a quarter of the heap's free room, whichever is less.
 enum { HEADROOM_PART_OF_OLD = 8, HEADROOM_PART_OF_FREE = 4 };
 // A routine compaction may leave dead objects in this part of what the old space would have free.
 enum { WASTE_PART = 16 };

@@ -13,8 +13,9 @@ enum {
     BATCH = 256,
 };
 
-// In a set, a slot is tagged with the `life` that its own region had then. So a region that is
-// freed need not be searched for in the sets of others.
+// A region's `life` changes each time that it is freed, and a set's entry records the life of the
+// region that its slot lies in. So entries from a freed region are known to be out of date when
+// they are read, and nobody has to search the sets for them.
 static struct region {
     struct gc_stack set;
     size_t limit;

@@ -63,8 +63,12 @@ void gc_trace_special(struct gc_worker *worker, gc_ref object) {
 
 void gc_push_elements(struct gc_stack *tasks, gc_ref array) {
     struct gc_slot *first = gc_elements(array);
-    for (size_t left = gc_array_length(array), count; left > 0; left -= count, first += count)
-        gc_stack_push(tasks, gc_span(first, count = gc_min(left, 1 << 30)));
+    for (size_t left = gc_array_length(array); left > 0;) {
+        size_t count = gc_min(left, 1 << 30);
+        gc_stack_push(tasks, gc_span(first, count));
+        first += count;
+        left -= count;
+    }
 }
 
 // Halving leaves the largest parts at the bottom of the stack, where they are given away first.

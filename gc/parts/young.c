@@ -167,8 +167,11 @@ bool gc_minor_is_likely_to_succeed(size_t free_bytes) {
 void gc_choose_tenuring_threshold(const struct gc_evacuated *evacuated, size_t survivor_size) {
     size_t desired = survivor_size * gc_young.target_survivor_percent / 100, total = 0;
     unsigned age = 1;
-    while (age <= GC_MAX_AGE && (total += evacuated->by_age[age]) <= desired)
-        age++;
+    for (; age <= GC_MAX_AGE; age++) {
+        total += evacuated->by_age[age];
+        if (total > desired)
+            break;
+    }
     gc_young.tenuring_threshold = gc_min(age, gc_young.max_tenuring_threshold);
     gc_note("Desired survivor size %zu bytes, new threshold %u (max threshold %u)", desired,
             gc_young.tenuring_threshold, gc_young.max_tenuring_threshold);

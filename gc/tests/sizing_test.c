@@ -58,7 +58,10 @@ ParameterizedTest(const size_t *index, sizing, grows_with_need_and_gives_memory_
 // At the end it keeps one object in sixteen, so each collection frees a little.
 static void creep_up(struct check_thread *self) {
     uint32_t count = 0;
-    for (gc_ref node; (node = gc_allocate(self->mutator, check_types.node, NODE_SIZE)); count++) {
+    for (;; count++) {
+        gc_ref node = gc_allocate(self->mutator, check_types.node, NODE_SIZE);
+        if (!node)
+            break;
         if (count % 16 == 0 || count < (8 * MB - 64 * KB) / NODE_SIZE) {
             gc_store(self->mutator, node, NODE_NEXT, self->roots[0]);
             self->roots[0] = node;

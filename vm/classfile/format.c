@@ -12,7 +12,8 @@ void format_check_utf8(struct reader *reader, vm_symbol text, size_t length) {
     bool is_plain = true;
     for (size_t i = 0; i < length; i++)
         is_plain &= (int8_t)text[i] > 0;
-    for (const char *at = text, *start; !is_plain && (start = at) < text + length;) {
+    for (const char *at = text; !is_plain && at < text + length;) {
+        const char *start = at;
         ptrdiff_t shortest = utf8_width(utf8_decode(&at));
         // Old compilers did not use the shortest form.
         READER_CHECK(reader,

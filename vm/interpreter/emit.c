@@ -61,7 +61,7 @@ static void note_if_backward(struct label *label) {
 
 static void find_loops(struct emitter *emitter) {
     const struct ir_method *ir = emitter->ir;
-    for (const struct ir_op *op = NULL; (op = utarray_next(&ir->ops, op));) {
+    for (const struct ir_op *op = utarray_front(&ir->ops); op; op = utarray_next(&ir->ops, op)) {
         if (op->opcode == IR_LABEL)
             emitter->labels[op->label].is_placed = true;
         if (has_target(op))
@@ -71,7 +71,8 @@ static void find_loops(struct emitter *emitter) {
             reach(&emitter->labels[list_of(emitter, op)[i]], IR_NONE);
         }
     }
-    for (const struct ir_handler *handler = NULL; (handler = utarray_next(&ir->handlers, handler));)
+    for (const struct ir_handler *handler = utarray_front(&ir->handlers); handler;
+         handler = utarray_next(&ir->handlers, handler))
         reach(&emitter->labels[handler->label], IR_NONE);
 }
 
@@ -82,7 +83,8 @@ static bool has_counter(const struct emitter *emitter, const struct ir_op *label
 // Returns the number of cells.
 static uint32_t place_labels(struct emitter *emitter) {
     uint32_t position = emitter->first_interval != 0;
-    for (const struct ir_op *op = NULL; (op = utarray_next(&emitter->ir->ops, op));) {
+    const UT_array *ops = &emitter->ir->ops;
+    for (const struct ir_op *op = utarray_front(ops); op; op = utarray_next(ops, op)) {
         if (op->opcode == IR_LABEL) {
             emitter->labels[op->label].position = position;
             position += has_counter(emitter, op);
@@ -263,7 +265,7 @@ static struct vm_code *emit(struct emitter *emitter) {
                                          .d = IR_NONE,
                                          .map = ir->entry_map,
                                          .context = IR_NONE});
-    for (const struct ir_op *op = NULL; (op = utarray_next(&ir->ops, op));) {
+    for (const struct ir_op *op = utarray_front(&ir->ops); op; op = utarray_next(&ir->ops, op)) {
         struct ir_op normal = normalize(*op, emitter->accumulator);
         if (op->opcode == IR_LABEL)
             pass_label(emitter, &emitter->labels[op->label]);

@@ -17,7 +17,8 @@ struct vm_frame *frame_push_entry(struct vm_thread *thread, const struct vm_code
     struct vm_frame *caller = thread->frame;
     struct vm_frame *entry = caller ? frame_after(caller) : (struct vm_frame *)thread->stack_base;
     *entry = (struct vm_frame){.caller = caller, .pc = entry_cells, .code = code};
-    return thread->frame = entry;
+    thread->frame = entry;
+    return entry;
 }
 
 union vm_value frame_resume(struct vm_thread *thread, struct vm_frame *frame) {

@@ -138,9 +138,11 @@ static void print_member(const struct inquiry *inquiry, uint16_t index) {
 static unsigned parameter_at(const struct vm_method *method, unsigned local) {
     unsigned end = !(method->access & ACC_STATIC), number = 1;
     for (const char *type = method->descriptor + 1; *type != ')';
-         type = descriptor_skip(type), number++)
-        if (local < (end += descriptor_slots(*type)))
+         type = descriptor_skip(type), number++) {
+        end += descriptor_slots(*type);
+        if (local < end)
             return number;
+    }
     return 0;
 }
 

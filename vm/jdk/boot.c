@@ -143,7 +143,8 @@ struct vm_thread *jdk_boot(struct gc_error *error) {
     jdk_boot_times.start_epoch_ms = jdk_epoch_ms();
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/lib/libjava.so", jdk_options.java_home);
-    if (!(libjava = dlopen(path, RTLD_LAZY))) {
+    libjava = dlopen(path, RTLD_LAZY);
+    if (!libjava) {
         snprintf(error->message, sizeof error->message, "cannot use this JDK: %s", dlerror());
         return NULL;
     }

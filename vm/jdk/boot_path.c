@@ -42,7 +42,8 @@ static void open_appended(const char *java_home, const char *module, char *paths
     struct appended **last = &appended;
     while (*last)
         last = &(*last)->next;
-    for (char *path, *message; (path = strsep(&paths, ":")); last = &(*last)->next) {
+    for (; paths; last = &(*last)->next) {
+        char *path = strsep(&paths, ":"), *message;
         *last = vm_zeroed(1, sizeof **last);
         **last = (struct appended){module, path, open_zip(path, &message), NULL};
     }
@@ -55,7 +56,8 @@ void vm_open_boot_path(const char *java_home, const char *boot_append) {
     get_resource = library_function(java_home, "libjimage.so", "JIMAGE_GetResource");
     VM_TEXT path = vm_format("%s/lib/modules", java_home);
     int32_t error;
-    if (!(image = open_image(path, &error)))
+    image = open_image(path, &error);
+    if (!image)
         vm_fatal("cannot open %s", path);
     if (boot_append)
         open_appended(java_home, NULL, vm_format("%s", boot_append));

@@ -148,7 +148,8 @@ static const struct vm_package *package_after(const struct vm_package *package) 
 
 VM_BUILTIN(system_package_names, BOOT_LOADER, "getSystemPackageNames", NULL) {
     vm_handle first = thread->handle_top;
-    for (const struct vm_package *package = NULL; (package = package_after(package));)
+    for (const struct vm_package *package = package_after(NULL); package;
+         package = package_after(package))
         if (package->has_classes && !*vm_handle_new(thread, vm_string_new(thread, package->name)))
             return VM_VOID;
     return VM_REF(jdk_array_of_handles(thread, vm_known.string, first));

@@ -122,6 +122,12 @@ static const char *after(const char *option, const char *prefix) {
     return strncmp(option, prefix, strlen(prefix)) == 0 ? option + strlen(prefix) : NULL;
 }
 
+// Whether the option starts with the prefix. If so, `*value` is the rest of it.
+static bool matches(const char *option, const char *prefix, const char **value) {
+    *value = after(option, prefix);
+    return *value != NULL;
+}
+
 #define FAIL(error, ...) (snprintf((error)->message, sizeof(error)->message, __VA_ARGS__), false)
 
 static bool take_flag(const char *option) {
@@ -170,10 +176,10 @@ static bool parse_option(const char *option, struct gc_error *error) {
     if (for_compiler != JIT_NOT_ITS_OPTION)
         return for_compiler == JIT_GOOD_OPTION;
     VM_TEXT respelled = NULL;
-    if ((value = after(option, "-XX:ThreadStackSize=")))
+    if (matches(option, "-XX:ThreadStackSize=", &value))
         option = respelled = vm_format("-Xss%sk", value);
     for (size_t index = 0; index < VM_COUNT(sizes); index++) {
-        if (!(value = after(option, sizes[index].prefix)))
+        if (!matches(option, sizes[index].prefix, &value))
             continue;
         size_t *size = sizes[index].value;
         return (gc_parse_size(value, size) && *size >= sizes[index].min &&
@@ -181,18 +187,18 @@ static bool parse_option(const char *option, struct gc_error *error) {
                FAIL(error, "%s: expected a number from %zu to %zu, which may end in k, m or g",
                     option, sizes[index].min, sizes[index].max);
     }
-    if ((value = after(option, "--patch-module=")))
+    if (matches(option, "--patch-module=", &value))
         append(&jdk_options.patches, value);
-    if ((value = after(option, "-D"))) {
+    if (matches(option, "-D", &value)) {
         const char *end = strchrnul(value, '=');
         set_property(strndup(value, end - value), *end ? end + 1 : end);
-    } else if ((value = after(option, "-Xbootclasspath/a:"))) {
+    } else if (matches(option, "-Xbootclasspath/a:", &value)) {
         const char *earlier = jdk_options.boot_append;
         jdk_options.boot_append = earlier ? vm_format("%s:%s", earlier, value) : value;
         set_property("jdk.boot.class.path.append", jdk_options.boot_append);
-    } else if ((value = after(option, "-XX:HeapDumpPath="))) {
+    } else if (matches(option, "-XX:HeapDumpPath=", &value)) {
         jdk_options.heap_dump_path = value;
-    } else if ((value = after(option, "--finalization="))) {
+    } else if (matches(option, "--finalization=", &value)) {
         jdk_options.skips_finalizers = strcmp(value, "disabled") == 0;
         return jdk_options.skips_finalizers || strcmp(value, "enabled") == 0 ||
                FAIL(error, "%s: expected enabled or disabled", option);
@@ -225,7 +231,8 @@ static bool parse_variable(const char *name, struct gc_error *error) {
     if (!value)
         return true;
     fprintf(stderr, "Picked up %s: %s\n", name, value);
-    for (char *rest = strdup(value), *option; (option = jdk_next_word(&rest));)
+    char *rest = strdup(value);
+    for (char *option = jdk_next_word(&rest); option; option = jdk_next_word(&rest))
         if (!parse_option(option, error))
             return false;
     return true;

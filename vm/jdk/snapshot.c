@@ -169,7 +169,8 @@ bool jdk_is_deadlocked(const struct jdk_snapshot *snapshot,
     for (size_t step = 0; waiter && step < snapshot->count; step++) {
         if (waiter->state != VM_THREAD_BLOCKED && (monitors_only || !jdk_is_parked(waiter)))
             return false;
-        if ((waiter = waiter->awaited_owner) == thread)
+        waiter = waiter->awaited_owner;
+        if (waiter == thread)
             return true;
     }
     return false;

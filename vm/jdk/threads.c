@@ -108,7 +108,8 @@ static void add_to_group(struct vm_thread *thread, vm_handle object, vm_handle g
 // A Thread's constructor copies from the current thread, which here is the new one itself.
 static bool make_own_object(struct vm_thread *thread, vm_handle group, const char *name,
                             bool is_daemon) {
-    if (!(thread->object = vm_new_object(thread, JDK_CLASS(THREAD))))
+    thread->object = vm_new_object(thread, JDK_CLASS(THREAD));
+    if (!thread->object)
         return false;
     if (holder_of(thread->object))
         HELD_FIELD(int32_t, thread->object, "priority") = NORMAL_PRIORITY;

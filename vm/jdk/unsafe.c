@@ -314,7 +314,8 @@ UNSAFE_BUILTIN(define_class, "defineClass0") {
 }
 
 UNSAFE_BUILTIN(throw_exception, "throwException") {
-    if (!(thread->exception = arguments[1].ref))
+    thread->exception = arguments[1].ref;
+    if (!thread->exception)
         vm_throw(thread, "java/lang/NullPointerException", NULL);
     return VM_VOID;
 }

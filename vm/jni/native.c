@@ -170,8 +170,11 @@ union vm_value vm_call_native(struct vm_thread *thread, struct vm_method *method
                               union vm_value *arguments) {
     struct binding *binding = binding_of(method);
     void *function = binding->function;
-    if (GC_UNLIKELY(!function) && !(function = bind(thread, method)))
-        return VM_VOID;
+    if (GC_UNLIKELY(!function)) {
+        function = bind(thread, method);
+        if (!function)
+            return VM_VOID;
+    }
 
     VM_HANDLE_SCOPE(thread);
     union vm_value values[binding->count];

@@ -115,8 +115,9 @@ int vm_method_line(const struct vm_method *method, uint32_t bci) {
     int line = -1;
     uint32_t best = 0;
     struct attribute_walk walk = attribute_walk(method->bytecode.attributes);
-    for (const uint8_t *table;
-         (table = attribute_next(&method->holder->file, &walk, ATTRIBUTE_LINE_NUMBERS));) {
+    for (const uint8_t *table =
+             attribute_next(&method->holder->file, &walk, ATTRIBUTE_LINE_NUMBERS);
+         table; table = attribute_next(&method->holder->file, &walk, ATTRIBUTE_LINE_NUMBERS)) {
         for (unsigned i = 0; i < attribute_entry_count(table); i++) {
             const uint8_t *entry = attribute_entry(table, 4, i);
             uint32_t start = classfile_u2(entry);
@@ -133,8 +134,9 @@ int vm_method_line(const struct vm_method *method, uint32_t bci) {
 
 vm_symbol vm_method_local_name(const struct vm_method *method, uint32_t bci, uint16_t local) {
     struct attribute_walk walk = attribute_walk(method->bytecode.attributes);
-    for (const uint8_t *table;
-         (table = attribute_next(&method->holder->file, &walk, ATTRIBUTE_LOCAL_VARIABLES));) {
+    for (const uint8_t *table =
+             attribute_next(&method->holder->file, &walk, ATTRIBUTE_LOCAL_VARIABLES);
+         table; table = attribute_next(&method->holder->file, &walk, ATTRIBUTE_LOCAL_VARIABLES)) {
         for (unsigned i = 0; i < attribute_entry_count(table); i++) {
             const uint8_t *entry = attribute_entry(table, 10, i);
             if (classfile_u2(entry + 8) == local &&

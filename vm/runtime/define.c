@@ -78,8 +78,11 @@ static bool parse(struct vm_thread *thread, struct vm_class *class,
             vm_format("%s+0x%016" PRIx64, definition->name ?: file->name, ++hidden_count);
         classfile_rename(file, unique);
     }
-    if (file->super_name && !(class->super = load_supertype(thread, class, file->super_name)))
-        return false;
+    if (file->super_name) {
+        class->super = load_supertype(thread, class, file->super_name);
+        if (!class->super)
+            return false;
+    }
     if (class->loader && strncmp(file->name, "java/", 5) == 0 &&
         !vm_loader_is_platform(thread, class->loader)) {
         VM_TEXT dotted = vm_replace(file->name, '/', '.');

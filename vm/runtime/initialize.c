@@ -46,8 +46,11 @@ static bool set_constants(struct vm_thread *thread, const struct vm_class *class
             continue;
         union constant constant = class->pool.entries[classfile_u2(index)];
         union vm_value value = {.bits = constant.bits};
-        if (field->kind == 'L' && !(value = VM_REF(vm_string_literal(thread, constant.text))).ref)
-            return false;
+        if (field->kind == 'L') {
+            value = VM_REF(vm_string_literal(thread, constant.text));
+            if (!value.ref)
+                return false;
+        }
         vm_set_value(thread, vm_mirror_of(thread, class), field->offset, field->kind, value);
     }
     return true;

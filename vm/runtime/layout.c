@@ -63,8 +63,10 @@ static unsigned size_shift(char kind) {
 // A record grows by whole words, and a smaller field takes half of the next larger place. So there
 // is at most one gap of each size, and a subclass fills those that its superclass left.
 static uint32_t take_place(uint32_t *size, uint32_t gaps[3], unsigned shift) {
-    if (shift == 3)
-        return (*size += GC_ALIGNMENT) - GC_ALIGNMENT;
+    if (shift == 3) {
+        *size += GC_ALIGNMENT;
+        return *size - GC_ALIGNMENT;
+    }
     uint32_t offset = gaps[shift];
     gaps[shift] = 0;
     if (!offset) {
@@ -142,7 +144,9 @@ bool vm_make_mirror(struct vm_thread *thread, struct vm_class *class, vm_handle 
     place_fields(class, ACC_STATIC, &size, gaps);
     if (size > vm_known.class->size) {
         struct gc_layout layout = {.shape = GC_SHAPE_RECORD, .size = size};
-        if (!(type = class->mirror_type = register_type(thread, vm_known.class, class, layout)))
+        class->mirror_type = register_type(thread, vm_known.class, class, layout);
+        type = class->mirror_type;
+        if (!type)
             return false;
     }
     gc_ref mirror = gc_allocate(thread->mutator, type, size);

@@ -116,7 +116,7 @@ char *vm_constrain_loaders(struct vm_loader *first, struct vm_loader *second,
                            const char *descriptor) {
     if (first == second)
         return NULL;
-    for (const char *name = descriptor; (name = strchr(name, 'L'));) {
+    for (const char *name = strchr(descriptor, 'L'); name; name = strchr(name, 'L')) {
         size_t length = strcspn(++name, ";");
         // Other loaders cannot define a class in java.*, so all agree on those.
         if (strncmp(name, "java/", 5) != 0) {

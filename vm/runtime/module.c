@@ -20,7 +20,8 @@ struct vm_loader *vm_loader_new(gc_ref object, char *description, bool is_perman
     loader->is_permanent = is_permanent;
     loader->unnamed.id = ++last_id;
     loader->next = loaders;
-    return loaders = loader;
+    loaders = loader;
+    return loader;
 }
 
 struct vm_module *vm_module_new(struct vm_loader *loader, const char *name) {
@@ -28,7 +29,8 @@ struct vm_module *vm_module_new(struct vm_loader *loader, const char *name) {
     module->name = vm_format("%s", name);
     module->id = ++last_id;
     module->next = vm_loader_or_boot(loader)->unnamed.next;
-    return vm_loader_or_boot(loader)->unnamed.next = module;
+    vm_loader_or_boot(loader)->unnamed.next = module;
+    return module;
 }
 
 static bool is_granted(const struct vm_module *module, uint64_t id) {

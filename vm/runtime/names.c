@@ -25,7 +25,7 @@ char *vm_format(const char *format, ...) {
 
 char *vm_replace(const char *text, char from, char to) {
     char *copy = vm_checked(strdup(text));
-    for (char *at = copy; (at = strchr(at, from)); at++)
+    for (char *at = strchr(copy, from); at; at = strchr(at + 1, from))
         *at = to;
     return copy;
 }

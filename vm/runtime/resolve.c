@@ -176,9 +176,12 @@ struct vm_field *vm_resolve_field(struct vm_thread *thread, const struct vm_meth
     if (!class)
         return NULL;
     struct vm_field *field = *place_of(user, index);
-    if (!field && (field = vm_link_field(thread, user, class, constant_name(&user->pool, index),
-                                         constant_descriptor(&user->pool, index))))
-        *place_of(user, index) = field;
+    if (!field) {
+        field = vm_link_field(thread, user, class, constant_name(&user->pool, index),
+                              constant_descriptor(&user->pool, index));
+        if (field)
+            *place_of(user, index) = field;
+    }
     return field && check_field_use(thread, from, class, field, opcode) ? field : NULL;
 }
 
@@ -310,8 +313,11 @@ struct vm_method *vm_resolve_method(struct vm_thread *thread, const struct vm_me
         !vm_check_reference_sort(thread, user, index, class))
         return NULL;
     struct vm_method *method = *place_of(user, index);
-    if (!method && (method = find_method(thread, user, class, constant_name(&user->pool, index),
-                                         constant_descriptor(&user->pool, index))))
-        *place_of(user, index) = method;
+    if (!method) {
+        method = find_method(thread, user, class, constant_name(&user->pool, index),
+                             constant_descriptor(&user->pool, index));
+        if (method)
+            *place_of(user, index) = method;
+    }
     return use_method(thread, user, class, method, opcode);
 }

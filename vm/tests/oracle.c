@@ -335,7 +335,7 @@ ParameterizedTestParameters(oracle, programs) {
     g_autoptr(GDir) folder = g_dir_open(PROGRAMS, 0, NULL);
     if (!folder)
         g_error("cannot list " PROGRAMS);
-    for (const char *file; (file = g_dir_read_name(folder));)
+    for (const char *file = g_dir_read_name(folder); file; file = g_dir_read_name(folder))
         if (g_str_has_suffix(file, ".java"))
             add_program(&list, file);
     if (is_full_run())

@@ -199,9 +199,13 @@ bool tools_run_request(struct vm_thread *thread, FILE *out, const char *name,
         // jmap sends a path first, and it may hold spaces.
         if (!is_jcmd && command->run == dump_heap)
             line.path = strsep(&rest, "");
-        for (char *word; rest && (word = jdk_next_word(&rest));)
+        while (rest) {
+            char *word = jdk_next_word(&rest);
+            if (!word)
+                break;
             if (!take_word(command, &line, word))
                 return false;
+        }
         // For a histogram it sends a path second, and then a number of threads.
         if (!is_jcmd && command->run == print_histogram)
             line.path = arguments[1];

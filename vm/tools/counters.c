@@ -167,7 +167,7 @@ static void write_runtime(void) {
 // A VM that was killed leaves its file behind. A live one, also in another pid namespace, keeps its
 // file locked.
 static void remove_stale_files(DIR *folder) {
-    for (struct dirent *entry; (entry = readdir(folder));) {
+    for (struct dirent *entry = readdir(folder); entry; entry = readdir(folder)) {
         pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
         if (pid <= 0 || (pid != getpid() && (kill(pid, 0) == 0 || errno != ESRCH)))
             continue;
@@ -234,8 +234,11 @@ int64_t tools_sample_time(void) {
 void tools_sample(struct vm_thread *thread) {
     gc_enter_native(thread->mutator);
     pthread_mutex_lock(&lock);
-    if (!is_over && !file && !(file = create_file()))
-        is_over = true;
+    if (!is_over && !file) {
+        file = create_file();
+        if (!file)
+            is_over = true;
+    }
     if (!is_over) {
         cursor = (char *)(file + 1);
         write_identity();

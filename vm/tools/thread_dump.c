@@ -109,7 +109,8 @@ static void print_deadlock(struct vm_thread *thread, FILE *out,
         fputs("  which is held by ", out);
         print_name(thread, out, record->awaited_owner);
         fputs("\n\n", out);
-    } while ((record = record->awaited_owner) != first);
+        record = record->awaited_owner;
+    } while (record != first);
     fputs("Java stack information for the threads listed above:\n"
           "===================================================\n",
           out);
@@ -117,7 +118,8 @@ static void print_deadlock(struct vm_thread *thread, FILE *out,
         print_name(thread, out, record);
         fputs(":\n", out);
         print_stack(out, record);
-    } while ((record = record->awaited_owner) != first);
+        record = record->awaited_owner;
+    } while (record != first);
 }
 
 static bool is_first_of_cycle(const struct jdk_thread_snapshot *record) {

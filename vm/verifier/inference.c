@@ -156,7 +156,8 @@ void verifier_infer(struct verifier *verifier) {
     check_all_operands(verifier);
     verifier_check_handlers(verifier);
     merge_into(&inference, &verifier->frame, 0, 0);
-    for (struct block *block; (block = inference.pending);) {
+    while (inference.pending) {
+        struct block *block = inference.pending;
         inference.pending = block->next_pending;
         block->is_pending = false;
         run_block(&inference, block);

@@ -9,7 +9,9 @@ enum { INTERNING_STEPS = 64 };
 
 static vm_symbol intern(struct verifier *verifier, const char *text, size_t length) {
     verifier->spent_steps += INTERNING_STEPS + length;
-    return VM_APPEND(verifier->names, verifier->name_count) = vm_intern_bytes(text, length);
+    vm_symbol name = vm_intern_bytes(text, length);
+    VM_APPEND(verifier->names, verifier->name_count) = name;
+    return name;
 }
 
 const char *verifier_keep(struct verifier *verifier, char *text) {

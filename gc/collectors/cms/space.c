@@ -114,10 +114,10 @@ static struct gc_range find_room(size_t size, size_t wanted) {
 }
 
 struct gc_range cms_take(size_t size, size_t wanted) {
-    struct gc_range room;
     pthread_mutex_lock(&lock);
-    while (!(room = find_room(size, wanted)).start && sweep_step())
-        continue;
+    struct gc_range room = find_room(size, wanted);
+    while (!room.start && sweep_step())
+        room = find_room(size, wanted);
     cms_old.used += gc_range_size(room);
     if (gc_snapshot_is_marking) {
         gc_marks_set(room);

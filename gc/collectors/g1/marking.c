@@ -109,7 +109,10 @@ GC_TUNED static void rebuild_some(void) {
         element = stop;
     } else if (cursor < next->marked_top) {
         struct gc_range rest = {cursor, cursor + gc_min(STEP, next->marked_top - cursor)};
-        while (element == elements_end && (rest.start = gc_next_marked(rest)) < rest.end) {
+        while (element == elements_end) {
+            rest.start = gc_next_marked(rest);
+            if (rest.start >= rest.end)
+                break;
             rest.start = scan_run((struct gc_range){rest.start, gc_next_unmarked(rest)}, &filter);
             if (rest.start >= rest.end)
                 break;

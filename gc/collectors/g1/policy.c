@@ -222,7 +222,8 @@ static void keep_candidates(bool (*wanted)(const struct g1_region *region, size_
 
 // In a tight heap, even a little garbage is worth having.
 static bool is_past_waste(const struct g1_region *region, size_t *garbage) {
-    return (*garbage += garbage_in(region)) > gc_min(percent_of_heap(waste_percent), g1_room() / 4);
+    *garbage += garbage_in(region);
+    return *garbage > gc_min(percent_of_heap(waste_percent), g1_room() / 4);
 }
 
 static bool is_tracked(const struct g1_region *region, size_t *unused) {

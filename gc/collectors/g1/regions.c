@@ -212,7 +212,10 @@ static bool lacks_touched_regions(void) {
 }
 
 void g1_touch_reserve(void) {
-    for (struct g1_region *region; lacks_touched_regions() && (region = lowest(G1_FRESH));) {
+    while (lacks_touched_regions()) {
+        struct g1_region *region = lowest(G1_FRESH);
+        if (!region)
+            break;
         struct gc_range extent = g1_extent(region);
         memset(extent.start, 0, g1_region_size);
         gc_marks_clear(extent);

@@ -70,12 +70,16 @@ bool arena_start(struct gc_error *error) {
     mallctl("arenas.page", &page, &(size_t){sizeof page}, NULL, 0);
     if (page != PAGE_SIZE)
         return gc_fail(error, "refcount needs a jemalloc with 4 KiB pages, not %zu bytes", page);
-    int failure;
-    if ((failure = control(0, "extent_hooks", &system_hooks, NULL, sizeof system_hooks)) ||
-        (failure = mallctl("arenas.create", &arena, &size, &ours, sizeof ours)) ||
-        (failure = control(arena, "dirty_decay_ms", NULL, &at_once, sizeof at_once)) ||
-        (failure = control(arena, "muzzy_decay_ms", NULL, &at_once, sizeof at_once)) ||
-        (failure = mallctl("tcache.create", &cache, &size, NULL, 0)))
+    int failure = control(0, "extent_hooks", &system_hooks, NULL, sizeof system_hooks);
+    if (!failure)
+        failure = mallctl("arenas.create", &arena, &size, &ours, sizeof ours);
+    if (!failure)
+        failure = control(arena, "dirty_decay_ms", NULL, &at_once, sizeof at_once);
+    if (!failure)
+        failure = control(arena, "muzzy_decay_ms", NULL, &at_once, sizeof at_once);
+    if (!failure)
+        failure = mallctl("tcache.create", &cache, &size, NULL, 0);
+    if (failure)
         return gc_fail(error, "cannot create a jemalloc arena: %s", strerror(failure));
     return true;
 }

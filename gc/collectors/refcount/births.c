@@ -100,9 +100,13 @@ gc_ref births_allocate(struct gc_mutator *mutator, size_t size) {
     pthread_mutex_lock(&lock);
     if (size <= GC_MAX_CELL_SIZE) {
         count = take_cells(size, batch);
-    } else if ((batch[0] = allocate_or_release(size))) {
-        gc_stack_push(&larger, size);
-        gc_stack_push(&larger, batch[count++]);
+    } else {
+        batch[0] = allocate_or_release(size);
+        if (batch[0]) {
+            count = 1;
+            gc_stack_push(&larger, size);
+            gc_stack_push(&larger, batch[0]);
+        }
     }
     pthread_mutex_unlock(&lock);
     bytes += count * size;

@@ -48,7 +48,10 @@ static inline gc_ref gc_try_allocate(struct gc_mutator *mutator, gc_type type, s
     if (GC_LIKELY(size <= (size_t)(mutator->limit - start))) {
         mutator->cursor = start + size;
     } else {
-        if (size > GC_MAX_CELL_SIZE || !(object = mutator->cells[size / GC_ALIGNMENT]))
+        if (size > GC_MAX_CELL_SIZE)
+            return GC_NULL;
+        object = mutator->cells[size / GC_ALIGNMENT];
+        if (!object)
             return GC_NULL;
         _Atomic uint32_t *link = &gc_header_of(object)->identity_word;
         mutator->cells[size / GC_ALIGNMENT] = atomic_load_explicit(link, memory_order_relaxed);

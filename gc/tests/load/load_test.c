@@ -88,8 +88,10 @@ LOAD(four_gigabytes_live, "-Xmx9g")
 
 // A slow leak among much garbage is what keeps a collector at it without end.
 static void slow_leak_ends(struct check_thread *self) {
-    gc_ref node;
-    for (uint32_t i = 0; (node = gc_allocate(self->mutator, check_types.node, NODE_SIZE)); i++) {
+    for (uint32_t i = 0;; i++) {
+        gc_ref node = gc_allocate(self->mutator, check_types.node, NODE_SIZE);
+        if (!node)
+            break;
         if (i % 32 == 0) {
             gc_store(self->mutator, node, NODE_NEXT, self->roots[0]);
             self->roots[0] = node;

@@ -236,8 +236,9 @@ void gc_blocks_grow(void) {
 
 // ---- Room for large objects
 
-// The reserve costs pauses, so it shrinks to nothing as live objects come to take half of the heap.
-// It stays while the taken blocks have free memory in them, which small objects can use instead.
+// Small objects leave a reserve of whole blocks to large ones. That makes collections come sooner,
+// so the reserve shrinks to nothing as live objects come to take half of the heap. But while the
+// taken blocks have holes, which small objects can use instead, it stays at half of their size.
 void gc_blocks_plan_reserve(void) {
     size_t max = gc_blocks_space.max, used = gc_blocks_space.used;
     size_t taken = gc_blocks_space.capacity - gc_blocks_free_bytes();

@@ -44,7 +44,8 @@ GC_INLINE gc_ref destination_of(gc_ref word) {
 
 // ---- Planning
 
-// The prefix ends where a gap would take the waste past what is allowed.
+// The dense prefix is the start of the heap, whose objects need not move. It goes on over gaps
+// until they would add up to more than `waste` bytes. Returns where it ends.
 static gc_ref find_prefix(struct gc_range range, size_t waste) {
     gc_ref end = gc_ref_at(range.end), gap = marks_find(gc_ref_at(range.start), end, false);
     for (size_t words = waste / GC_ALIGNMENT;;) {
@@ -137,7 +138,8 @@ static void fill_gap(gc_ref start, gc_ref end) {
         gc_record_start(start, (size_t)(end - start) * GC_ALIGNMENT);
 }
 
-// Marked words with no gap between them. A list of runs is written as one of edges.
+// Marked words with no gap between them. An array of runs is also an array of the places where the
+// bitmap changes from 0 to 1 and back, and list_runs fills it in as such.
 struct run {
     gc_ref start, end;
 };

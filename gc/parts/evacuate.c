@@ -5,16 +5,18 @@
 #include "batches.h"
 
 enum mode {
+    // Several workers copy at once, so they forward by compare-and-swap.
     TOGETHER = 1 << 0,
-    // There are ages and cards.
+    // Objects have ages, and slots that lead to survivors get their cards dirtied.
     GENERATIONS = 1 << 1,
+    // Objects have ages, and a table of regions says what is condemned and what to remember.
     REGIONS = 1 << 2,
 };
 
 enum { SURVIVORS, OLD };
 // Small objects are copied in whole vectors, so a buffer's last bytes are left to the slow path.
 enum { OVERRUN = GC_HEADER_SIZE + GROUP_BYTES };
-// An object larger than a part of a buffer gets room of its own.
+// An object that would take over an eighth of a buffer gets room of its own.
 enum { BUFFER_SIZE = 32 * 1024, BUFFERS_IN_SPACE = 32, BUFFER_PART = 8 };
 
 // Both words of a header at once, with `type_word` in the low half.
@@ -202,13 +204,14 @@ GC_INLINE void remember(struct gc_slot *slot, gc_ref value, struct gc_bounds bou
         gc_card_dirty(slot);
 }
 
-// What the loop keeps at hand.
+// What each step of the loop needs. `mode` is a constant in each compiled copy of it.
 struct loop {
     struct copier *self;
     enum mode mode;
 };
 
-// With regions, the bounds are no more than a first sieve.
+// Whether a slot's object is to be evacuated. The loop has already tested it against the condemned
+// bounds, which is enough unless regions that are not condemned lie within them.
 GC_INLINE bool admits(struct batch_item item, void *context) {
     if (!(((const struct loop *)context)->mode & REGIONS))
         return true;
@@ -251,6 +254,8 @@ GC_INLINE uint64_t *copy_to(unsigned which, const struct loop *loop, struct batc
     return top;
 }
 
+// The copier's step: copies a slot's object unless that is done, updates the slot, and pushes the
+// copy's fields. Returns the stack's new top.
 GC_INLINE uint64_t *evacuate_item(struct batch_item item, uint64_t *top, bool narrow,
                                   void *context) {
     const struct loop *loop = context;

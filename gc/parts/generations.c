@@ -72,7 +72,8 @@ size_t gc_capacity_after_minor(void) {
     return gc_grow_heap(capacity);
 }
 
-// The young generation is no room for old objects, so it counts as needed.
+// Old objects cannot use the young generation, so the sizing policy is told that its bytes are
+// taken.
 size_t gc_capacity_after_major(const struct gc_request *request) {
     size_t old = gc_old.used + request->size;
     if (old > gc_settings.max_heap)

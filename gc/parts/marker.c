@@ -47,7 +47,7 @@ bool gc_mark_object(gc_ref object, bool alone) {
            mark(gc_marks, object, gc_object_size(object) / GC_ALIGNMENT, alone);
 }
 
-// What the loop keeps at hand.
+// Copies of globals, which the C compiler can keep in registers for the whole loop.
 struct loop {
     uint64_t *marks;
     const struct sieve *not_null;
@@ -61,8 +61,10 @@ GC_INLINE bool is_unmarked(struct batch_item item, void *context) {
     return !(__atomic_load_n(word, __ATOMIC_RELAXED) >> item.object % 64 & 1);
 }
 
+// The marker's step: marks an object and pushes its fields. Returns the stack's new top.
 GC_INLINE uint64_t *mark_item(struct batch_item item, uint64_t *top, bool narrow, void *context) {
     struct loop *loop = context;
+    // This only tells the C compiler that the reference needs no widening.
     if (item.object > UINT32_MAX)
         __builtin_unreachable();
     const struct gc_type_info *info = gc_info_of(item.object);

@@ -99,7 +99,8 @@ Test(listeners, agree_on_every_collector) {
         cr_expect_eq(json_array_size(maps_before), json_array_size(maps));
         json_decref(maps_before);
         json_t *profiles = events_named(outcome, "profile"), *ends = events_named(outcome, "end");
-        cr_assert_eq(json_array_size(pauses) >= 3, collector->collect != NULL);
+        // A busy machine can cause stalls on any collector, and those have no maps.
+        cr_assert_eq(json_array_size(maps) >= 3, collector->collect != NULL, "%s", collector->name);
         expect_logged_once(outcome, pauses);
         expect_maps(collector->name, maps, pauses);
         expect_profile(collector->name, json_array_get(profiles, 0));

@@ -25,8 +25,9 @@ static size_t size_of_class(unsigned size_class) {
 }
 
 gc_ref cells_take(size_t size) {
-    unsigned size_class = 0;
-    while (size_of_class(size_class) < sizeof(struct notes) + size)
+    size_t words = (sizeof(struct notes) + size) / GC_ALIGNMENT;
+    unsigned size_class = (63 - __builtin_clzll(words / CLASSES_IN_DOUBLING)) * CLASSES_IN_DOUBLING;
+    while (size_of_class(size_class) < words * GC_ALIGNMENT)
         size_class++;
     uint64_t object;
     if (!gc_stack_pop(&free_cells[size_class], &object)) {

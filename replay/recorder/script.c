@@ -4,6 +4,7 @@
 #include "recorder/deaths.h"
 
 #include <glib.h>
+#include <string.h>
 
 struct name {
     gc_ref object;
@@ -21,28 +22,27 @@ struct step {
     uint32_t holder, value, number, detail;
 };
 
-static GArray *names, *steps;
+// Each load and store adds to these, and a GArray would take a call for it.
+static struct name *names;
+static struct step *steps;
+static size_t name_count = 1, name_capacity = 1, step_count, step_capacity;
 // How many names the steps have inherited from earlier ones, and not yet offered to drop.
 static uint32_t inherited_count;
-static struct gc_stack free_registers;
-static uint32_t register_count = 1;
-
-static struct name *name_at(uint32_t name) {
-    return &g_array_index(names, struct name, name);
-}
-
-static struct step *step_at(size_t index) {
-    return &g_array_index(steps, struct step, index);
-}
+// A byte for each register, which is set while it holds a name. None is free below `lowest_free`.
+static GByteArray *taken;
+static uint32_t lowest_free = 1;
 
 void script_start(void) {
-    names = g_array_new(false, true, sizeof(struct name));
-    steps = g_array_new(false, false, sizeof(struct step));
-    g_array_set_size(names, 1);
+    names = g_new0(struct name, name_capacity);
+    taken = g_byte_array_append(g_byte_array_new(), &(guint8){true}, 1);
 }
 
 static void add(struct step step) {
-    g_array_append_val(steps, step);
+    if (step_count == step_capacity) {
+        step_capacity = 2 * step_capacity + 1;
+        steps = g_renew(struct step, steps, step_capacity);
+    }
+    steps[step_count++] = step;
 }
 
 // What the stacks held is certain to be live for the allocation that began the epoch, which may be
@@ -53,8 +53,12 @@ static void drop_inherited(void) {
 }
 
 uint32_t script_define(gc_ref object, enum trace_step step, uint32_t source, uint32_t detail) {
-    uint32_t name = names->len;
-    g_array_append_vals(names, &(struct name){.object = object}, 1);
+    if (name_count == name_capacity) {
+        name_capacity *= 2;
+        names = g_renew(struct name, names, name_capacity);
+    }
+    uint32_t name = name_count++;
+    names[name] = (struct name){.object = object};
     atomic_store_explicit(&notes_of(object)->name, name, memory_order_relaxed);
     add((struct step){step, .holder = step == TRACE_LOAD ? source : 0, .value = name,
                       .number = source, .detail = detail});
@@ -72,28 +76,28 @@ void script_change_root(enum trace_step step, uint32_t root, uint32_t name) {
 }
 
 gc_ref script_object(uint32_t name) {
-    return name < names->len ? name_at(name)->object : GC_NULL;
+    return name < name_count ? names[name].object : GC_NULL;
 }
 
 size_t script_length(void) {
-    return steps->len;
+    return step_count;
 }
 
 void script_hold(uint32_t name) {
-    name_at(name)->is_held = name_at(name)->is_needed = true;
+    names[name].is_held = names[name].is_needed = true;
 }
 
 // ---- Backwards: which steps matter, and where each name ends
 
 static bool is_last_use(uint32_t name) {
-    bool is_last = name && !name_at(name)->is_needed;
-    name_at(name)->is_needed = true;
+    bool is_last = name && !names[name].is_needed;
+    names[name].is_needed = true;
     return is_last;
 }
 
 static void find_last_uses(void) {
-    for (size_t i = steps->len; i-- > 0;) {
-        struct step *step = step_at(i);
+    for (size_t i = step_count; i-- > 0;) {
+        struct step *step = &steps[i];
         step->frees_value = is_last_use(step->value);
         if (step->code == TRACE_LOAD || step->code == TRACE_GET_ROOT)
             step->is_pointless = step->frees_value;
@@ -106,14 +110,26 @@ static void find_last_uses(void) {
 
 // ---- Forwards: registers, and the bytes
 
+// With the lowest, what the program repeats gives the same bytes each time, which compress well.
+static uint32_t take_register(void) {
+    const guint8 *found = memchr(taken->data + lowest_free, false, taken->len - lowest_free);
+    uint32_t number = found ? found - taken->data : taken->len;
+    if (!found)
+        g_byte_array_set_size(taken, number + 1);
+    taken->data[number] = true;
+    lowest_free = number + 1;
+    return number;
+}
+
 static void put_register(uint32_t name, bool is_last) {
-    uint32_t *number = &name_at(name)->register_number;
-    uint64_t free_register;
+    uint32_t *number = &names[name].register_number;
     if (name && !*number)
-        *number = gc_stack_pop(&free_registers, &free_register) ? free_register : register_count++;
+        *number = take_register();
     writer_put(2 * (uint64_t)*number + (is_last ? TRACE_LAST_USE : 0));
-    if (is_last)
-        gc_stack_push(&free_registers, *number);
+    if (is_last) {
+        taken->data[*number] = false;
+        lowest_free = MIN(lowest_free, *number);
+    }
 }
 
 static void write_step(const struct step *step) {
@@ -133,45 +149,40 @@ static void write_step(const struct step *step) {
 
 static void forget_unheld_names(void) {
     uint32_t kept = 0;
-    for (uint32_t name = 1; name < names->len; name++) {
-        struct name old = *name_at(name);
+    for (uint32_t name = 1; name < name_count; name++) {
+        struct name old = names[name];
         if (old.is_held)
-            *name_at(++kept) = (struct name){old.object, .register_number = old.register_number};
+            names[++kept] = (struct name){old.object, .register_number = old.register_number};
         atomic_store_explicit(&notes_of(old.object)->name, old.is_held ? kept : 0,
                               memory_order_relaxed);
     }
-    g_array_set_size(names, kept + 1);
+    name_count = kept + 1;
     inherited_count = kept;
 }
 
 static void write_steps(void) {
     drop_inherited();
     find_last_uses();
-    for (size_t i = 0; i < steps->len; i++)
-        if (!step_at(i)->is_pointless)
-            write_step(step_at(i));
-    g_array_set_size(steps, 0);
+    for (size_t i = 0; i < step_count; i++)
+        if (!steps[i].is_pointless)
+            write_step(&steps[i]);
+    step_count = 0;
     forget_unheld_names();
 }
 
 void script_spill(void) {
-    for (uint32_t name = 1; name < names->len; name++)
+    for (uint32_t name = 1; name < name_count; name++)
         script_hold(name);
     write_steps();
 }
 
-// Low numbers are used first, so that a replay has few registers for a collector to scan.
+// A replay then has few registers for a collector to scan.
 static void trim_registers(void) {
-    g_autofree bool *is_taken = g_new0(bool, register_count);
-    register_count = 1;
-    for (uint32_t name = 1; name < names->len; name++) {
-        is_taken[name_at(name)->register_number] = true;
-        register_count = MAX(register_count, name_at(name)->register_number + 1);
-    }
-    free_registers.top = free_registers.base;
-    for (uint32_t number = register_count - 1; number > 0; number--)
-        if (!is_taken[number])
-            gc_stack_push(&free_registers, number);
+    guint count = taken->len;
+    while (!taken->data[count - 1])
+        count--;
+    g_byte_array_set_size(taken, count);
+    lowest_free = MIN(lowest_free, count);
 }
 
 void script_end_epoch(void) {
@@ -179,8 +190,8 @@ void script_end_epoch(void) {
     trim_registers();
     writer_allow_break();
     writer_put(TRACE_END_EPOCH);
-    writer_put(register_count);
+    writer_put(taken->len);
     deaths_next_epoch();
-    for (uint32_t name = 1; name < names->len; name++)
-        deaths_witness(name_at(name)->object);
+    for (uint32_t name = 1; name < name_count; name++)
+        deaths_witness(names[name].object);
 }

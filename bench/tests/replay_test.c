@@ -48,21 +48,34 @@ static void expect_within_a_tenth(const char *workload, const char *what, double
                        real);
 }
 
+// A few bytes can decide whether a collection is young or full, so there must be many of them.
 Test(replay, looks_to_generational_as_the_program_did) {
-    const char *const names[] = {"BinaryTrees", "Splay", "LruCache", "CyclicGraphs", "Server"};
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        g_setenv("NAME", names[i], true);
-        sandbox_expect("set -- -cp \"$JAR\" gclab.workloads.$NAME 2 --iterations 3\n"
-                       "heap='-Xgc:generational -Xms16m -Xmx16m -Xmn2m'\n"
+    static const char small_heap[] = "-Xms16m -Xmx16m -Xmn512k";
+    static const struct {
+        const char *program, *heap;
+    } cases[] = {
+        {"BinaryTrees 2 --iterations 3", small_heap},
+        {"Splay 2 --iterations 3", small_heap},
+        {"LruCache 2 --iterations 3", small_heap},
+        {"CyclicGraphs 2 --iterations 3", small_heap},
+        // Its threads' half-empty buffers would be a tenth of so small an Eden.
+        {"Server 2 --iterations 9", "-Xms128m -Xmx128m -Xmn2m"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const char *name = cases[i].program;
+        g_setenv("PROGRAM", name, true);
+        g_setenv("HEAP", cases[i].heap, true);
+        sandbox_expect("set -- -cp \"$JAR\" gclab.workloads.$PROGRAM\n"
+                       "heap=\"-Xgc:generational $HEAP\"\n"
                        "gclab java -Xint $heap -XX:EventFile=real \"$@\" >expected &&\n"
                        "gclab record -o app.trace -- \"$@\" >recorded && cmp expected recorded &&\n"
                        "\"$REPLAY\" $heap -XX:EventFile=replayed app.trace",
                        0, "replay ");
         struct collections real = collections_in("real"), replayed = collections_in("replayed");
-        cr_assert_geq(real.count, 10, "%s", names[i]);
-        expect_within_a_tenth(names[i], "collections", replayed.count, real.count);
-        expect_within_a_tenth(names[i], "bytes copied", replayed.copied_bytes, real.copied_bytes);
-        expect_within_a_tenth(names[i], "bytes left", replayed.bytes_left, real.bytes_left);
+        cr_assert_geq(real.count, 40, "%s", name);
+        expect_within_a_tenth(name, "collections", replayed.count, real.count);
+        expect_within_a_tenth(name, "bytes copied", replayed.copied_bytes, real.copied_bytes);
+        expect_within_a_tenth(name, "bytes left", replayed.bytes_left, real.bytes_left);
     }
 }
 

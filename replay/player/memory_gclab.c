@@ -8,7 +8,7 @@ struct gc_mutator *memory_mutator;
 
 static void visit_registers(void *mutator_data, gc_root_visitor *visit, void *context) {
     (void)mutator_data;
-    for (size_t i = 1; i < memory_registers.count; i++)
+    for (size_t i = 0; i < memory_registers.count; i++)
         visit(&memory_registers.values[i], context);
 }
 

@@ -1,5 +1,6 @@
 // Explicit memory management by oracle: each object is freed at the end of the epoch in which it
-// became unreachable. Until then its header links it to the others that die in that epoch.
+// became unreachable. The list of those that die together lies beside the heap: a chain through
+// their headers would cost a cache miss for each, which a program that frees by hand does not pay.
 #include "heap.h"
 #include "player/memory.h"
 
@@ -8,7 +9,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { TYPE_WORD, LINK_WORD };
+enum { BATCH_SIZE = 61 };
+
+struct batch {
+    struct batch *next;
+    uint32_t count;
+    gc_ref objects[BATCH_SIZE];
+};
 
 uintptr_t memory_base;
 static struct reader_stream deaths;
@@ -16,7 +23,7 @@ static struct reader_block unread;
 static uint32_t epoch, epoch_count, latest_death;
 // For each epoch, the objects that die in it.
 static struct dying {
-    gc_ref first;
+    struct batch *batches;
     size_t bytes;
 } * dying;
 static size_t live_bytes, most_live_bytes;
@@ -52,6 +59,19 @@ void memory_undefine(gc_type type) {
     (void)type;
 }
 
+static void add_dying(struct dying *list, gc_ref object, size_t size) {
+    if (!list->batches || list->batches->count == BATCH_SIZE) {
+        struct batch *batch = malloc(sizeof *batch);
+        if (!batch)
+            heap_exhausted();
+        batch->next = list->batches;
+        batch->count = 0;
+        list->batches = batch;
+    }
+    list->batches->objects[list->batches->count++] = object;
+    list->bytes += size;
+}
+
 gc_ref memory_new_record(gc_type type, size_t size) {
     if (unread.next == unread.end)
         unread = reader_next_block(&deaths);
@@ -65,10 +85,8 @@ gc_ref memory_new_record(gc_type type, size_t size) {
     if (memory_words(object) != words)
         errx(EXIT_FAILURE, "malloc has spread the objects over more than 16 GiB");
     memset(words, 0, size);
-    words[TYPE_WORD] = type;
-    words[LINK_WORD] = dying[latest_death].first;
-    dying[latest_death].first = object;
-    dying[latest_death].bytes += size;
+    words[0] = type;
+    add_dying(&dying[latest_death], object, size);
     live_bytes += size;
     return object;
 }
@@ -77,10 +95,11 @@ void memory_end_epoch(void) {
     if (live_bytes > most_live_bytes)
         most_live_bytes = live_bytes;
     live_bytes -= dying[epoch].bytes;
-    for (gc_ref object = dying[epoch++].first; object;) {
-        uint32_t *words = memory_words(object);
-        object = words[LINK_WORD];
-        free(words);
+    for (struct batch *batch = dying[epoch++].batches, *next; batch; batch = next) {
+        for (uint32_t i = 0; i < batch->count; i++)
+            free(memory_words(batch->objects[i]));
+        next = batch->next;
+        free(batch);
     }
 }
 

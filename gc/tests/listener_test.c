@@ -45,8 +45,9 @@ static void expect_logged_once(struct outcome outcome, const json_t *pauses) {
     }
 }
 
-// Each map adds up to what its pause left in use, but for rounding.
-static void expect_maps(const char *name, const json_t *maps, const json_t *pauses) {
+// Each map adds up to what its pause left in use, but for rounding. Returns the pauses that have
+// one.
+static size_t expect_maps(const char *name, const json_t *maps, const json_t *pauses) {
     size_t index, count = 0;
     json_t *pause;
     json_array_foreach(pauses, index, pause) {
@@ -61,7 +62,7 @@ static void expect_maps(const char *name, const json_t *maps, const json_t *paus
                      "%s: the map has %lld bytes of %lld", name, used / 100,
                      number(pause, "used_after"));
     }
-    cr_assert_eq(count, json_array_size(maps));
+    return count;
 }
 
 static void expect_profile(const char *name, const json_t *profile) {
@@ -96,13 +97,17 @@ Test(listeners, agree_on_every_collector) {
         cr_assert_eq(outcome.status, 0, "%s", outcome.text);
         json_t *pauses = events_named(outcome, "pause"), *maps = events_named(outcome, "heap_map");
         json_t *maps_before = events_named(outcome, "heap_map_before");
-        cr_expect_eq(json_array_size(maps_before), json_array_size(maps));
-        json_decref(maps_before);
         json_t *profiles = events_named(outcome, "profile"), *ends = events_named(outcome, "end");
         // A busy machine can cause stalls on any collector, and those have no maps.
         cr_assert_eq(json_array_size(maps) >= 3, collector->collect != NULL, "%s", collector->name);
         expect_logged_once(outcome, pauses);
-        expect_maps(collector->name, maps, pauses);
+        // The program may end during a pause that a collector's own thread has begun.
+        size_t mapped = expect_maps(collector->name, maps, pauses);
+        size_t begun = json_array_size(maps_before),
+               unfinished = collector->cycle_is_running ? 1 : 0;
+        cr_assert(json_array_size(maps) <= begun && begun <= mapped + unfinished, "%s",
+                  collector->name);
+        json_decref(maps_before);
         expect_profile(collector->name, json_array_get(profiles, 0));
         cr_assert_eq(number(json_array_get(ends, 0), "allocated_bytes"), NODES * NODE_SIZE, "%s",
                      collector->name);

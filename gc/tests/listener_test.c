@@ -104,7 +104,7 @@ Test(listeners, agree_on_every_collector) {
         // The program may end during a pause that a collector's own thread has begun.
         size_t mapped = expect_maps(collector->name, maps, pauses);
         size_t begun = json_array_size(maps_before),
-               unfinished = collector->cycle_is_running ? 1 : 0;
+               unfinished = collector->cycle_is_running || collector->run_cycle;
         cr_assert(json_array_size(maps) <= begun && begun <= mapped + unfinished, "%s",
                   collector->name);
         json_decref(maps_before);

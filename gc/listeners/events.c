@@ -15,8 +15,15 @@ static _Atomic bool is_open;
 
 // ---- Writing JSON
 
+// It changes only while the stream is locked.
+static atomic_bool has_ended;
+
 FILE *gc_event_begin(const char *name) {
     flockfile(file.stream);
+    if (has_ended) {
+        funlockfile(file.stream);
+        return NULL;
+    }
     fprintf(file.stream, "{\"event\":\"%s\"", name);
     return file.stream;
 }
@@ -146,6 +153,7 @@ static void write_end(const struct gc_end_event *end) {
     for (size_t i = 0; i < writer_count; i++)
         writers_at_end[i]();
     gc_event_begin("end");
+    has_ended = true;
     gc_event_number("time_ns", end->time_ns);
     gc_event_number("allocated_bytes", end->allocated_bytes);
     gc_event_number("mutator_gc_ns", end->mutator_gc_ns);

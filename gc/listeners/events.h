@@ -12,6 +12,8 @@ bool gc_events_require(const char *option, struct gc_error *error);
 bool gc_events_are_open(void);
 
 // Starts a line. The stream is the caller's until gc_event_end.
+// Null after the end, which only the hooks inside a pause can meet: a collector's thread may pause
+// while the process exits.
 FILE *gc_event_begin(const char *name);
 void gc_event_end(void);
 // Has `write` called just before the last event.

@@ -42,6 +42,8 @@ static void write_map(const char *event, const struct gc_pause_event *pause) {
     gc_survey_heap(add_range, NULL);
 
     FILE *out = gc_event_begin(event);
+    if (!out)
+        return;
     gc_event_number("id", pause->id);
     gc_event_number("time_ns", gc_now());
     gc_event_number("block_bytes", block_bytes);

@@ -19,7 +19,7 @@ static uint64_t widen(uint32_t words) {
     return bits * LXR_STUCK;
 }
 
-GC_TUNED size_t lxr_counts_drop_unmarked(const char *block) {
+GC_TUNED static size_t drop_unmarked(const char *block) {
     size_t first = (uintptr_t)block / GC_CARD_SIZE, words = 0;
     for (size_t index = first; index < first + GC_BLOCK_SIZE / GC_CARD_SIZE; index++) {
         uint64_t dead = gc_lines_map[index] & ~gc_marks[index];
@@ -31,6 +31,10 @@ GC_TUNED size_t lxr_counts_drop_unmarked(const char *block) {
         words += __builtin_popcountll(dead);
     }
     return words * GC_ALIGNMENT;
+}
+
+size_t lxr_counts_drop_unmarked(const char *block) {
+    return drop_unmarked(block);
 }
 
 void lxr_counts_clear(void) {

@@ -67,11 +67,15 @@ static bool release_elements(void) {
     return true;
 }
 
-GC_TUNED bool lxr_decrement_some(void) {
+GC_TUNED static bool decrement_some(void) {
     if (gc_stack_size(&batch) == 0)
         return release_elements();
     gc_counting_drain(&batch, STEP, lxr_prefetch, decrement);
     return true;
+}
+
+bool lxr_decrement_some(void) {
+    return decrement_some();
 }
 
 size_t lxr_take_freed_bytes(void) {

@@ -5,6 +5,7 @@
 #include "heap.h"
 
 // Compiles a hot function twice, for any x86-64 and for one with AVX2; the loader picks one.
+// The function has to be static, because clang gives it no name that other files could call.
 #if defined __x86_64__ && !defined __SANITIZE_ADDRESS__ && !defined __SANITIZE_THREAD__
 #define GC_TUNED __attribute__((target_clones("avx2", "default")))
 #else

@@ -3,6 +3,7 @@
 #include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 #include <zstd.h>
 
@@ -31,7 +32,8 @@ void writer_open(const char *path) {
     if (!file || !compressor)
         writer_fail();
     ZSTD_CCtx_setParameter(compressor, ZSTD_c_checksumFlag, 1);
-    header = (struct trace_header){.magic = TRACE_MAGIC, .version = TRACE_VERSION};
+    header = (struct trace_header){.version = TRACE_VERSION};
+    memcpy(header.magic, TRACE_MAGIC, sizeof header.magic);
     write_bytes(&header, sizeof header);
 }
 

@@ -173,7 +173,7 @@ bool cms_report_sweep(void) {
     pthread_mutex_lock(&lock);
     sweep.free = holes.bytes + gc_space_free(&gc_old);
     sweep.largest = gc_max(gc_free_list_largest(&holes), gc_space_free(&gc_old));
-    sweep.freed -= gc_min(sweep.splinters, sweep.freed);
+    sweep.freed = gc_less(sweep.freed, sweep.splinters);
     sweep.is_news = true;
     pthread_mutex_unlock(&lock);
     gc_note("Swept %zuK; the floating garbage of the previous cycle was at most %zuK",

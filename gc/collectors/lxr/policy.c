@@ -31,10 +31,6 @@ static size_t share_of(size_t bytes, double share) {
     return (size_t)((double)bytes * share);
 }
 
-static size_t less(size_t bytes, size_t taken) {
-    return bytes - gc_min(bytes, taken);
-}
-
 // ---- Pauses
 
 bool lxr_pause_is_due(size_t logged) {
@@ -75,7 +71,7 @@ static void predict(double *share, size_t part, size_t whole) {
 void lxr_learn_from_increments(size_t mature, size_t promoted) {
     gc_count("predicted_survivor_bytes", share_of(young_bytes, survival));
     predict(&survival, promoted, young_bytes);
-    predict(&retention, less(mature, mature_bytes), promoted_bytes);
+    predict(&retention, gc_less(mature, mature_bytes), promoted_bytes);
     mature_bytes = mature;
     promoted_bytes = promoted;
     allocated_since_trace += young_bytes;
@@ -96,20 +92,20 @@ void lxr_learn_from_recount(size_t live) {
 }
 
 static size_t slack(void) {
-    return gc_lines_room() + less(gc_lines_census.used, live_bytes);
+    return gc_lines_room() + gc_less(gc_lines_census.used, live_bytes);
 }
 
 bool lxr_is_short_of_room(const struct gc_request *request) {
     size_t blocks =
         request->size > GC_MEDIUM_OBJECT ? gc_round_up(request->size, GC_BLOCK_SIZE) : 0;
-    size_t not_alive = less(gc_blocks_space.capacity, live_bytes + gc_lines_headroom());
+    size_t not_alive = gc_less(gc_blocks_space.capacity, live_bytes + gc_lines_headroom());
     return gc_lines_room() < gc_max(slack(), not_alive / 2) / SHORT_PART ||
-           less(gc_blocks_free_bytes(), gc_lines_headroom()) < blocks;
+           gc_less(gc_blocks_free_bytes(), gc_lines_headroom()) < blocks;
 }
 
 bool lxr_trace_is_due(void) {
     size_t capacity = gc_blocks_space.capacity;
-    size_t wastage = less(mature_bytes + share_of(promoted_bytes, retention), live_bytes);
+    size_t wastage = gc_less(mature_bytes + share_of(promoted_bytes, retention), live_bytes);
     bool lacks_free_blocks = gc_lines_are_fragmented() && allocated_since_trace > capacity;
     return wastage >= gc_min(capacity / 100 * wastage_percent, slack() / WASTED_PART) ||
            lacks_free_blocks || gc_settings.stress_interval;

@@ -65,16 +65,16 @@ void shen_pacer_end(void) {
 
 void shen_pacer_expect_room(size_t bytes) {
     pthread_mutex_lock(&lock);
-    spared -= gc_min(bytes, spared);
+    spared = gc_less(spared, bytes);
     pthread_mutex_unlock(&lock);
 }
 
 static void assess_tax(void) {
     uint64_t done_ns = gc_cycle_cpu_time() - cpu_at_start_ns;
-    uint64_t left_ns = gc_max(expected_ns - gc_min(done_ns, expected_ns),
-                              gc_max(expected_ns, done_ns) / OVERRUN_PART);
+    uint64_t left_ns =
+        gc_max(gc_less(expected_ns, done_ns), gc_max(expected_ns, done_ns) / OVERRUN_PART);
     size_t available = shen_available_bytes();
-    size_t room = gc_max(available - gc_min(spared, available), available / SPARED_PART);
+    size_t room = gc_max(gc_less(available, spared), available / SPARED_PART);
     tax_ns = (double)left_ns / gc_settings.concurrent_threads / (double)(room + GC_GRAIN);
 }
 
@@ -97,7 +97,7 @@ bool shen_must_wait(size_t bytes) {
         assess_tax();
         assessed_ns = now;
     }
-    uint64_t earliest = now - gc_min(expected_ns / BURST_PART, now);
+    uint64_t earliest = gc_less(now, expected_ns / BURST_PART);
     paid_ns = gc_max(paid_ns, earliest) + (uint64_t)(tax_ns * (double)bytes);
     paid_ns = gc_min(paid_ns, now + LONGEST_WAIT_NS);
     permit_ns = paid_ns > now + LEAST_WAIT_NS ? paid_ns : 0;
@@ -111,7 +111,7 @@ bool shen_wait(struct gc_mutator *mutator, size_t size) {
         return false;
     uint64_t start_ns = gc_now();
     gc_enter_native(mutator);
-    nanosleep(&(struct timespec){.tv_nsec = (long)(permit_ns - gc_min(start_ns, permit_ns))}, NULL);
+    nanosleep(&(struct timespec){.tv_nsec = (long)gc_less(permit_ns, start_ns)}, NULL);
     gc_mutator_waited(start_ns, "Allocation Pacing");
     gc_leave_native(mutator);
     return true;

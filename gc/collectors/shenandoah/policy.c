@@ -50,7 +50,7 @@ bool shen_cycle_is_due(void) {
     if (is_passive || is_critical || gc_cycle_is_running())
         return false;
     size_t capacity = shen_capacity(), taken = shen_taken_bytes(SHEN_YOUNG | SHEN_OLD);
-    size_t room = gc_min(capacity - gc_min(taken, capacity), shen_available_bytes());
+    size_t room = gc_min(gc_less(capacity, taken), shen_available_bytes());
     unsigned free_percent = heuristics == STATIC ? min_free_percent : first_free_percent;
     return heuristics == AGGRESSIVE ||
            gc_cycle_is_due(&(struct gc_occupancy){capacity - room, capacity, room,

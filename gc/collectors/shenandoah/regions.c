@@ -64,7 +64,7 @@ size_t shen_free_bytes(void) {
 
 size_t shen_available_bytes(void) {
     size_t bytes = free_bytes;
-    return bytes - gc_min(reserve, bytes);
+    return gc_less(bytes, reserve);
 }
 
 size_t shen_capacity(void) {
@@ -155,7 +155,7 @@ static struct shen_region *claim_free(enum shen_allocator allocator, size_t size
         return NULL;
     claim(&shen_regions[first], size, flags);
     if (allocator != SHEN_NEW_OBJECTS)
-        reserve -= gc_min(reserve, shen_region_size);
+        reserve = gc_less(reserve, shen_region_size);
     return &shen_regions[first];
 }
 

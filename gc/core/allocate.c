@@ -20,9 +20,18 @@ enum { STRESS_COMPLETE = 8 };
 // Buffers and cells count when they are handed out, less what comes back unused.
 _Atomic uint64_t core_allocated_bytes;
 
+static void prepay(struct mutator *self, ptrdiff_t bytes) {
+    self->prepaid_bytes += bytes;
+    atomic_fetch_add_explicit(&core_allocated_bytes, bytes, memory_order_relaxed);
+}
+
+// A collector may hand out holes that are far smaller than the buffer that was asked for. An atomic
+// addition for each would be most of their cost, so a whole buffer is counted ahead.
 static void count_allocated(struct mutator *self, ptrdiff_t bytes) {
     self->allocated_bytes += bytes;
-    atomic_fetch_add_explicit(&core_allocated_bytes, bytes, memory_order_relaxed);
+    if (bytes > self->prepaid_bytes)
+        prepay(self, (ptrdiff_t)gc_max(bytes - self->prepaid_bytes, self->buffer_size));
+    self->prepaid_bytes -= bytes;
 }
 
 static bool is_observed(void) {
@@ -140,6 +149,7 @@ void gc_flush_mutator(struct gc_mutator *mutator, void *context) {
     if (core_collector->allocation == GC_ALLOCATE_CELLS)
         for (size_t size = GC_ALIGNMENT; size <= GC_MAX_CELL_SIZE; size += GC_ALIGNMENT)
             gc_supply_cells(mutator, size, GC_NULL, 0);
+    prepay(self, -self->prepaid_bytes);
 }
 
 uint64_t gc_bytes_allocated_by(struct gc_mutator *mutator) {

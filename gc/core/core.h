@@ -46,6 +46,8 @@ struct mutator {
     gc_ref hidden_cells[GC_MAX_CELL_SIZE / GC_ALIGNMENT + 1];
     size_t buffer_size;
     uint64_t allocated_bytes;
+    // What core_allocated_bytes has counted for it beyond those.
+    ptrdiff_t prepaid_bytes;
     struct delay delay;
 
     uint32_t hash_state;

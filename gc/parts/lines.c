@@ -23,6 +23,11 @@ static struct gc_lines_mode mode;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 // A block that has been freed since it was listed stays here, and is passed over.
 static struct gc_stack recyclable;
+static _Atomic size_t recyclable_bytes;
+
+static size_t recyclable_in(const struct gc_block *block) {
+    return block->state == GC_BLOCK_RECYCLABLE ? block->free_line_bytes : 0;
+}
 
 // ---- Reading the map
 
@@ -30,34 +35,49 @@ static const uint64_t *entry_at(const char *address) {
     return &gc_lines_map[(uintptr_t)address / GC_CARD_SIZE];
 }
 
-static unsigned used_words(const char *line) {
-    return (line_bits)(__atomic_load_n(entry_at(line), __ATOMIC_ACQUIRE) >> gc_ref_at(line) % 64);
+static uint64_t used_words(size_t entry) {
+    return __atomic_load_n(&gc_lines_map[entry], __ATOMIC_ACQUIRE);
 }
 
-// Each counts the free bytes at one end of a line.
-static size_t free_at_start(const char *line) {
-    return (size_t)__builtin_ctz(used_words(line) | 1U << LINE_WORDS) * GC_ALIGNMENT;
-}
-
-static size_t free_at_end(const char *line) {
-    return (size_t)__builtin_clz((2 * used_words(line) + 1) << (31 - LINE_WORDS)) * GC_ALIGNMENT;
-}
-
-// Takes the first run of free lines off the range. It is empty if there is none.
-static struct gc_range next_hole(struct gc_range *range) {
-    char *start = (char *)gc_round_up((uintptr_t)range->start, GC_LINE_SIZE), *end;
-    while (start < range->end && used_words(start))
-        start += GC_LINE_SIZE;
-    for (end = start; end < range->end && !used_words(end);)
-        end += GC_LINE_SIZE;
-    if (mode.fits_holes && start < end) {
-        if (start > range->start)
-            start -= gc_min(free_at_end(start - GC_LINE_SIZE), start - range->start);
-        if (end < range->end)
-            end += free_at_start(end);
+// Each searches the words from `word` on, and returns `end`, the end of a block, if it finds none.
+static size_t first_used_word(size_t word, size_t end) {
+    for (; word < end; word = gc_round_up(word + 1, 64)) {
+        uint64_t used = used_words(word / 64) >> word % 64;
+        if (used)
+            return word + __builtin_ctzll(used);
     }
-    range->start = end;
-    return (struct gc_range){start, end};
+    return end;
+}
+
+// An entry has four lines. Taking one from each borrows first in the lowest that is zero.
+static size_t first_free_line(size_t word, size_t end) {
+    const uint64_t ones = 0x0001000100010001, tops = ones << (LINE_WORDS - 1);
+    for (; word < end; word = gc_round_up(word + 1, 64)) {
+        uint64_t used = used_words(word / 64) | ((1ULL << word % 64) - 1);
+        uint64_t free = (used - ones) & ~used & tops;
+        if (free)
+            return word / 64 * 64 + __builtin_ctzll(free) / LINE_WORDS * LINE_WORDS;
+    }
+    return end;
+}
+
+static size_t free_words_before(size_t line) {
+    line_bits used = used_words((line - 1) / 64) >> (line - LINE_WORDS) % 64;
+    return __builtin_clz((2U * used + 1) << (31 - LINE_WORDS));
+}
+
+// Takes the first run of free lines off the range, which ends with its block. It is empty if there
+// is none.
+static struct gc_range next_hole(struct gc_range *range) {
+    size_t first = (uintptr_t)range->start / GC_ALIGNMENT,
+           last = (uintptr_t)range->end / GC_ALIGNMENT;
+    size_t start = first_free_line(first, last), end = first_used_word(start, last);
+    if (!mode.fits_holes)
+        end -= end % LINE_WORDS;
+    else if (first < start && start < end)
+        start -= gc_min(free_words_before(start), start - first);
+    range->start = (char *)(end * GC_ALIGNMENT);
+    return (struct gc_range){(char *)(start * GC_ALIGNMENT), range->start};
 }
 
 GC_TUNED static size_t count_used_bytes(const char *block) {
@@ -110,8 +130,10 @@ static char *take_recyclable(void) {
     for (uint64_t start; !found && gc_stack_pop(&recyclable, &start);)
         if (gc_block_of((char *)start)->state == GC_BLOCK_RECYCLABLE)
             found = (char *)start;
-    if (found)
+    if (found) {
+        recyclable_bytes -= recyclable_in(gc_block_of(found));
         gc_block_of(found)->state = GC_BLOCK_ALLOCATING;
+    }
     pthread_mutex_unlock(&lock);
     return found;
 }
@@ -221,25 +243,42 @@ struct gc_range gc_lines_allocate_overflow(struct gc_lines_allocator *allocator,
     return object;
 }
 
+static struct gc_range take_free_block(size_t reserve) {
+    struct gc_range block = gc_blocks_take(GC_BLOCK_SIZE, reserve);
+    begin_allocating(block);
+    return block;
+}
+
+// For small objects: a hole that has `size` bytes, or a free block.
+static struct gc_range next_room(struct gc_lines_allocator *allocator, size_t size,
+                                 size_t reserve) {
+    struct gc_range room = {0};
+    if (allocator->prefers_free_blocks && gc_blocks_free_bytes() > reserve)
+        room = take_free_block(reserve);
+    if (!room.start)
+        room = find_hole(allocator, size, SIZE_MAX);
+    return room.start ? room : take_free_block(reserve);
+}
+
 struct gc_range gc_lines_allocate(struct gc_lines_allocator *allocator, size_t size, size_t wanted,
                                   size_t reserve) {
     struct gc_range *hole = &allocator->hole;
-    if (gc_range_size(*hole) < gc_min(size, GC_LINE_SIZE) && size <= GC_MEDIUM_OBJECT) {
-        *hole = find_hole(allocator, gc_min(size, GC_LINE_SIZE), SIZE_MAX);
-        if (!hole->start) {
-            *hole = gc_blocks_take(GC_BLOCK_SIZE, reserve);
-            begin_allocating(*hole);
-        }
-    }
+    if (gc_range_size(*hole) < gc_min(size, GC_LINE_SIZE) && size <= GC_MEDIUM_OBJECT)
+        *hole = next_room(allocator, gc_min(size, GC_LINE_SIZE), reserve);
     if (size <= gc_range_size(*hole))
         return bump(hole, gc_min(wanted, gc_range_size(*hole)));
 
-    if (mode.fits_holes && size <= GC_MEDIUM_OBJECT && size > gc_range_size(allocator->overflow))
+    if (mode.fits_holes && !allocator->prefers_free_blocks && size <= GC_MEDIUM_OBJECT &&
+        size > gc_range_size(allocator->overflow))
         overflow_into_hole(allocator, size, EAGER_TRIES);
     struct gc_range object = gc_lines_allocate_overflow(allocator, size, reserve);
     if (!object.start && size < GC_BLOCK_SIZE && overflow_into_hole(allocator, size, SIZE_MAX))
         return bump(&allocator->overflow, size);
     return object;
+}
+
+size_t gc_lines_untaken_bytes(void) {
+    return recyclable_bytes + gc_blocks_free_bytes();
 }
 
 bool gc_lines_give_back(struct gc_lines_allocator *allocator, struct gc_range unused) {
@@ -280,6 +319,7 @@ static void sweep_block(char *start) {
 static void sweep_in_pause(bool all) {
     GC_ASSERT(gc_world_is_stopped());
     recyclable.top = recyclable.base;
+    size_t bytes = 0;
     for (char *start = gc_blocks_extent().end; start > gc_heap.start;) {
         start -= GC_BLOCK_SIZE;
         const struct gc_block *block = gc_block_of(start);
@@ -288,7 +328,9 @@ static void sweep_in_pause(bool all) {
             sweep_block(start);
         if (block->state == GC_BLOCK_RECYCLABLE)
             gc_stack_push(&recyclable, (uintptr_t)start);
+        bytes += recyclable_in(block);
     }
+    recyclable_bytes = bytes;
     gc_lines_census.in_free_blocks = gc_blocks_free_bytes();
     gc_blocks_space.used = gc_lines_census.used;
 }
@@ -307,10 +349,13 @@ void gc_lines_sweep_if_stale(char *start) {
     if (!block->is_stale)
         return;
     pthread_mutex_lock(&lock);
-    struct gc_block before = {.used_bytes = block->used_bytes, .state = block->state};
+    struct gc_block before = {.used_bytes = block->used_bytes,
+                              .free_line_bytes = block->free_line_bytes,
+                              .state = block->state};
     if (before.state != GC_BLOCK_ALLOCATING) {
         sweep_block(start);
         gc_blocks_space.used -= before.used_bytes - block->used_bytes;
+        recyclable_bytes += recyclable_in(block) - recyclable_in(&before);
     }
     if (before.state == GC_BLOCK_FULL && block->state == GC_BLOCK_RECYCLABLE)
         gc_stack_push(&recyclable, (uintptr_t)start);

@@ -3,6 +3,7 @@
 #include <gclab/snapshot.h>
 #include <string.h>
 
+#include "copies.h"
 #include "counts.h"
 #include "decrements.h"
 
@@ -107,29 +108,24 @@ void lxr_spare_pinned_blocks(void) {
 // ---- Emptying them
 
 struct move {
-    struct gc_lines_allocator allocator;
-    struct gc_stack copies;
-    size_t bytes;
+    struct lxr_copies copies;
+    struct gc_stack moved;
 };
 
-// An object that finds no room stays. The copy is marked, because dead cycles are yet to be swept.
+// An object that finds no room stays.
 static void move_object(gc_ref object, void *context) {
     struct move *move = context;
     size_t size = gc_object_size(object);
-    struct gc_range room = gc_lines_allocate(&move->allocator, size, size, 0);
-    if (!room.start)
+    if (!lxr_copies_make_room(&move->copies, size))
         return;
-    gc_ref copy = gc_ref_at(room.start);
-    gc_unpoison(room);
-    memcpy(room.start, gc_address(object), size);
+    gc_ref copy = gc_ref_at(move->copies.buffer.start);
+    move->copies.buffer.start += size;
+    memcpy(gc_address(copy), gc_address(object), size);
     gc_forward(object, copy);
-    gc_marks_set(room);
-    gc_lines_occupy(copy, size, true);
     gc_lines_vacate(object, size);
     lxr_set_further_references(copy, lxr_further_references(object));
     lxr_set_further_references(object, 0);
-    gc_stack_push(&move->copies, copy);
-    move->bytes += size;
+    gc_stack_push(&move->moved, copy);
 }
 
 static gc_ref new_place(gc_ref object) {
@@ -158,14 +154,15 @@ void lxr_evacuate_candidates(void) {
         gc_lines_for_each_object((struct gc_range){start, start + GC_BLOCK_SIZE}, move_object,
                                  &move);
     }
+    lxr_copies_retire(&move.copies);
 
     gc_visit_roots(GC_ROOTS_ALL, gc_heap, update, NULL);
     take_remembered(update);
-    for (uint64_t copy; gc_stack_pop(&move.copies, &copy);)
+    for (uint64_t copy; gc_stack_pop(&move.moved, &copy);)
         gc_for_each_slot(copy, update, NULL);
     lxr_decrements_update(new_place);
 
-    gc_count("evacuated_mature_bytes", move.bytes);
-    gc_stack_free(&move.copies);
+    gc_count("evacuated_mature_bytes", move.copies.bytes);
+    gc_stack_free(&move.moved);
     lxr_drop_candidates();
 }

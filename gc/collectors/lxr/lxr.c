@@ -44,9 +44,12 @@ static struct gc_range allocate(struct gc_mutator *mutator, const struct gc_allo
     bool may_pause = !request->after && !request->is_last_chance;
     if (may_pause && lxr_pause_is_due(gc_slot_log_bytes(&state->log) / sizeof(uint64_t)))
         return (struct gc_range){0};
-    size_t reserve = gc_lines_headroom() + (may_pause ? lxr_copy_reserve() : 0);
-    struct gc_range range =
-        gc_lines_allocate(&state->allocator, request->size, request->wanted, reserve);
+    // Most young objects die, so the holes are better left to the survivors.
+    state->allocator.prefers_free_blocks = true;
+    struct gc_range range = {0};
+    if (!may_pause || lxr_has_room_for_survivors())
+        range = gc_lines_allocate(&state->allocator, request->size, request->wanted,
+                                  gc_lines_headroom());
     if (!range.start) {
         gc_blocks_explain_failure(request);
         is_exhausted = true;

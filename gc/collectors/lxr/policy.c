@@ -37,8 +37,8 @@ bool lxr_pause_is_due(size_t logged) {
     return share_of(young_bytes, survival) > survival_limit || logged >= increment_limit;
 }
 
-size_t lxr_copy_reserve(void) {
-    return share_of(movable_bytes, survival);
+bool lxr_has_room_for_survivors(void) {
+    return gc_lines_untaken_bytes() >= gc_lines_headroom() + share_of(movable_bytes, survival);
 }
 
 void lxr_report_allocation(struct lxr_allocated *allocated) {

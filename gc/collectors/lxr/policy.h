@@ -1,4 +1,4 @@
-// When lxr pauses, when it traces, and how many blocks it keeps for survivors.
+// When lxr pauses, when it traces, and how much room it keeps for survivors.
 #ifndef GCLAB_LXR_POLICY_H
 #define GCLAB_LXR_POLICY_H
 
@@ -10,8 +10,8 @@ extern const struct gc_option lxr_options[];
 
 // Whether the next pause is predicted to have enough work. This thread has `logged` slots.
 bool lxr_pause_is_due(size_t logged);
-// The free blocks that the young objects' survivors are predicted to need.
-size_t lxr_copy_reserve(void);
+// Whether the copies that it is predicted to make would still fit.
+bool lxr_has_room_for_survivors(void);
 
 // What one mutator has allocated and not yet reported. Holes are small, and a report is atomic.
 struct lxr_allocated {

@@ -113,6 +113,8 @@ struct gc_lines_allocator {
     struct gc_range overflow;
     // The holes that such objects have passed over, in lists by size, for shorter objects.
     gc_ref spares[GC_SPARE_CLASSES];
+    // It turns to holes only once the free blocks are gone.
+    bool prefers_free_blocks;
 };
 
 // Each returns an empty range unless it can leave `reserve` bytes in free blocks. The first gives
@@ -122,6 +124,9 @@ struct gc_range gc_lines_allocate(struct gc_lines_allocator *allocator, size_t s
                                   size_t reserve);
 struct gc_range gc_lines_allocate_overflow(struct gc_lines_allocator *allocator, size_t size,
                                            size_t reserve);
+
+// The bytes in free blocks, and in the holes of blocks that no allocator has taken.
+size_t gc_lines_untaken_bytes(void);
 
 // Takes back the end of what the first has last returned, if that came from the hole.
 bool gc_lines_give_back(struct gc_lines_allocator *allocator, struct gc_range unused);

@@ -293,3 +293,12 @@ gc_ref gc_allocate_array_slow(struct gc_mutator *mutator, gc_type type, uint32_t
     GC_ASSERT(gc_types[type].shape != GC_SHAPE_RECORD);
     return allocate(mutator, type, gc_array_size(gc_types[type].element_size, length), length);
 }
+
+gc_ref gc_allocate_tentatively(struct gc_mutator *mutator, gc_type type, uint32_t length) {
+    mutator_of(mutator)->allocates_tentatively = true;
+    gc_ref object = gc_types[type].shape == GC_SHAPE_RECORD
+                        ? gc_allocate_slow(mutator, type)
+                        : gc_allocate_array_slow(mutator, type, length);
+    mutator_of(mutator)->allocates_tentatively = false;
+    return object;
+}

@@ -10,9 +10,10 @@ enum { FUTILE_HEAP_PART = 50, FUTILE_TIME_PART = 10, FUTILE_LIMIT = 5 };
 // Memory is no longer ample once a complete collection frees less than this part of a full heap.
 enum { AMPLE_PART = 8 };
 
-// About the latest complete collection. Only a thread that has stopped the world uses these.
-static uint64_t complete_end_ns, complete_allocated_bytes;
-static unsigned futile_count;
+// About the latest complete collection, and the pauses since. Only a thread that has stopped the
+// world changes these.
+static uint64_t complete_end_ns, complete_allocated_bytes, paused_ns;
+static _Atomic unsigned futile_count;
 static bool memory_is_short;
 
 static _Atomic uint64_t ended_count;
@@ -50,6 +51,7 @@ static void close_pause(struct gc_pause_event *pause) {
     core_pause_close();
     TELL_LISTENERS(after_pause, pause);
     core_count_pause(pause);
+    paused_ns += gc_now() - pause->start_ns;
     if (core_embedder.after_collection)
         core_embedder.after_collection();
 }
@@ -57,7 +59,7 @@ static void close_pause(struct gc_pause_event *pause) {
 static void judge_progress(const struct gc_pause_event *pause, bool forced) {
     size_t freed = gc_less(pause->used_before, pause->used_after);
     size_t little = gc_settings.max_heap / FUTILE_HEAP_PART;
-    uint64_t now = gc_now(), ran_ns = pause->start_ns - complete_end_ns;
+    uint64_t now = gc_now(), ran_ns = gc_less(now - complete_end_ns, paused_ns);
     bool at_limit = !forced && pause->capacity + little >= gc_settings.max_heap;
     bool futile = at_limit && freed < little &&
                   pause->allocated_bytes - complete_allocated_bytes < little &&
@@ -65,6 +67,7 @@ static void judge_progress(const struct gc_pause_event *pause, bool forced) {
     futile_count = futile ? futile_count + 1 : 0;
     memory_is_short = at_limit && freed < pause->used_before / AMPLE_PART;
     complete_end_ns = now;
+    paused_ns = 0;
     complete_allocated_bytes = pause->allocated_bytes;
 }
 
@@ -97,6 +100,9 @@ static bool is_thrashing(void) {
 
 bool core_collect_for(struct mutator *self, struct gc_allocation *allocation,
                       struct gc_range *memory) {
+    if (self->allocates_tentatively && gc_settings.overhead_limit &&
+        futile_count + 1 >= FUTILE_LIMIT)
+        return true;
     if (!try_stop_for_pause(self))
         return false;
     struct gc_pause_event pauses[GC_EFFORT_LAST_RESORT];

@@ -33,7 +33,7 @@ struct mutator {
     void *data;
 
     unsigned critical_depth;
-    bool allocates_in_critical;
+    bool allocates_in_critical, allocates_tentatively;
     // Roots of the core's own: a long array that it is filling in, and the arrays that it has
     // pinned.
     gc_ref unfinished;

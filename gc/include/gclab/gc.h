@@ -189,6 +189,11 @@ void gc_root_free(struct gc_slot *root);
 gc_ref gc_allocate_slow(struct gc_mutator *mutator, gc_type type);
 gc_ref gc_allocate_array_slow(struct gc_mutator *mutator, gc_type type, uint32_t length);
 
+// Either of those, for code that cannot report a failure and so has the allocation made again by
+// code that can. It returns GC_NULL early where the overhead limit may be reached, for that failure
+// would not come twice. Safepoint.
+gc_ref gc_allocate_tentatively(struct gc_mutator *mutator, gc_type type, uint32_t length);
+
 // For a compiler, which makes a safepoint at some cost: moves the mutator's `limit` to `end` or
 // beyond, if that needs no more than zeroing. False if the slow path is needed.
 bool gc_extend_limit(struct gc_mutator *mutator, const char *end);

@@ -66,11 +66,9 @@ struct jit_continuation jit_call_runtime(struct vm_thread *thread, vm_builtin_fu
 static gc_ref allocate(struct vm_thread *thread, const struct jit_site *site, uint64_t request) {
     const gc_type type = (gc_type)request;
     const uint32_t length = request >> 32;
-    gc_ref object = GC_NULL;
-    if (!vm_classes_by_type[type]->component)
-        object = gc_allocate_slow(thread->mutator, type);
-    else if (length <= VM_MAX_ARRAY_LENGTH)
-        object = gc_allocate_array_slow(thread->mutator, type, length);
+    if (vm_classes_by_type[type]->component && length > VM_MAX_ARRAY_LENGTH)
+        return GC_NULL;
+    const gc_ref object = gc_allocate_tentatively(thread->mutator, type, length);
     if (object && site->flags & JIT_SITE_SKIPS_BARRIERS)
         gc_prepare_new(thread->mutator, object);
     return object;

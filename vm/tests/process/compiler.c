@@ -84,6 +84,12 @@ Test(compiler, code_is_freed_with_its_loader) {
           0, "^200$");
 }
 
+// A limit that ended in no error would be reached again and again.
+Test(compiler, the_overhead_limit_ends_compiled_code) {
+    CHECK(JAVA "-Xgc:markcompact -Xmx8m -Xlog:gc+ergo Creep", 0, "Creep::allocate", "^caught$",
+          NOWHERE("limit exceeded[\\s\\S]*limit exceeded"));
+}
+
 Test(compiler, no_memory_is_both_writable_and_executable) {
     CHECK(JAVA "Heated maps", 0, COMPILED("sum"), " r-xs ", NOWHERE(" .wx. "));
 }

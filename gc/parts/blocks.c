@@ -25,6 +25,8 @@ static _Atomic size_t free_count, extent;
 static size_t free_hints[HINTS], untaken_hints[HINTS], lowest_freed;
 // They change only in pauses.
 static size_t planned_reserve, used_after_pause;
+// What large objects have taken since the reserve was planned.
+static _Atomic size_t large_bytes;
 
 static size_t index_of(const void *address) {
     return (size_t)((const char *)address - gc_heap.start) >> __builtin_ctzll(block_size);
@@ -170,6 +172,8 @@ struct gc_range gc_blocks_take(size_t size, size_t reserve) {
     pthread_mutex_lock(&lock);
     if (count * block_size + reserve <= gc_blocks_free_bytes())
         blocks = take(count);
+    if (size >= GC_LARGE_OBJECT && reserve == 0)
+        large_bytes += gc_range_size(blocks);
     pthread_mutex_unlock(&lock);
     return blocks;
 }
@@ -244,12 +248,14 @@ void gc_blocks_plan_reserve(void) {
     size_t spare = gc_less(max, 2 * used), in_holes = gc_less(taken, used);
     planned_reserve = gc_min(gc_max(spare, 4 * in_holes), max) / RESERVE_PART_OF_HEAP;
     used_after_pause = used;
+    large_bytes = 0;
 }
 
-// What the heap can still grow by is as good as free.
+// What the heap can still grow by is as good as free. So is what large objects have taken: the
+// reserve was for them, and they give back whole blocks.
 size_t gc_blocks_wanted_reserve(void) {
     size_t growth = gc_blocks_space.max - gc_blocks_space.capacity;
-    return gc_less(planned_reserve, growth);
+    return gc_less(planned_reserve, growth + large_bytes);
 }
 
 size_t gc_blocks_large_reserve(void) {

@@ -62,6 +62,8 @@ Test(checks, blocks) {
 }
 
 static void write_to_a_dead_object(struct check_thread *self) {
+    // A lazy sweep reaches the dead only when an object of their size needs room.
+    check_new_bytes(self, 500, 0);
     gc_ref live = check_element(self, self->roots[0], 100);
     gc_ref dead = live + gc_object_size(live) / GC_ALIGNMENT;
     *(uint32_t *)(gc_address(dead) + GC_LENGTH_OFFSET) = 1;

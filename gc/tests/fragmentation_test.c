@@ -95,6 +95,25 @@ Test(marksweep, holes_of_one_size_serve_another) {
     pauses_run("-Xgc:marksweep -Xms8m -Xmx8m", holes_are_reused);
 }
 
+// Survivors of a small size, spread over the whole heap, would leave no hole for the medium one.
+static void mix_two_sizes(struct check_thread *self) {
+    enum { KEPT = 4096, SMALL_IN_ROUND = 64, MEDIUM = 6000, HEAPS = 8 };
+    self->roots[0] = check_new_refs(self, KEPT);
+    size_t round_bytes = SMALL_IN_ROUND * NODE_SIZE + MEDIUM;
+    for (uint32_t round = 0; round < HEAPS * check_statistics().max / round_bytes; round++) {
+        for (unsigned i = 1; i < SMALL_IN_ROUND; i++)
+            check_new_node(self, 0);
+        gc_ref survivor = check_new_node(self, round);
+        gc_store(self->mutator, self->roots[0], gc_element_offset(round % KEPT), survivor);
+        check_new_bytes(self, MEDIUM, round);
+    }
+    cr_assert_leq(check_statistics().full.count, HEAPS * 3 / 2);
+}
+
+Test(marksweep, keeps_sizes_apart) {
+    pauses_run("-Xgc:marksweep -Xms8m -Xmx8m", mix_two_sizes);
+}
+
 // One new node in nine survives, until a quarter of the heap is alive. Every page that small
 // objects get stays in use, and a table that doubles needs whole ones.
 static void grow_a_table_among_survivors(struct check_thread *self) {

@@ -152,6 +152,17 @@ static inline void *gc_mutator_state(struct gc_mutator *mutator) {
 // which links them.
 gc_ref gc_supply_cells(struct gc_mutator *mutator, size_t size, gc_ref first, size_t count);
 
+// Zeroes a cell, faster than a call of memset would.
+GC_INLINE void gc_zero_cell(gc_ref cell, size_t size) {
+    enum { STEP = 16 };
+    char *start = gc_address(cell);
+    if (GC_SANITIZED)
+        gc_unpoison((struct gc_range){start, start + size});
+    __builtin_memset(start, 0, GC_HEADER_SIZE);
+    for (size_t end = size; end >= STEP; end -= STEP)
+        __builtin_memset(start + end - STEP, 0, STEP);
+}
+
 // Only while the world is stopped.
 void gc_for_each_mutator(gc_mutator_operation *visit, void *context);
 

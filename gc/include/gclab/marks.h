@@ -18,7 +18,14 @@ GC_INLINE bool gc_is_marked(gc_ref object) {
     return __atomic_load_n(&gc_marks[object / 64], __ATOMIC_RELAXED) >> (object % 64) & 1;
 }
 
-// The same, for a barrier.
+// Whether any of up to 56 words is marked. Not while a marker is at work.
+GC_INLINE bool gc_has_marks(gc_ref first, size_t words) {
+    uint64_t bits;
+    __builtin_memcpy(&bits, (const char *)gc_marks + first / 8, sizeof bits);
+    return bits >> first % 8 & ((1ULL << words) - 1);
+}
+
+// gc_is_marked, for a barrier.
 static inline struct gc_test gc_if_marked(enum gc_operand operand) {
     return gc_if_bit(operand, gc_marks, __builtin_ctz(GC_ALIGNMENT));
 }

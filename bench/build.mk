@@ -4,13 +4,19 @@ BENCH_SOURCES := $(filter-out bench/tests/% bench/speed/%,$(wildcard bench/*/*.c
 BENCH_OBJECTS := $(call objects,$(BENCH_SOURCES)) $(BUILD)/obj/bench/version.o
 BENCH_PLOTS := $(patsubst bench/%,$(BUILD)/share/gclab/%,$(wildcard bench/plots/*))
 GCLAB := $(BUILD)/bin/gclab
+HARNESS := $(BUILD)/libexec/gclab-harness
 $(call flags_for,bench/,-Ibench $(call library_flags,$(BENCH_LIBRARIES)))
 
 BENCH_FILES := $(BENCH_PLOTS) $(BUILD)/libexec/gclab/install-debian.sh
 PRODUCTS += $(GCLAB) $(BENCH_FILES)
 CHECKS += check-bench
 
-$(GCLAB): $(call objects,bench/main.c) $(BENCH_OBJECTS) | $(BENCH_FILES)
+$(GCLAB): $(call objects,bench/front.c) | $(HARNESS)
+	@mkdir -p $(@D)
+	@echo "LINK $@"
+	@$(LINK) $^ -o $@
+
+$(HARNESS): $(call objects,bench/main.c) $(BENCH_OBJECTS) | $(BENCH_FILES)
 	@mkdir -p $(@D)
 	@echo "LINK $@"
 	@$(LINK) $^ $(BENCH_LINK) -o $@
@@ -34,7 +40,7 @@ $(BUILD)/obj/bench/version.c: FORCE
 $(BUILD)/obj/bench/version.o: $(BUILD)/obj/bench/version.c
 	@$(COMPILE) -c $< -o $@
 
-# The tests sit one folder below build/, as gclab does, and so find the same files. They start in
+# The tests sit one folder below build/, as the harness does, and so find the same files. They start in
 # the root of the source tree.
 $(BUILD)/tests/bench: $(call objects,$(wildcard bench/tests/*.c) bench/speed/figures.c bench/speed/scores.c) $(BENCH_OBJECTS)
 	@mkdir -p $(@D)

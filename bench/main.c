@@ -1,4 +1,5 @@
-// The gclab command: hands the arguments to a subcommand.
+// The harness, to which front.c passes every command but `java`: hands the arguments to a
+// subcommand.
 #include "report/commands.h"
 #include "run/commands.h"
 #include "support/paths.h"
@@ -12,21 +13,12 @@
 #include <string.h>
 #include <unistd.h>
 
-// The process is replaced, so that the VM keeps this pid for signals and for the JDK's tools.
-static int become(const char *program, char **argv) {
-    g_autofree char *path = paths_libexec(program);
-    argv[0] = path;
+static int gc_tool_command(G_GNUC_UNUSED int argc, char **argv) {
+    g_autofree char *path = paths_libexec("gc-tool");
+    *--argv = path;
     execv(path, argv);
     fprintf(stderr, "gclab: cannot start %s: %s\n", path, strerror(errno));
     return EXIT_FAILURE;
-}
-
-static int java_command(G_GNUC_UNUSED int argc, char **argv) {
-    return become("java", argv);
-}
-
-static int gc_tool_command(G_GNUC_UNUSED int argc, char **argv) {
-    return become("gc-tool", argv - 1);
 }
 
 static const struct command {
@@ -34,7 +26,6 @@ static const struct command {
     int (*run)(int argc, char **argv); // argv[0] is the subcommand's name.
     const char *summary;
 } commands[] = {
-    {"java", java_command, "run a Java program on one of the collectors"},
     {"collectors", gc_tool_command, "list the collectors"},
     {"run", run_command, "run an experiment, then report on it"},
     {"record", record_command, "record what a Java program does to its heap, for replay"},
@@ -47,6 +38,7 @@ static const struct command {
 
 static void print_usage(FILE *stream) {
     fputs("Usage: gclab COMMAND [ARGUMENTS]\n\nA testbed for garbage collectors.\n\n", stream);
+    fputs("  java        run a Java program on one of the collectors\n", stream);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         fprintf(stream, "  %-12s%s\n", commands[i].name, commands[i].summary);
     fputs("\n`gclab COMMAND --help` describes a command; `gclab --version` names the build.\n",

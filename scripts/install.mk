@@ -31,7 +31,7 @@ install-files: all
 
 uninstall:
 	@cd "$$DESTINATION" && rm -rfv bin/gclab lib/libgclab.so lib/gclab lib/pkgconfig/gclab.pc \
-	    libexec/gclab include/gclab share/gclab share/doc/gclab share/man/man1/gclab.1
+	    libexec/gclab libexec/gclab-harness include/gclab share/gclab share/doc/gclab share/man/man1/gclab.1
 
 # The files that git tracks, as they are now, and the name of their commit.
 dist:

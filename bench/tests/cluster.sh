@@ -22,6 +22,8 @@ awkward='a b"$(touch x)`touch x`{}'\''%j'
 work=$2
 mkdir -p "$work/$awkward/bin" "$work/home"
 cp "$1/bin/gclab" "$work/$awkward/bin"
+mkdir "$work/$awkward/libexec"
+cp "$1/libexec/gclab-harness" "$work/$awkward/libexec"
 ln -s "$1/share" "$work/$awkward/share"
 cp "$(dirname "$0")/fixtures/mock-workload.sh" "$work/mock"
 export PATH="$work/$awkward/bin:$PATH" HOME="$work/home"

@@ -12,6 +12,8 @@ static struct handshake {
     gc_mutator_operation *operation;
     void *context;
     size_t outstanding;
+    // The mutator that owes it, if it is for one only. That cannot leave until it has been served.
+    struct mutator *only;
 } handshakes[2];
 
 // Requested handshakes take turns.
@@ -75,7 +77,9 @@ static void serve(struct mutator *mutator) {
     mutator->owed &= ~(1 << kind);
     handshake->outstanding--;
     core_update_poll(mutator);
-    pthread_cond_broadcast(&core_world.changed);
+    // The requester looks at every mutator when it wakes, so it is not woken for each.
+    if (handshake->outstanding == 0 || &mutator->fast != gc_current_mutator())
+        pthread_cond_broadcast(&core_world.changed);
 }
 
 void core_serve_self(struct mutator *self) {
@@ -103,20 +107,24 @@ static void wait_or_yield(struct mutator *self) {
         pthread_cond_wait(&core_world.changed, &core_world.lock);
 }
 
-// Runs the operation for those that owe it and are not running, and returns whether there were any.
-// A mutator that leaves meanwhile is replaced by the last in the list, so going backwards misses
-// none.
+// Runs the operation if the mutator owes it and is not running, and returns whether it has.
+static bool serve_if_idle(struct mutator *self, struct mutator *other, enum kind kind) {
+    if (!owes(other, kind) || other->is_served || other->running)
+        return false;
+    serve(other);
+    core_yield(self);
+    return true;
+}
+
+// Returns whether there were any. A mutator that leaves meanwhile is replaced by the last in the
+// list, so going backwards misses none.
 static bool serve_idle_mutators(struct mutator *self, enum kind kind) {
+    if (handshakes[kind].only)
+        return serve_if_idle(self, handshakes[kind].only, kind);
     bool served_any = false;
     for (size_t left = core_mutator_count(); left > 0;
-         left = gc_min(left - 1, core_mutator_count())) {
-        struct mutator *other = core_mutator_at(left - 1);
-        if (owes(other, kind) && !other->is_served && !other->running) {
-            serve(other);
-            served_any = true;
-            core_yield(self);
-        }
-    }
+         left = gc_min(left - 1, core_mutator_count()))
+        served_any |= serve_if_idle(self, core_mutator_at(left - 1), kind);
     return served_any;
 }
 
@@ -124,6 +132,26 @@ static void complete(struct mutator *self, enum kind kind) {
     while (handshakes[kind].outstanding > 0)
         if (!serve_idle_mutators(self, kind))
             wait_or_yield(self);
+}
+
+// The target may have left, so it is not touched before it has been found in the list.
+static void arm_one(const struct gc_mutator *target) {
+    for (size_t i = 0; i < core_mutator_count(); i++) {
+        struct mutator *other = core_mutator_at(i);
+        if (target != &other->fast)
+            continue;
+        arm(other, REQUESTED);
+        handshakes[REQUESTED].only = other;
+        core_publish_poll(other);
+        return;
+    }
+}
+
+static void arm_all(bool of_collector_too) {
+    for (size_t i = 0; i < core_mutator_count(); i++)
+        if (core_mutator_at(i)->has_roots || of_collector_too)
+            arm(core_mutator_at(i), REQUESTED);
+    core_publish_polls();
 }
 
 // A null target stands for all of the embedder's, and perhaps for the collector's threads too.
@@ -135,13 +163,11 @@ static void request(struct mutator *self, const struct gc_mutator *target, bool 
     while (has_requester)
         wait_or_yield(self);
     has_requester = true;
-    handshakes[REQUESTED] = (struct handshake){operation, context, 0};
-    for (size_t i = 0; i < core_mutator_count(); i++) {
-        struct mutator *other = core_mutator_at(i);
-        if (target ? target == &other->fast : other->has_roots || of_collector_too)
-            arm(other, REQUESTED);
-    }
-    core_publish_polls();
+    handshakes[REQUESTED] = (struct handshake){.operation = operation, .context = context};
+    if (target)
+        arm_one(target);
+    else
+        arm_all(of_collector_too);
     pthread_cond_broadcast(&core_world.changed);
     complete(self, REQUESTED);
     has_requester = false;
@@ -181,7 +207,7 @@ void gc_handshake_defer(gc_mutator_operation *operation, void *context) {
     GC_ASSERT(gc_world_is_stopped());
     pthread_mutex_lock(&core_world.lock);
     core_serve_deferred();
-    handshakes[DEFERRED] = (struct handshake){operation, context, 0};
+    handshakes[DEFERRED] = (struct handshake){.operation = operation, .context = context};
     core_world.deferred_count++;
     for (size_t i = 0; i < core_world.awake_count; i++)
         core_arm_if_missed(core_mutator_at(i));

@@ -65,15 +65,23 @@ void core_update_poll(struct mutator *mutator) {
         mutator->keeps_polling || mutator->owed || must_stop(mutator) || core_is_dormant(mutator);
 }
 
+// Returns whether the mutator had been leaving its fences out.
+static bool restore_fences(struct mutator *other) {
+    if (!other->skips_fences || &other->fast == current)
+        return false;
+    other->skips_fences = false;
+    return true;
+}
+
+void core_publish_poll(struct mutator *other) {
+    if (restore_fences(other))
+        gc_fence_all_threads();
+}
+
 void core_publish_polls(void) {
     bool needs_fence = false;
-    for (size_t i = 0; i < core_world.awake_count; i++) {
-        struct mutator *other = core_mutator_at(i);
-        if (other->skips_fences && &other->fast != current) {
-            other->skips_fences = false;
-            needs_fence = true;
-        }
-    }
+    for (size_t i = 0; i < core_world.awake_count; i++)
+        needs_fence |= restore_fences(core_mutator_at(i));
     if (needs_fence)
         gc_fence_all_threads();
 }

@@ -37,7 +37,8 @@ static inline bool core_is_dormant(const struct mutator *mutator) {
 
 void core_swap_mutators(size_t index, size_t other_index);
 void core_update_poll(struct mutator *mutator);
-// Comes between setting the polls of others and reading their `running`.
+// One of these comes between setting the polls of others and reading their `running`.
+void core_publish_poll(struct mutator *other);
 void core_publish_polls(void);
 // Gives a dormant mutator the barriers, and the deferred handshake, that pauses have left it
 // without.

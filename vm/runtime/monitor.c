@@ -17,7 +17,8 @@ enum {
 
 static struct bucket {
     _Alignas(64) pthread_mutex_t mutex;
-    struct vm_thread *queue;
+    // Apart, so that entering and leaving a monitor do not pass by all who wait to be notified.
+    struct vm_thread *entering, *waiting;
 } buckets[BUCKET_COUNT];
 
 // A tag is a thread's number in the headers of the objects that it has reserved. Threads beyond the
@@ -75,21 +76,25 @@ static struct bucket *lock_bucket(struct vm_thread *thread, gc_ref object) {
     return bucket;
 }
 
+static struct vm_thread **queue_in(struct bucket *bucket, enum vm_queueing queueing) {
+    return queueing == VM_QUEUED_TO_ENTER ? &bucket->entering : &bucket->waiting;
+}
+
 static void enqueue(struct bucket *bucket, struct vm_thread *thread, enum vm_queueing queueing) {
     GC_ASSERT(thread->queueing == VM_NOT_QUEUED && thread->awaited);
     thread->queueing = queueing;
-    DL_APPEND2(bucket->queue, thread, queue_previous, queue_next);
+    DL_APPEND2(*queue_in(bucket, queueing), thread, queue_previous, queue_next);
 }
 
 static void dequeue(struct bucket *bucket, struct vm_thread *thread) {
     GC_ASSERT(thread->queueing != VM_NOT_QUEUED);
-    DL_DELETE2(bucket->queue, thread, queue_previous, queue_next);
+    DL_DELETE2(*queue_in(bucket, thread->queueing), thread, queue_previous, queue_next);
     thread->queueing = VM_NOT_QUEUED;
 }
 
 static struct vm_thread *find_queued(struct vm_thread *thread, struct vm_thread *from,
-                                     gc_ref object, enum vm_queueing queueing) {
-    while (from && (from->queueing != queueing || vm_monitor_awaited_by(thread, from) != object))
+                                     gc_ref object) {
+    while (from && vm_monitor_awaited_by(thread, from) != object)
         from = from->queue_next;
     return from;
 }
@@ -164,7 +169,7 @@ static bool is_reservation_in_use(struct vm_thread *thread, gc_ref object) {
 // Under the bucket's mutex: takes the monitor as a thin lock, or leaves it marked as contended.
 static bool acquire_or_mark(struct vm_thread *thread, struct bucket *bucket, gc_ref object) {
     uint32_t held = VM_MONITOR_HELD;
-    if (find_queued(thread, bucket->queue, object, VM_QUEUED_TO_ENTER))
+    if (find_queued(thread, bucket->entering, object))
         held |= VM_MONITOR_CONTENDED;
     for (;;) {
         uint32_t word = *word_of(object);
@@ -207,7 +212,7 @@ static gc_ref acquire_awaited(struct vm_thread *thread) {
 static void release(struct vm_thread *thread, struct bucket *bucket, gc_ref object) {
     GC_ASSERT(owner_bits(*word_of(object)) >= VM_MONITOR_HELD);
     set_bits(object, VM_MONITOR_FREE);
-    struct vm_thread *next = find_queued(thread, bucket->queue, object, VM_QUEUED_TO_ENTER);
+    struct vm_thread *next = find_queued(thread, bucket->entering, object);
     if (next)
         dequeue(bucket, next);
     pthread_mutex_unlock(&bucket->mutex);
@@ -326,14 +331,14 @@ void vm_monitor_notify(struct vm_thread *thread, gc_ref object, bool all) {
     if (!require_entry(thread, object) || !was_ever_queued_on)
         return;
     struct bucket *bucket = lock_bucket(thread, object);
-    for (struct vm_thread *waiter =
-             find_queued(thread, bucket->queue, object, VM_QUEUED_FOR_NOTIFY);
-         waiter; waiter = find_queued(thread, waiter, object, VM_QUEUED_FOR_NOTIFY)) {
+    struct vm_thread *waiter = find_queued(thread, bucket->waiting, object);
+    while (waiter) {
+        struct vm_thread *next = all ? find_queued(thread, waiter->queue_next, object) : NULL;
         vm_thread_set_state(waiter, VM_THREAD_BLOCKED);
-        waiter->queueing = VM_QUEUED_TO_ENTER;
+        dequeue(bucket, waiter);
+        enqueue(bucket, waiter, VM_QUEUED_TO_ENTER);
         atomic_fetch_or(word_of(object), VM_MONITOR_CONTENDED);
-        if (!all)
-            break;
+        waiter = next;
     }
     pthread_mutex_unlock(&bucket->mutex);
 }

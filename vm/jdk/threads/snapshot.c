@@ -234,22 +234,66 @@ const struct jdk_thread_snapshot *jdk_snapshot_one(struct vm_thread *thread, vm_
     return jdk_snapshot_find(snapshot, id);
 }
 
+// ---- Stack traces
+
+// One thread's frames, taken in a handshake so that the others run on. That may happen on either
+// thread, so what it needs lies in global roots and not in the asker's handles.
+struct lone_trace {
+    struct gc_slot *thread_object;
+    struct jdk_frame *frames;
+    size_t frame_count;
+    // They keep the frames' classes loaded.
+    struct gc_slot **mirrors;
+    size_t mirror_count;
+};
+
+static struct vm_thread *find_traced(void *context) {
+    return jdk_thread_of(gc_root_get(((const struct lone_trace *)context)->thread_object));
+}
+
+static void capture_trace(struct vm_thread *thread, void *context) {
+    struct lone_trace *trace = context;
+    VM_EACH_FRAME(frame, thread) {
+        const struct vm_class *holder = frame.method->holder;
+        if (frame.method->is_hidden || trace->frame_count >= jdk_options.max_trace_depth)
+            continue;
+        VM_APPEND(trace->frames, trace->frame_count) = jdk_frame_at(&frame);
+        if (!holder->is_permanent)
+            VM_APPEND(trace->mirrors, trace->mirror_count) =
+                gc_root_new(vm_mirror_of(vm_thread_current(), holder));
+    }
+}
+
+// Returns GC_NULL if that thread is not alive. Safepoint.
+static gc_ref stack_trace_of(struct vm_thread *thread, gc_ref object) {
+    struct lone_trace trace = {.thread_object = gc_root_new(object)};
+    gc_ref result = vm_with_thread_held(thread, find_traced, capture_trace, &trace)
+                        ? jdk_new_trace(thread, trace.frames, trace.frame_count)
+                        : GC_NULL;
+    for (size_t index = 0; index < trace.mirror_count; index++)
+        gc_root_free(trace.mirrors[index]);
+    gc_root_free(trace.thread_object);
+    free(trace.mirrors);
+    free(trace.frames);
+    return result;
+}
+
 VM_BUILTIN(get_stack_trace, "java/lang/Thread", "getStackTrace0", NULL) {
-    JDK_SNAPSHOT snapshot;
-    const struct jdk_thread_snapshot *record =
-        jdk_snapshot_one(thread, &arguments[0].ref, &snapshot);
-    return VM_REF(record ? jdk_new_trace(thread, record->frames, record->frame_count) : GC_NULL);
+    return VM_REF(stack_trace_of(thread, arguments[0].ref));
 }
 
 VM_BUILTIN(dump_threads, "java/lang/Thread", "dumpThreads", NULL) {
     vm_handle wanted = &arguments[0].ref;
     uint32_t count = gc_array_length(*wanted);
-    struct jdk_snapshot_request request = {.max_depth = jdk_options.max_trace_depth};
-    if (count == 1)
-        request.only_id = id_of(vm_get_element(thread, *wanted, 0));
-    JDK_SNAPSHOT snapshot = jdk_take_snapshot(thread, request);
     struct vm_class *class = vm_load_class(thread, NULL, "[[Ljava/lang/StackTraceElement;");
     vm_handle traces = vm_handle_new(thread, class ? vm_new_array(thread, class, count) : GC_NULL);
+    if (count == 1 && !thread->exception) {
+        gc_ref trace = stack_trace_of(thread, vm_get_element(thread, *wanted, 0));
+        vm_set_element(thread, *traces, 0, trace);
+        return VM_REF(*traces);
+    }
+    JDK_SNAPSHOT snapshot = jdk_take_snapshot(
+        thread, (struct jdk_snapshot_request){.max_depth = jdk_options.max_trace_depth});
     for (uint32_t index = 0; index < count && !thread->exception; index++) {
         const struct jdk_thread_snapshot *record =
             jdk_snapshot_find(&snapshot, id_of(vm_get_element(thread, *wanted, index)));

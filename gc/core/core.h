@@ -209,6 +209,10 @@ void core_count_pause(const struct gc_pause_event *pause);
 
 // ---- workers.c
 
+// Adds to the `shared_ns` of the pause that this thread is running, if any.
+void core_count_shared(uint64_t cpu_ns);
+// The processor time so far of this thread and of the workers of pauses.
+uint64_t core_pause_cpu_ns(void);
 // Time that the pool's own threads have worked.
 extern _Atomic uint64_t core_worker_cpu_ns;
 // Time that others have worked in the concurrent jobs that this thread has run.

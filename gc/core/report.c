@@ -40,7 +40,7 @@ uint64_t gc_now(void) {
 
 // ---- Pauses
 
-static uint64_t pause_cpu_ns(void) {
+uint64_t core_pause_cpu_ns(void) {
     return gc_read_clock(CLOCK_THREAD_CPUTIME_ID) + core_worker_cpu_ns;
 }
 
@@ -58,7 +58,7 @@ static struct gc_pause_event new_pause(const char *cause, uint64_t start_ns) {
 
 void core_pause_open(struct gc_pause_event *pause, const char *cause, uint64_t start_ns) {
     pthread_mutex_lock(&unreported);
-    cpu_start_ns = pause_cpu_ns();
+    cpu_start_ns = core_pause_cpu_ns();
     *pause = new_pause(cause, start_ns);
     current = pause;
     runs_pause = true;
@@ -123,7 +123,7 @@ uint64_t gc_pause_elapsed(void) {
 }
 
 uint64_t gc_pause_cpu_time(void) {
-    return pause_cpu_ns() - cpu_start_ns;
+    return core_pause_cpu_ns() - cpu_start_ns;
 }
 
 static void add_figure(struct gc_figure figures[], unsigned *count, unsigned max, const char *name,
@@ -154,6 +154,11 @@ void gc_count(const char *name, uint64_t amount) {
     add_figure(current->counters, &current->counter_count, GC_MAX_COUNTERS, name, amount);
 }
 
+void core_count_shared(uint64_t cpu_ns) {
+    if (runs_pause)
+        current->shared_ns += cpu_ns;
+}
+
 // ---- Anywhere
 
 void gc_note(const char *format, ...) {
@@ -177,16 +182,25 @@ struct gc_timer gc_concurrent_begin(const char *name) {
     return (struct gc_timer){name, gc_now(), phase_cpu_ns()};
 }
 
-void gc_concurrent_end(const struct gc_timer *timer) {
+static void end_concurrent(const struct gc_timer *timer, bool is_shared) {
     struct gc_concurrent_event event = {latest_pause_id, timer->name, timer->start_ns,
                                         .duration_ns = gc_now() - timer->start_ns,
                                         .cpu_ns = phase_cpu_ns() - timer->cpu_ns};
+    event.shared_ns = is_shared ? event.cpu_ns : 0;
     concurrent_cpu_ns += event.cpu_ns;
     atomic_compare_exchange_strong(&core_phase, &(const char *){timer->name}, NULL);
     if (!core_lock_reports())
         return;
     TELL_LISTENERS(concurrent, &event);
     core_unlock_reports();
+}
+
+void gc_concurrent_end(const struct gc_timer *timer) {
+    end_concurrent(timer, false);
+}
+
+void gc_concurrent_end_shared(const struct gc_timer *timer) {
+    end_concurrent(timer, true);
 }
 
 struct gc_timer gc_background_begin(const char *name) {

@@ -248,7 +248,29 @@ static unsigned run(struct gang *gang, unsigned count, gang_job *job, void *cont
 
 void gc_workers_run(unsigned count, gang_job *job, void *context) {
     GC_ASSERT(gc_world_is_stopped(), "outside a pause, use gc_workers_run_concurrently");
+    uint64_t before_ns = core_pause_cpu_ns();
     run(&pause_gang, count, job, context);
+    core_count_shared(core_pause_cpu_ns() - before_ns);
+}
+
+struct pieces {
+    void (*visit)(size_t piece, void *context);
+    void *context;
+    size_t count;
+    _Atomic size_t next;
+};
+
+static void visit_pieces(struct gc_worker *worker, void *context) {
+    (void)worker;
+    struct pieces *pieces = context;
+    for (size_t piece; gc_claim(&pieces->next, pieces->count, &piece);)
+        pieces->visit(piece, pieces->context);
+}
+
+void gc_workers_divide(unsigned count, size_t piece_count,
+                       void (*visit)(size_t piece, void *context), void *context) {
+    gc_workers_run(gc_min(count, piece_count), visit_pieces,
+                   &(struct pieces){visit, context, .count = piece_count});
 }
 
 unsigned gc_workers_run_concurrently(struct gc_mutator *self, unsigned count, gang_job *job,

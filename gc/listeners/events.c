@@ -105,6 +105,7 @@ static void write_pause(const struct gc_pause_event *pause) {
     gc_event_number("duration_ns", pause->duration_ns);
     gc_event_number("cpu_ns", pause->cpu_ns);
     gc_event_number("safepoint_ns", pause->safepoint_ns);
+    gc_event_number("shared_ns", pause->shared_ns);
     gc_event_number("used_before", pause->used_before);
     gc_event_number("used_after", pause->used_after);
     gc_event_number("capacity", pause->capacity);
@@ -123,6 +124,7 @@ static void write_concurrent(const struct gc_concurrent_event *phase) {
     gc_event_number("start_ns", phase->start_ns);
     gc_event_number("duration_ns", phase->duration_ns);
     gc_event_number("cpu_ns", phase->cpu_ns);
+    gc_event_number("shared_ns", phase->shared_ns);
     gc_event_end();
 }
 

@@ -101,7 +101,10 @@ static void run_steps(struct gc_mutator *self, struct turn *turn) {
     unsigned joined = gc_workers_run_concurrently(self, wanted, take_steps, turn);
     if (wanted > 1)
         gc_note("%s used %u workers of %u", turn->phase->name, joined, wanted);
-    gc_concurrent_end(&timer);
+    if (turn->phase->step)
+        gc_concurrent_end(&timer);
+    else
+        gc_concurrent_end_shared(&timer);
     turn->done = true;
 }
 

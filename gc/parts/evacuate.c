@@ -102,6 +102,11 @@ static void remember(struct gc_worker *worker, struct gc_slot *slot, gc_ref valu
 
 // ---- Before and after the trace
 
+static struct gc_stack emptied(struct gc_stack stack) {
+    stack.top = stack.base;
+    return stack;
+}
+
 static void begin(const struct gc_evacuation *evacuation) {
     struct gc_evacuation *job = &evacuator_job;
     *job = *evacuation;
@@ -112,6 +117,7 @@ static void begin(const struct gc_evacuation *evacuation) {
     for (unsigned i = 0; i < job->workers; i++)
         evacuator_copiers[i] = (struct copier){
             .worker = gc_worker_at(i),
+            .survivors = emptied(evacuator_copiers[i].survivors),
             .tenuring_threshold = has_ages ? gc_min(job->tenuring_threshold, GC_MAX_AGE) : 0};
 }
 
@@ -161,4 +167,17 @@ struct gc_evacuated gc_evacuate(const struct gc_evacuation *evacuation) {
     for (unsigned i = 0; i < evacuator_job.workers; i++)
         end(&evacuator_copiers[i], &result);
     return result;
+}
+
+bool gc_claim_survivors(_Atomic size_t *next, struct gc_range *piece) {
+    size_t index = atomic_fetch_add_explicit(next, 1, memory_order_relaxed);
+    for (unsigned i = 0; i < evacuator_job.workers; i++) {
+        const struct gc_stack *pieces = &evacuator_copiers[i].survivors;
+        if (index < gc_stack_size(pieces)) {
+            *piece = evacuator_survivors_in(pieces->base[index]);
+            return true;
+        }
+        index -= gc_stack_size(pieces);
+    }
+    return false;
 }

@@ -20,6 +20,11 @@ struct copier {
     // The objects that it has left in place.
     struct gc_stack kept;
     struct gc_worker *worker;
+    // How much room it has taken from each destination.
+    size_t taken[2];
+    // The pieces that it has filled with survivors, and where the piece that it is filling starts.
+    struct gc_stack survivors;
+    char *first_survivor;
 };
 
 // The evacuation that is under way. Its `remembering` is stated, and it has at least one worker.
@@ -70,6 +75,8 @@ char *evacuator_find_room(struct copier *self, enum destination destination, siz
 // Takes back what the first has just returned.
 void evacuator_return_room(struct copier *self, enum destination destination, char *room,
                            size_t size);
+// The piece that an item of `survivors` stands for.
+struct gc_range evacuator_survivors_in(uint64_t item);
 // Gives back what is left of the buffers.
 void evacuator_retire_buffers(struct copier *self);
 

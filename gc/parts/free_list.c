@@ -77,6 +77,23 @@ static gc_ref *probe(gc_ref *link, size_t size, size_t tries) {
     return NULL;
 }
 
+void gc_free_batch_add(struct gc_free_batch *batch, struct gc_range chunk) {
+    unsigned size_class = class_of(gc_range_size(chunk));
+    if (!batch->list.first[size_class])
+        batch->last[size_class] = gc_ref_at(chunk.start);
+    add(&batch->list, chunk);
+}
+
+void gc_free_list_add_batch(struct gc_free_list *list, const struct gc_free_batch *batch) {
+    for (unsigned size_class = stocked_class_from(&batch->list, 0); size_class < GC_SIZE_CLASSES;
+         size_class = stocked_class_from(&batch->list, size_class + 1)) {
+        *link_of(batch->last[size_class]) = list->first[size_class];
+        list->first[size_class] = batch->list.first[size_class];
+        list->stocked[size_class / 64] |= 1ULL << size_class % 64;
+    }
+    list->bytes += batch->list.bytes;
+}
+
 struct gc_range gc_free_list_take(struct gc_free_list *list, size_t size, size_t wanted) {
     unsigned size_class = class_of(size), larger = stocked_class_from(list, size_class + 1);
     gc_ref *link = probe(&list->first[size_class], size, larger < GC_SIZE_CLASSES ? 1 : PROBES);

@@ -19,6 +19,11 @@ enum {
 // they are read, and nobody has to search the sets for them.
 static struct region {
     struct gc_stack set;
+    // While it is being evacuated: what the set held, and how many batches of that the workers have
+    // claimed and finished. The set itself fills anew if objects have to stay in the region.
+    struct gc_stack roots;
+    size_t root_count;
+    _Atomic size_t next_batch, finished_batches;
     size_t limit;
     uint32_t life;
     atomic_flag busy;
@@ -29,13 +34,16 @@ _Atomic uint8_t *gc_regions;
 unsigned gc_region_shift;
 
 static _Atomic uint64_t *dirty, *summary;
-static _Atomic size_t dirty_groups;
+// The dirty groups are counted in several cache lines, or all threads would queue for one. Only the
+// sum means anything.
+enum { TALLIES = 16 };
+static struct { _Alignas(64) _Atomic size_t groups; } tallies[TALLIES];
 
-// The roots of the evacuation that is under way: the dirty slots in `scanned`, and the slots from
-// the condemned regions' sets, each tagged with the region whose set it was in.
+// The roots of the evacuation that is under way: the dirty slots in `scanned`, and the sets of the
+// condemned regions that `incoming` lists.
 static struct gc_range scanned;
 static struct gc_stack incoming;
-static _Atomic size_t next_stripe, next_batch;
+static _Atomic size_t next_stripe;
 
 static void check_sets(bool after_pause);
 static void check_object(gc_ref object);
@@ -57,7 +65,7 @@ static size_t region_of(const void *address) {
     return (uintptr_t)address >> gc_region_shift;
 }
 
-// An entry of a set, or of `incoming`, is a slot and a number that tags it, packed into one word.
+// An entry of a set is a slot and a number that tags it, packed into one word.
 enum { TAG_SHIFT = 33, TAG_BITS = 64 - TAG_SHIFT };
 
 static uint64_t make_entry(const struct gc_slot *slot, uint64_t tag) {
@@ -79,13 +87,18 @@ void gc_regions_set(struct gc_range range, unsigned flags) {
 
 // ---- Remembering
 
+static void count_groups(size_t summary_index, ptrdiff_t change) {
+    atomic_fetch_add_explicit(&tallies[summary_index % TALLIES].groups, change,
+                              memory_order_relaxed);
+}
+
 static inline void set_dirty(size_t group, uint64_t bits) {
     if ((atomic_load_explicit(&dirty[group], memory_order_relaxed) & bits) == bits)
         return;
     if (atomic_fetch_or(&dirty[group], bits))
         return;
     atomic_fetch_or(&summary[group / 64], 1ULL << group % 64);
-    atomic_fetch_add_explicit(&dirty_groups, 1, memory_order_relaxed);
+    count_groups(group / 64, 1);
 }
 
 static inline void dirty_slot(const struct gc_slot *slot) {
@@ -164,7 +177,10 @@ void gc_remembered_declare_complete(const void *region) {
 }
 
 size_t gc_remembered_dirty_groups(void) {
-    return atomic_load_explicit(&dirty_groups, memory_order_relaxed);
+    size_t sum = 0;
+    for (size_t i = 0; i < TALLIES; i++)
+        sum += atomic_load_explicit(&tallies[i].groups, memory_order_relaxed);
+    return sum;
 }
 
 size_t gc_remembered_set_size(const void *region) {
@@ -207,7 +223,7 @@ static void clean(struct gc_range range, bool keep_marked) {
             cleaned++;
         }
     }
-    dirty_groups -= cleaned;
+    count_groups(first_summary(range), -(ptrdiff_t)cleaned);
 }
 
 void gc_remembered_forget_unmarked(struct gc_range range) {
@@ -233,20 +249,23 @@ void gc_remembered_forget(struct gc_range range) {
 
 void gc_remembered_prepare(struct gc_range old) {
     GC_ASSERT(gc_world_is_stopped());
-    gc_count("dirty_groups", dirty_groups);
+    gc_count("dirty_groups", gc_remembered_dirty_groups());
     scanned = old;
     incoming.top = incoming.base;
     next_stripe = 0;
-    next_batch = 0;
 }
 
 void gc_remembered_prepare_region(const void *region) {
-    struct gc_stack *set = &regions[region_of(region)].set;
-    gc_count("remembered_slots", gc_stack_size(set));
-    for (const uint64_t *entry = set->base; entry < set->top; entry++)
-        if (tag_in(*entry) == regions[region_of(slot_in(*entry))].life)
-            gc_stack_push(&incoming, make_entry(slot_in(*entry), region_of(region)));
-    set->top = set->base;
+    struct region *condemned = &regions[region_of(region)];
+    gc_count("remembered_slots", gc_stack_size(&condemned->set));
+    if (gc_stack_size(&condemned->set) == 0)
+        return;
+    condemned->roots = condemned->set;
+    condemned->set = (struct gc_stack){0};
+    condemned->next_batch = 0;
+    condemned->finished_batches = 0;
+    condemned->root_count = gc_stack_size(&condemned->roots);
+    gc_stack_push(&incoming, region_of(region));
 }
 
 static void push_root(struct gc_worker *worker, struct gc_slot *slot, gc_ref value) {
@@ -289,29 +308,44 @@ static void scan_stripe(struct gc_worker *worker, size_t first, size_t end) {
     if (cleaned == 0)
         return;
     scan_dirty_slots(worker, slots, count);
-    atomic_fetch_sub_explicit(&dirty_groups, cleaned, memory_order_relaxed);
+    count_groups(first / STRIPE, -(ptrdiff_t)cleaned);
 }
 
 // A slot that no longer points into its set's region is skipped. It may be in a dead object, whose
 // references lead nowhere.
-static void scan_incoming(struct gc_worker *worker, const uint64_t *first, size_t count) {
+static void scan_batch(struct gc_worker *worker, size_t region, const uint64_t *first,
+                       size_t count) {
     for (size_t i = 0; i < count; i++)
         __builtin_prefetch(slot_in(first[i]), 1);
     for (size_t i = 0; i < count; i++) {
-        gc_ref value = gc_slot_get(slot_in(first[i]));
-        if (region_of(gc_address(value)) == tag_in(first[i]))
-            push_root(worker, slot_in(first[i]), value);
+        struct gc_slot *slot = slot_in(first[i]);
+        if (tag_in(first[i]) != regions[region_of(slot)].life)
+            continue;
+        gc_ref value = gc_slot_get(slot);
+        if (region_of(gc_address(value)) == region)
+            push_root(worker, slot, value);
     }
     gc_trace_drain(worker);
+}
+
+static void scan_set(struct gc_worker *worker, size_t index) {
+    struct region *region = &regions[index];
+    size_t count = region->root_count, batches = (count + BATCH - 1) / BATCH;
+    for (size_t batch; gc_claim(&region->next_batch, batches, &batch);) {
+        scan_batch(worker, index, region->roots.base + batch * BATCH,
+                   gc_min(BATCH, count - batch * BATCH));
+        if (atomic_fetch_add(&region->finished_batches, 1) + 1 == batches)
+            gc_stack_free(&region->roots);
+    }
 }
 
 void gc_remembered_scan(struct gc_worker *worker) {
     size_t first = first_summary(scanned), end = end_summary(scanned), piece;
     while (gc_claim(&next_stripe, (end - first + STRIPE - 1) / STRIPE, &piece))
         scan_stripe(worker, first + piece * STRIPE, gc_min(first + (piece + 1) * STRIPE, end));
-    size_t count = gc_stack_size(&incoming);
-    while (gc_claim(&next_batch, (count + BATCH - 1) / BATCH, &piece))
-        scan_incoming(worker, incoming.base + piece * BATCH, gc_min(BATCH, count - piece * BATCH));
+    // Each worker begins at another set, so that they seldom claim from the same counter.
+    for (size_t i = 0, count = gc_stack_size(&incoming); i < count; i++)
+        scan_set(worker, incoming.base[(worker->index + i) % count]);
 }
 
 // ---- Checking
@@ -330,8 +364,8 @@ static void check_sets(bool after_pause) {
             GC_VERIFY(dirty[i * 64 + __builtin_ctzll(rest)], "the summary names only dirty groups",
                       "not from %p on", (void *)(i << SUMMARY_SHIFT));
     }
-    GC_VERIFY(groups == dirty_groups, "the dirty groups are counted", "%zu, of %zu",
-              (size_t)dirty_groups, groups);
+    GC_VERIFY(groups == gc_remembered_dirty_groups(), "the dirty groups are counted", "%zu, of %zu",
+              gc_remembered_dirty_groups(), groups);
     for (size_t i = region_of(gc_heap.start); i <= region_of(gc_heap.end - 1); i++) {
         struct gc_stack *set = &regions[i].set;
         if (gc_stack_size(set) == 0)

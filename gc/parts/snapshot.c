@@ -1,6 +1,7 @@
 // An object is white until it is found. Shading it pushes it on a stack, and it is marked when it
 // is popped and scanned. Workers beside the mutators have stacks of their own, which are empty
 // again before the last pause. Pauses, and steps that only one thread takes, use the worker `sole`.
+#include <gclab/batches.h>
 #include <gclab/collector.h>
 #include <gclab/references.h>
 #include <gclab/snapshot.h>
@@ -11,8 +12,6 @@
 
 // A step ends after this many objects or slots, so that a pause waits some microseconds for it.
 enum { STEP = 1024 };
-// An object waits in a queue while its memory is fetched, as in batches.h.
-enum { QUEUE_SIZE = 16 };
 
 bool gc_snapshot_is_marking;
 
@@ -21,7 +20,8 @@ static uint32_t marking_flag, roots_flag;
 static struct gc_bounds snapshot;
 static bool clears_soft;
 static gc_slot_visitor *observer;
-static struct gc_worker sole = {.alone = true};
+static atomic_bool never_hungry;
+static struct gc_worker sole = {.alone = true, .hungry = &never_hungry};
 // How many of the references on `sole.discovered` have been precleaned.
 static size_t precleaned;
 // For each grain, the words of the marked objects that start in it.
@@ -150,69 +150,76 @@ void gc_snapshot_observe(gc_slot_visitor *observe) {
     observer = observe;
 }
 
-// The loop keeps the top of the stack in a register, and puts it back around calls.
-#define WITH_STACK(call) (tasks->top = top, (call), top = tasks->top)
+// The marker runs the loop of batches.h. But mutators store into the slots meanwhile, so its tasks
+// are objects; and it stops after a STEP, so that a pause need not wait for it.
+struct loop {
+    struct gc_worker *worker;
+    struct gc_bounds bounds;
+    size_t work;
+    bool alone;
+};
 
-// The most that one turn of the loop pushes: a span's elements, or an object's mapped fields.
-enum { MOST_PUSHED = GC_SPAN_SLOTS + 64 };
+GC_INLINE uint64_t *push_white_elements(struct loop *loop, uint64_t *top, struct gc_span elements) {
+    loop->work += elements.length / 4;
+    for (size_t i = 0; i < elements.length; i++)
+        top = push_white(top, loop->bounds, elements.first + i);
+    for (size_t i = 0; GC_UNLIKELY(observer) && i < elements.length; i++)
+        observer(elements.first + i, NULL);
+    return top;
+}
 
-// This is not the loop of batches.h, whose tasks are slots that have to stay as they are until they
-// are popped, and which runs until the stack is empty. Here mutators store into the slots
-// meanwhile, so the tasks are objects; and the loop stops after a STEP, so that a pause need not
-// wait for it.
-//
-// Each turn either moves a task from the stack to the queue, or marks and scans the object that has
-// been in the queue for longest.
-GC_INLINE void mark_some_with(struct gc_worker *worker, bool alone) {
-    struct gc_bounds bounds = snapshot;
-    struct gc_stack *tasks = &worker->tasks;
-    uint64_t *top = tasks->top;
-    gc_ref queue[QUEUE_SIZE];
-    for (size_t head = 0, tail = 0, work = 0;;) {
-        if (GC_UNLIKELY(tasks->limit - top < MOST_PUSHED))
-            WITH_STACK(gc_stack_grow(tasks, MOST_PUSHED));
-        struct gc_span elements;
-        if (top > tasks->base && tail - head < QUEUE_SIZE && work < STEP) {
-            struct gc_task task = {*--top};
-            work++;
-            if (GC_LIKELY(gc_task_kind(task) == GC_TASK_OBJECT)) {
-                __builtin_prefetch(gc_address(gc_task_object(task)));
-                queue[tail++ % QUEUE_SIZE] = gc_task_object(task);
-                continue;
-            }
-            WITH_STACK(elements = gc_split_span(tasks, task));
-        } else if (head == tail) {
-            break;
-        } else {
-            gc_ref object = queue[head++ % QUEUE_SIZE];
-            if (gc_is_marked(object))
-                continue;
-            const struct gc_type_info *info = gc_info_of(object);
-            if (!mark(object, gc_size_with(info, object) / GC_ALIGNMENT, alone))
-                continue;
-            for (uint64_t map = info->ref_map; map; map &= map - 1)
-                top = push_white(top, bounds, gc_slot_at(object, 0) + __builtin_ctzll(map));
-            if (GC_UNLIKELY(info->special))
-                WITH_STACK(scan_special(worker, object));
-            if (info->shape != GC_SHAPE_REF_ARRAY) {
-                if (GC_UNLIKELY(observer))
-                    gc_for_each_slot(object, observer, NULL);
-                continue;
-            }
-            // A short array is scanned at once, unless scan_special may have used up the room.
-            if (gc_array_length(object) > GC_SPAN_SLOTS || info->special) {
-                WITH_STACK(gc_push_elements(tasks, object));
-                continue;
-            }
-            elements = (struct gc_span){gc_elements(object), gc_array_length(object)};
-        }
-        for (size_t i = 0; i < elements.length; i++)
-            top = push_white(top, bounds, elements.first + i);
-        for (size_t i = 0; GC_UNLIKELY(observer) && i < elements.length; i++)
-            observer(elements.first + i, NULL);
-        work += elements.length / 4;
+GC_INLINE void expand_span(struct gc_worker *worker, struct gc_task task,
+                           const struct gc_vector_bounds *bounds, void *context) {
+    (void)bounds;
+    struct gc_span elements = gc_split_span(&worker->tasks, task);
+    gc_stack_grow(&worker->tasks, elements.length);
+    worker->tasks.top = push_white_elements(context, worker->tasks.top, elements);
+}
+
+// An object was white when it was pushed, and the step tests it again.
+GC_INLINE bool admit(struct gc_batch_item item, void *context) {
+    (void)item;
+    ((struct loop *)context)->work++;
+    return true;
+}
+
+GC_INLINE uint64_t *mark_item(struct gc_batch_item item, uint64_t *top, bool in_list,
+                              void *context) {
+    (void)in_list;
+    struct loop *loop = context;
+    gc_ref object = item.object;
+    if (gc_is_marked(object))
+        return top;
+    const struct gc_type_info *info = gc_info_of(object);
+    if (!mark(object, gc_size_with(info, object) / GC_ALIGNMENT, loop->alone))
+        return top;
+    if (GC_UNLIKELY(info->special)) {
+        struct gc_stack *tasks = &loop->worker->tasks;
+        tasks->top = top;
+        scan_special(loop->worker, object);
+        gc_stack_grow(tasks, GC_BATCH_TASKS);
+        top = tasks->top;
     }
-    tasks->top = top;
+    if (info->shape == GC_SHAPE_REF_ARRAY) {
+        struct gc_span elements = {gc_elements(object), gc_array_length(object)};
+        if (elements.length > GC_OBJECT_TASKS)
+            return gc_push_spans(top, elements);
+        return push_white_elements(loop, top, elements);
+    }
+    for (uint64_t map = info->ref_map; map; map &= map - 1)
+        top = push_white(top, loop->bounds, gc_slot_at(object, 0) + __builtin_ctzll(map));
+    if (GC_UNLIKELY(observer))
+        gc_for_each_slot(object, observer, NULL);
+    return top;
+}
+
+GC_INLINE bool step_goes_on(void *context) {
+    return ((const struct loop *)context)->work < STEP;
+}
+
+GC_INLINE void mark_some_with(struct gc_worker *worker, bool alone) {
+    gc_batch_run(worker, GC_TASK_OBJECT, NULL, admit, mark_item, expand_span, step_goes_on,
+                 &(struct loop){worker, snapshot, .alone = alone});
 }
 
 // Returns false if the worker has no tasks.
@@ -227,14 +234,18 @@ GC_TUNED static bool mark_some(struct gc_worker *worker) {
 }
 
 static void move_items(struct gc_stack *from, struct gc_stack *to) {
-    for (uint64_t item; gc_stack_pop(from, &item);)
-        gc_stack_push(to, item);
+    size_t count = gc_stack_size(from);
+    if (count == 0)
+        return;
+    gc_stack_grow(to, count);
+    to->top = mempcpy(to->top, from->base, count * sizeof *from->base);
+    from->top = from->base;
 }
 
+// A logged object's reference is also the task for it.
 static void take_logged(struct gc_worker *worker) {
     pthread_mutex_lock(&lock);
-    for (uint64_t object; gc_stack_pop(&logged, &object);)
-        shade(worker, object);
+    move_items(&logged, &worker->tasks);
     if (worker != &sole)
         move_items(&sole.tasks, &worker->tasks);
     pthread_mutex_unlock(&lock);
@@ -248,7 +259,9 @@ bool gc_snapshot_mark(void) {
 // Discovered references go to `sole` after each step, where a pause that abandons the cycle can
 // drop them.
 bool gc_snapshot_mark_shared(struct gc_worker *worker) {
-    take_logged(worker);
+    // One worker is enough to keep the log short, which spares the others the lock.
+    if (worker->index == 0 || gc_stack_size(&worker->tasks) == 0)
+        take_logged(worker);
     bool worked = mark_some(worker);
     if (gc_stack_size(&worker->discovered) > 0) {
         pthread_mutex_lock(&lock);
@@ -283,13 +296,17 @@ bool gc_snapshot_preclean(void) {
 static struct gc_root_cursor roots;
 static bool mutators_owe_roots;
 
+static void leave_tasks_for_marking(struct gc_worker *worker) {
+    pthread_mutex_lock(&lock);
+    move_items(&worker->tasks, &sole.tasks);
+    pthread_mutex_unlock(&lock);
+}
+
 static void shade_roots(struct gc_worker *worker, void *context) {
     (void)context;
     while (gc_visit_next_roots(&roots, shade_slot, worker))
         continue;
-    pthread_mutex_lock(&lock);
-    move_items(&worker->tasks, &sole.tasks);
-    pthread_mutex_unlock(&lock);
+    leave_tasks_for_marking(worker);
 }
 
 static void shade_mutator_roots(struct gc_mutator *mutator, void *context) {
@@ -371,12 +388,20 @@ void gc_snapshot_take_young(struct gc_range range, bool clear_soft) {
 }
 
 // A young reference object is not judged by this marker, so its referent counts as strong.
-void gc_snapshot_add_survivors(struct gc_range survivors) {
-    for (char *at = survivors.start; at < survivors.end; at += gc_object_size(gc_ref_at(at))) {
-        gc_for_each_slot(gc_ref_at(at), shade_slot, &sole);
-        if (gc_info_of(gc_ref_at(at))->special && gc_owner_slot(gc_ref_at(at)))
-            shade_slot(gc_owner_slot(gc_ref_at(at)), &sole);
+static void shade_from_survivors(struct gc_worker *worker, void *next_piece) {
+    for (struct gc_range piece; gc_claim_survivors(next_piece, &piece);) {
+        for (char *at = piece.start; at < piece.end; at += gc_object_size(gc_ref_at(at))) {
+            gc_for_each_slot(gc_ref_at(at), shade_slot, worker);
+            if (gc_info_of(gc_ref_at(at))->special && gc_owner_slot(gc_ref_at(at)))
+                shade_slot(gc_owner_slot(gc_ref_at(at)), worker);
+        }
     }
+    leave_tasks_for_marking(worker);
+}
+
+void gc_snapshot_add_survivors(void) {
+    _Atomic size_t next_piece = 0;
+    gc_workers_run(gc_settings.parallel_threads, shade_from_survivors, (void *)&next_piece);
 }
 
 // ---- The last pause
@@ -391,7 +416,10 @@ static gc_ref survivor(gc_ref object) {
     return is_white(snapshot, object) ? GC_NULL : object;
 }
 
+// The other workers only help to judge the references.
 static void drain(struct gc_worker *worker) {
+    if (worker->index > 0)
+        return;
     while (gc_snapshot_mark())
         continue;
     move_items(&sole.discovered, &worker->discovered);
@@ -410,8 +438,11 @@ bool gc_snapshot_finish(uint64_t budget_ns) {
             continue;
         gc_references_begin(clears_soft, roots.kinds & GC_ROOTS_OWNERS);
     } else {
-        gc_trace_finish(&(struct gc_tracer){
-            .reach = reach, .survivor = survivor, .remember = mode.remember, .drain = drain});
+        gc_trace_finish(&(struct gc_tracer){.reach = reach,
+                                            .survivor = survivor,
+                                            .remember = mode.remember,
+                                            .drain = drain,
+                                            .workers = gc_settings.parallel_threads});
         gc_whole_heap_traced();
     }
     set_marking(false);

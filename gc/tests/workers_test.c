@@ -133,3 +133,81 @@ static void abandon_cycles(struct check_thread *self) {
 Test(workers, drop_their_tasks_when_a_cycle_is_abandoned) {
     cycles_run("cms", "-XX:ConcGCThreads=3", abandon_cycles);
 }
+
+// ---- Sixteen workers
+
+static void drop_half_the_referents(struct check_thread *self) {
+    enum { COUNT = 60000, ROUNDS = 3 };
+    static const enum gc_strength strengths[] = {GC_WEAK, GC_PHANTOM, GC_FINAL};
+    static struct gc_slot *weak_roots[COUNT];
+    for (unsigned round = 0; round < ROUNDS; round++) {
+        self->roots[0] = check_new_refs(self, COUNT);
+        self->roots[1] = check_new_refs(self, COUNT);
+        for (uint32_t i = 0; i < COUNT; i++) {
+            check_put(self, &self->roots[0], i, i);
+            self->roots[2] = check_element(self, self->roots[0], i);
+            weak_roots[i] = gc_weak_root_new(self->roots[2]);
+            gc_ref reference = check_new_reference(self, strengths[round], &self->roots[2]);
+            gc_store(self->mutator, self->roots[1], gc_element_offset(i), reference);
+        }
+        self->roots[2] = GC_NULL;
+        for (uint32_t i = 0; i < COUNT; i += 2)
+            gc_store(self->mutator, self->roots[0], gc_element_offset(i), GC_NULL);
+        check_collect(self);
+        cr_assert_eq(check_drain_pending(self), COUNT / 2);
+        for (uint32_t i = 0; i < COUNT; i++) {
+            if (strengths[round] != GC_FINAL)
+                cr_assert_eq(gc_weak_root_get(self->mutator, weak_roots[i]),
+                             check_element(self, self->roots[0], i));
+            gc_root_free(weak_roots[i]);
+        }
+    }
+}
+
+Test(workers, make_each_dead_reference_pending_once) {
+    pauses_run("-Xgc:parallel -Xms64m -Xmx64m -XX:ParallelGCThreads=16", drop_half_the_referents);
+}
+
+enum { COPIERS = 16, NODES_EACH = 4 };
+static struct gc_slot copied[COPIERS * NODES_EACH];
+static struct gc_space destination;
+static _Atomic unsigned copiers;
+
+static struct gc_range take_room(size_t size, size_t wanted) {
+    return gc_space_take(&destination, size, wanted);
+}
+
+// None leaves before all have come, so that each has buffers of its own.
+static void copy_a_few(struct gc_worker *worker) {
+    for (size_t i = 0; i < NODES_EACH; i++)
+        gc_trace_slot(&copied[(size_t)worker->index * NODES_EACH + i], worker);
+    copiers++;
+    for (unsigned tries = 0; copiers < COPIERS;)
+        gc_back_off(&tries);
+}
+
+static void evacuate_nodes(void *nodes) {
+    struct gc_evacuated evacuated =
+        gc_evacuate(&(struct gc_evacuation){.condemned = *(struct gc_range *)nodes,
+                                            .old = {.take = take_room, .give_back = gc_fill},
+                                            .more_roots = copy_a_few,
+                                            .remembering = GC_REMEMBER_NOTHING,
+                                            .workers = COPIERS});
+    cr_assert_eq(evacuated.promoted, G_N_ELEMENTS(copied) * NODE_SIZE);
+}
+
+static void copy_little_on_many_workers(struct check_thread *self) {
+    // The copies go into an array, and all that is allocated after it is condemned.
+    char *array = gc_address(check_new_bytes(self, MB, 0));
+    destination = (struct gc_space){.start = array + GC_CARD_SIZE, .capacity = MB - GC_CARD_SIZE};
+    for (size_t i = 0; i < G_N_ELEMENTS(copied); i++)
+        gc_slot_set(&copied[i], check_new_node(self, i));
+    struct gc_range nodes = {array + MB, gc_heap.end};
+    gc_run_pause(self->mutator, "Test", evacuate_nodes, &nodes);
+    cr_assert_leq(destination.used, COPIERS * 2048UL);
+}
+
+Test(workers, that_copy_little_take_little_room) {
+    pauses_run("-Xgc:none -Xms8m -Xmx8m -XX:-VerifyHeap -XX:-UseVectorLoops",
+               copy_little_on_many_workers);
+}

@@ -5,7 +5,7 @@
 //
 // Minor collections copy in parallel and promote into free lists. When the old space is full
 // enough, one of them also takes a snapshot of the roots (the initial mark). Workers then mark
-// while the mutators run, a short pause finishes the marking (remark), and a thread sweeps.
+// while the mutators run, a short pause finishes the marking (remark), and they sweep.
 // Nothing old moves, unless the old space fills up first or is too fragmented. That is a
 // concurrent-mode failure, and the whole heap is compacted in one long pause.
 //
@@ -55,7 +55,7 @@ static void initial_mark(void) {
     gc_pause_name(GC_PAUSE_YOUNG, "Initial Mark");
     bool memory_is_short = live_bytes > cms_old.max / 4 * 3;
     gc_snapshot_take(gc_space_used(&gc_old), memory_is_short);
-    gc_snapshot_add_survivors(gc_space_used(gc_young.from));
+    gc_snapshot_add_survivors();
     gc_cycle_begin(room(0) + gc_less(cms_old.max, cms_old.capacity));
 }
 
@@ -87,7 +87,7 @@ static const struct gc_cycle_phase cycle[] = {
     {"Concurrent Mark", .shared_step = gc_snapshot_mark_shared, .paces = true},
     {"Concurrent Preclean", .step = gc_snapshot_preclean, .paces = true},
     {"Remark", .pause = remark, .paces = true},
-    {"Concurrent Sweep", .step = cms_sweep},
+    {"Concurrent Sweep", .shared_step = cms_sweep},
     {"Concurrent Reset", .step = cms_report_sweep},
     {0},
 };

@@ -17,6 +17,8 @@ struct gc_space cms_old = {.name = "old", .role = GC_SPACE_OLD};
 static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 static struct gc_free_list holes;
 static struct gc_range unswept;
+// How many pieces have been taken off `unswept`, and are being swept now.
+static unsigned pieces_in_hand;
 // What has been taken since the snapshot, and so was marked without being looked at.
 static size_t black_bytes;
 
@@ -56,48 +58,105 @@ bool cms_space_start(struct gc_error *error) {
     return true;
 }
 
-// ---- Sweeping, with the lock
+// ---- Sweeping
 
-static void add_hole(struct gc_range hole) {
-    size_t size = gc_range_size(hole);
-    if (gc_space_give_back(&gc_old, hole)) {
-        gc_poison(hole);
-    } else if (size >= MIN_HOLE) {
-        gc_free_list_add(&holes, hole);
+// What a thread has found in one piece, without the lock.
+struct findings {
+    struct gc_free_batch holes;
+    // The hole that ends the piece, if one does. It is set aside, as it may end at the frontier.
+    struct gc_range last_hole;
+    size_t splinters, floating;
+};
+
+static void add_hole(struct findings *found, struct gc_range hole) {
+    if (gc_range_size(hole) >= MIN_HOLE) {
+        gc_free_batch_add(&found->holes, hole);
     } else {
         gc_fill(hole);
-        cms_old.used += size;
-        sweep.splinters += size;
+        found->splinters += gc_range_size(hole);
     }
 }
 
-// Moves the marks of a range that has been swept to `previous_marks`, and compares the two.
-GC_TUNED static void retire_marks(struct gc_range range) {
+// With the lock. A hole at the frontier moves that back, and needs no list.
+static bool return_to_frontier(struct gc_range hole) {
+    bool is_returned = gc_space_give_back(&gc_old, hole);
+    if (is_returned)
+        gc_poison(hole);
+    return is_returned;
+}
+
+// Gives a word's bits `within` the values that they have in `bits`. A word at the end of a piece
+// may be shared with the next, which another thread is sweeping.
+GC_INLINE void replace_bits(uint64_t *word, uint64_t within, uint64_t bits) {
+    if (within == ~0ULL) {
+        __atomic_store_n(word, bits, __ATOMIC_RELAXED);
+        return;
+    }
+    __atomic_fetch_and(word, ~within, __ATOMIC_RELAXED);
+    __atomic_fetch_or(word, bits & within, __ATOMIC_RELAXED);
+}
+
+// Moves the marks of a range that has been swept to `previous_marks`. Returns the bytes that were
+// marked there, and are not now.
+GC_TUNED static size_t retire_marks(struct gc_range range) {
     size_t first = gc_ref_at(range.start), end = gc_ref_at(range.end), floating = 0;
     for (size_t i = first / 64; i * 64 < end; i++) {
         uint64_t within = ~0ULL << (i == first / 64 ? first % 64 : 0) &
                           (i == end / 64 ? ~(~0ULL << end % 64) : ~0ULL);
-        floating += __builtin_popcountll(previous_marks[i] & ~gc_marks[i] & within);
-        previous_marks[i] = (previous_marks[i] & ~within) | (gc_marks[i] & within);
-        gc_marks[i] &= ~within;
+        uint64_t marks = __atomic_load_n(&gc_marks[i], __ATOMIC_RELAXED);
+        uint64_t previous = __atomic_load_n(&previous_marks[i], __ATOMIC_RELAXED);
+        floating += __builtin_popcountll(previous & ~marks & within);
+        replace_bits(&previous_marks[i], within, marks);
+        replace_bits(&gc_marks[i], within, 0);
     }
-    sweep.floating += floating * GC_ALIGNMENT;
+    return floating * GC_ALIGNMENT;
 }
 
-// A step ends with a whole hole, so that none is cut in two.
+static void sweep_piece(struct gc_range piece, struct findings *found) {
+    for (struct gc_range rest = piece; rest.start < rest.end;) {
+        struct gc_range hole = gc_take_unmarked_run(&rest);
+        if (hole.end == piece.end)
+            found->last_hole = hole;
+        else
+            add_hole(found, hole);
+    }
+    found->floating = retire_marks(piece);
+}
+
+// With the lock, which it lets go of meanwhile. A piece ends with a whole hole, so that none is cut
+// in two.
 static bool sweep_step(void) {
     if (unswept.start == unswept.end)
         return false;
-    char *start = unswept.start, *end = start + gc_min(SWEEP_STEP, gc_range_size(unswept));
-    while (unswept.start < end) {
-        unswept.start = gc_next_unmarked((struct gc_range){unswept.start, end});
-        if (unswept.start < end) {
-            struct gc_range hole = {unswept.start, gc_next_marked(unswept)};
-            unswept.start = hole.end;
-            add_hole(hole);
-        }
-    }
-    retire_marks((struct gc_range){start, unswept.start});
+    char *start = unswept.start, *least_end = start + gc_min(SWEEP_STEP, gc_range_size(unswept));
+    unswept.start = gc_next_marked((struct gc_range){least_end, unswept.end});
+    struct gc_range piece = {start, unswept.start};
+    pieces_in_hand++;
+    pthread_mutex_unlock(&lock);
+
+    struct findings found = {0};
+    sweep_piece(piece, &found);
+
+    pthread_mutex_lock(&lock);
+    pieces_in_hand--;
+    if (gc_range_size(found.last_hole) > 0 && !return_to_frontier(found.last_hole))
+        add_hole(&found, found.last_hole);
+    gc_free_list_add_batch(&holes, &found.holes);
+    cms_old.used += found.splinters;
+    sweep.splinters += found.splinters;
+    sweep.floating += found.floating;
+    return true;
+}
+
+// With the lock. Returns false if the sweep will find no more holes.
+static bool sweep_or_wait(unsigned *tries) {
+    if (sweep_step())
+        return true;
+    if (pieces_in_hand == 0)
+        return false;
+    pthread_mutex_unlock(&lock);
+    gc_back_off(tries);
+    pthread_mutex_lock(&lock);
     return true;
 }
 
@@ -123,7 +182,7 @@ static struct gc_range find_room(size_t size, size_t wanted) {
 struct gc_range cms_take(size_t size, size_t wanted) {
     pthread_mutex_lock(&lock);
     struct gc_range room = find_room(size, wanted);
-    while (!room.start && sweep_step())
+    for (unsigned tries = 0; !room.start && sweep_or_wait(&tries);)
         room = find_room(size, wanted);
     cms_old.used += gc_range_size(room);
     if (gc_snapshot_is_marking) {
@@ -143,7 +202,8 @@ void cms_give_back(struct gc_range unused) {
         gc_marks_clear(unused);
         black_bytes -= gc_range_size(unused);
     }
-    add_hole(unused);
+    if (!return_to_frontier(unused))
+        gc_free_list_add(&holes, unused);
     pthread_mutex_unlock(&lock);
 }
 
@@ -162,7 +222,8 @@ void cms_begin_sweep(void) {
     black_bytes = 0;
 }
 
-bool cms_sweep(void) {
+bool cms_sweep(struct gc_worker *worker) {
+    (void)worker;
     pthread_mutex_lock(&lock);
     bool more = sweep_step();
     pthread_mutex_unlock(&lock);

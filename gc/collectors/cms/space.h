@@ -19,7 +19,7 @@ void cms_give_back(struct gc_range unused);
 // In the pause that ends marking: from now on, what is not marked is free.
 void cms_begin_sweep(void);
 // Sweeps a little, clears those marks, and returns whether there is more. Thread-safe.
-bool cms_sweep(void);
+bool cms_sweep(struct gc_worker *worker);
 // Logs what the sweep has found, once it is over.
 bool cms_report_sweep(void);
 // Adds that to the counters of the next pause.

@@ -1,16 +1,34 @@
 // What a marking cycle does region by region.
 #include <gclab/snapshot.h>
+#include <string.h>
 
 #include "steps.h"
 
 // The bytes that one step scans.
 enum { STEP = 16 * 1024 };
 
-// How far the concurrent phase has come: the regions left, the next object in the first of them,
-// and what is left of an array.
-static struct g1_region *next, *end;
-static char *cursor;
-static struct gc_slot *element, *elements_end;
+// The regions that the concurrent phase has to visit, and the next that a worker may claim.
+static size_t region_count;
+static _Atomic size_t next_region;
+
+// How far a worker has come: its region or null, the next object there, and what is left of an
+// array.
+static struct progress {
+    _Alignas(64) struct g1_region *region;
+    char *cursor;
+    struct gc_slot *element, *elements_end;
+} progresses[GC_MAX_WORKERS];
+
+static void begin_phase(bool is_needed) {
+    region_count = is_needed ? g1_regions_end() - g1_regions : 0;
+    next_region = 0;
+}
+
+// Returns null if none is left.
+static struct g1_region *claim_region(void) {
+    size_t index;
+    return gc_claim(&next_region, region_count, &index) ? &g1_regions[index] : NULL;
+}
 
 // ---- Around marking
 
@@ -26,9 +44,7 @@ void g1_take_snapshot(bool clear_soft) {
         gc_marks_set((struct gc_range){current->top, g1_extent(current).end});
 
     gc_snapshot_take(g1_heap_extent(), clear_soft);
-    G1_EACH_REGION(region)
-        if (g1_kind_of(region) == G1_SURVIVOR)
-            gc_snapshot_add_survivors(g1_used(region));
+    gc_snapshot_add_survivors();
 }
 
 size_t g1_count_live_bytes(void) {
@@ -60,10 +76,8 @@ size_t g1_count_live_bytes(void) {
 // marked objects.
 
 void g1_begin_rebuilding(bool needed) {
-    next = g1_regions;
-    end = needed ? g1_regions_end() : next;
-    cursor = next->start;
-    element = elements_end = NULL;
+    begin_phase(needed);
+    memset(progresses, 0, sizeof progresses);
 }
 
 // The table's address is a copy that the compiler can keep in a register.
@@ -84,15 +98,15 @@ GC_INLINE void remember_slot(struct gc_slot *slot, void *context) {
 }
 
 // Scans the objects that start in a run of marks. A long array stops it, and is left for later.
-GC_INLINE char *scan_run(struct gc_range run, struct filter *filter) {
+GC_INLINE char *scan_run(struct progress *self, struct gc_range run, struct filter *filter) {
     for (char *at = run.start;;) {
         gc_ref object = gc_ref_at(at);
         __builtin_prefetch(at + GC_CARD_SIZE);
         size_t size = gc_object_size(object);
         at += size;
         if (size > STEP && gc_info_of(object)->shape == GC_SHAPE_REF_ARRAY) {
-            element = gc_elements(object);
-            elements_end = element + gc_array_length(object);
+            self->element = gc_elements(object);
+            self->elements_end = self->element + gc_array_length(object);
             return at;
         }
         gc_for_each_slot(object, remember_slot, filter);
@@ -101,44 +115,55 @@ GC_INLINE char *scan_run(struct gc_range run, struct filter *filter) {
     }
 }
 
-GC_TUNED static void rebuild_some(void) {
-    struct filter filter = {gc_regions, gc_region_shift, (uintptr_t)next->start >> gc_region_shift};
-    if (element < elements_end) {
-        struct gc_slot *stop = element + gc_min(STEP / sizeof *element, elements_end - element);
-        for (struct gc_slot *slot = element; slot < stop; slot++)
+GC_TUNED static void rebuild_some(struct progress *self) {
+    const struct g1_region *region = self->region;
+    struct filter filter = {gc_regions, gc_region_shift,
+                            (uintptr_t)region->start >> gc_region_shift};
+    if (self->element < self->elements_end) {
+        struct gc_slot *first = self->element;
+        struct gc_slot *stop = first + gc_min(STEP / sizeof *first, self->elements_end - first);
+        for (struct gc_slot *slot = first; slot < stop; slot++)
             remember_slot(slot, &filter);
-        element = stop;
-    } else if (cursor < next->marked_top) {
-        struct gc_range rest = {cursor, cursor + gc_min(STEP, next->marked_top - cursor)};
-        while (element == elements_end) {
+        self->element = stop;
+    } else if (self->cursor < region->marked_top) {
+        struct gc_range rest = {self->cursor,
+                                self->cursor + gc_min(STEP, region->marked_top - self->cursor)};
+        while (self->element == self->elements_end) {
             rest.start = gc_next_marked(rest);
             if (rest.start >= rest.end)
                 break;
-            rest.start = scan_run((struct gc_range){rest.start, gc_next_unmarked(rest)}, &filter);
+            rest.start =
+                scan_run(self, (struct gc_range){rest.start, gc_next_unmarked(rest)}, &filter);
             if (rest.start >= rest.end)
                 break;
         }
-        cursor = rest.start;
+        self->cursor = rest.start;
     } else {
-        next++;
-        cursor = next < end ? next->start : NULL;
+        self->region = NULL;
     }
 }
 
-bool g1_rebuild_remembered_sets(void) {
-    if (next < end)
-        rebuild_some();
-    return next < end;
+bool g1_rebuild_remembered_sets(struct gc_worker *worker) {
+    struct progress *self = &progresses[worker->index];
+    if (!self->region) {
+        self->region = claim_region();
+        if (!self->region)
+            return false;
+        self->cursor = self->region->start;
+    }
+    rebuild_some(self);
+    return true;
 }
 
 // ---- Clearing marks
 
 void g1_begin_clearing(void) {
-    next = g1_regions;
-    end = g1_regions_end();
+    begin_phase(true);
 }
 
 bool g1_clear_marks(void) {
-    g1_clear_old_marks(next++);
-    return next < end;
+    struct g1_region *region = claim_region();
+    if (region)
+        g1_clear_old_marks(region);
+    return region;
 }

@@ -20,7 +20,7 @@ size_t g1_count_live_bytes(void);
 
 // Each pair is a phase: the first call is made in a pause, and the second until it returns false.
 void g1_begin_rebuilding(bool needed);
-bool g1_rebuild_remembered_sets(void);
+bool g1_rebuild_remembered_sets(struct gc_worker *worker);
 void g1_begin_clearing(void);
 bool g1_clear_marks(void);
 

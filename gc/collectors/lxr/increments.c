@@ -153,7 +153,8 @@ static gc_ref weak_survivor(gc_ref object) {
         gc_lines_map_has(object) || (gc_type_word(object) & COUNTED_MASK) == counted_bits;
     gc_ref place = is_counted ? object : gc_forwarded(object);
     if (place)
-        lxr_set_further_references(place, LXR_STUCK);
+        __atomic_fetch_or(lxr_count_entry(place), (uint64_t)LXR_STUCK << lxr_count_shift(place),
+                          __ATOMIC_RELAXED);
     return place;
 }
 

@@ -29,6 +29,7 @@ enum {
     // The room that one object needs on the stack: a task for each bit of a map, and one group
     // more, because a group is written whole even if only a part of it counts.
     GC_OBJECT_TASKS = 64 + GC_GROUP_SLOTS,
+    GC_BATCH_TASKS = GC_BATCH_SIZE * GC_OBJECT_TASKS,
     // An array's elements start at its fourth slot, so a map of 64 bits can describe this many.
     GC_MAPPED_ELEMENTS = 60,
     // With no more tasks than this on the stack, the trace is taken to be following a list.
@@ -187,30 +188,57 @@ typedef uint64_t *gc_batch_step(struct gc_batch_item item, uint64_t *top, bool i
                                 void *context);
 
 // Carries out a task for a span or for special fields, which mostly means pushing smaller tasks.
+typedef void gc_batch_expander(struct gc_worker *worker, struct gc_task task,
+                               const struct gc_vector_bounds *bounds, void *context);
+// Whether the loop is to take more tasks off the stack.
+typedef bool gc_batch_condition(void *context);
+
 void gc_batch_expand(struct gc_worker *worker, struct gc_task task,
                      const struct gc_vector_bounds *bounds);
 
+// The two for a trace in a pause. No call gets to see the context, so it can stay in registers.
+GC_INLINE void gc_batch_expand_in_pause(struct gc_worker *worker, struct gc_task task,
+                                        const struct gc_vector_bounds *bounds, void *context) {
+    (void)context;
+    gc_batch_expand(worker, task, bounds);
+}
+
+GC_INLINE bool gc_batch_always(void *context) {
+    (void)context;
+    return true;
+}
+
+// `usual` is the kind of task that the step pushes, GC_TASK_SLOT or GC_TASK_OBJECT.
+GC_INLINE bool gc_batch_is_usual(struct gc_task task, enum gc_task_kind usual) {
+    return usual == GC_TASK_SLOT ? gc_task_is_slot(task) : gc_task_kind(task) == usual;
+}
+
+GC_INLINE struct gc_batch_item gc_batch_item_of(struct gc_task task, enum gc_task_kind kind) {
+    if (kind == GC_TASK_SLOT)
+        return (struct gc_batch_item){gc_task_slot(task), gc_slot_get(gc_task_slot(task))};
+    return (struct gc_batch_item){.object = gc_task_object(task)};
+}
+
 // Pops up to a batch of tasks into `items`, and asks the memory for their objects. Returns the end
 // of the items.
-GC_INLINE struct gc_batch_item *gc_batch_gather(struct gc_worker *worker,
-                                                struct gc_batch_item *items,
-                                                const struct gc_vector_bounds *bounds,
-                                                gc_batch_filter *admits, void *context) {
+GC_INLINE struct gc_batch_item *
+gc_batch_gather(struct gc_worker *worker, struct gc_batch_item *items, enum gc_task_kind usual,
+                const struct gc_vector_bounds *bounds, gc_batch_filter *admits,
+                gc_batch_expander *expand, void *context) {
     struct gc_stack *tasks = &worker->tasks;
     uint64_t *top = tasks->top, *end = top - gc_min(gc_stack_size(tasks), GC_BATCH_SIZE);
     while (top > end) {
         struct gc_task task = {*--top};
         struct gc_batch_item item;
-        if (GC_LIKELY(gc_task_is_slot(task))) {
-            item.slot = gc_task_slot(task);
-            item.object = gc_slot_get(item.slot);
+        if (GC_LIKELY(gc_batch_is_usual(task, usual))) {
+            item = gc_batch_item_of(task, usual);
         } else if (gc_task_kind(task) == GC_TASK_OBJECT) {
-            item = (struct gc_batch_item){.object = gc_task_object(task)};
+            item = gc_batch_item_of(task, GC_TASK_OBJECT);
         } else {
             // This may move the stack.
             size_t left = top - end;
             tasks->top = top;
-            gc_batch_expand(worker, task, bounds);
+            expand(worker, task, bounds, context);
             top = tasks->top;
             end = top - left;
             continue;
@@ -227,31 +255,37 @@ GC_INLINE struct gc_batch_item *gc_batch_gather(struct gc_worker *worker,
 
 // Along a list each object has to wait for the one before, so there is nothing to fetch ahead, and
 // batches only add work. Branches do well there: they repeat, so the processor predicts them.
-GC_INLINE void gc_batch_follow_list(struct gc_worker *worker, gc_batch_filter *admits,
-                                    gc_batch_step *step, void *context) {
-    uint64_t *base = worker->tasks.base, *top = worker->tasks.top;
-    while (top > base && top - base <= GC_LIST_TASKS &&
-           gc_task_is_slot((struct gc_task){top[-1]})) {
-        struct gc_slot *slot = gc_task_slot((struct gc_task){*--top});
-        struct gc_batch_item item = {slot, gc_slot_get(slot)};
+GC_INLINE void gc_batch_follow_list(struct gc_worker *worker, enum gc_task_kind usual,
+                                    gc_batch_filter *admits, gc_batch_step *step,
+                                    gc_batch_condition *goes_on, void *context) {
+    struct gc_stack *tasks = &worker->tasks;
+    uint64_t *top = tasks->top;
+    while (top > tasks->base && top - tasks->base <= GC_LIST_TASKS &&
+           gc_batch_is_usual((struct gc_task){top[-1]}, usual) && goes_on(context)) {
+        struct gc_batch_item item = gc_batch_item_of((struct gc_task){*--top}, usual);
         if (admits(item, context))
             top = step(item, top, true, context);
     }
-    worker->tasks.top = top;
+    tasks->top = top;
 }
 
-// Empties the worker's stack. Each turn gathers one batch and then works on the one before it.
-GC_INLINE void gc_batch_drain(struct gc_worker *worker, const struct gc_vector_bounds *bounds,
-                              gc_batch_filter *admits, gc_batch_step *step, void *context) {
+// Works until the worker's stack is empty, or `goes_on` says no. Each turn gathers one batch and
+// then works on the one before it.
+GC_INLINE void gc_batch_run(struct gc_worker *worker, enum gc_task_kind usual,
+                            const struct gc_vector_bounds *bounds, gc_batch_filter *admits,
+                            gc_batch_step *step, gc_batch_expander *expand,
+                            gc_batch_condition *goes_on, void *context) {
     struct gc_stack *tasks = &worker->tasks;
     struct gc_batch_item batches[2][GC_BATCH_SIZE];
     struct gc_batch_item *item = batches[0], *end = item;
-    for (unsigned turn = 1; item < end || gc_stack_size(tasks) > 0; turn ^= 1) {
+    for (unsigned turn = 1; item < end || (gc_stack_size(tasks) > 0 && goes_on(context));
+         turn ^= 1) {
         gc_worker_offer(worker);
-        struct gc_batch_item *next_end =
-            gc_batch_gather(worker, batches[turn], bounds, admits, context);
-        if (GC_UNLIKELY(tasks->limit - tasks->top < GC_BATCH_SIZE * GC_OBJECT_TASKS))
-            gc_stack_grow(tasks, GC_BATCH_SIZE * GC_OBJECT_TASKS);
+        struct gc_batch_item *next_end = batches[turn];
+        if (goes_on(context))
+            next_end = gc_batch_gather(worker, next_end, usual, bounds, admits, expand, context);
+        if (GC_UNLIKELY(tasks->limit - tasks->top < GC_BATCH_TASKS))
+            gc_stack_grow(tasks, GC_BATCH_TASKS);
         uint64_t *top = tasks->top;
         // Backwards is the order of pushing, which tends to be that of the addresses.
         while (end > item)
@@ -260,8 +294,15 @@ GC_INLINE void gc_batch_drain(struct gc_worker *worker, const struct gc_vector_b
         item = batches[turn];
         end = next_end;
         if (item == end)
-            gc_batch_follow_list(worker, admits, step, context);
+            gc_batch_follow_list(worker, usual, admits, step, goes_on, context);
     }
+}
+
+// The loop for a pause: its tasks are slots, and it empties the stack.
+GC_INLINE void gc_batch_drain(struct gc_worker *worker, const struct gc_vector_bounds *bounds,
+                              gc_batch_filter *admits, gc_batch_step *step, void *context) {
+    gc_batch_run(worker, GC_TASK_SLOT, bounds, admits, step, gc_batch_expand_in_pause,
+                 gc_batch_always, context);
 }
 
 #endif

@@ -46,4 +46,8 @@ struct gc_evacuated {
 // Processes references and weak roots too. Only in a pause.
 struct gc_evacuated gc_evacuate(const struct gc_evacuation *evacuation);
 
+// Afterwards, in the same pause: claims the next piece of what it has copied to `survivors`, from a
+// counter that starts at zero. The objects of a piece lie side by side. Thread-safe.
+bool gc_claim_survivors(_Atomic size_t *next, struct gc_range *piece);
+
 #endif

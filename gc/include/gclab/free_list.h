@@ -24,6 +24,18 @@ void gc_free_list_add(struct gc_free_list *list, struct gc_range chunk);
 // Adds every run of unmarked words in the range, and returns the bytes in them.
 size_t gc_free_list_sweep(struct gc_free_list *list, struct gc_range range);
 
+// Chunks that a thread gathers by itself, so that it need lock a shared list only for a moment. A
+// zeroed one is empty.
+struct gc_free_batch {
+    struct gc_free_list list;
+    gc_ref last[GC_SIZE_CLASSES];
+};
+
+// The chunk is not empty.
+void gc_free_batch_add(struct gc_free_batch *batch, struct gc_range chunk);
+// Takes over all the chunks, in a time that does not depend on their number. It ends the batch.
+void gc_free_list_add_batch(struct gc_free_list *list, const struct gc_free_batch *batch);
+
 // Takes up to `wanted` bytes but no fewer than `size` from the smallest class that has them, or
 // returns an empty range. The rest of a larger chunk goes back on its list. It takes constant time,
 // so it may overlook a chunk that is less than a quarter larger than `size`.

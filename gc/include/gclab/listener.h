@@ -40,12 +40,16 @@ struct gc_pause_event {
     } spaces[GC_MAX_SPACES];
     // A phase's value is its duration.
     struct gc_figure phases[GC_MAX_PHASES], counters[GC_MAX_COUNTERS];
+    // The part of `cpu_ns` that was spent in jobs which workers can share.
+    uint64_t shared_ns;
 };
 
 struct gc_concurrent_event {
     uint64_t id;
     const char *name;
     uint64_t start_ns, duration_ns, cpu_ns;
+    // The part of `cpu_ns` that workers can share.
+    uint64_t shared_ns;
 };
 
 // A gc_with_world_stopped. Its time is also in `mutator_gc_ns` or in a stall.

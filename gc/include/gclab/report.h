@@ -36,5 +36,7 @@ __attribute__((format(printf, 1, 2))) void gc_note(const char *format, ...);
 // processor time includes that of gc_workers_run_concurrently.
 struct gc_timer gc_concurrent_begin(const char *name);
 void gc_concurrent_end(const struct gc_timer *timer);
+// The same for a phase that several workers can share.
+void gc_concurrent_end_shared(const struct gc_timer *timer);
 
 #endif

@@ -45,8 +45,8 @@ void gc_snapshot_take(struct gc_range range, bool clear_soft);
 // The owners of types are roots then, and the collector hands gc_snapshot_keep the old slots that
 // lead to young objects.
 void gc_snapshot_take_young(struct gc_range range, bool clear_soft);
-// After gc_snapshot_take: all that the survivors refer to is a root too. They lie side by side.
-void gc_snapshot_add_survivors(struct gc_range survivors);
+// After gc_snapshot_take: all that the survivors of this pause's evacuation refer to is a root too.
+void gc_snapshot_add_survivors(void);
 
 // From now on the marker shows `observe` each field of each object that it scans, so that it builds
 // remembered sets as it goes. Null ends that.

@@ -9,7 +9,8 @@ struct gc_tracer {
     // Marks or copies an object in `condemned`, and returns where it is now. The first time, it
     // passes that to gc_trace_push.
     gc_ref (*reach)(struct gc_worker *worker, gc_ref object);
-    // Where an object in `condemned` is now, or GC_NULL if it has not been reached.
+    // Where an object in `condemned` is now, or GC_NULL if it has not been reached. Like
+    // `reach`, it runs on all the workers at once.
     gc_ref (*survivor)(gc_ref object);
     // Optional. Told of each field of the heap that the trace has made point to a condemned
     // object's survivor, and of each that links a pending reference; for remembered sets.

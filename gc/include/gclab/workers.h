@@ -57,7 +57,11 @@ struct gc_worker *gc_worker_at(unsigned index);
 void gc_workers_run(unsigned count, void (*job)(struct gc_worker *worker, void *context),
                     void *context);
 
-// The same beside the mutators, with workers of its own, for one collector thread at a time. The
+// Has up to `count` workers call `visit` once for each number below `piece_count`. Only in a pause.
+void gc_workers_divide(unsigned count, size_t piece_count,
+                       void (*visit)(size_t piece, void *context), void *context);
+
+// gc_workers_run beside the mutators, with workers of its own, for one collector thread at a time. The
 // job calls gc_poll(worker->mutator) often, and pauses come and go meanwhile: they see nothing of
 // these workers' stacks. Returns how many workers took part. Safepoint.
 unsigned gc_workers_run_concurrently(struct gc_mutator *self, unsigned count,

@@ -15,3 +15,13 @@ bench: setup
 	@jdk=$$($(if $(PEER),scripts/find-jdk.sh '$(PEER)' || )scripts/get-jdk.sh 25 $(BUILD)/jdks) && \
 	    GCLAB_JDK=$$jdk $(SPEED) $(if $(PEER),--peer '$(PEER)') $(INVOCATIONS:%=--invocations %) \
 	    $(if $(WORKLOADS),--workloads '$(WORKLOADS)') bench/speed/workloads.ini '$(OUT)' $(ROWS)
+
+# make serial-parts ARGS='-Xgc:g1 -Xmx200m gclab.workloads.Splay 64'
+$(BUILD)/tests/lock_times.so: $(call objects,bench/speed/scaling/lock_times.c)
+	@mkdir -p $(@D)
+	@echo "LINK $@"
+	@$(LINK) -shared $^ -o $@
+
+.PHONY: serial-parts
+serial-parts: vm java-workloads $(BUILD)/tests/lock_times.so
+	@bench/speed/scaling/serial-parts.sh $(BUILD) $(ARGS)

@@ -10,6 +10,9 @@
 #define SERIAL "hotspot:serial"
 #define PARALLEL "hotspot:parallel"
 #define G1 "hotspot:g1"
+#define TENFOLD(what)                                                                              \
+    .is_for_each = true, .worst_target = 1.5, .only = "scale." what ".large",                      \
+    .bottom_workload = "scale." what ".small"
 
 // clang-format off
 static const struct figure_row figures[] = {
@@ -54,10 +57,12 @@ static const struct figure_row figures[] = {
     {"native", "C: `copying` over bdwgc", METRIC_WALL, "copying", "bdwgc", .target = 1},
     {"native", "C: `markcompact` over bdwgc", METRIC_WALL, "markcompact", "bdwgc", .target = 1},
     {"native", "C: `refcount` over bdwgc", METRIC_WALL, "refcount", "bdwgc", .target = 1},
-    {"scale", "`generational` longest pause per live MB, 1 GB over 100 MB", METRIC_MAX_PAUSE, "generational", "generational",
-     .target = 1.5, .only = "scale.large", .bottom_workload = "scale.small", .bottom_scale = 10.24},
-    {"scale", "`copying` longest pause per live MB, 1 GB over 100 MB", METRIC_MAX_PAUSE, "copying", "copying",
-     .target = 1.5, .only = "scale.large", .bottom_workload = "scale.small", .bottom_scale = 10.24},
+    {"scale", "Ten times the live data: CPU time per MB", METRIC_CPU, TENFOLD("live"), .bottom_scale = 10},
+    {"scale", "Ten times the live data: total pause per MB", METRIC_TOTAL_PAUSE, TENFOLD("live"), .bottom_scale = 10},
+    {"scale", "Ten times the threads: CPU time for the same work", METRIC_CPU, TENFOLD("threads")},
+    {"scale", "Ten times the threads: longest pause per thread", METRIC_MAX_PAUSE, TENFOLD("threads"), .bottom_scale = 10},
+    {"scale", "Ten times the classes: CPU time for the same work", METRIC_CPU, TENFOLD("classes")},
+    {"scale", "Ten times the classes: longest pause per class", METRIC_MAX_PAUSE, TENFOLD("classes"), .bottom_scale = 10},
 };
 // clang-format on
 
@@ -149,8 +154,26 @@ static const char *best_of_ours(const struct analysis *study, const struct figur
     return best;
 }
 
+static void add_for_each(struct scores *table, const struct analysis *study,
+                         struct figure_row figure) {
+    g_autoptr(GArray) all = g_array_new(false, false, sizeof(struct scores_ratio));
+    for (size_t c = 0; c < study->configurations; c++) {
+        figure.bottom = study->experiment->configurations[c].label;
+        g_autoptr(GArray) ratios = ratios_of(study, &figure, figure.bottom);
+        ARRAY_EACH(struct scores_ratio, ratio, ratios)
+            ratio->name = figure.bottom;
+        g_array_append_vals(all, ratios->data, ratios->len);
+    }
+    if (all->len > 0)
+        scores_add_row(table, figure.title, figure.target, figure.worst_target, all);
+}
+
 void figures_add(struct scores *table, const struct analysis *study,
                  const struct figure_row *figure) {
+    if (figure->is_for_each) {
+        add_for_each(table, study, *figure);
+        return;
+    }
     const char *top = figure->top ?: best_of_ours(study, figure);
     g_autoptr(GArray) ratios = ratios_of(study, figure, top);
     if (ratios->len > 0)

@@ -14,6 +14,7 @@ struct figure_row {
     double target, worst_target;
     const char *only, *bottom_workload; // Workloads.
     double bottom_scale;
+    bool is_for_each; // In place of `top` and `bottom`: each configuration over itself.
 };
 
 void figures_add(struct scores *table, const struct analysis *study,

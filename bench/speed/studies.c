@@ -47,7 +47,8 @@ static const struct study {
     {"native", "c.*",
      "markcompact, marksweep, copying, refcount, generational, parallel, immix, bdwgc, malloc",
      .heaps = "2x, 4x", .arguments = "--warmup 1"},
-    {"scale", "scale.*", "generational, copying", .timeout = "120"},
+    {"scale", "scale.*", "generational, parallel, g1, cms, shenandoah, lxr, immix",
+     .invocations = "2"},
 };
 
 static bool set_given(struct suite *suite, const char *key, const char *value, GError **error) {

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <dlfcn.h>
+#include <fnmatch.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,10 +15,10 @@
 #include "runtime/memory.h"
 #include "runtime/names.h"
 
-enum { SMALLEST_STACK = 136 << 10, LARGEST_STACK = 1 << 30 };
+enum { SMALLEST_STACK = 136 << 10, USUAL_STACK = 1 << 20, LARGEST_STACK = 1 << 30 };
 
 struct jdk_options jdk_options = {
-    .stack_size = 1 << 20,
+    .stack_size = USUAL_STACK,
     .max_trace_depth = 1024,
     .helpful_null_messages = true,
     .use_perf_data = true,
@@ -44,6 +45,22 @@ static const struct gc_option table[] = {
     {"TieredCompilation", .flag = &ignored},
     {"UseBiasedLocking", .flag = &ignored},
     {"EnableDynamicAgentLoading", .flag = &ignored},
+    {"UseStringDeduplication", .flag = &ignored},
+    {"OptimizeStringConcat", .flag = &ignored},
+    {"ParallelRefProcEnabled", .flag = &ignored},
+    {"UseCodeCacheFlushing", .flag = &ignored},
+    {"SegmentedCodeCache", .flag = &ignored},
+    {"UseCountedLoopSafepoints", .flag = &ignored},
+    {"UseNUMA", .flag = &ignored},
+    {"UseLargePages", .flag = &ignored},
+    {"AutoCreateSharedArchive", .flag = &ignored},
+    {"ScavengeBeforeFullGC", .flag = &ignored},
+    {"RestrictContended", .flag = &ignored},
+    {"UseThreadPriorities", .flag = &ignored},
+    {"UseCounterDecay", .flag = &ignored},
+    {"UseSuperWord", .flag = &ignored},
+    {"DebugNonSafepoints", .flag = &ignored},
+    {"AlwaysActAsServerClassMachine", .flag = &ignored},
     {0},
 };
 
@@ -55,6 +72,11 @@ static const char *const without_effect[] = {
     "-XX:CompressedClassSpaceSize=",
     "-XX:+UseCompressedOops", "-XX:+UseCompressedClassPointers", "-XX:+UseTLAB", "-Xdebug",
     "-XX:+UseCompactObjectHeaders", "-XX:-VMContinuations",
+    "-XX:SharedArchiveFile=", "-XX:MinMetaspaceFreeRatio=", "-XX:MaxMetaspaceFreeRatio=",
+    "-XX:TypeProfileWidth=", "-XX:LoopUnrollLimit=",
+    "-XX:StringTableSize=", "-XX:StringDeduplicationAgeThreshold=",
+    "-XX:MaxInlineSize=", "-XX:FreqInlineSize=", "-XX:InlineSmallCode=",
+    "-XX:LoopStripMiningIter=", "-XX:GuaranteedSafepointInterval=",
     "-XX:InitialCodeCacheSize=", "-XX:NativeMemoryTracking=off"};
 // clang-format on
 
@@ -139,7 +161,13 @@ static bool has_no_effect(const char *option) {
 static enum gc_option_result take_from_tables(const char *option, struct gc_error *error) {
     const char *kilobytes = vm_after_prefix(option, "-XX:ThreadStackSize=");
     VM_TEXT respelled = kilobytes ? vm_format("-Xss%sk", kilobytes) : NULL;
-    enum gc_option_result result = gc_take_option(table, respelled ? respelled : option, error);
+    const char *spelling = respelled ? respelled : option;
+    // Zero asks for the default.
+    if (fnmatch("-Xss0?([kKmMgG])", spelling, FNM_EXTMATCH) == 0) {
+        jdk_options.stack_size = USUAL_STACK;
+        return GC_OPTION_TAKEN;
+    }
+    enum gc_option_result result = gc_take_option(table, spelling, error);
     if (result == GC_OPTION_UNKNOWN)
         result = jit_take_option(option, error);
     if (result == GC_OPTION_UNKNOWN)

@@ -49,6 +49,9 @@ Test(launcher, options_come_from_files_and_variables_and_never_choose_hotspot) {
           0, "^x  y\n3$");
     CHECK("\"$JAVA\" -XX:ActiveProcessorCount=37 -XX:ThreadStackSize=512 Subject processors", 0,
           "^37$");
+    CHECK("\"$JAVA\" -Xss0 -XX:ThreadStackSize=0 -XX:+UseStringDeduplication -XX:+UseNUMA "
+          "-XX:+ParallelRefProcEnabled -XX:MaxInlineSize=70 Subject properties java.vm.vendor",
+          0, "^gclab$");
 }
 
 Test(launcher, the_release_is_that_of_the_jdk) {

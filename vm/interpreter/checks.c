@@ -1,5 +1,7 @@
 #include "interpreter/checks.h"
 
+#include <stdio.h>
+
 #include "runtime/above.h"
 #include "runtime/exception.h"
 #include "runtime/monitor.h"
@@ -10,22 +12,23 @@
 bool check_not_null(struct vm_thread *thread, gc_ref object) {
     // The message is worked out from the instruction, if anyone asks for it.
     if (!object)
-        vm_throw(thread, "java/lang/NullPointerException", NULL);
+        vm_fail_check(thread, VM_NULL_POINTER, NULL);
     return object;
 }
 
 void throw_division_by_zero(struct vm_thread *thread) {
-    vm_throw(thread, "java/lang/ArithmeticException", "/ by zero");
+    vm_fail_check(thread, VM_DIVISION_BY_ZERO, "/ by zero");
 }
 
 void throw_bad_index(struct vm_thread *thread, int32_t index, uint32_t length) {
-    vm_throw(thread, "java/lang/ArrayIndexOutOfBoundsException",
-             "Index %d out of bounds for length %u", index, length);
+    char message[sizeof "Index -2147483648 out of bounds for length 4294967295"];
+    snprintf(message, sizeof message, "Index %d out of bounds for length %u", index, length);
+    vm_fail_check(thread, VM_BAD_INDEX, message);
 }
 
 void throw_bad_store(struct vm_thread *thread, gc_ref value) {
     VM_TEXT name = vm_class_name(vm_class_of(value));
-    vm_throw(thread, "java/lang/ArrayStoreException", "%s", name);
+    vm_fail_check(thread, VM_BAD_STORE, name);
 }
 
 void throw_bad_cast(struct vm_thread *thread, gc_ref object, const struct vm_class *wanted) {
@@ -33,8 +36,9 @@ void throw_bad_cast(struct vm_thread *thread, gc_ref object, const struct vm_cla
     VM_TEXT from = vm_class_name(class);
     VM_TEXT to = vm_class_name(wanted);
     VM_TEXT origins = vm_class_origins(class, wanted);
-    vm_throw(thread, "java/lang/ClassCastException", "class %s cannot be cast to class %s (%s)",
-             from, to, origins);
+    VM_TEXT message =
+        VM_CONCATENATE("class ", from, " cannot be cast to class ", to, " (", origins, ")");
+    vm_fail_check(thread, VM_BAD_CAST, message);
 }
 
 // An object is registered when its constructors leave the last class that has a finalizer.

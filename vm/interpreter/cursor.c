@@ -3,29 +3,40 @@
 
 #include "interpreter/tiering.h"
 
+static inline struct vm_cursor cursor_at(const struct vm_frame *frame) {
+    const struct vm_code *code = frame->code;
+    return (struct vm_cursor){.method = code->method,
+                              .bci = code->has_bytecode ? frame_site(frame)->bci : -1,
+                              .frame = frame};
+}
+
 // Finds the first method at or under a frame.
 static void settle(struct vm_cursor *cursor, const struct vm_frame *frame) {
     for (; frame; frame = frame->caller) {
-        *cursor = (struct vm_cursor){.method = frame->code->method, .frame = frame};
-        if (cursor->method) {
-            cursor->bci = frame->code->has_bytecode ? frame_site(frame)->bci : -1;
-            return;
-        }
-        if (frame->code == &anchor_code && tiering_advance(cursor))
+        *cursor = cursor_at(frame);
+        if (cursor->method || (frame->code == &anchor_code && tiering_advance(cursor)))
             return;
     }
     *cursor = (struct vm_cursor){0};
 }
 
 struct vm_cursor vm_stack_top(const struct vm_thread *thread) {
+    // This spares copying a cursor that has just been written, which stalls the processor.
+    if (thread->frame && thread->frame->code->method)
+        return cursor_at(thread->frame);
     struct vm_cursor cursor;
     settle(&cursor, thread->frame);
     return cursor;
 }
 
 void vm_cursor_advance(struct vm_cursor *cursor) {
-    if (cursor->frame->code != &anchor_code || !tiering_advance(cursor))
-        settle(cursor, cursor->frame->caller);
+    const struct vm_frame *frame = cursor->frame, *caller = frame->caller;
+    if (frame->code == &anchor_code && tiering_advance(cursor))
+        return;
+    if (caller && caller->code->method)
+        *cursor = cursor_at(caller);
+    else
+        settle(cursor, caller);
 }
 
 union vm_value vm_cursor_argument(const struct vm_cursor *cursor, unsigned number) {

@@ -11,23 +11,29 @@
 #include "runtime/exception.h"
 #include "runtime/names.h"
 
-// Where arguments that all go in registers can be passed without libffi.
+// Where arguments can be passed without libffi: in registers, and then in a few words of the stack.
+enum { INTEGER_REGISTERS = 6, FLOAT_REGISTERS = 8, STACK_WORDS = 12 };
+enum { FIRST_STACK_WORD = INTEGER_REGISTERS + FLOAT_REGISTERS };
 #ifdef __x86_64__
-enum { INTEGER_REGISTERS = 6, FLOAT_REGISTERS = 8 };
+#define KNOWS_CONVENTION true
 #else
-enum { INTEGER_REGISTERS = 0, FLOAT_REGISTERS = 0 };
+#define KNOWS_CONVENTION false
 #endif
 
 // The C arguments are the JNIEnv, the receiver or the class, and then the method's parameters.
 struct binding {
     void *_Atomic function;
+    enum { IN_REGISTERS, ALSO_ON_STACK, BY_LIBFFI } passing;
     // A plain result is the same in C as in Java.
-    bool fits_registers, has_plain_result;
+    bool has_plain_result, has_floating_result;
     unsigned count;
-    char *kinds;
-    // If they fit: the register of each, with the floating-point ones numbered after the rest.
-    uint8_t registers[INTEGER_REGISTERS + FLOAT_REGISTERS + 1];
     ffi_cif interface;
+    // For each of the method's own arguments. A place is a register or a word of the stack, in the
+    // order above; for libffi it is the number of the C argument.
+    struct argument {
+        uint16_t place;
+        bool is_reference;
+    } arguments[];
 };
 
 static ffi_type *ffi_type_of(char kind) {
@@ -43,31 +49,45 @@ static bool is_floating(char kind) {
     return kind == 'F' || kind == 'D';
 }
 
+// `kinds` are those of the C arguments, of which the method's own are the last.
+static void place_arguments(struct binding *binding, const char *kinds, unsigned own_count) {
+    uint16_t places[UINT8_MAX + 2];
+    uint16_t integer = 0, floating = INTEGER_REGISTERS, word = FIRST_STACK_WORD;
+    for (unsigned index = 0; index < binding->count; index++) {
+        if (is_floating(kinds[index]))
+            places[index] = floating < FIRST_STACK_WORD ? floating++ : word++;
+        else
+            places[index] = integer < INTEGER_REGISTERS ? integer++ : word++;
+    }
+    binding->passing = !KNOWS_CONVENTION || word > FIRST_STACK_WORD + STACK_WORDS ? BY_LIBFFI
+                       : word > FIRST_STACK_WORD                                  ? ALSO_ON_STACK
+                                                                                  : IN_REGISTERS;
+    struct argument *next = binding->arguments;
+    for (unsigned index = binding->count - own_count; index < binding->count; index++)
+        *next++ = (struct argument){binding->passing == BY_LIBFFI ? index : places[index],
+                                    kinds[index] == 'L'};
+}
+
 static struct binding *binding_of(struct vm_method *method) {
     struct binding *binding = method->native_binding;
     if (binding)
         return binding;
-    size_t most = method->argument_count + 2;
-    binding = vm_class_allocate(method->holder, sizeof *binding + most * (sizeof(ffi_type *) + 1));
-    ffi_type **types = (ffi_type **)(binding + 1);
-    char *kinds = binding->kinds = (char *)(types + most);
-    kinds[binding->count++] = 'L';
-    kinds[binding->count++] = 'L';
+    binding = vm_class_allocate(method->holder, sizeof *binding + method->argument_count *
+                                                                      sizeof *binding->arguments);
+    char kinds[UINT8_MAX + 2] = "LL";
+    binding->count = 2;
     for (const char *type = method->descriptor + 1; *type != ')'; type = descriptor_skip(type))
         kinds[binding->count++] = descriptor_kind(type);
-    int floats = 0;
-    for (unsigned index = 0; index < binding->count; index++) {
-        types[index] = ffi_type_of(kinds[index]);
-        floats += is_floating(kinds[index]);
-    }
+    place_arguments(binding, kinds, method->argument_count);
     binding->has_plain_result = strchr("IJFD", method->result_kind);
-    binding->fits_registers =
-        floats <= FLOAT_REGISTERS && (int)binding->count - floats <= INTEGER_REGISTERS;
-    for (unsigned index = 0, integer = 0, floating = INTEGER_REGISTERS;
-         binding->fits_registers && index < binding->count; index++)
-        binding->registers[index] = is_floating(kinds[index]) ? floating++ : integer++;
-    ffi_prep_cif(&binding->interface, FFI_DEFAULT_ABI, binding->count,
-                 ffi_type_of(method->result_kind), types);
+    binding->has_floating_result = is_floating(method->result_kind);
+    if (binding->passing == BY_LIBFFI) {
+        ffi_type **types = vm_class_allocate(method->holder, binding->count * sizeof(ffi_type *));
+        for (unsigned index = 0; index < binding->count; index++)
+            types[index] = ffi_type_of(kinds[index]);
+        ffi_prep_cif(&binding->interface, FFI_DEFAULT_ABI, binding->count,
+                     ffi_type_of(method->result_kind), types);
+    }
     void *earlier = NULL;
     return atomic_compare_exchange_strong(&method->native_binding, &earlier, binding) ? binding
                                                                                       : earlier;
@@ -118,24 +138,40 @@ static __attribute__((noinline)) void *bind(struct vm_thread *thread, struct vm_
     return function;
 }
 
-// A callee ignores the argument registers that it has no use for, and the caller may read both
-// result registers, so one prototype serves every signature that needs no stack.
-static union vm_value call_in_registers(void *function, const union vm_value *values,
-                                        char result_kind) {
-    struct results {
-        uint64_t integer;
-        double floating;
-    };
-    typedef struct results any_function(uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t,
-                                        double, double, double, double, double, double, double,
-                                        double);
-    const union vm_value *floats = values + INTEGER_REGISTERS;
-    struct results results = ((any_function *)function)(
-        values[0].bits, values[1].bits, values[2].bits, values[3].bits, values[4].bits,
-        values[5].bits, floats[0].d, floats[1].d, floats[2].d, floats[3].d, floats[4].d,
-        floats[5].d, floats[6].d, floats[7].d);
-    return is_floating(result_kind) ? (union vm_value){.d = results.floating}
-                                    : (union vm_value){.bits = results.integer};
+// A callee ignores the arguments that it has no use for, and the caller may read both result
+// registers, so one prototype serves every signature.
+struct results {
+    uint64_t integer;
+    double floating;
+};
+
+#define REGISTER_TYPES                                                                             \
+    uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, double, double, double, double,    \
+        double, double, double, double
+#define REGISTERS(v)                                                                               \
+    (v)[0].bits, (v)[1].bits, (v)[2].bits, (v)[3].bits, (v)[4].bits, (v)[5].bits, (v)[6].d,        \
+        (v)[7].d, (v)[8].d, (v)[9].d, (v)[10].d, (v)[11].d, (v)[12].d, (v)[13].d
+
+static union vm_value choose_result(const struct binding *binding, struct results results) {
+    return binding->has_floating_result ? (union vm_value){.d = results.floating}
+                                        : (union vm_value){.bits = results.integer};
+}
+
+static union vm_value call_in_registers(const struct binding *binding, void *function,
+                                        const union vm_value *values) {
+    typedef struct results any_function(REGISTER_TYPES);
+    return choose_result(binding, ((any_function *)function)(REGISTERS(values)));
+}
+
+static __attribute__((noinline)) union vm_value
+call_with_stack(const struct binding *binding, void *function, const union vm_value *values) {
+    typedef struct results any_function(REGISTER_TYPES, ...);
+    const union vm_value *words = values + FIRST_STACK_WORD;
+    return choose_result(binding, ((any_function *)function)(
+                                      REGISTERS(values), words[0].bits, words[1].bits,
+                                      words[2].bits, words[3].bits, words[4].bits, words[5].bits,
+                                      words[6].bits, words[7].bits, words[8].bits, words[9].bits,
+                                      words[10].bits, words[11].bits));
 }
 
 static __attribute__((noinline)) union vm_value
@@ -178,28 +214,27 @@ union vm_value vm_call_native(struct vm_thread *thread, struct vm_method *method
     }
 
     VM_HANDLE_SCOPE(thread);
-    // Either way of calling has read these before anything else can use them.
+    // Each way of calling has read these before anything else can use them.
     union vm_value *values = thread->arguments;
-    unsigned index = 0;
-    values[index++].bits = (uintptr_t)jni_env_of(thread);
+    values[0].bits = (uintptr_t)jni_env_of(thread);
     if (method->access & ACC_STATIC)
-        values[index++].bits = (uintptr_t)vm_handle_new(
+        values[1].bits = (uintptr_t)vm_handle_new(
             thread, gc_weak_root_get(thread->mutator, method->holder->mirror));
-    for (; index < binding->count; index++, arguments++) {
-        union vm_value *value =
-            &values[binding->fits_registers ? binding->registers[index] : index];
-        if (binding->kinds[index] == 'L')
-            value->bits = arguments->ref ? (uintptr_t)&arguments->ref : 0;
-        else
-            *value = *arguments;
+    for (unsigned index = 0, count = method->argument_count; index < count; index++) {
+        const struct argument argument = binding->arguments[index];
+        union vm_value value = arguments[index];
+        if (argument.is_reference)
+            value.bits = value.ref ? (uintptr_t)&arguments[index].ref : 0;
+        values[argument.place] = value;
     }
 
     gc_ref *frame = thread->local_frame, *top = thread->local_top, *limit = thread->local_limit;
     thread->local_frame = top;
     gc_enter_native(thread->mutator);
-    union vm_value result = binding->fits_registers
-                                ? call_in_registers(function, values, method->result_kind)
-                                : call_with_libffi(binding, function, values);
+    union vm_value result =
+        GC_LIKELY(binding->passing == IN_REGISTERS) ? call_in_registers(binding, function, values)
+        : binding->passing == ALSO_ON_STACK         ? call_with_stack(binding, function, values)
+                                                    : call_with_libffi(binding, function, values);
     gc_leave_native(thread->mutator);
     if (thread->exception || !binding->has_plain_result)
         result = convert_result(thread, result, method->result_kind);

@@ -97,5 +97,8 @@ void vm_wrap_exception(struct vm_thread *thread, const char *class_name);
 void vm_throw_out_of_memory(struct vm_thread *thread, const char *message);
 void vm_throw_heap_exhausted(struct vm_thread *thread);
 void vm_throw_stack_overflow(struct vm_thread *thread);
+// For an initialised class of the library whose constructors only pass the message on to
+// Throwable's. It does what they would, without running them.
+void vm_throw_unconstructed(struct vm_thread *thread, struct vm_class *class, const char *message);
 
 #endif

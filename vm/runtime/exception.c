@@ -73,6 +73,32 @@ void vm_throw_caused(struct vm_thread *thread, const char *class_name, const cha
     va_end(arguments);
 }
 
+static struct {
+    const char *name;
+    struct vm_class *_Atomic class;
+} check_errors[VM_CHECK_COUNT] = {
+    [VM_NULL_POINTER] = {.name = "java/lang/NullPointerException"},
+    [VM_DIVISION_BY_ZERO] = {.name = "java/lang/ArithmeticException"},
+    [VM_BAD_INDEX] = {.name = "java/lang/ArrayIndexOutOfBoundsException"},
+    [VM_NEGATIVE_SIZE] = {.name = "java/lang/NegativeArraySizeException"},
+    [VM_BAD_CAST] = {.name = "java/lang/ClassCastException"},
+    [VM_BAD_STORE] = {.name = "java/lang/ArrayStoreException"},
+};
+
+const struct vm_class *vm_class_thrown_by(enum vm_check check) {
+    return check_errors[check].class;
+}
+
+void vm_fail_check(struct vm_thread *thread, enum vm_check check, const char *message) {
+    struct vm_class *class = check_errors[check].class;
+    if (class && vm_class_is_initialized(class)) {
+        vm_throw_unconstructed(thread, class, message);
+    } else {
+        vm_throw(thread, check_errors[check].name, message ? "%s" : NULL, message);
+        check_errors[check].class = vm_find_loaded_class(NULL, check_errors[check].name);
+    }
+}
+
 bool vm_pending_is(const struct vm_thread *thread, const char *class_name) {
     if (!thread->exception)
         return false;

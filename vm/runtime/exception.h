@@ -18,4 +18,20 @@ void vm_throw_new(struct vm_thread *thread, struct vm_class *class, const char *
 // Whether an instance of the named bootstrap class is pending. No safepoint.
 bool vm_pending_is(const struct vm_thread *thread, const char *class_name);
 
+// The checks that instructions make.
+enum vm_check {
+    VM_NULL_POINTER,
+    VM_DIVISION_BY_ZERO,
+    VM_BAD_INDEX,
+    VM_NEGATIVE_SIZE,
+    VM_BAD_CAST,
+    VM_BAD_STORE,
+    VM_CHECK_COUNT,
+};
+
+// As vm_throw, but quick enough for programs that fail checks as a habit. The message may be null.
+void vm_fail_check(struct vm_thread *thread, enum vm_check check, const char *message);
+// The class of the check's exception, or null if it has never failed.
+const struct vm_class *vm_class_thrown_by(enum vm_check check);
+
 #endif

@@ -23,6 +23,17 @@ char *vm_format(const char *format, ...) {
     return text;
 }
 
+char *vm_concatenate(const char *const parts[]) {
+    size_t length = 0;
+    for (const char *const *part = parts; *part; part++)
+        length += strlen(*part);
+    char *text = vm_checked(malloc(length + 1)), *end = text;
+    *end = '\0';
+    for (const char *const *part = parts; *part; part++)
+        end = stpcpy(end, *part);
+    return text;
+}
+
 const char *vm_after_prefix(const char *text, const char *prefix) {
     const size_t length = strlen(prefix);
     return strncmp(text, prefix, length) == 0 ? text + length : NULL;
@@ -89,17 +100,17 @@ static char *place_of(const struct vm_class *class) {
     const struct vm_module *module = class->package->module;
     const char *loader = vm_loader_or_boot(class->loader)->description;
     if (!module->name)
-        return vm_format("unnamed module of loader %s", loader);
+        return VM_CONCATENATE("unnamed module of loader ", loader);
     bool shows_version = module->version && class->loader &&
                          !(module->location && vm_after_prefix(module->location, "jrt:/"));
-    return vm_format("module %s%s%s of loader %s", module->name, shows_version ? "@" : "",
-                     shows_version ? module->version : "", loader);
+    return VM_CONCATENATE("module ", module->name, shows_version ? "@" : "",
+                          shows_version ? module->version : "", " of loader ", loader);
 }
 
 char *vm_class_origin(const struct vm_class *class) {
     VM_TEXT name = vm_class_name(class);
     VM_TEXT place = place_of(class);
-    return vm_format("%s is in %s", name, place);
+    return VM_CONCATENATE(name, " is in ", place);
 }
 
 char *vm_class_origins(const struct vm_class *first, const struct vm_class *second) {
@@ -107,6 +118,6 @@ char *vm_class_origins(const struct vm_class *first, const struct vm_class *seco
     VM_TEXT first_text = is_joint ? vm_class_name(first) : vm_class_origin(first);
     VM_TEXT second_text = is_joint ? vm_class_name(second) : vm_class_origin(second);
     VM_TEXT place = place_of(first);
-    return is_joint ? vm_format("%s and %s are in %s", first_text, second_text, place)
-                    : vm_format("%s; %s", first_text, second_text);
+    return is_joint ? VM_CONCATENATE(first_text, " and ", second_text, " are in ", place)
+                    : VM_CONCATENATE(first_text, "; ", second_text);
 }

@@ -12,6 +12,9 @@ void vm_text_free(char **text);
 
 char *vm_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
 char *vm_format_list(const char *format, va_list arguments);
+// Several times quicker than vm_format. The list of parts ends with NULL.
+char *vm_concatenate(const char *const parts[]);
+#define VM_CONCATENATE(...) vm_concatenate((const char *const[]){__VA_ARGS__, NULL})
 // What follows the prefix, or null if the text does not start with it. It is not a copy.
 const char *vm_after_prefix(const char *text, const char *prefix);
 // With `from` replaced by `to` throughout.

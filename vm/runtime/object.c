@@ -75,8 +75,10 @@ gc_ref vm_clone(struct vm_thread *thread, vm_handle original) {
 }
 
 bool vm_check_array_length(struct vm_thread *thread, int32_t length) {
-    if (GC_UNLIKELY(length < 0))
-        vm_throw(thread, "java/lang/NegativeArraySizeException", "%d", length);
+    if (GC_UNLIKELY(length < 0)) {
+        VM_TEXT message = vm_format("%d", length);
+        vm_fail_check(thread, VM_NEGATIVE_SIZE, message);
+    }
     return length >= 0;
 }
 

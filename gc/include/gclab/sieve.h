@@ -13,6 +13,20 @@
 #define GC_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define GC_INLINE static inline __attribute__((always_inline))
 
+#if defined __SANITIZE_ADDRESS__ || defined __SANITIZE_THREAD__
+#define GC_SANITIZED 1
+#else
+#define GC_SANITIZED 0
+#endif
+
+// Compiles a hot function twice, for any x86-64 and for one with AVX2; the loader picks one.
+// The function has to be static, because clang gives it no name that other files could call.
+#if defined __x86_64__ && !GC_SANITIZED
+#define GC_TUNED __attribute__((target_clones("avx2", "default")))
+#else
+#define GC_TUNED
+#endif
+
 enum { GC_CARD_SHIFT = 9, GC_CARD_DIRTY = 1 };
 
 // A table that is not in use is null.

@@ -4,22 +4,8 @@
 
 #include "heap.h"
 
-#if defined __SANITIZE_ADDRESS__ || defined __SANITIZE_THREAD__
-#define GC_SANITIZED 1
-#else
-#define GC_SANITIZED 0
-#endif
-
 // Tells the C compiler something that it cannot work out, so that it makes shorter code.
 #define GC_ASSUME(condition) ((condition) ? (void)0 : __builtin_unreachable())
-
-// Compiles a hot function twice, for any x86-64 and for one with AVX2; the loader picks one.
-// The function has to be static, because clang gives it no name that other files could call.
-#if defined __x86_64__ && !GC_SANITIZED
-#define GC_TUNED __attribute__((target_clones("avx2", "default")))
-#else
-#define GC_TUNED
-#endif
 
 // Bits of `type_word`. A collector that uses neither the evacuator nor a barrier on watched objects
 // may use all of GC_COLLECTOR_BITS as it likes. They are zero in a new object.

@@ -7,7 +7,7 @@ static struct jit_node *divide(struct jit_builder *builder, enum jit_op op, stru
                                struct jit_node *b) {
     struct jit_graph *graph = builder->graph;
     if (jit_is_integer(a->kind)) {
-        build_require(builder, jit_is_not_zero(graph, b), jit_throw_division_by_zero, NULL, NULL);
+        build_require(builder, jit_is_not_zero(graph, b), VM_DIVISION_BY_ZERO, NULL, NULL);
     } else if (op == JIT_REM) {
         struct jit_node *call = JIT_NODE(graph, JIT_CALL_PURE, a->kind, a, b);
         call->builtin = a->kind == 'F' ? jit_float_remainder : jit_double_remainder;

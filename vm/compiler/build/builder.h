@@ -8,6 +8,7 @@
 
 #include "compiler/build/source.h"
 #include "interpreter/profile.h"
+#include "runtime/exception.h"
 
 // An open block, on its way to a place where several may meet.
 struct jit_way {
@@ -144,10 +145,10 @@ void build_guard(struct jit_builder *builder, struct jit_condition condition, en
 void build_trap(struct jit_builder *builder);
 void build_end(struct jit_builder *builder);
 
-// A check that Java demands. If it has failed before, failing calls `thrower` with two arguments,
-// which may be null; otherwise it is a guard.
-void build_require(struct jit_builder *builder, struct jit_condition condition,
-                   vm_builtin_function *thrower, struct jit_node *first, struct jit_node *second);
+// A check that Java demands. If it has failed before, failing throws, with a message made of up
+// to two values; otherwise it is a guard.
+void build_require(struct jit_builder *builder, struct jit_condition condition, enum vm_check check,
+                   struct jit_node *first, struct jit_node *second);
 void build_null_check(struct jit_builder *builder, struct jit_node *object);
 // The class has been initialised, or the running thread is doing that.
 void build_initialization_check(struct jit_builder *builder, const struct vm_class *class);

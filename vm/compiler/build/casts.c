@@ -1,7 +1,6 @@
 // Casts, instanceof and the check of a store into an array. Where the profile has seen only one
 // class, a guard on that class does instead, and tells all that follows what the object is.
 #include "classfile/descriptor.h"
-#include "compiler/base/helpers.h"
 #include "compiler/build/builder.h"
 #include "runtime/loader.h"
 
@@ -105,7 +104,7 @@ struct jit_node *build_cast(struct jit_builder *builder) {
     struct jit_node *object = build_operand(builder, build_op(builder->scope)->a, 'L');
     const struct vm_class *class = class_to_test(builder, object);
     if (class)
-        build_require(builder, null_or_instance(object, class), jit_throw_bad_cast, object,
+        build_require(builder, null_or_instance(object, class), VM_BAD_CAST, object,
                       jit_pointer(builder->graph, class));
     return object;
 }
@@ -157,8 +156,8 @@ void build_store_check(struct jit_builder *builder, struct jit_node *array,
     build_follow_profile(builder, array);
     const struct vm_class *class = jit_exact_class(graph, array);
     if (class && class->component) {
-        build_require(builder, null_or_instance(value, class->component), jit_throw_bad_store,
-                      value, NULL);
+        build_require(builder, null_or_instance(value, class->component), VM_BAD_STORE, value,
+                      NULL);
         return;
     }
     struct jit_node *wanted = jit_load_fixed(graph, 'J', jit_class_of(graph, array, NULL),
@@ -166,5 +165,5 @@ void build_store_check(struct jit_builder *builder, struct jit_node *array,
     struct jit_node *given = jit_select(graph, jit_is_not_zero(graph, value),
                                         jit_class_of(graph, value, vm_known.object), wanted);
     struct jit_node *fits = jit_add(graph, JIT_NODE(graph, JIT_SUBTYPE, 'I', given, wanted));
-    build_require(builder, jit_is_not_zero(graph, fits), jit_throw_bad_store, value, NULL);
+    build_require(builder, jit_is_not_zero(graph, fits), VM_BAD_STORE, value, NULL);
 }

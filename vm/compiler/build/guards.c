@@ -1,7 +1,6 @@
 // The interpreter's state at an op, and the checks that lead back to it.
 #include "compiler/base/helpers.h"
 #include "compiler/build/builder.h"
-#include "runtime/loader.h"
 
 // How likely a check is to fail, once it has.
 #define FAILURE_RATE 0.01f
@@ -108,27 +107,14 @@ void build_trap(struct jit_builder *builder) {
     build_end(builder);
 }
 
-// Null if none has been thrown yet.
-static const struct vm_class *class_thrown_by(vm_builtin_function *thrower) {
-    static const struct {
-        vm_builtin_function *thrower;
-        const char *name;
-    } rows[] = {
-        {jit_throw_null_pointer, "java/lang/NullPointerException"},
-        {jit_throw_division_by_zero, "java/lang/ArithmeticException"},
-        {jit_throw_bad_index, "java/lang/ArrayIndexOutOfBoundsException"},
-        {jit_throw_negative_size, "java/lang/NegativeArraySizeException"},
-        {jit_throw_bad_cast, "java/lang/ClassCastException"},
-        {jit_throw_bad_store, "java/lang/ArrayStoreException"},
-    };
-    size_t row = 0;
-    while (rows[row].thrower != thrower)
-        row++;
-    return vm_find_loaded_class(NULL, rows[row].name);
-}
+static vm_builtin_function *const throwers[VM_CHECK_COUNT] = {
+    [VM_NULL_POINTER] = jit_throw_null_pointer, [VM_DIVISION_BY_ZERO] = jit_throw_division_by_zero,
+    [VM_BAD_INDEX] = jit_throw_bad_index,       [VM_NEGATIVE_SIZE] = jit_throw_negative_size,
+    [VM_BAD_CAST] = jit_throw_bad_cast,         [VM_BAD_STORE] = jit_throw_bad_store,
+};
 
-void build_require(struct jit_builder *builder, struct jit_condition condition,
-                   vm_builtin_function *thrower, struct jit_node *first, struct jit_node *second) {
+void build_require(struct jit_builder *builder, struct jit_condition condition, enum vm_check check,
+                   struct jit_node *first, struct jit_node *second) {
     struct jit_graph *graph = builder->graph;
     // A check that is sure to fail is left to the interpreter, so that there is a block to go on
     // in.
@@ -148,9 +134,9 @@ void build_require(struct jit_builder *builder, struct jit_condition condition,
     const struct jit_way *failed = build_if(builder, condition, 1 - FAILURE_RATE);
     build_leave(builder, &passed, NULL);
     build_resume(builder, failed);
-    const struct vm_class *class = class_thrown_by(thrower);
+    const struct vm_class *class = vm_class_thrown_by(check);
     if (failed && !(class && build_throw_unseen(builder, class))) {
-        build_runtime_call(builder, thrower, 'V', !!first + !!second,
+        build_runtime_call(builder, throwers[check], 'V', !!first + !!second,
                            (struct jit_node *[]){first, second});
         build_end(builder);
     }
@@ -158,8 +144,7 @@ void build_require(struct jit_builder *builder, struct jit_condition condition,
 }
 
 void build_null_check(struct jit_builder *builder, struct jit_node *object) {
-    build_require(builder, jit_is_not_zero(builder->graph, object), jit_throw_null_pointer, NULL,
-                  NULL);
+    build_require(builder, jit_is_not_zero(builder->graph, object), VM_NULL_POINTER, NULL, NULL);
 }
 
 static struct jit_node *current_value(struct jit_builder *builder, char kind, const void *address) {

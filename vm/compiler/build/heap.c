@@ -137,22 +137,28 @@ static struct jit_type element_type(const struct jit_graph *graph, const struct 
     return jit_declared_type(class ? class->component : NULL);
 }
 
+static struct jit_node *element_access(struct jit_builder *builder, enum jit_op op, char kind,
+                                       struct jit_node *array, struct jit_node *index) {
+    const unsigned shift = jit_size_shift(kind);
+    struct jit_node *access =
+        build_access_node(builder, op, kind, array, index, shift, gc_elements_offset(1u << shift));
+    access->parts = jit_element_part(kind);
+    return access;
+}
+
 struct jit_node *build_array_op(struct jit_builder *builder) {
     struct jit_graph *graph = builder->graph;
     const struct ir_op *op = build_op(builder->scope);
     const bool is_store = op->opcode >= BC_IASTORE;
     const char kind = "IJFDLBCS"[op->opcode - (is_store ? BC_IASTORE : BC_IALOAD)];
-    const unsigned shift = jit_size_shift(kind);
     struct jit_node *array = build_operand(builder, op->a, 'L');
     struct jit_node *index = build_operand(builder, is_store ? op->c : op->b, 'I');
     build_null_check(builder, array);
     struct jit_node *length = jit_length(graph, array);
-    build_require(builder, jit_below(index, length), jit_throw_bad_index, index, length);
+    build_require(builder, jit_below(index, length), VM_BAD_INDEX, index, length);
 
     struct jit_node *access =
-        build_access_node(builder, is_store ? JIT_STORE : JIT_LOAD, kind, array, index, shift,
-                          gc_elements_offset(1u << shift));
-    access->parts = jit_element_part(kind);
+        element_access(builder, is_store ? JIT_STORE : JIT_LOAD, kind, array, index);
     if (!is_store) {
         if (kind == 'L')
             access->type = element_type(graph, array);
@@ -192,6 +198,36 @@ struct jit_node *build_new_references(struct jit_builder *builder, struct jit_no
     return jit_add(builder->graph, build_retriable(builder, node));
 }
 
+static void require_length(struct jit_builder *builder, struct jit_node *length) {
+    build_require(builder, jit_compare(length, IR_GREATER | IR_EQUAL, jit_int(builder->graph, 0)),
+                  VM_NEGATIVE_SIZE, length, NULL);
+}
+
+// Whether it is known to be few enough arrays for each to have a node.
+static bool has_few_rows(struct jit_node *const lengths[], uint32_t dimensions) {
+    enum { MOST_ROWS = 8 };
+    int64_t rows = 1;
+    for (uint32_t i = 0; i + 1 < dimensions; i++) {
+        rows *= lengths[i]->op == JIT_CONSTANT ? lengths[i]->bits : 0;
+        if (rows <= 0 || rows > MOST_ROWS)
+            return false;
+    }
+    return true;
+}
+
+static struct jit_node *new_with_rows(struct jit_builder *builder, const struct vm_class *class,
+                                      struct jit_node *const lengths[], uint32_t dimensions) {
+    struct jit_node *array = build_new(builder, class, lengths[0]);
+    for (int32_t index = 0; dimensions > 1 && index < lengths[0]->bits; index++) {
+        struct jit_node *row =
+            new_with_rows(builder, class->component, lengths + 1, dimensions - 1);
+        struct jit_node *store =
+            element_access(builder, JIT_STORE, 'L', array, jit_int(builder->graph, index));
+        build_store(builder, store, row, store->parts);
+    }
+    return array;
+}
+
 static struct jit_node *new_multi_array(struct jit_builder *builder, const struct vm_class *class) {
     struct jit_graph *graph = builder->graph;
     const struct ir_op *op = build_op(builder->scope);
@@ -200,6 +236,11 @@ static struct jit_node *new_multi_array(struct jit_builder *builder, const struc
     arguments[1] = jit_int(graph, (int32_t)op->list_length);
     for (uint32_t i = 0; i < op->list_length; i++)
         arguments[2 + i] = build_operand(builder, builder->scope->source->lists[op->list + i], 'I');
+    struct jit_node *const *lengths = arguments + 2;
+    if (has_few_rows(lengths, op->list_length)) {
+        require_length(builder, lengths[op->list_length - 1]);
+        return new_with_rows(builder, class, lengths, op->list_length);
+    }
     struct jit_node *array =
         build_runtime_call(builder, jit_new_multi_array, 'L', 2 + op->list_length, arguments);
     array->type = (struct jit_type){class, true, true};
@@ -207,7 +248,6 @@ static struct jit_node *new_multi_array(struct jit_builder *builder, const struc
 }
 
 struct jit_node *build_allocation(struct jit_builder *builder) {
-    struct jit_graph *graph = builder->graph;
     const struct ir_op *op = build_op(builder->scope);
     const struct vm_class *class = op->opcode == BC_NEWARRAY
                                        ? vm_primitive_array_class(bytecode_array_type(op->index)[1])
@@ -219,7 +259,6 @@ struct jit_node *build_allocation(struct jit_builder *builder) {
         return build_new(builder, class, NULL);
     }
     struct jit_node *length = build_operand(builder, op->a, 'I');
-    build_require(builder, jit_compare(length, IR_GREATER | IR_EQUAL, jit_int(graph, 0)),
-                  jit_throw_negative_size, length, NULL);
+    require_length(builder, length);
     return build_new(builder, class, length);
 }

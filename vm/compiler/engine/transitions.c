@@ -27,10 +27,11 @@ struct tiering_outcome tiering_run(struct vm_thread *thread, struct vm_frame *fr
     return (struct tiering_outcome){result, resumed};
 }
 
-// Finds where the pending exception goes, if there is one: to a handler in compiled code, or out of
+// Finds where the pending exception goes: to a handler in compiled code, or out of
 // the run. A frame that may have a handler which has not been compiled is interpreted.
-static struct jit_continuation go_on(struct vm_thread *thread, struct jit_continuation next) {
-    while (GC_UNLIKELY(thread->exception) && !jit_ends_run(next.return_address)) {
+static __attribute__((noinline)) struct jit_continuation unwind(struct vm_thread *thread,
+                                                                struct jit_continuation next) {
+    while (thread->exception && !jit_ends_run(next.return_address)) {
         struct jit_code *code = jit_code_at(*next.return_address);
         const struct jit_site *site = jit_site_after(*next.return_address);
         if (site->to_handler && code->state != JIT_INVALID) {
@@ -47,19 +48,25 @@ static struct jit_continuation go_on(struct vm_thread *thread, struct jit_contin
     return next;
 }
 
+static struct jit_continuation go_on(struct vm_thread *thread, struct jit_continuation next) {
+    return GC_UNLIKELY(thread->exception) ? unwind(thread, next) : next;
+}
+
 struct jit_continuation jit_call_interpreter(struct vm_thread *thread, struct vm_method *method,
                                              void **return_address) {
-    const struct vm_frame *anchor = jit_push_anchor(thread, return_address, NULL);
+    struct vm_frame *caller = thread->frame;
+    jit_push_anchor(thread, return_address, NULL);
     const union vm_value result = frame_call(thread, method, thread->arguments);
-    thread->frame = anchor->caller;
+    thread->frame = caller;
     return go_on(thread, (struct jit_continuation){result.bits, return_address});
 }
 
 struct jit_continuation jit_call_runtime(struct vm_thread *thread, vm_builtin_function *function,
                                          void **return_address) {
-    const struct vm_frame *anchor = jit_push_anchor(thread, return_address, NULL);
+    struct vm_frame *caller = thread->frame;
+    jit_push_anchor(thread, return_address, NULL);
     const union vm_value result = function(thread, thread->arguments);
-    thread->frame = anchor->caller;
+    thread->frame = caller;
     return go_on(thread, (struct jit_continuation){result.bits, return_address});
 }
 

@@ -138,8 +138,9 @@ struct jit_condition jit_lower_type_test(struct jit_graph *graph, struct jit_con
 // The address of an object's struct vm_class. Null counts as one of `for_null`, if it can be met.
 struct jit_node *jit_class_of(struct jit_graph *graph, struct jit_node *object,
                               const struct vm_class *for_null);
-// Object.getClass; and the reverse, which is null unless the value has come from that.
-struct jit_node *jit_mirror_of(struct jit_graph *graph, struct jit_node *object);
+// The java.lang.Class of a struct vm_class whose address has been loaded.
+struct jit_node *jit_mirror_of(struct jit_graph *graph, struct jit_node *class);
+// The reverse of Object.getClass; null unless the value has come from that.
 struct jit_node *jit_object_with_mirror(const struct jit_node *mirror);
 struct jit_node *jit_find_interface(struct jit_graph *graph, struct jit_node *class,
                                     const struct vm_class *interface);

@@ -33,6 +33,8 @@ enum {
     X(SAME_BITS, JIT_NUMBERED) X(ABS, JIT_NUMBERED) X(SQRT, JIT_NUMBERED) X(RINT, JIT_NUMBERED) \
     X(FLOOR, JIT_NUMBERED) X(CEIL, JIT_NUMBERED) X(LEADING_ZEROS, JIT_NUMBERED) \
     X(TRAILING_ZEROS, JIT_NUMBERED) X(COUNT_ONES, JIT_NUMBERED) X(SWAP_BYTES, JIT_NUMBERED) \
+    /* The product of two inputs plus the third, rounded once. */ \
+    X(MULTIPLY_ADD, JIT_NUMBERED) \
     /* The third input if the test of the first two passes, and else the fourth. */ \
     X(SELECT, JIT_NUMBERED) \
     /* Its first input, which a valueOf has made of its second. `access` says where that lies. */ \

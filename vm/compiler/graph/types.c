@@ -142,9 +142,8 @@ struct jit_node *jit_class_of(struct jit_graph *graph, struct jit_node *object,
     return jit_add(graph, load);
 }
 
-struct jit_node *jit_mirror_of(struct jit_graph *graph, struct jit_node *object) {
-    struct jit_node *root = jit_load_fixed(graph, 'J', jit_class_of(graph, object, NULL),
-                                           offsetof(struct vm_class, mirror));
+struct jit_node *jit_mirror_of(struct jit_graph *graph, struct jit_node *class) {
+    struct jit_node *root = jit_load_fixed(graph, 'J', class, offsetof(struct vm_class, mirror));
     struct jit_node *load = JIT_NODE(graph, JIT_LOAD, 'L', root, NULL);
     load->access.kind = 'L';
     load->access.barrier = JIT_OF_ROOT;

@@ -154,6 +154,13 @@ static void emit_floating(struct x86_emitter *emitter) {
         EMIT_AS(op == JIT_NEG ? ZYDIS_MNEMONIC_VXORPS : ZYDIS_MNEMONIC_VANDPS, output, a, scratch);
     } else if (op == JIT_SQRT) {
         EMIT_AS(BY_KIND(kind, VSQRTS), output, a, a);
+    } else if (op == JIT_MULTIPLY_ADD) {
+        const struct x86_operand b = x86_input(emitter, 1);
+        const struct x86_operand sum =
+            is_register(a, output) || is_register(b, output) ? scratch : output;
+        x86_copy(emitter, sum, x86_input(emitter, 2));
+        EMIT_AS(BY_KIND(kind, VFMADD231S), sum, a, b);
+        x86_copy(emitter, output, sum);
     } else if (op >= JIT_RINT) {
         EMIT_AS(BY_KIND(kind, VROUNDS), output, a, a,
                 x86_immediate(op == JIT_RINT    ? NEAREST

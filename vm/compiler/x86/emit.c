@@ -46,7 +46,7 @@ static void emit_work(struct x86_emitter *emitter) {
     case JIT_THREAD:
         EMIT(MOV, x86_output(emitter), x86_embedder_word(JIT_WORD_THREAD));
         break;
-    case JIT_ADD ... JIT_SWAP_BYTES:
+    case JIT_ADD ... JIT_MULTIPLY_ADD:
         x86_emit_arithmetic(emitter);
         break;
     case JIT_SELECT:

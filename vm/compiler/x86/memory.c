@@ -199,6 +199,13 @@ static void emit_subtype(struct x86_emitter *emitter) {
     x86_set(assembler, emitter->info->output, false);
     x86_jump(assembler, X86_ALWAYS, done);
     x86_bind(assembler, search);
+    // An interface that the class has is nearly always in the first place that is probed.
+    EMIT(MOV, x86_r32(X86_RAX), x86_memory(4, super.base, offsetof(struct vm_class, type)));
+    EMIT(AND, x86_r32(X86_RAX), x86_memory(4, class.base, offsetof(struct vm_class, itable_mask)));
+    EMIT(SHL, x86_r32(X86_RAX), x86_immediate(4));
+    EMIT(ADD, x86_r64(X86_RAX), x86_memory(8, class.base, offsetof(struct vm_class, itable)));
+    EMIT(CMP, x86_memory(8, X86_RAX, offsetof(struct vm_itable_entry, interface)), super);
+    x86_jump(assembler, X86_EQUAL, yes);
     EMIT(PUSH, class);
     EMIT(PUSH, super);
     x86_push_two(emitter, X86_RAX);

@@ -9,9 +9,9 @@
 // Every processor that has BMI2 has LZCNT too.
 const char *jit_missing_feature(void) {
     return __builtin_cpu_supports("avx") && __builtin_cpu_supports("bmi") &&
-                   __builtin_cpu_supports("bmi2")
+                   __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("fma")
                ? NULL
-               : "AVX and BMI2";
+               : "AVX, FMA and BMI2";
 }
 
 jit_registers jit_registers_for(char kind) {

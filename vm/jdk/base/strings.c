@@ -60,12 +60,30 @@ gc_ref jdk_string_from_units(struct vm_thread *thread, const uint16_t *units, in
     return string;
 }
 
+static bool is_ascii(const char *text, size_t length) {
+    uint64_t bits = 0;
+    for (uint64_t word; length >= sizeof word; length -= sizeof word) {
+        memcpy(&word, text + length - sizeof word, sizeof word);
+        bits |= word;
+    }
+    while (length > 0)
+        bits |= (uint8_t)text[--length];
+    return !(bits & 0x8080808080808080);
+}
+
 gc_ref vm_string_new(struct vm_thread *thread, const char *text) {
+    uint8_t *bytes = NULL;
+    const size_t size = strlen(text);
+    if (size <= INT32_MAX && is_ascii(text, size)) {
+        gc_ref string = allocate_string(thread, (int32_t)size, false, &bytes);
+        if (string)
+            memcpy(bytes, text, size); // NOLINT(bugprone-not-null-terminated-result)
+        return string;
+    }
     int32_t length = 0;
     bool is_wide = false;
     for (const char *next = text; *next; length++)
         is_wide |= utf8_decode(&next) > UINT8_MAX;
-    uint8_t *bytes = NULL;
     gc_ref string = allocate_string(thread, length, is_wide, &bytes);
     for (int32_t index = 0; string && index < length; index++)
         put_unit(bytes, is_wide, index, utf8_decode(&text));

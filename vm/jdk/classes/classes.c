@@ -28,7 +28,8 @@
                                           struct vm_class *class,                                  \
                                           __attribute__((unused)) union vm_value *arguments)
 #define CLASS_BUILTIN(name) ON_CLASS(VM_BUILTIN, CLASS, name)
-#define CLASS_INTRINSIC(name) ON_CLASS(VM_INTRINSIC, CLASS, name)
+#define READING_INTRINSIC(...) VM_INTRINSIC_WITH(VM_READS, __VA_ARGS__)
+#define CLASS_INTRINSIC(name) ON_CLASS(READING_INTRINSIC, CLASS, name)
 
 static const uint8_t *attribute_of(const struct vm_class *class, enum attribute_kind kind) {
     return attribute_find(&class->file, class->file.attributes, kind);
@@ -163,7 +164,7 @@ CLASS_INTRINSIC(getModifiers) {
     return VM_INT(class->modifiers - 1);
 }
 
-ON_CLASS(VM_INTRINSIC, "jdk/internal/reflect/Reflection", getClassAccessFlags) {
+ON_CLASS(READING_INTRINSIC, "jdk/internal/reflect/Reflection", getClassAccessFlags) {
     return VM_INT(class->access);
 }
 

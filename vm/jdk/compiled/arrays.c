@@ -88,8 +88,10 @@ static bool expect_storable(struct jit_builder *builder, struct jit_node *from, 
         return true;
     if (exact)
         return jdk_expect(builder, jit_type_test(JIT_IS_INSTANCE, from, exact), others);
-    struct jit_node *fits = JIT_NODE(graph, JIT_SUBTYPE, 'I', jit_class_of(graph, from, NULL),
-                                     jit_class_of(graph, to, NULL));
+    // The display can compare the classes of elements, but not those of arrays.
+    struct jit_node *fits =
+        JIT_NODE(graph, JIT_SUBTYPE, 'I', jdk_component_of(graph, jit_class_of(graph, from, NULL)),
+                 jdk_component_of(graph, jit_class_of(graph, to, NULL)));
     return jdk_expect(builder, jit_is_not_zero(graph, jit_add(graph, fits)), others);
 }
 
@@ -109,7 +111,8 @@ JDK_EXPANDER(array_copy) {
         add_copy(builder, element->kind, arguments);
         jdk_give(builder, call, NULL);
     }
-    call->skips_intrinsic = true;
+    // It can also check references one by one.
+    call->skips_intrinsic = element->kind != 'L';
     return jdk_fall_back(builder, others);
 }
 
@@ -150,21 +153,35 @@ JDK_EXPANDER(new_array) {
 
 // ---- Clones
 
-static bool clone_array(struct jit_builder *builder, struct jit_call *call, char kind) {
+// An array of the same class, which starts with `count` of the original's elements.
+static bool copy_array(struct jit_builder *builder, struct jit_call *call, char kind,
+                       struct jit_node *length, struct jit_node *count, struct jit_way *others) {
     struct jit_graph *graph = builder->graph;
-    struct jit_node *original = call->arguments[0], *length = jit_length(graph, original),
-                    *zero = jit_int(graph, 0);
+    struct jit_node *original = call->arguments[0], *zero = jit_int(graph, 0);
     const struct vm_class *exact = jit_exact_class(graph, original);
-    struct jit_way *others = NULL;
     if (expect_short(builder, length, kind, &others)) {
         struct jit_node *copy =
             exact ? build_new(builder, exact, length)
                   : new_like(builder, jit_class_of(graph, original, NULL), length);
         copy->type.class = jit_type_in(original, graph->block).class;
-        add_copy(builder, kind, (struct jit_node *[]){original, zero, copy, zero, length});
+        add_copy(builder, kind, (struct jit_node *[]){original, zero, copy, zero, count});
         jdk_give(builder, call, copy);
     }
     return jdk_fall_back(builder, others);
+}
+
+// The library would go from the array to its class, to its elements' class, and back.
+JDK_EXPANDER(copy_of_references) {
+    struct jit_graph *graph = builder->graph;
+    struct jit_node *original = call->arguments[0], *length = call->arguments[1];
+    struct jit_way *others = NULL;
+    if (!element_class(graph, original))
+        return false;
+    if (!jdk_expect(builder, jit_is_not_zero(graph, original), &others))
+        return jdk_fall_back(builder, others);
+    struct jit_node *had = jit_length(graph, original);
+    return copy_array(builder, call, 'L', length,
+                      jit_select(graph, jit_compare(had, IR_LESS, length), had, length), others);
 }
 
 static bool is_cloned_by_fields(const struct vm_class *class) {
@@ -197,8 +214,10 @@ JDK_EXPANDER(clone_object) {
     if (site_call_link(build_site(builder->scope))->method == call->method)
         build_follow_profile(builder, original);
     const struct vm_class *element = element_class(graph, original);
-    if (element)
-        return clone_array(builder, call, element->kind);
+    if (element) {
+        struct jit_node *length = jit_length(graph, original);
+        return copy_array(builder, call, element->kind, length, length, NULL);
+    }
     const struct vm_class *class = jit_exact_class(graph, original);
     if (class && is_cloned_by_fields(class))
         return jdk_give(builder, call, clone_by_fields(builder, original, class));
@@ -266,6 +285,8 @@ JDK_EXPANDER(have_same_bytes) {
 const struct jdk_expansion jdk_array_expansions[] = {
     {"java/lang/System", "arraycopy", NULL, array_copy, 0},
     {"java/lang/reflect/Array", "newArray", NULL, new_array, 0},
+    {"java/util/Arrays", "copyOf", "([Ljava/lang/Object;I)[Ljava/lang/Object;", copy_of_references,
+     0},
     {"java/lang/Object", "clone", NULL, clone_object, 0},
     {"java/lang/StringLatin1", "equals", NULL, have_same_bytes, 0},
     {"java/lang/StringUTF16", "getChar", NULL, wide_character, JIT_LOAD},

@@ -48,6 +48,11 @@ static inline bool jdk_fall_back(struct jit_builder *builder, struct jit_way *ot
 // The address of the struct vm_class of a mirror, which is not null.
 struct jit_node *jdk_class_in(struct jit_graph *graph, struct jit_node *mirror);
 
+// From the address of a struct vm_class to that of its elements', or zero.
+static inline struct jit_node *jdk_component_of(struct jit_graph *graph, struct jit_node *class) {
+    return jit_load_fixed(graph, 'J', class, offsetof(struct vm_class, component));
+}
+
 // The class that a value stands for, if it is a known java.lang.Class.
 static inline struct vm_class *jdk_known_class(const struct jit_node *value) {
     return jit_object_of(value) ? value->object->mirrored : NULL;

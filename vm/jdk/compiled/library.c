@@ -15,6 +15,8 @@ static bool has_true_finals(const struct vm_class *class) {
     static const char *const prefixes[] = {
         "java/lang/invoke/",
         "sun/invoke/",
+        "java/lang/reflect/",
+        "jdk/internal/reflect/",
         "jdk/internal/foreign/",
         "java/util/concurrent/atomic/AtomicIntegerFieldUpdater$",
         "java/util/concurrent/atomic/AtomicLongFieldUpdater$",

@@ -30,6 +30,14 @@ JDK_EXPANDER(magnitude) {
                                jit_unary(graph, JIT_NEG, a->kind, a), a));
 }
 
+// `detail` is the kind of the result.
+JDK_EXPANDER(swap_two_bytes) {
+    struct jit_node *swapped = jit_unary(builder->graph, JIT_SWAP_BYTES, 'I', call->arguments[0]);
+    return jdk_give(
+        builder, call,
+        jit_binary_with(builder->graph, detail == 'S' ? JIT_SHR : JIT_USHR, swapped, 16));
+}
+
 // glibc's pow is not always correctly rounded, so the interpreter's intrinsic squares too.
 JDK_EXPANDER(square) {
     struct jit_node *base = call->arguments[0];
@@ -57,6 +65,7 @@ const struct jdk_expansion jdk_math_expansions[] = {
     {MATH, "ceil", NULL, one_node, JIT_CEIL},
     {MATH, "rint", NULL, one_node, JIT_RINT},
     {MATH, "multiplyHigh", NULL, one_node, JIT_MULTIPLY_HIGH},
+    {MATH, "fma", NULL, one_node, JIT_MULTIPLY_ADD},
     {MATH, "pow", NULL, square, 0},
     {MATH, "min", NULL, extreme, IR_LESS},
     {MATH, "max", NULL, extreme, IR_GREATER},
@@ -73,6 +82,8 @@ const struct jdk_expansion jdk_math_expansions[] = {
     {LONG, "numberOfTrailingZeros", NULL, one_node, JIT_TRAILING_ZEROS},
     {LONG, "bitCount", NULL, one_node, JIT_COUNT_ONES},
     {LONG, "reverseBytes", NULL, one_node, JIT_SWAP_BYTES},
+    {"java/lang/Short", "reverseBytes", NULL, swap_two_bytes, 'S'},
+    {"java/lang/Character", "reverseBytes", NULL, swap_two_bytes, 'C'},
     {"java/util/Objects", "checkIndex", NULL, check_index, 0},
     {"jdk/internal/util/Preconditions", "checkIndex", NULL, check_index, 0},
     {"java/lang/String", "checkIndex", NULL, check_index, 0},

@@ -1,5 +1,6 @@
 // Objects, classes, references and threads.
 #include "jdk/base/members.h"
+#include "jdk/classes/classes.h"
 #include "jdk/compiled/expansion.h"
 #include "jdk/reflect/reflection.h"
 #include "runtime/loader.h"
@@ -16,7 +17,8 @@ JDK_EXPANDER(get_class) {
     const struct vm_class *class = jit_exact_class(graph, call->arguments[0]);
     if (class && vm_class_outlives(class, graph->code->method->holder))
         return jdk_give(builder, call, jit_object_in(graph, class->mirror, class, false));
-    return jdk_give(builder, call, jit_mirror_of(graph, call->arguments[0]));
+    return jdk_give(builder, call,
+                    jit_mirror_of(graph, jit_class_of(graph, call->arguments[0], NULL)));
 }
 
 JDK_EXPANDER(identity_hash) {
@@ -120,31 +122,87 @@ JDK_EXPANDER(is_assignable_from) {
     return jdk_fall_back(builder, others);
 }
 
-enum { IS_ARRAY, IS_PRIMITIVE, IS_INTERFACE };
+enum { IS_ARRAY, IS_PRIMITIVE, IS_INTERFACE, IS_HIDDEN };
+
+static bool is_of_sort(const struct vm_class *class, int sort) {
+    switch (sort) {
+    case IS_ARRAY:
+        return class->component;
+    case IS_PRIMITIVE:
+        return class->kind != 'L';
+    case IS_INTERFACE:
+        return class->access & ACC_INTERFACE;
+    default:
+        return class->is_hidden;
+    }
+}
+
+// The same for a class that is a value: not zero if it is of the sort.
+static struct jit_node *sign_of_sort(struct jit_graph *graph, struct jit_node *class, int sort) {
+    switch (sort) {
+    case IS_ARRAY:
+        return jdk_component_of(graph, class);
+    case IS_PRIMITIVE:
+        return jit_binary_with(graph, JIT_XOR,
+                               jit_load_fixed(graph, 'B', class, offsetof(struct vm_class, kind)),
+                               'L');
+    case IS_INTERFACE:
+        return jit_binary_with(graph, JIT_AND,
+                               jit_load_fixed(graph, 'C', class, offsetof(struct vm_class, access)),
+                               ACC_INTERFACE);
+    default:
+        return jit_load_fixed(graph, 'Z', class, offsetof(struct vm_class, is_hidden));
+    }
+}
 
 JDK_EXPANDER(sort_of_class) {
     struct jit_graph *graph = builder->graph;
     const struct vm_class *known = jdk_known_class(call->arguments[0]);
     if (known)
-        return jdk_give(builder, call,
-                        jit_int(graph, detail == IS_ARRAY ? known->component != NULL
-                                       : detail == IS_PRIMITIVE
-                                           ? known->kind != 'L'
-                                           : (known->access & ACC_INTERFACE) != 0));
-    struct jit_node *class = jdk_class_in(graph, call->arguments[0]), *sign;
-    if (detail == IS_ARRAY)
-        sign = jit_load_fixed(graph, 'J', class, offsetof(struct vm_class, component));
-    else if (detail == IS_PRIMITIVE)
-        sign = jit_binary_with(graph, JIT_XOR,
-                               jit_load_fixed(graph, 'B', class, offsetof(struct vm_class, kind)),
-                               'L');
-    else
-        sign = jit_binary_with(graph, JIT_AND,
-                               jit_load_fixed(graph, 'C', class, offsetof(struct vm_class, access)),
-                               ACC_INTERFACE);
+        return jdk_give(builder, call, jit_int(graph, is_of_sort(known, detail)));
+    struct jit_node *sign = sign_of_sort(graph, jdk_class_in(graph, call->arguments[0]), detail);
     return jdk_give(builder, call,
                     jit_select(graph, jit_is_not_zero(graph, sign), jit_int(graph, true),
                                jit_int(graph, false)));
+}
+
+JDK_EXPANDER(superclass) {
+    struct jit_graph *graph = builder->graph;
+    struct jit_node *mirror = call->arguments[0], *null = jit_constant(graph, 'L', 0);
+    const struct vm_class *known = jdk_known_class(mirror);
+    if (known) {
+        const struct vm_class *super = is_of_sort(known, IS_INTERFACE) ? NULL : known->super;
+        return jdk_give(
+            builder, call,
+            super ? jit_object_in(graph, super->mirror, super, mirror->object->is_fragile) : null);
+    }
+    struct jit_node *class = jdk_class_in(graph, mirror);
+    struct jit_node *super = jit_load_fixed(graph, 'J', class, offsetof(struct vm_class, super));
+    const struct jit_way *is_root = build_if(builder, jit_is_not_zero(graph, super), 0.7f);
+    if (graph->block)
+        jdk_give(builder, call,
+                 jit_select(graph, jit_is_not_zero(graph, sign_of_sort(graph, class, IS_INTERFACE)),
+                            null, jit_mirror_of(graph, super)));
+    build_resume(builder, is_root);
+    return jdk_give(builder, call, null);
+}
+
+// The intrinsic works them out when a class is first asked.
+JDK_EXPANDER(modifiers) {
+    struct jit_graph *graph = builder->graph;
+    const struct vm_class *known = jdk_known_class(call->arguments[0]);
+    if (known)
+        return jdk_give(builder, call, jit_int(graph, (int32_t)jdk_class_modifiers(known)));
+    struct jit_node *load =
+        build_access_node(builder, JIT_LOAD, 'C', jdk_class_in(graph, call->arguments[0]), NULL, 0,
+                          offsetof(struct vm_class, modifiers));
+    load->access.is_pinned = true;
+    struct jit_node *noted = jit_add(graph, load);
+    const struct jit_way *is_first = build_if(builder, jit_is_not_zero(graph, noted), 0.999f);
+    if (graph->block)
+        jdk_give(builder, call, jit_binary_with(graph, JIT_SUB, noted, 1));
+    build_resume(builder, is_first);
+    return false;
 }
 
 // The stack is known here, as far as it has been inlined.
@@ -196,6 +254,9 @@ const struct jdk_expansion jdk_object_expansions[] = {
     {CLASS, "isArray", NULL, sort_of_class, IS_ARRAY},
     {CLASS, "isPrimitive", NULL, sort_of_class, IS_PRIMITIVE},
     {CLASS, "isInterface", NULL, sort_of_class, IS_INTERFACE},
+    {CLASS, "isHidden", NULL, sort_of_class, IS_HIDDEN},
+    {CLASS, "getSuperclass", NULL, superclass, 0},
+    {CLASS, "getModifiers", NULL, modifiers, 0},
     {"jdk/internal/reflect/Reflection", "getCallerClass", NULL, caller_class, 0},
     {REFERENCE, "get", NULL, get_referent, 0},
     {REFERENCE, "refersTo0", NULL, refers_to, 0},

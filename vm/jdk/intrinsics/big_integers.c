@@ -1,6 +1,7 @@
-// BigInteger's multiplications, done by GMP. The library's numbers are arrays of ints with the most
-// significant first; GMP's have limbs of 64 bits, with the least significant first.
+// BigInteger's shifts, and its multiplications by GMP. The library's numbers are arrays of ints
+// with the most significant first; GMP's have limbs of 64 bits, with the least significant first.
 #include <gmp.h>
+#include <string.h>
 
 #include "runtime/builtin.h"
 #include "runtime/object.h"
@@ -106,4 +107,54 @@ VM_INTRINSIC_WITH(VM_WRITES_ELEMENTS, modular_product, BIG_INTEGER, "implMontgom
 
 VM_INTRINSIC_WITH(VM_WRITES_ELEMENTS, modular_square, BIG_INTEGER, "implMontgomerySquare", NULL) {
     return multiply_and_reduce(thread, arguments[0].ref, arguments[0].ref, arguments + 1);
+}
+
+// ---- Shifts: (result, number, first index in the result, bits, count)
+
+enum { SHIFTED, UNSHIFTED, FIRST, BITS, COUNT };
+enum { INTS_AT_ONCE = 8 };
+
+// Each int of the result takes its bits from two neighbours.
+GC_INLINE void shift_vector(uint32_t *to, const uint32_t *from, unsigned left) {
+    uint32_t __attribute__((vector_size(INTS_AT_ONCE * sizeof(uint32_t)))) high, low;
+    memcpy(&high, from, sizeof high);
+    memcpy(&low, from + 1, sizeof low);
+    high = high << left | low >> (32 - left);
+    memcpy(to, &high, sizeof high);
+}
+
+// The library also shifts in place, so nothing may be overwritten before it has been read.
+GC_TUNED static void shift_ints(uint32_t *to, const uint32_t *from, int32_t count, unsigned left) {
+    if (to <= from) {
+        int32_t i = 0;
+        for (; i + INTS_AT_ONCE <= count; i += INTS_AT_ONCE)
+            shift_vector(to + i, from + i, left);
+        for (; i < count; i++)
+            to[i] = from[i] << left | from[i + 1] >> (32 - left);
+    } else {
+        for (; count >= INTS_AT_ONCE; count -= INTS_AT_ONCE)
+            shift_vector(to + count - INTS_AT_ONCE, from + count - INTS_AT_ONCE, left);
+        for (; count > 0; count--)
+            to[count - 1] = from[count - 1] << left | from[count] >> (32 - left);
+    }
+}
+
+static union vm_value shift(struct vm_thread *thread, const union vm_value *arguments,
+                            int32_t left) {
+    const int32_t count = arguments[COUNT].i;
+    if (left <= 0 || left >= 32 || count > GC_BYTES_BETWEEN_POLLS ||
+        !vm_spans(arguments[SHIFTED].ref, arguments[FIRST].i, count, 0) ||
+        !vm_spans(arguments[UNSHIFTED].ref, 1, count, 0))
+        return vm_decline(thread);
+    shift_ints(VM_ELEMENTS(uint32_t, arguments[SHIFTED].ref) + arguments[FIRST].i,
+               VM_ELEMENTS(uint32_t, arguments[UNSHIFTED].ref), count, left);
+    return VM_VOID;
+}
+
+VM_INTRINSIC_WITH(VM_WRITES_ELEMENTS, shift_left, BIG_INTEGER, "shiftLeftImplWorker", NULL) {
+    return shift(thread, arguments, arguments[BITS].i);
+}
+
+VM_INTRINSIC_WITH(VM_WRITES_ELEMENTS, shift_right, BIG_INTEGER, "shiftRightImplWorker", NULL) {
+    return shift(thread, arguments, 32 - arguments[BITS].i);
 }

@@ -56,11 +56,17 @@ static void copy_elements(struct vm_thread *thread, const struct vm_class *class
 // those before it copied, at one that does not fit.
 static bool copy_what_fits(struct vm_thread *thread, struct copy copy) {
     const struct vm_class *wanted = vm_class_of(copy.to)->component;
+    struct gc_mutator *mutator = thread->mutator;
+    // Neighbours are mostly of one class.
+    gc_type fitting = wanted->type;
     for (int32_t index = 0; index < copy.count; index++) {
-        gc_ref element = vm_get_element(thread, copy.from, copy.from_index + index);
-        if (element && !vm_is_subtype(vm_class_of(element), wanted))
-            return false;
-        vm_set_element(thread, copy.to, copy.to_index + index, element);
+        gc_ref element = gc_load(mutator, copy.from, gc_element_offset(copy.from_index + index));
+        if (element && GC_UNLIKELY(gc_type_of(element) != fitting)) {
+            if (!vm_is_subtype(vm_class_of(element), wanted))
+                return false;
+            fitting = gc_type_of(element);
+        }
+        gc_store(mutator, copy.to, gc_element_offset(copy.to_index + index), element);
     }
     return true;
 }

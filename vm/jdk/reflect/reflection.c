@@ -54,11 +54,10 @@ const union constant *jdk_constant(struct vm_thread *thread, const struct vm_cla
 }
 
 bool jdk_is_reflection_frame(const struct vm_method *method) {
-    const struct vm_class *super = method->holder->super;
-    while (super && super->name != VM_SYMBOL("jdk/internal/reflect/MethodAccessorImpl"))
-        super = super->super;
-    return method->is_lambda_form || (super && !super->loader) ||
-           (method->holder->name == VM_SYMBOL("java/lang/reflect/Method") &&
+    const struct vm_class *class = method->holder;
+    return method->is_lambda_form ||
+           vm_is_subtype(class, JDK_CLASS("jdk/internal/reflect/MethodAccessorImpl")) ||
+           (class->name == VM_SYMBOL("java/lang/reflect/Method") &&
             method->name == VM_SYMBOL("invoke"));
 }
 

@@ -236,17 +236,30 @@ BULK_ACCESS(copy_memory, "copyMemory0", 2) {
     return VM_VOID;
 }
 
+// The machine can reorder the bytes of a whole vector at once.
+#define SWAP_ELEMENTS(bits, ...)                                                                   \
+    GC_TUNED static void swap_##bits(char *next, const char *end) {                                \
+        for (uint8_t __attribute__((vector_size(16))) bytes; end - next >= 16; next += 16) {       \
+            memcpy(&bytes, next, sizeof bytes);                                                    \
+            bytes = __builtin_shufflevector(bytes, bytes, __VA_ARGS__);                            \
+            memcpy(next, &bytes, sizeof bytes);                                                    \
+        }                                                                                          \
+        for (uint##bits##_t element; next < end; next += sizeof element) {                         \
+            memcpy(&element, next, sizeof element);                                                \
+            element = __builtin_bswap##bits(element);                                              \
+            memcpy(next, &element, sizeof element);                                                \
+        }                                                                                          \
+    }
+
+SWAP_ELEMENTS(16, 1, 0, 3, 2, 5, 4, 7, 6, 9, 8, 11, 10, 13, 12, 15, 14)
+SWAP_ELEMENTS(32, 3, 2, 1, 0, 7, 6, 5, 4, 11, 10, 9, 8, 15, 14, 13, 12)
+SWAP_ELEMENTS(64, 7, 6, 5, 4, 3, 2, 1, 0, 15, 14, 13, 12, 11, 10, 9, 8)
+
 BULK_ACCESS(copy_swapped_memory, "copySwapMemory0", 2) {
     copy_memory(thread, arguments);
-    size_t size = arguments[6].j;
-    for (char *element = place(arguments + 3), *end = element + arguments[5].j; element < end;
-         element += size) {
-        for (char *low = element, *high = element + size - 1; low < high; low++, high--) {
-            char byte = *low;
-            *low = *high;
-            *high = byte;
-        }
-    }
+    char *first = place(arguments + 3);
+    const int64_t size = arguments[6].j;
+    (size == 2 ? swap_16 : size == 4 ? swap_32 : swap_64)(first, first + arguments[5].j);
     return VM_VOID;
 }
 

@@ -18,6 +18,7 @@
 #include "runtime/object.h"
 
 #define THROWABLE "java/lang/Throwable"
+#define NULL_POINTER "java/lang/NullPointerException"
 #define ELEMENT "java/lang/StackTraceElement"
 
 struct jdk_frame jdk_frame_at(const struct vm_cursor *frame) {
@@ -219,7 +220,7 @@ VM_BUILTIN(elements_of_backtrace, ELEMENT, "initStackTraceElements",
     return fill_elements(thread, &arguments[0].ref, arguments[1].ref, arguments[2].i);
 }
 
-VM_BUILTIN(describe_null_pointer, "java/lang/NullPointerException", "getExtendedNPEMessage", NULL) {
+VM_BUILTIN(describe_null_pointer, NULL_POINTER, "getExtendedNPEMessage", NULL) {
     if (!jdk_options.helpful_null_messages || depth_of(arguments[0].ref) == 0)
         return VM_REF(GC_NULL);
     struct jdk_frame frame = frame_of(thread, arguments[0].ref, 0);
@@ -249,6 +250,27 @@ void jdk_print_throwable(struct vm_thread *thread, FILE *out, gc_ref throwable) 
 
 void vm_set_cause(struct vm_thread *thread, gc_ref throwable, gc_ref cause) {
     JDK_SET(throwable, THROWABLE, "cause", cause);
+}
+
+void vm_throw_unconstructed(struct vm_thread *thread, struct vm_class *class, const char *message) {
+    VM_HANDLE_SCOPE(thread);
+    thread->exception = GC_NULL;
+    vm_handle text = vm_handle_new(thread, message ? vm_string_new(thread, message) : GC_NULL);
+    gc_ref made = thread->exception ? GC_NULL : vm_new_object(thread, class);
+    if (!made)
+        return;
+    gc_ref statics = vm_mirror_of(thread, JDK_CLASS(THROWABLE));
+    JDK_SET(made, THROWABLE, "detailMessage", *text);
+    JDK_SET(made, THROWABLE, "cause", made);
+    JDK_SET(made, THROWABLE, "stackTrace", JDK_GET(statics, THROWABLE, "UNASSIGNED_STACK"));
+    JDK_SET(made, THROWABLE, "suppressedExceptions",
+            JDK_GET(statics, THROWABLE, "SUPPRESSED_SENTINEL"));
+    // One means that the trace is the first, from which the message can be worked out.
+    if (class == JDK_CLASS(NULL_POINTER))
+        VM_FIELD(int32_t, made, JDK_OFFSET(NULL_POINTER, "extendedMessageState")) = 1;
+    vm_handle throwable = vm_handle_new(thread, made);
+    fill_in(thread, throwable);
+    thread->exception = *throwable;
 }
 
 // As on HotSpot, the first few errors for a full heap have a trace, and the rest are one object.

@@ -11,6 +11,11 @@ public class NativeCalls {
 
     static native double spill(byte a, double b, long c, float d, char e, short f, boolean g, Object h,
         int i, int j, double k, double l, double m, double n, double o, double p, float q);
+    // The most that the VM puts on the stack itself, and one more.
+    native long sixteen(long a, long b, long c, long d, long e, long f, long g, long h,
+        long i, long j, long k, long l, long m, long n, long o, int[] p);
+    static native long seventeen(long a, long b, long c, long d, long e, long f, long g, long h,
+        long i, long j, long k, long l, long m, long n, long o, int[] p, float q, byte r);
     static native byte narrow(int value);
     static native int narrow(String overloaded);
     static native int registered();
@@ -52,6 +57,8 @@ public class NativeCalls {
 
     public static void main(String[] args) throws Throwable {
         System.loadLibrary("oracle");
+        show(new NativeCalls(0, 0).sixteen(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, new int[16]),
+                seventeen(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, new int[16], 17, (byte) -18));
         show(spill((byte) -1, 2, 1L << 40, 4, '\uffff', (short) -6, true, args, 9, 10, 11, 12, 13, 14, 15, 16, 17));
         show(narrow(0x1ff), narrow("é€\0"), registered(), throughLocals(1000)[999]);
         show(recycleLocals(args, 4_500_000));

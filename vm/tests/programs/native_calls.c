@@ -45,6 +45,24 @@ NATIVE(jdouble, spill, CLASS, jbyte a, jdouble b, jlong c, jfloat d, jchar e, js
     return sum;
 }
 
+#define SIXTEEN                                                                                    \
+    jlong a, jlong b, jlong c, jlong d, jlong e, jlong f, jlong g, jlong h, jlong i, jlong j,      \
+        jlong k, jlong l, jlong m, jlong n, jlong o, jintArray p
+
+NATIVE(jlong, sixteen, jobject self __attribute__((unused)), SIXTEEN) {
+    const jlong digits[] = {a, b, c, d, e, f, g, h, i, j, k, l, m, n, o};
+    jlong number = (*env)->GetArrayLength(env, p);
+    for (unsigned place = 0; place < sizeof digits / sizeof *digits; place++)
+        number = 7 * number + digits[place];
+    return number;
+}
+
+NATIVE(jlong, seventeen, CLASS, SIXTEEN, jfloat q, jbyte r) {
+    return Java_NativeCalls_sixteen(env, class, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p) *
+               (jlong)q +
+           r;
+}
+
 NATIVE(jbyte, narrow__I, CLASS, jint value) {
     return (jbyte)value;
 }

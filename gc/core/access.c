@@ -167,13 +167,15 @@ static bool copy_in_bulk(struct gc_mutator *mutator, gc_ref to, struct gc_slot *
             due[due_count++] = step->barrier;
         }
     }
-    for (unsigned i = 0; i < due_count; i++)
-        if (due[i]->copy)
-            due[i]->copy(mutator, first, count);
+    unsigned next = 0;
+    for (; next < due_count && due[next]->hook == GC_BEFORE_STORE; next++)
+        due[next]->copy(mutator, first, count);
     move_slots(first, source, count);
-    for (unsigned i = 0; i < due_count; i++)
-        if (!due[i]->copy)
-            set_bytes(due[i], to, first, count);
+    for (; next < due_count; next++)
+        if (due[next]->copy)
+            due[next]->copy(mutator, first, count);
+        else
+            set_bytes(due[next], to, first, count);
     return true;
 }
 
@@ -183,19 +185,13 @@ GC_INLINE void dirty_cards(_Atomic uint8_t *cards, const struct gc_slot *first, 
         atomic_store_explicit(&cards[card], GC_CARD_DIRTY, memory_order_release);
 }
 
-static gc_copier *own_copier;
-
-void gc_set_copier(gc_copier *copier) {
-    own_copier = copier;
-}
-
-static void move_elements(const struct gc_array_copy *copy) {
-    move_slots(gc_elements(copy->to) + copy->to_index, gc_elements(copy->from) + copy->from_index,
-               copy->count);
-}
-
 // Heals the slots. Returns false if the barrier has left one as it was.
 static bool load_in_bulk(struct gc_mutator *mutator, gc_ref from, uint32_t first, uint32_t count) {
+    const struct steps *live = &plan_of(mutator)->live[GC_ON_LOAD];
+    if (live->count == 1 && live->steps[0].barrier->copy) {
+        live->steps[0].barrier->copy(mutator, gc_elements(from) + first, count);
+        return true;
+    }
     for (uint32_t i = first; i < first + count; i++) {
         gc_ref value;
         if (!gc_try_load(mutator, from, gc_element_offset(i), &value) &&
@@ -212,10 +208,6 @@ static __attribute__((noinline)) void copy_elements(struct gc_mutator *mutator, 
     if (count == 0)
         return;
     const struct gc_sieves *sieves = &mutator->sieves;
-    if (sieves->loads_call_out && own_copier) {
-        own_copier(&(struct gc_array_copy){from, to, from_index, to_index, count}, move_elements);
-        return;
-    }
     if (!sieves->loads_call_out || load_in_bulk(mutator, from, from_index, count)) {
         struct gc_slot *first = gc_elements(to) + to_index;
         const struct gc_slot *source = gc_elements(from) + from_index;

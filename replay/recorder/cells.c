@@ -11,11 +11,18 @@ struct gc_stack cells_objects;
 static struct gc_stack free_cells[CLASS_COUNT];
 static char *unused;
 
+// For each grain of the heap, the array whose elements lie there. Notes and a header part those of
+// any two arrays, so it is never more than one.
+enum { GRAIN_SHIFT = 5 };
+_Static_assert(sizeof(struct notes) + GC_HEADER_SIZE >= 1 << GRAIN_SHIFT, "one array in a grain");
+static gc_ref *arrays;
+
 bool cells_start(struct gc_error *error) {
     size_t size = gc_min(gc_settings.max_heap * RESERVE_FACTOR, gc_largest_heap());
     if (!gc_heap_reserve(size, error))
         return false;
     unused = gc_heap.start;
+    arrays = gc_side_table_new(GRAIN_SHIFT, sizeof *arrays);
     return true;
 }
 
@@ -42,6 +49,16 @@ gc_ref cells_take(size_t size) {
     notes_of(object)->size_class = size_class;
     gc_stack_push(&cells_objects, object);
     return object;
+}
+
+void cells_note_array(gc_ref array, size_t size) {
+    uintptr_t last = (uintptr_t)gc_address(array) + size - 1;
+    for (size_t i = (uintptr_t)gc_elements(array) >> GRAIN_SHIFT; i <= last >> GRAIN_SHIFT; i++)
+        arrays[i] = array;
+}
+
+gc_ref cells_array_with(const struct gc_slot *element) {
+    return arrays[(uintptr_t)element >> GRAIN_SHIFT];
 }
 
 static gc_ref reach(struct gc_worker *worker, gc_ref object) {

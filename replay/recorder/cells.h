@@ -27,6 +27,9 @@ extern struct gc_stack cells_objects;
 bool cells_start(struct gc_error *error);
 // Returns room with zeroed notes and a zeroed header, or GC_NULL.
 gc_ref cells_take(size_t size);
+// Lets cells_array_with find this array of references, which has `size` bytes.
+void cells_note_array(gc_ref array, size_t size);
+gc_ref cells_array_with(const struct gc_slot *element);
 // Marks what is reachable, and settles reference objects and weak roots. Only in a pause.
 void cells_mark(bool clear_soft);
 // Frees what has no mark, and clears the marks. Returns the bytes that are left.

@@ -110,16 +110,17 @@ void mirror_store(gc_ref holder, struct gc_slot *slot, gc_ref value) {
 }
 
 // Elements that only move within their array lose no reference, so a shift takes few witnesses.
-void mirror_copy(const struct gc_array_copy *copy) {
-    uint32_t from = name_of(copy->from);
-    script_copy(copy, from, name_of(copy->to));
-    uint32_t first = copy->to_index, end = first + copy->count;
-    if (copy->from == copy->to && copy->to_index < copy->from_index)
-        end = MIN(end, copy->from_index);
-    else if (copy->from == copy->to)
-        first = MAX(first, copy->from_index + copy->count);
-    for (uint32_t i = first; i < end; i++)
-        deaths_witness(gc_slot_get(gc_elements(copy->to) + i));
+void mirror_copy(struct gc_slot *to, const struct gc_slot *from, size_t count) {
+    gc_ref source = cells_array_with(from), target = cells_array_with(to);
+    uint32_t source_name = name_of(source);
+    script_copy(source_name, from - gc_elements(source), name_of(target), to - gc_elements(target),
+                count);
+    for (const struct gc_slot *slot = to; slot < to + count; slot++) {
+        if (slot >= from && slot < from + count)
+            slot = from + count - 1;
+        else
+            deaths_witness(gc_slot_get(slot));
+    }
 }
 
 // ---- Roots

@@ -16,7 +16,7 @@ void mirror_load(gc_ref holder, struct gc_slot *slot, gc_ref value);
 void mirror_before_store(gc_ref holder, struct gc_slot *slot, gc_ref value);
 void mirror_store(gc_ref holder, struct gc_slot *slot, gc_ref value);
 // Before the elements move.
-void mirror_copy(const struct gc_array_copy *copy);
+void mirror_copy(struct gc_slot *to, const struct gc_slot *from, size_t count);
 
 // The rest is for when the world is stopped.
 

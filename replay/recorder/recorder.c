@@ -63,12 +63,23 @@ static void after_store(struct gc_mutator *mutator, gc_ref object, struct gc_slo
     end_step();
 }
 
-static void copy_elements(const struct gc_array_copy *copy,
-                          void (*move)(const struct gc_array_copy *)) {
+// An array copy calls these three in turn, and holds the lock from the first to the last.
+static const struct gc_slot *copy_source;
+
+static void load_elements(struct gc_mutator *mutator, struct gc_slot *first, size_t count) {
+    (void)mutator, (void)count;
     take_lock();
+    copy_source = first;
+}
+
+static void before_copy(struct gc_mutator *mutator, struct gc_slot *first, size_t count) {
+    (void)mutator;
     if (!is_closed)
-        mirror_copy(copy);
-    move(copy);
+        mirror_copy(first, copy_source, count);
+}
+
+static void after_copy(struct gc_mutator *mutator, struct gc_slot *first, size_t count) {
+    (void)mutator, (void)first, (void)count;
     end_step();
 }
 
@@ -107,6 +118,8 @@ static gc_ref take(const struct gc_allocation *allocation) {
     gc_ref object = cells_take(allocation->size);
     if (!object)
         return GC_NULL;
+    if (gc_types[allocation->type].shape == GC_SHAPE_REF_ARRAY)
+        cells_note_array(object, allocation->size);
     heap.used += allocation->size;
     heap.capacity = gc_max(heap.capacity, heap.used);
     if (!is_closed) {
@@ -201,11 +214,12 @@ static bool start(struct gc_error *error) {
     heap.max = gc_settings.max_heap;
     heap.capacity = gc_min(LEAST_ROOM, heap.max);
     gc_space_register(&heap);
-    gc_barrier_add((struct gc_barrier){.hook = GC_BEFORE_STORE, .store = before_store});
-    gc_barrier_add((struct gc_barrier){.hook = GC_AFTER_STORE, .store = after_store});
-    gc_barrier_add((struct gc_barrier){.hook = GC_ON_LOAD, .load = load});
+    gc_barrier_add(
+        (struct gc_barrier){.hook = GC_BEFORE_STORE, .store = before_store, .copy = before_copy});
+    gc_barrier_add(
+        (struct gc_barrier){.hook = GC_AFTER_STORE, .store = after_store, .copy = after_copy});
+    gc_barrier_add((struct gc_barrier){.hook = GC_ON_LOAD, .load = load, .copy = load_elements});
     gc_barrier_add((struct gc_barrier){.hook = GC_ON_WEAK_LOAD, .load = load});
-    gc_set_copier(copy_elements);
     writer_open(trace_path);
     deaths_start(trace_path);
     script_start();

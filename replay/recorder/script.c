@@ -98,9 +98,10 @@ void script_store(uint32_t holder, uint32_t index, uint32_t value) {
                       .detail = index});
 }
 
-void script_copy(const struct gc_array_copy *copy, uint32_t from, uint32_t to) {
-    add((struct step){TRACE_COPY, .holder = to, .value = from, .number = copy->from_index,
-                      .detail = copy->to_index, .count = copy->count});
+void script_copy(uint32_t from, uint32_t from_index, uint32_t to, uint32_t to_index,
+                 uint32_t count) {
+    add((struct step){TRACE_COPY, .holder = to, .value = from, .number = from_index,
+                      .detail = to_index, .count = count});
 }
 
 void script_change_root(enum trace_step step, uint32_t root, uint32_t name) {

@@ -25,7 +25,8 @@ static inline bool script_wants_name(gc_ref object) {
 uint32_t script_define(gc_ref object, enum trace_step step, uint32_t source, uint32_t detail);
 void script_store(uint32_t holder, uint32_t index, uint32_t value);
 // `from` and `to` are the names of its arrays.
-void script_copy(const struct gc_array_copy *copy, uint32_t from, uint32_t to);
+void script_copy(uint32_t from, uint32_t from_index, uint32_t to, uint32_t to_index,
+                 uint32_t count);
 // TRACE_SET_ROOT, TRACE_SET_WEAK_ROOT; or TRACE_FREE_ROOT or TRACE_FREE_OWNER, with a name of zero.
 void script_change_root(enum trace_step step, uint32_t root, uint32_t name);
 

@@ -10,18 +10,6 @@ void gc_barrier_add(struct gc_barrier barrier);
 // Empties the mutator's buffers now. For the mutator itself, or for whoever has it stopped.
 void gc_drain_barriers(struct gc_mutator *mutator);
 
-// The arguments of gc_copy_elements.
-struct gc_array_copy {
-    gc_ref from, to;
-    uint32_t from_index, to_index, count;
-};
-
-// For a collector that has a load barrier and wants to see array copies whole. They then pass no
-// barrier: `copier` gets each, and calls `move` to have the slots copied. Only in `start`.
-typedef void gc_copier(const struct gc_array_copy *copy,
-                       void (*move)(const struct gc_array_copy *));
-void gc_set_copier(gc_copier *copier);
-
 // ---- Flags. A barrier that is switched off by one costs C and the interpreter nothing.
 
 // A bit of `barrier_flags` that no other part has. It starts off. Only in `start`.

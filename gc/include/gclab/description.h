@@ -132,8 +132,10 @@ struct gc_barrier {
     gc_ref (*load)(struct gc_mutator *mutator, gc_ref object, struct gc_slot *slot, gc_ref value);
     // Empties a buffer: when it is full, as a pause begins, and when the mutator detaches.
     void (*drain)(struct gc_mutator *mutator, char *const entries[], size_t count);
-    // Optional. Stands in for the barrier in an array copy, before any element changes, if the
-    // tests of flags and of the object pass. Without it, such a copy goes slot by slot.
+    // Optional. Stands in for the barrier in an array copy, if the tests of flags and of the object
+    // pass. Without it, such a copy goes slot by slot. It runs before any element changes or, for
+    // GC_AFTER_STORE, after all have. For a sole barrier of GC_ON_LOAD it comes first, whatever the
+    // object, and heals the slots that are to be read.
     void (*copy)(struct gc_mutator *mutator, struct gc_slot *first, size_t count);
 };
 

@@ -51,6 +51,7 @@ const struct metric_name metric_names[METRIC_COUNT] = {
     [METRIC_METADATA] = {"metadata_mb", "GC metadata", "MB"},
     [METRIC_ALLOCATED] = {"allocated_mb", "Allocated", "MB"},
     [METRIC_PAGE_FAULTS] = {"page_faults", "Page faults", NULL},
+    [METRIC_PROCESS_WALL] = {"process_wall_s", "Whole run", "s"},
 };
 
 const char *metric_name_label(struct metric_name name) {
@@ -282,6 +283,7 @@ bool sample_run(struct sample *sample, GArray *counts, const struct store_run *r
     values[METRIC_CPU] = window.cpu_seconds;
     values[METRIC_THROUGHPUT] = (double)MAX(window.iterations, 1) / window.seconds;
     values[METRIC_PEAK_RSS] = (double)run->peak_rss_bytes / SAMPLE_MEGABYTE;
+    values[METRIC_PROCESS_WALL] = (double)run->wall_ns / 1e9;
     values[METRIC_PAGE_FAULTS] = page_faults_of(run);
     // A faster VM fits more iterations into a warm-up that goes by time.
     if (window.iterations)

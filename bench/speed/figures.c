@@ -16,44 +16,43 @@
 
 // clang-format off
 static const struct figure_row figures[] = {
-    {"warm", "Warm applications: time over HotSpot's", METRIC_WALL, "generational", SERIAL, .target = 1.25},
-    {"warm", "Warm applications: time over C1's", METRIC_WALL, "generational", STUDIES_C1, .target = 1, .worst_target = 1},
+    {"warm", "Warm applications in a roomy heap: time over Serial's", METRIC_WALL, "generational", SERIAL, .heap = "20x", .target = 1},
+    {"warm", "Warm applications at twice the minimum heap: time over Serial's", METRIC_WALL, "generational", SERIAL, .heap = "2x", .target = 0.8},
     {"warm", "Warm applications: total pause over Serial's", METRIC_TOTAL_PAUSE, "generational", .bottom = SERIAL},
-    {"cold", "Cold applications: the first ten iterations over HotSpot's", METRIC_WALL, "generational", SERIAL, .target = 0.8},
+    {"cold", "Cold applications: the first ten iterations over HotSpot's", METRIC_WALL, "generational", SERIAL, .target = 0.5},
     {"cold", "Cold applications: CPU time over HotSpot's", METRIC_CPU, "generational", .bottom = SERIAL},
-    {"start-up", "Hello world over HotSpot's", METRIC_WALL, "generational", SERIAL, .target = 1.04},
-    {"start-up", "Hello world over HotSpot's with `-Xshare:off`", METRIC_WALL, "generational", SERIAL " -Xshare:off", .target = 1},
-    {"start-up", "Hello world over our own with `-Xint`", METRIC_WALL, "generational", .bottom = "generational -Xint"},
+    {"start-up", "Hello world over HotSpot's", METRIC_WALL, "generational" STUDIES_QUICK_START, .bottom = SERIAL STUDIES_QUICK_START},
     {"stores", "Reference stores: `generational` over Serial", METRIC_WALL, "generational", SERIAL, .target = 1.25},
     {"stores", "Reference stores: `parallel` over Parallel", METRIC_WALL, "parallel", PARALLEL, .target = 1.25},
     {"stores", "Reference stores: `g1` over G1", METRIC_WALL, "g1", G1, .target = 1.25},
     {"mutator", "Warm small benchmarks: time over HotSpot's", METRIC_WALL, "generational", SERIAL, .only = "mutator.*"},
-    {"mutator", "Warm reflection, exceptions, JNI, monitors, threads and class loading", METRIC_WALL, "generational", SERIAL, .only = "rest.*"},
+    {"mutator", "Warm reflection, exceptions, JNI, threads, streams and other features", METRIC_WALL, "generational", SERIAL, .only = "rest.*", .target = 2, .worst_target = 2},
     {"mutator", "Two mutator threads over one, ours", METRIC_WALL, "generational", "generational", .only = "rest.two-threads", .bottom_workload = "rest.one-thread"},
     {"mutator", "Two mutator threads over one, HotSpot", METRIC_WALL, SERIAL, SERIAL, .only = "rest.two-threads", .bottom_workload = "rest.one-thread"},
     {"interpreter", "Both with `-Xint`: time outside pauses over HotSpot's", METRIC_DISTILLED_WALL, "generational", SERIAL, .target = 0.5, .worst_target = 1},
-    {"generational", "`generational` over Serial: total pause", METRIC_TOTAL_PAUSE, "generational", SERIAL, .target = 0.5},
+    {"whole", "Whole run at twice the minimum heap: our best over HotSpot's best", METRIC_PROCESS_WALL, .target = 0.4},
+    {"generational", "`generational` over Serial: total pause", METRIC_TOTAL_PAUSE, "generational", SERIAL, .target = 0.3},
     {"generational", "`generational` over Serial: wall time", METRIC_WALL, "generational", .bottom = SERIAL},
     {"generational", "`generational` over Serial: CPU time", METRIC_CPU, "generational", .bottom = SERIAL},
-    {"parallel", "`parallel` over Parallel: total pause", METRIC_TOTAL_PAUSE, "parallel", PARALLEL, .target = 0.5},
+    {"parallel", "`parallel` over Parallel: total pause", METRIC_TOTAL_PAUSE, "parallel", PARALLEL, .target = 0.3},
     {"parallel", "`parallel` over Parallel: wall time", METRIC_WALL, "parallel", .bottom = PARALLEL},
     {"parallel", "`parallel` over Parallel: CPU time", METRIC_CPU, "parallel", .bottom = PARALLEL},
-    {"g1", "`g1` over G1, 10 ms goal: longest pause", METRIC_MAX_PAUSE, "g1", G1, .target = 0.5},
-    {"g1", "`g1` over G1: total pause", METRIC_TOTAL_PAUSE, "g1", .bottom = G1},
-    {"g1", "`g1` over G1: CPU time", METRIC_CPU, "g1", .bottom = G1},
-    {"g1", "`g1` over G1: p99 request latency", METRIC_LATENCY_P99, "g1", G1, .only = "java.server"},
-    {"g1", "`g1` over G1: wall time", METRIC_WALL, "g1", G1, .target = 1},
+    {"g1", "`g1` over G1, 10 ms goal: longest pause", METRIC_MAX_PAUSE, "g1", G1, .target = 0.3},
+    {"g1", "`g1` over G1: total pause", METRIC_TOTAL_PAUSE, "g1", G1, .target = 0.5},
+    {"g1", "`g1` over G1: CPU time", METRIC_CPU, "g1", G1, .target = 1},
+    {"g1", "`g1` over G1: p99 request latency", METRIC_LATENCY_P99, "g1", G1, .only = "server"},
+    {"g1", "`g1` over G1: wall time", METRIC_WALL, "g1", G1, .only = "java.*"},
     {"g1", "`cms` over G1: longest pause", METRIC_MAX_PAUSE, "cms", .bottom = G1},
     {"g1", "`cms` over G1: total pause", METRIC_TOTAL_PAUSE, "cms", .bottom = G1},
     {"g1", "`cms` over G1: CPU time", METRIC_CPU, "cms", .bottom = G1},
-    {"g1", "`cms` over G1: p99 request latency", METRIC_LATENCY_P99, "cms", G1, .only = "java.server"},
+    {"g1", "`cms` over G1: p99 request latency", METRIC_LATENCY_P99, "cms", G1, .only = "server"},
     {"lxr", "`lxr` over `g1`: wall time", METRIC_WALL, "lxr", "g1", .target = 1.05},
-    {"lxr", "`lxr` over `g1`: CPU time", METRIC_CPU, "lxr", "g1", .target = 1.05},
+    {"lxr", "`lxr` over `g1`: CPU time", METRIC_CPU, "lxr", .bottom = "g1"},
     {"shenandoah", "`shenandoah` over HotSpot's, on applications: CPU time", METRIC_CPU, "shenandoah", "hotspot:shenandoah", .target = 1},
     {"shenandoah", "`shenandoah` over HotSpot's, on applications: longest pause", METRIC_MAX_PAUSE, "shenandoah", .bottom = "hotspot:shenandoah"},
     {"native", "C: our best over bdwgc", METRIC_WALL, NULL, "bdwgc", .target = 0.4},
     {"native", "C: our best over malloc/free", METRIC_WALL, NULL, "malloc", .target = 1},
-    {"native", "C: `marksweep` over bdwgc", METRIC_WALL, "marksweep", "bdwgc", .target = 1},
+    {"native", "C: `marksweep` over bdwgc", METRIC_WALL, "marksweep", "bdwgc", .target = 0.7},
     {"native", "C: `copying` over bdwgc", METRIC_WALL, "copying", "bdwgc", .target = 1},
     {"native", "C: `markcompact` over bdwgc", METRIC_WALL, "markcompact", "bdwgc", .target = 1},
     {"native", "C: `refcount` over bdwgc", METRIC_WALL, "refcount", "bdwgc", .target = 1},
@@ -107,23 +106,41 @@ static const char *take(const struct analysis *study, const struct scenario *sce
     return figure->value > 0 ? NULL : phrase("%s never paused, in the rows on pauses", label);
 }
 
+// The peer with the lowest figure; or any, for its excuse, if none has one.
+static const char *best_peer(const struct analysis *study, const struct scenario *scenario,
+                             enum metric metric) {
+    const char *best = NULL;
+    double least = NAN;
+    for (size_t c = 0; c < study->configurations; c++) {
+        const struct store_configuration *peer = &study->experiment->configurations[c];
+        double value = scenario->cells[c].figures[metric].value;
+        if (peer->engine != STORE_GCLAB && (!best || value < least || isnan(least))) {
+            best = peer->label;
+            least = value;
+        }
+    }
+    return best;
+}
+
 static GArray *ratios_of(const struct analysis *study, const struct figure_row *figure,
                          const char *top) {
     GArray *ratios = g_array_new(false, false, sizeof(struct scores_ratio));
-    const struct store_configuration *peer =
-        &study->experiment->configurations[index_of(study, figure->bottom)];
     ARRAY_EACH(struct scenario, scenario, study->scenarios) {
         const struct store_workload *workload = scenario->workload;
+        const char *bottom = figure->bottom ?: best_peer(study, scenario, figure->metric);
+        const struct store_configuration *peer =
+            &study->experiment->configurations[index_of(study, bottom)];
         const struct scenario *below =
             figure->bottom_workload ? scenario_named(study, figure->bottom_workload) : scenario;
         if (!below || !g_pattern_match_simple(figure->only ?: "*", workload->name) ||
+            !g_pattern_match_simple(figure->heap ?: "*", scenario->heap->label) ||
             !store_can_run(peer, workload))
             continue;
         struct scores_ratio ratio = {
             workload->name, .heap = workload->heap_count > 1 ? scenario->heap->label : NULL};
         ratio.excuse = take(study, scenario, top, figure->metric, &ratio.top);
         if (!ratio.excuse)
-            ratio.excuse = take(study, below, figure->bottom, figure->metric, &ratio.bottom);
+            ratio.excuse = take(study, below, bottom, figure->metric, &ratio.bottom);
         if (figure->bottom_scale)
             ratio.bottom = estimate_scale(ratio.bottom, figure->bottom_scale);
         g_array_append_val(ratios, ratio);

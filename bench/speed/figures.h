@@ -9,10 +9,11 @@
 struct figure_row {
     const char *study, *title;
     enum metric metric;
-    const char *top; // A configuration. NULL for the best of ours.
-    const char *bottom;
+    const char *top;    // A configuration. NULL for the best of ours.
+    const char *bottom; // NULL for the best of the peers in each case.
     double target, worst_target;
     const char *only, *bottom_workload; // Workloads.
+    const char *heap;                   // The label of one heap, or NULL for the worse of all.
     double bottom_scale;
     bool is_for_each; // In place of `top` and `bottom`: each configuration over itself.
 };

@@ -122,7 +122,7 @@ static const char *verdict(struct estimate mean, double target, bool worst_holds
     if (!target)
         return "";
     if (mean.value > target || !worst_holds)
-        return "missed";
+        return worst_holds && mean.low <= target ? "missed, not surely" : "missed";
     return !whole ? "met on part" : mean.high > target ? "met, not surely" : "met";
 }
 

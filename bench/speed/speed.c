@@ -12,10 +12,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static const char *const all_rows[] = {"warm",     "cold",        "start-up", "stores",
-                                       "mutator",  "interpreter", "minheap",  "generational",
-                                       "parallel", "g1",          "lxr",      "shenandoah",
-                                       "native",   "scale",       "report",   NULL};
+// The first is run only if it is named, as it would take the whole past half an hour.
+static const char *const all_rows[] = {
+    "shenandoah",  "warm",    "cold",  "start-up",     "stores",   "mutator",
+    "interpreter", "minheap", "whole", "generational", "parallel", "g1",
+    "lxr",         "native",  "scale", "report",       NULL};
 
 static bool measure_minimums(const struct studies *studies, struct scores *table, GError **error) {
     struct store_experiment *plans[2];
@@ -108,7 +109,7 @@ int main(int argc, char **argv) {
         return error_report(error);
     studies.suite = argv[1];
     studies.directory = argv[2];
-    return measure_all(&studies, argc > 3 ? (const char **)argv + 3 : all_rows, &error)
+    return measure_all(&studies, argc > 3 ? (const char **)argv + 3 : all_rows + 1, &error)
                ? EXIT_SUCCESS
                : error_report(error);
 }

@@ -12,38 +12,45 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-// A tight heap and a roomy one, as multiples of the minimum.
-static const int factors[] = {2, 4};
-
 #define BRIEF_WARM_UP "--warmup 1.5s --iterations 2"
 #define MUTATOR_WARM_UP "--warmup 2s --iterations 20"
+// HotSpot does not settle within the warm-up on the other applications.
+#define WARM_APPS "app.h2, app.lucene-*, app.xalan, app.ecj"
+#define SIZED "java.*, server, " WARM_APPS
+#define APP_WARM_UP "--warmup 45s --iterations 30"
 #define BESIDE_SERIAL "generational, hotspot:serial"
+
+// The applications need 5 to 8 MB, but are usually given far more.
+enum { ROOMY = 20 };
 
 static const struct study {
     const char *name, *workloads, *collectors;
     const char *heaps;     // NULL for the workloads' own.
-    bool shares_minimum;   // Its heaps are `factors` of a minimum that all such studies share.
+    int factors[2];        // Or these multiples of a minimum that all such studies share.
     const char *arguments; // For each workload.
     const char *options, *invocations, *timeout, *compile;
 } all_studies[] = {
-    {"warm", "app.*", BESIDE_SERIAL ", " STUDIES_C1, .heaps = "128m",
-     .arguments = "--warmup 45s --iterations 10", .timeout = "120"},
+    {"warm", WARM_APPS, BESIDE_SERIAL, .factors = {2, ROOMY}, .arguments = APP_WARM_UP,
+     .timeout = "120"},
     {"cold", "app.*", BESIDE_SERIAL, .heaps = "128m", .arguments = "--iterations 10",
      .timeout = "120"},
-    {"start-up", "hello", BESIDE_SERIAL ", hotspot:serial -Xshare:off, generational -Xint",
+    {"start-up", "hello", "generational" STUDIES_QUICK_START ", hotspot:serial" STUDIES_QUICK_START,
      .heaps = "16m", .invocations = "20"},
     {"stores", "stores", BESIDE_SERIAL ", parallel, hotspot:parallel, g1, hotspot:g1",
      .heaps = "128m", .arguments = "--warmup 2s --iterations 10", .invocations = "3"},
     {"mutator", "mutator.*, rest.*", BESIDE_SERIAL, .heaps = "128m", .arguments = MUTATOR_WARM_UP},
     {"interpreter", "mutator.*, app.*", BESIDE_SERIAL, .heaps = "128m", .compile = "no"},
-    {"generational", "java.*", BESIDE_SERIAL, .shares_minimum = true, .arguments = BRIEF_WARM_UP},
-    {"parallel", "java.*", "parallel, hotspot:parallel", .shares_minimum = true,
+    {"whole", "java.*",
+     "generational, parallel, immix, hotspot:serial, hotspot:parallel, hotspot:g1", .factors = {2},
+     .arguments = "--iterations 4", .invocations = "3"},
+    {"generational", "java.*", BESIDE_SERIAL, .factors = {2, 4}, .arguments = BRIEF_WARM_UP},
+    {"parallel", "java.*", "parallel, hotspot:parallel", .factors = {2, 4},
      .arguments = BRIEF_WARM_UP},
-    {"g1", "java.*", "g1, cms, hotspot:g1", .shares_minimum = true, .arguments = BRIEF_WARM_UP,
+    {"g1", "java.*, server", "g1, cms, hotspot:g1", .factors = {2, 4}, .arguments = BRIEF_WARM_UP,
      .options = "-XX:MaxGCPauseMillis=10"},
-    {"lxr", "java.*", "lxr, g1", .shares_minimum = true, .arguments = BRIEF_WARM_UP},
-    {"shenandoah", "app.*", "shenandoah, hotspot:shenandoah", .heaps = "128m",
-     .arguments = "--warmup 5s --iterations 40", .timeout = "120"},
+    {"lxr", "java.*", "lxr, g1", .factors = {2, 4}, .arguments = BRIEF_WARM_UP},
+    {"shenandoah", WARM_APPS, "shenandoah, hotspot:shenandoah", .heaps = "128m",
+     .arguments = APP_WARM_UP, .timeout = "120"},
     {"native", "c.*",
      "markcompact, marksweep, copying, refcount, generational, parallel, immix, bdwgc, malloc",
      .heaps = "2x, 4x", .arguments = "--warmup 1"},
@@ -101,8 +108,8 @@ static pid_t start_search(const struct studies *studies, const struct study *stu
 bool studies_minimums(const struct studies *studies, struct store_experiment *plans[2],
                       GError **error) {
     static const struct study searches[] = {
-        {"minimum-ours", "java.*", .heaps = "1x"},
-        {"minimum-serial", "java.*", "hotspot:serial", .heaps = "1x"}};
+        {"minimum-ours", SIZED, .heaps = "1x"},
+        {"minimum-serial", SIZED, "hotspot:serial", .heaps = "1x"}};
     char *directories[2];
     pid_t children[2];
     for (int i = 0; i < 2; i++) {
@@ -129,7 +136,8 @@ static int64_t minimum_in(const struct store_experiment *plan, const char *name)
     return workload->minimum_heap;
 }
 
-static bool size_heaps(const struct studies *studies, struct suite *suite, GError **error) {
+static bool size_heaps(const struct studies *studies, const struct study *study,
+                       struct suite *suite, GError **error) {
     struct store_experiment *plans[2];
     if (!studies_minimums(studies, plans, error))
         return false;
@@ -140,9 +148,9 @@ static bool size_heaps(const struct studies *studies, struct suite *suite, GErro
         int64_t serial = minimum_in(plans[1], workload->name);
         int64_t least = ours && serial ? MIN(ours, serial) : ours + serial;
         sized = least || error_set(error, "%s has no minimum heap", workload->name);
-        for (size_t i = 0; sized && i < G_N_ELEMENTS(factors); i++) {
-            int64_t steps = (factors[i] * least - 1) / HOTSPOT_HEAP_STEP + 1;
-            struct store_heap heap = {g_strdup_printf("%dx", factors[i]),
+        for (size_t i = 0; sized && i < G_N_ELEMENTS(study->factors) && study->factors[i]; i++) {
+            int64_t steps = (study->factors[i] * least - 1) / HOTSPOT_HEAP_STEP + 1;
+            struct store_heap heap = {g_strdup_printf("%dx", study->factors[i]),
                                       .bytes = steps * HOTSPOT_HEAP_STEP};
             g_array_append_val(workload->heaps, heap);
         }
@@ -176,7 +184,7 @@ struct analysis *studies_run(const struct studies *studies, const char *name, GE
     struct experiment_request request = {suite, studies->command_line, .directory = directory};
     bool ran = suite_set(suite, "options", threads, error) &&
                suite_set(suite, "timeout", study->timeout ?: "30", error) &&
-               (!study->shares_minimum || size_heaps(studies, suite, error)) &&
+               (!study->factors[0] || size_heaps(studies, study, suite, error)) &&
                experiment_run(&request, error);
     suite_free(suite);
     progress_erase();

@@ -4,8 +4,8 @@
 
 #include "report/analysis.h"
 
-// HotSpot with its quick compiler alone.
-#define STUDIES_C1 "hotspot:serial -XX:TieredStopAtLevel=1"
+// What makes each VM start fastest, as a program this short never fills a huge page.
+#define STUDIES_QUICK_START " -XX:-AlwaysPreTouch -XX:-UseTransparentHugePages"
 
 struct studies {
     char *suite;       // The file of all workloads.

@@ -140,6 +140,20 @@ Test(report, of_make_bench_quotes_the_worse_heap_and_leaves_thrashing_out) {
     analysis_free(analysis);
 }
 
+Test(report, of_make_bench_takes_the_best_peer_of_each_case) {
+    sandbox_expect("cp mock mock-bdwgc && cp mock mock-malloc", 0, "");
+    run_experiment("e", "--gc a.so,bdwgc,malloc --heap 24m,32m --invocations 2",
+                   "case $0$heap in *bdwgc24) finish 1000 1;; *bdwgc32) finish 125 1;; "
+                   "*malloc*) finish 200 1;; esac; finish 100 1");
+    struct analysis *analysis = load("e");
+    struct scores table = scores_new();
+    figures_add(&table, analysis, &(struct figure_row){.title = "Time", .target = 0.7});
+    cr_expect(strstr(table.rows->str, "| 24m: 0.50, 32m: 0.80 | 0.80 w at 32m | | missed |"), "%s",
+              table.rows->str);
+    scores_clear(&table);
+    analysis_free(analysis);
+}
+
 Test(report, weighs_cpu_time) {
     run_experiment("e", "", "[ $gc = a ] && cpu=100 || cpu=143; finish 100 20");
     sandbox_expect("gclab report e | tr -s ' \\n' ' '", 0,

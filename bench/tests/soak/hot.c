@@ -1,9 +1,9 @@
 #include "tests/soak/hot.h"
 
+#include "plan/hotspot.h"
 #include "support/files.h"
 #include "support/paths.h"
 #include "support/tool.h"
-#include "support/version.h"
 #include "support/words.h"
 #include "tests/soak/options.h"
 
@@ -69,7 +69,7 @@ static bool passes(char **command, guint32 seed) {
 // The folder is kept if it showed a fault.
 bool hot_try_seed(guint32 seed, int programs, char **collectors, bool uses_plugins,
                   struct tally *tally, GError **error) {
-    g_autofree char *hotspot = g_build_filename(version_jdk_home, "bin", "java", NULL);
+    g_autofree char *hotspot = g_build_filename(hotspot_default_jdk(), "bin", "java", NULL);
     g_autofree char *jar = g_build_filename(paths_prefix(), "tests", "hot.jar", NULL);
     g_autofree char *folder = g_strdup_printf("%s/soak/hot-%u", paths_prefix(), seed);
     g_autofree char *seed_text = g_strdup_printf("%u", seed);

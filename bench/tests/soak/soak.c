@@ -3,11 +3,11 @@
 // options and in a heap that is only just large enough. A seed and a collector decide everything
 // but the threads' timing. Each seed also tries the compiler; see hot.h.
 #include "plan/configurations.h"
+#include "plan/hotspot.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/paths.h"
 #include "support/tool.h"
-#include "support/version.h"
 #include "support/words.h"
 #include "tests/soak/execute.h"
 #include "tests/soak/hot.h"
@@ -139,7 +139,7 @@ static char **workload_for(guint32 seed) {
 
 // The program's folder is kept if it showed a fault.
 static bool try_seed(guint32 seed, char **collectors, GError **error) {
-    g_autofree char *java = g_build_filename(version_jdk_home, "bin", "java", NULL);
+    g_autofree char *java = g_build_filename(hotspot_default_jdk(), "bin", "java", NULL);
     g_autofree char *jar = g_build_filename(paths_prefix(), "tests", "soak.jar", NULL);
     g_autofree char *seed_text = g_strdup_printf("%u", seed);
     g_autofree char *folder = g_build_filename(paths_prefix(), "soak", seed_text, NULL);

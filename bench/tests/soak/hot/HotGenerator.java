@@ -49,7 +49,7 @@ public final class HotGenerator {
         readGrammar(new String(HotGenerator.class.getResourceAsStream("hot.grammar").readAllBytes()));
         Path folder = Path.of(args[2]);
         List<String> programs = new ArrayList<>();
-        List<String> javac = new ArrayList<>(List.of("-proc:none", "-nowarn", "-source", "17", "-target", "17",
+        List<String> javac = new ArrayList<>(List.of("-proc:none", "-nowarn", "-Xlint:-removal", "-source", "17", "-target", "17",
             "-XDignore.symbol.file", "-cp",
                 System.getProperty("java.class.path")));
         for (int i = 0; i < Integer.parseInt(args[1]); i++) {

@@ -1,7 +1,7 @@
 // Running pauses, and the policy for a heap that is full: how hard to collect, and when to give up.
 #include <string.h>
 
-#include "core.h"
+#include "safepoint.h"
 
 // A complete collection is futile if it frees less than a fiftieth of the heap, the program had
 // allocated less than that since the one before, and the program ran for under a tenth of that
@@ -17,6 +17,8 @@ static _Atomic unsigned futile_count;
 static bool memory_is_short;
 
 static _Atomic uint64_t ended_count;
+// The cause of a collection that a barrier has asked for since the last pause, or null.
+static const char *_Atomic wanted_cause;
 
 // Returns false, with the world running, if another thread's pause came first.
 static bool try_stop_for_pause(struct mutator *self) {
@@ -37,6 +39,7 @@ static void stop_for_pause(struct mutator *self) {
 static void open_pause(struct gc_pause_event *pause, const char *cause, bool is_first,
                        bool forced) {
     core_flush_mutators();
+    wanted_cause = NULL;
     core_pause_open(pause, cause, is_first ? core_stop.requested_ns : gc_now());
     core_sizing_pause_began(forced);
     if (is_first)
@@ -129,16 +132,32 @@ bool core_collect_for(struct mutator *self, struct gc_allocation *allocation,
     return true;
 }
 
+static void collect_stopped_world(enum gc_effort effort, bool wants_cycle, const char *cause) {
+    struct gc_pause_event pause;
+    open_pause(&pause, cause, true, true);
+    collect(&pause, effort, 0, wants_cycle);
+    end_pauses(&pause, 1);
+}
+
 static void collect_on_request(struct gc_mutator *self, enum gc_effort effort, bool wants_cycle,
                                const char *cause) {
     // Nothing may move under a critical region, and the caller cannot wait for its own to end.
     if (!core_collector->collect || mutator_of(self)->critical_depth > 0)
         return;
-    struct gc_pause_event pause;
     stop_for_pause(mutator_of(self));
-    open_pause(&pause, cause, true, true);
-    collect(&pause, effort, 0, wants_cycle);
-    end_pauses(&pause, 1);
+    collect_stopped_world(effort, wants_cycle, cause);
+}
+
+void gc_collect_at_next_poll(const char *cause) {
+    wanted_cause = cause;
+    gc_current_mutator()->poll = true;
+}
+
+void core_collect_if_wanted(struct mutator *self) {
+    const char *cause = wanted_cause;
+    if (cause && self->has_roots && self->critical_depth == 0 && !gc_world_is_stopped() &&
+        try_stop_for_pause(self))
+        collect_stopped_world(GC_EFFORT_ORDINARY, false, cause);
 }
 
 void gc_collect_with_effort(struct gc_mutator *self, enum gc_effort effort, const char *cause) {

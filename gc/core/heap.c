@@ -39,9 +39,21 @@ static char *map(void *address, size_t size, int flags) {
         errno = EEXIST;
         return NULL;
     }
-    if (gc_settings.huge_pages)
-        madvise(start, size, MADV_HUGEPAGE);
     return start;
+}
+
+static struct gc_range whole_pages(struct gc_range range) {
+    size_t page = sysconf(_SC_PAGESIZE);
+    size_t start = gc_round_up((uintptr_t)range.start, page);
+    size_t end = gc_round_down((uintptr_t)range.end, page);
+    return (struct gc_range){(char *)start, (char *)gc_max(start, end)};
+}
+
+// Only those that lie wholly inside the range can become huge.
+static void ask_for_huge_pages(struct gc_range range) {
+    struct gc_range pages = whole_pages(range);
+    if (gc_settings.huge_pages)
+        madvise(pages.start, gc_range_size(pages), MADV_HUGEPAGE);
 }
 
 // Both limits count the whole mapping, however little of it is touched.
@@ -63,6 +75,7 @@ bool gc_heap_reserve(size_t size, struct gc_error *error) {
         if (!map((void *)start, size + GC_GRAIN, MAP_FIXED_NOREPLACE))
             continue;
         gc_heap = (struct gc_range){(char *)start, (char *)start + size};
+        ask_for_huge_pages((struct gc_range){gc_heap.start, gc_heap.end + GC_GRAIN});
         if (core_collector->barriers & GC_BARRIER_CARDS) {
             gc_cards = gc_side_table_new(GC_CARD_SHIFT, sizeof *gc_cards);
             gc_starts = gc_side_table_new(GC_CARD_SHIFT, sizeof *gc_starts);
@@ -71,13 +84,6 @@ bool gc_heap_reserve(size_t size, struct gc_error *error) {
     }
     return gc_fail(error, "cannot reserve %zu MiB for the heap (-Xmx): %s", size >> 20,
                    why_not_mapped());
-}
-
-static struct gc_range whole_pages(struct gc_range range) {
-    size_t page = sysconf(_SC_PAGESIZE);
-    size_t start = gc_round_up((uintptr_t)range.start, page);
-    size_t end = gc_round_down((uintptr_t)range.end, page);
-    return (struct gc_range){(char *)start, (char *)gc_max(start, end)};
 }
 
 // Adding zero takes the page fault and keeps the contents, even if another thread is writing.
@@ -131,8 +137,12 @@ void *gc_side_table_new(unsigned shift, size_t entry_size) {
                 size >> 10, gc_settings.max_heap >> 20, why_not_mapped());
         core_refuse(&error);
     }
+    // The heap's range may be longer than -Xmx, but the rest of it is seldom used.
+    size_t usual_size = (gc_min(gc_range_size(gc_heap), gc_settings.max_heap) >> shift) * entry_size;
+    struct gc_range usual = {table + first, table + first + usual_size};
+    ask_for_huge_pages(usual);
     if (gc_settings.initial_heap == gc_settings.max_heap)
-        gc_heap_commit((struct gc_range){table + first, table + size});
+        gc_heap_commit(usual);
     table_bytes += (gc_range_size(gc_heap) >> shift) * entry_size;
     return table;
 }

@@ -125,7 +125,9 @@ void gc_safepoint(struct gc_mutator *mutator) {
     GC_ASSERT(core_may_reach_safepoint(mutator_of(mutator)));
     pthread_mutex_lock(&core_world.lock);
     core_yield(mutator_of(mutator));
+    core_update_poll(mutator_of(mutator));
     pthread_mutex_unlock(&core_world.lock);
+    core_collect_if_wanted(mutator_of(mutator));
 }
 
 void gc_keep_polling(struct gc_mutator *mutator, bool keep) {

@@ -33,6 +33,9 @@ static inline bool core_is_dormant(const struct mutator *mutator) {
     return mutator->index >= core_world.awake_count;
 }
 
+// At a poll: runs the collection that gc_collect_at_next_poll has asked for, if there is one.
+void core_collect_if_wanted(struct mutator *self);
+
 // The rest is called with the lock.
 
 void core_swap_mutators(size_t index, size_t other_index);

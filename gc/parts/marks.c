@@ -8,9 +8,12 @@ uint64_t *gc_marks;
 gc_ref *marks_overhang;
 
 void gc_marks_start(void) {
-    if (gc_marks)
-        return;
-    gc_marks = gc_side_table_new(GC_CARD_SHIFT, sizeof *gc_marks);
+    if (!gc_marks)
+        gc_marks_start_in(gc_side_table_new(GC_CARD_SHIFT, sizeof *gc_marks));
+}
+
+void gc_marks_start_in(uint64_t *table) {
+    gc_marks = table;
     marks_overhang = gc_side_table_new(__builtin_ctz(GC_GRAIN), sizeof *marks_overhang);
     // With GC_NULL marked, one test tells whether a slot leads to something new.
     gc_marks[0] = 1;

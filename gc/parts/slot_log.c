@@ -1,16 +1,33 @@
 #include <gclab/slot_log.h>
 
+#include <gclab/blocks.h>
 #include <pthread.h>
 
 // The table has a bit for each slot, and so a word for each group of 64.
 enum { SLOT_SHIFT = 2, GROUP_SHIFT = SLOT_SHIFT + 6, GROUP_SLOTS = 64, LOOK_AHEAD = 16 };
+// The bound on the log. A stack's entries count toward it a batch at a time.
+enum { PART_OF_HEAP = 64, LEAST_BYTES = 256 * 1024, BATCH_ENTRIES = 256 };
 
 static _Atomic uint64_t *logged;
 static struct gc_slot_log flushed;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static enum gc_full_log full_log;
+static _Atomic size_t counted_bytes;
+// The stacks lack some of the slots that the table has.
+static atomic_bool has_overflowed;
 
 void gc_slot_log_start(void) {
     logged = gc_side_table_new(GROUP_SHIFT, sizeof *logged);
+}
+
+void gc_slot_log_bound(enum gc_full_log when_full) {
+    full_log = when_full;
+}
+
+// Both tables are indexed from address zero. The offset makes the heap's entries start together.
+uint64_t *gc_slot_log_lend_table(void) {
+    uintptr_t start = (uintptr_t)gc_heap.start;
+    return (uint64_t *)logged + (start >> GROUP_SHIFT) - (start >> GC_CARD_SHIFT);
 }
 
 struct gc_test gc_if_slot_is_logged(void) {
@@ -25,8 +42,26 @@ static unsigned place_in_group(const struct gc_slot *slot) {
     return (uintptr_t)slot / sizeof *slot % GROUP_SLOTS;
 }
 
-static inline void push(struct gc_slot_log *log, struct gc_slot *slot, gc_ref old) {
-    gc_stack_push(&log->halves[place_in_group(slot) % 2], (uint64_t)gc_ref_at(slot) << 32 | old);
+static void count_batch(void) {
+    counted_bytes += BATCH_ENTRIES * sizeof(uint64_t);
+    if (counted_bytes < gc_max(gc_blocks_space.capacity / PART_OF_HEAP, LEAST_BYTES))
+        return;
+    if (full_log == GC_FULL_LOG_PAUSES)
+        gc_collect_at_next_poll("Log Full");
+    else if (full_log == GC_FULL_LOG_KEEPS_BITS)
+        has_overflowed = true;
+}
+
+GC_INLINE void push_entry(struct gc_stack *entries, uint64_t entry) {
+    if (atomic_load_explicit(&has_overflowed, memory_order_relaxed))
+        return;
+    gc_stack_push(entries, entry);
+    if (GC_UNLIKELY(gc_stack_size(entries) % BATCH_ENTRIES == 0))
+        count_batch();
+}
+
+GC_INLINE void push(struct gc_slot_log *log, struct gc_slot *slot, gc_ref old) {
+    push_entry(&log->halves[place_in_group(slot) % 2], (uint64_t)gc_ref_at(slot) << 32 | old);
 }
 
 // Every thread comes here before it stores, and the value is read before the bit is set. So the
@@ -49,7 +84,7 @@ static void add_group(struct gc_slot_log *log, struct gc_slot *group, uint64_t w
     }
     uint64_t won = wanted & ~atomic_fetch_or(word_of(group), wanted);
     if (won == UINT64_MAX && !any) {
-        gc_stack_push(&log->groups, (uintptr_t)group);
+        push_entry(&log->groups, (uintptr_t)group);
         return;
     }
     for (; won; won &= won - 1)
@@ -96,23 +131,61 @@ void gc_slot_log_flush(struct gc_slot_log *log) {
     pthread_mutex_unlock(&lock);
 }
 
-void gc_slot_log_replay(void (*visit)(struct gc_slot *slot, gc_ref old, void *context),
-                        void *context) {
+// ---- In a pause
+
+GC_INLINE void forget(struct gc_slot *slot) {
+    atomic_store_explicit(word_of(slot), 0, memory_order_relaxed);
+}
+
+GC_INLINE void visit_entries(gc_slot_log_visitor *visit, void *context, bool forgets) {
     for (unsigned half = 0; half < 2; half++) {
-        struct gc_stack *entries = &flushed.halves[half];
-        for (uint64_t entry; gc_stack_pop(entries, &entry);) {
-            if (visit && gc_stack_size(entries) >= LOOK_AHEAD)
-                __builtin_prefetch(gc_address(entries->top[-LOOK_AHEAD] >> 32));
-            struct gc_slot *slot = gc_slot_at(entry >> 32, 0) + half;
-            atomic_store_explicit(word_of(slot), 0, memory_order_relaxed);
+        const uint64_t *entries = flushed.halves[half].base;
+        for (size_t i = gc_stack_size(&flushed.halves[half]); i-- > 0;) {
+            if (visit && i >= LOOK_AHEAD)
+                __builtin_prefetch(gc_address(entries[i - LOOK_AHEAD] >> 32));
+            struct gc_slot *slot = gc_slot_at(entries[i] >> 32, 0) + half;
+            if (forgets)
+                forget(slot);
             if (visit)
-                visit(slot, (gc_ref)entry, context);
+                visit(slot, (gc_ref)entries[i], context);
         }
     }
-    for (uint64_t entry; gc_stack_pop(&flushed.groups, &entry);) {
-        struct gc_slot *group = (struct gc_slot *)entry;
-        atomic_store_explicit(word_of(group), 0, memory_order_relaxed);
-        for (unsigned i = 0; visit && i < GROUP_SLOTS; i++)
-            visit(group + i, GC_NULL, context);
+    for (size_t i = gc_stack_size(&flushed.groups); i-- > 0;) {
+        struct gc_slot *group = (struct gc_slot *)flushed.groups.base[i];
+        if (forgets)
+            forget(group);
+        for (unsigned place = 0; visit && place < GROUP_SLOTS; place++)
+            visit(group + place, GC_NULL, context);
     }
+}
+
+static void visit_table(gc_slot_log_visitor *visit, void *context, bool forgets) {
+    struct gc_range heap = gc_blocks_extent();
+    for (struct gc_slot *group = (struct gc_slot *)heap.start; (char *)group < heap.end;
+         group += GROUP_SLOTS) {
+        uint64_t bits = atomic_load_explicit(word_of(group), memory_order_relaxed);
+        if (bits && forgets)
+            forget(group);
+        for (; visit && bits; bits &= bits - 1)
+            visit(group + __builtin_ctzll(bits), GC_NULL, context);
+    }
+}
+
+void gc_slot_log_peek(gc_slot_log_visitor *visit, void *context) {
+    if (has_overflowed)
+        visit_table(visit, context, false);
+    else
+        visit_entries(visit, context, false);
+}
+
+void gc_slot_log_replay(gc_slot_log_visitor *visit, void *context) {
+    if (has_overflowed)
+        visit_table(visit, context, true);
+    else
+        visit_entries(visit, context, true);
+    gc_stack_free(&flushed.halves[0]);
+    gc_stack_free(&flushed.halves[1]);
+    gc_stack_free(&flushed.groups);
+    counted_bytes = 0;
+    has_overflowed = false;
 }

@@ -12,6 +12,9 @@
 #include "evacuation.h"
 #include "policy.h"
 
+// So many tasks from the log wait at most.
+enum { LOGGED_TASKS = 4096 };
+
 static bool sticky_marks = true;
 
 struct mutator_state {
@@ -65,7 +68,10 @@ static void flush(struct gc_mutator *mutator) {
 
 static void push_slot(struct gc_slot *slot, gc_ref old, void *worker) {
     (void)old;
-    gc_task_push(&((struct gc_worker *)worker)->tasks, gc_slot_task(slot));
+    struct gc_stack *tasks = &((struct gc_worker *)worker)->tasks;
+    gc_task_push(tasks, gc_slot_task(slot));
+    if (gc_stack_size(tasks) > LOGGED_TASKS)
+        gc_trace_drain(worker);
 }
 
 static void trace_logged_slots(struct gc_worker *worker) {
@@ -139,6 +145,7 @@ static bool start(struct gc_error *error) {
         return false;
     policy_start(sticky_marks);
     gc_slot_log_start();
+    gc_slot_log_bound(GC_FULL_LOG_KEEPS_BITS);
     if (sticky_marks)
         gc_barrier_add(barrier());
     return true;

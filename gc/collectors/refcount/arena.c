@@ -12,7 +12,7 @@
 #pragma weak nallocx
 #pragma weak sdallocx
 
-enum { PAGE_SIZE = 4096, LARGEST_SLAB = 16 * PAGE_SIZE };
+enum { LARGEST_SLAB = 16 * ARENA_PAGE };
 
 static extent_hooks_t *system_hooks;
 static unsigned arena, cache;
@@ -23,13 +23,13 @@ static void *take_extent(extent_hooks_t *hooks, void *address, size_t size, size
                          bool *zero, bool *commit, unsigned index) {
     (void)hooks, (void)index;
     // Only jemalloc's own tables are aligned to more than a page. They do not belong in the heap.
-    if (alignment > PAGE_SIZE) {
+    if (alignment > ARENA_PAGE) {
         gc_metadata_add(size);
         // In arena 0's name: ours may still be in the making, which jemalloc 5.2 does not survive.
         return system_hooks->alloc(system_hooks, address, size, alignment, zero, commit, 0);
     }
     // jemalloc first asks for megabytes to keep in store, and then for what it needs.
-    if (address || size > gc_max(nallocx(requested, 0) + PAGE_SIZE, LARGEST_SLAB))
+    if (address || size > gc_max(nallocx(requested, 0) + ARENA_PAGE, LARGEST_SLAB))
         return NULL;
     struct gc_range extent =
         gc_blocks_take(size, requested < GC_LARGE_OBJECT ? gc_blocks_large_reserve() : 0);
@@ -64,11 +64,11 @@ bool arena_start(struct gc_error *error) {
         return gc_fail(error, "refcount needs jemalloc, which this program has not loaded: link it "
                               "with -Wl,--no-as-needed -ljemalloc, or set "
                               "LD_PRELOAD=libjemalloc.so.2");
-    if (!gc_blocks_start("Arena", PAGE_SIZE, error))
+    if (!gc_blocks_start("Arena", ARENA_PAGE, error))
         return false;
     size_t page = 0;
     mallctl("arenas.page", &page, &(size_t){sizeof page}, NULL, 0);
-    if (page != PAGE_SIZE)
+    if (page != ARENA_PAGE)
         return gc_fail(error, "refcount needs a jemalloc with 4 KiB pages, not %zu bytes", page);
     int failure = control(0, "extent_hooks", &system_hooks, NULL, sizeof system_hooks);
     if (!failure)
@@ -90,13 +90,17 @@ GC_INLINE int flags_for(size_t size) {
            (size <= GC_MAX_CELL_SIZE ? MALLOCX_TCACHE(cache) : MALLOCX_TCACHE_NONE);
 }
 
+size_t arena_cell_size(size_t size) {
+    return nallocx(gc_round_up(size, ARENA_GRAIN), 0);
+}
+
 gc_ref arena_allocate(size_t size) {
-    requested = size;
-    return gc_ref_at(mallocx(size, flags_for(size)));
+    requested = gc_round_up(size, ARENA_GRAIN);
+    return gc_ref_at(mallocx(requested, flags_for(size)));
 }
 
 void arena_free(gc_ref object, size_t size) {
-    sdallocx(gc_address(object), size, flags_for(size));
+    sdallocx(gc_address(object), gc_round_up(size, ARENA_GRAIN), flags_for(size));
 }
 
 void arena_flush(void) {

@@ -1,24 +1,26 @@
 #include "births.h"
 
 #include <pthread.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "arena.h"
-#include "counts.h"
+#include "states.h"
 
-enum { CLASSES = GC_MAX_CELL_SIZE / GC_ALIGNMENT + 1, BATCH = 4096 };
+// A mutator is given cells until they have this many bytes.
+enum { CLASSES = GC_MAX_CELL_SIZE / ARENA_GRAIN + 1, BATCH = 3072 };
 
-// The cells of one size. Those before `given` are with mutators or hold new objects.
-static struct cells {
-    gc_ref *all;
-    size_t given, count, capacity;
+// The pooled cells of one size, as a list of the pages in which they start.
+static struct pool {
+    struct gc_stack pages;
+    // The cells of the first so many pages are with mutators or hold new objects.
+    size_t given_pages;
+    size_t cells, given_cells;
     // How many were given in the last interval, and so how many are worth keeping.
     size_t demand;
-} classes[CLASSES];
+} pools[CLASSES];
+// For each size of object, in words.
+static struct pool *pools_by_size[GC_MAX_CELL_SIZE / GC_ALIGNMENT + 1];
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-// Pairs of a larger object and its size.
+// The new objects that are too large for a pool, each with its size in words in the upper half.
 static struct gc_stack larger;
 static _Atomic size_t bytes;
 
@@ -29,25 +31,43 @@ static void poison(gc_ref object, size_t size) {
     (void)object, (void)size;
 }
 
-GC_INLINE void keep(struct cells *cells, gc_ref cell) {
-    if (GC_UNLIKELY(cells->count == cells->capacity)) {
-        size_t more = cells->capacity / 2 + BATCH;
-        cells->capacity += more;
-        cells->all = gc_checked(reallocarray(cells->all, cells->capacity, sizeof cell));
-        gc_metadata_add(more * sizeof cell);
-    }
-    cells->all[cells->count++] = cell;
+void births_start(void) {
+    for (size_t size = GC_ALIGNMENT; size <= GC_MAX_CELL_SIZE; size += GC_ALIGNMENT)
+        pools_by_size[size / GC_ALIGNMENT] = &pools[arena_cell_size(size) / ARENA_GRAIN];
 }
 
-static void trim(size_t size, size_t count) {
-    struct cells *cells = &classes[size / GC_ALIGNMENT];
-    while (cells->count > count)
-        arena_free(cells->all[--cells->count], size);
+static struct pool *pool_for(size_t size) {
+    return pools_by_size[size / GC_ALIGNMENT];
+}
+
+static size_t cell_size_of(const struct pool *pool) {
+    return (size_t)(pool - pools) * ARENA_GRAIN;
+}
+
+GC_INLINE void keep(struct pool *pool, gc_ref cell) {
+    states_set_and_list(cell, STATE_POOLED, &pool->pages);
+    pool->cells++;
+}
+
+static void give_to_arena(gc_ref cell, size_t size) {
+    state_set(cell, STATE_UNLISTED);
+    arena_free(cell, size);
+}
+
+// Frees cells that no mutator has been given, until at most `most` are left in all.
+static void trim(struct pool *pool, size_t most) {
+    while (pool->cells > most && gc_stack_size(&pool->pages) > pool->given_pages) {
+        gc_ref cells[ARENA_CELLS_IN_PAGE];
+        size_t count = states_gather(*--pool->pages.top, STATE_POOLED, cells);
+        for (size_t i = 0; i < count; i++)
+            give_to_arena(cells[i], cell_size_of(pool));
+        pool->cells -= count;
+    }
 }
 
 void births_release(void) {
-    for (size_t size = GC_ALIGNMENT; size <= GC_MAX_CELL_SIZE; size += GC_ALIGNMENT)
-        trim(size, classes[size / GC_ALIGNMENT].given);
+    for (struct pool *pool = pools; pool < pools + CLASSES; pool++)
+        trim(pool, 0);
     arena_flush();
 }
 
@@ -61,33 +81,39 @@ static gc_ref allocate_or_release(size_t size) {
     return arena_allocate(size);
 }
 
-// Returns how many cells it put in `batch`.
-static size_t take_cells(size_t size, gc_ref batch[]) {
-    struct cells *cells = &classes[size / GC_ALIGNMENT];
-    size_t wanted = BATCH / size;
-    if (cells->given == cells->count)
-        for (gc_ref cell = allocate_or_release(size); cell; cell = arena_allocate(size)) {
-            keep(cells, cell);
-            if (cells->count - cells->given == wanted)
-                break;
-        }
-    size_t count = gc_min(wanted, cells->count - cells->given);
-    for (size_t i = 0; i < count; i++)
-        __builtin_prefetch(gc_address(batch[i] = cells->all[cells->given + i]), 1);
-    cells->given += count;
+// These two return how many cells they put in `batch`.
+
+static size_t take_pooled_cells(size_t size, gc_ref batch[]) {
+    struct pool *pool = pool_for(size);
+    size_t count = 0;
+    while (count * cell_size_of(pool) < BATCH &&
+           pool->given_pages < gc_stack_size(&pool->pages))
+        count += states_gather(pool->pages.base[pool->given_pages++], STATE_POOLED, batch + count);
+    if (pool->given_pages < gc_stack_size(&pool->pages))
+        __builtin_prefetch(&states[pool->pages.base[pool->given_pages]]);
+    return count;
+}
+
+// For a pool whose cells are all given.
+static size_t take_arena_cells(size_t size, gc_ref batch[]) {
+    struct pool *pool = pool_for(size);
+    size_t count = 0;
+    for (gc_ref cell = allocate_or_release(size); cell; cell = arena_allocate(size)) {
+        keep(pool, cell);
+        batch[count++] = cell;
+        if (count * cell_size_of(pool) >= ARENA_PAGE)
+            break;
+    }
+    pool->given_pages = gc_stack_size(&pool->pages);
     return count;
 }
 
 static gc_ref zero_and_link(const gc_ref batch[], size_t count, size_t size) {
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(gc_address(batch[i]), 1);
     gc_ref next = GC_NULL;
     while (count-- > 0) {
-        char *cell = gc_address(batch[count]);
-#ifdef __SANITIZE_ADDRESS__
-        gc_unpoison((struct gc_range){cell, cell + size});
-#endif
-        memset(cell, 0, GC_HEADER_SIZE);
-        for (size_t at = size; at > GC_HEADER_SIZE; at -= gc_min(at, 16))
-            memset(cell + at - 16, 0, 16);
+        gc_zero_cell(batch[count], size);
         atomic_store_explicit(&gc_header_of(batch[count])->identity_word, next,
                               memory_order_relaxed);
         next = batch[count];
@@ -96,17 +122,19 @@ static gc_ref zero_and_link(const gc_ref batch[], size_t count, size_t size) {
 }
 
 gc_ref births_allocate(struct gc_mutator *mutator, size_t size) {
-    gc_ref batch[BATCH / GC_ALIGNMENT];
+    gc_ref batch[BATCH / ARENA_GRAIN + ARENA_CELLS_IN_PAGE];
     size_t count = 0;
     pthread_mutex_lock(&lock);
     if (size <= GC_MAX_CELL_SIZE) {
-        count = take_cells(size, batch);
+        count = take_pooled_cells(size, batch);
+        if (count == 0)
+            count = take_arena_cells(size, batch);
+        pool_for(size)->given_cells += count;
     } else {
         batch[0] = allocate_or_release(size);
         if (batch[0]) {
             count = 1;
-            gc_stack_push(&larger, size);
-            gc_stack_push(&larger, batch[0]);
+            gc_stack_push(&larger, size / GC_ALIGNMENT << 32 | batch[0]);
         }
     }
     pthread_mutex_unlock(&lock);
@@ -131,45 +159,63 @@ size_t births_bytes(void) {
 
 // A cell that no object took is still zeroed.
 void births_for_each(void (*visit)(gc_ref object)) {
-    for (const struct cells *cells = classes; cells < classes + CLASSES; cells++)
-        for (size_t i = 0; i < cells->given; i++)
-            if (gc_type_of(cells->all[i]) != GC_NO_TYPE)
-                visit(cells->all[i]);
-    for (size_t i = 1; i < gc_stack_size(&larger); i += 2)
-        visit(larger.base[i]);
+    for (const struct pool *pool = pools; pool < pools + CLASSES; pool++) {
+        for (size_t page = 0; page < pool->given_pages; page++) {
+            gc_ref cells[ARENA_CELLS_IN_PAGE];
+            size_t count = states_gather(pool->pages.base[page], STATE_POOLED, cells);
+            for (size_t i = 0; i < count; i++)
+                if (gc_type_of(cells[i]) != GC_NO_TYPE)
+                    visit(cells[i]);
+        }
+    }
+    for (const uint64_t *object = larger.base; object < larger.top; object++)
+        visit((gc_ref)*object);
 }
 
-static void settle_cells(size_t size) {
-    struct cells *cells = &classes[size / GC_ALIGNMENT];
-    gc_ref *all = cells->all;
-    size_t kept = 0;
-    for (size_t i = 0, count = cells->count; i < count; i++) {
-        gc_ref cell = all[kept] = all[i];
-        bool dead = !counts_is_resident(cell);
-        if (dead)
-            poison(cell, size);
-        kept += dead;
+GC_TUNED static size_t count_pooled(size_t page) {
+    size_t count = 0;
+    for (size_t entry = page; entry < page + STATES_IN_PAGE; entry++)
+        count += __builtin_popcountll(states_in_entry(entry, STATE_POOLED));
+    return count;
+}
+
+static void poison_pooled(size_t page, size_t size) {
+    gc_ref cells[ARENA_CELLS_IN_PAGE];
+    for (size_t i = states_gather(page, STATE_POOLED, cells); i > 0; i--)
+        poison(cells[i - 1], size);
+}
+
+// The objects that got a count have left the pool, so all that is still in it is free.
+static void settle_pool(struct pool *pool) {
+    uint64_t *kept = pool->pages.base;
+    size_t cells = 0;
+    for (const uint64_t *page = pool->pages.base; page < pool->pages.top; page++) {
+        size_t count = count_pooled(*page);
+        if (GC_SANITIZED)
+            poison_pooled(*page, cell_size_of(pool));
+        if (count > 0)
+            *kept++ = *page;
+        cells += count;
     }
-    *cells =
-        (struct cells){all, .count = kept, .capacity = cells->capacity, .demand = cells->given};
-    trim(size, 2 * cells->demand);
+    pool->pages.top = kept;
+    *pool = (struct pool){pool->pages, .cells = cells, .demand = pool->given_cells};
+    trim(pool, 2 * pool->demand);
 }
 
 void births_settle(void) {
     GC_ASSERT(gc_world_is_stopped());
-    for (size_t size = GC_ALIGNMENT; size <= GC_MAX_CELL_SIZE; size += GC_ALIGNMENT)
-        settle_cells(size);
-    for (uint64_t object, size; gc_stack_pop(&larger, &object) && gc_stack_pop(&larger, &size);)
-        if (!counts_is_resident(object))
-            births_free(object, size);
+    for (struct pool *pool = pools; pool < pools + CLASSES; pool++)
+        settle_pool(pool);
+    for (uint64_t object; gc_stack_pop(&larger, &object);)
+        if (!state_is_resident((gc_ref)object))
+            births_free((gc_ref)object, (object >> 32) * GC_ALIGNMENT);
     bytes = 0;
 }
 
 void births_free(gc_ref object, size_t size) {
-    struct cells *cells = size <= GC_MAX_CELL_SIZE ? &classes[size / GC_ALIGNMENT] : NULL;
     poison(object, size);
-    if (cells && cells->count < cells->demand)
-        keep(cells, object);
+    if (size <= GC_MAX_CELL_SIZE && pool_for(size)->cells < pool_for(size)->demand)
+        keep(pool_for(size), object);
     else
-        arena_free(object, size);
+        give_to_arena(object, size);
 }

@@ -1,11 +1,14 @@
 // The objects allocated since the last pause: the zero count table of deferred counting.
 //
-// Most of them die there, so the memory of the small ones is handed out again as it is, and only
-// what demand leaves over goes back to the arena.
+// Most of them die there, so the memory of the small ones stays in a pool, to be handed out again
+// as it is. Only what demand leaves over goes back to the arena.
 #ifndef GCLAB_REFCOUNT_BIRTHS_H
 #define GCLAB_REFCOUNT_BIRTHS_H
 
 #include <gclab/collector.h>
+
+// After arena_start.
+void births_start(void);
 
 // Returns room for one object, or GC_NULL, and stocks the mutator with cells of its size.
 // Thread-safe.

@@ -1,10 +1,11 @@
 #include "counts.h"
 
-#include <gclab/blocks.h>
 #include <gclab/counting.h>
 #include <gclab/verify.h>
 #include <search.h>
 #include <stdlib.h>
+
+#include "states.h"
 
 enum { SPILL = 256 * COUNT_ONE };
 
@@ -13,12 +14,7 @@ struct excess {
     uint64_t spills;
 };
 
-uint64_t *counts_residents;
 static void *excesses;
-
-void counts_start(void) {
-    counts_residents = gc_side_table_new(GC_CARD_SHIFT, sizeof *counts_residents);
-}
 
 static int compare(const void *a, const void *b) {
     gc_ref first = ((const struct excess *)a)->object, second = ((const struct excess *)b)->object;
@@ -54,13 +50,6 @@ void counts_forget(gc_ref object) {
     free(excess);
 }
 
-void counts_for_each_resident(void (*visit)(gc_ref object, void *context), void *context) {
-    struct gc_range heap = gc_blocks_extent();
-    for (size_t word = gc_ref_at(heap.start) / 64; gc_address(word * 64) < heap.end; word++)
-        for (uint64_t bits = counts_residents[word]; bits; bits &= bits - 1)
-            visit(word * 64 + __builtin_ctzll(bits), context);
-}
-
 // ---- Checking
 
 static void compare_with_tally(gc_ref object, void *context) {
@@ -77,9 +66,9 @@ static void compare_with_tally(gc_ref object, void *context) {
 }
 
 static void compare_all(void) {
-    counts_for_each_resident(compare_with_tally, NULL);
+    states_for_each_resident(compare_with_tally, NULL);
 }
 
 void counts_check(void (*recount)(void (*tally)(gc_ref object))) {
-    gc_counting_audit(&(struct gc_audit){counts_is_resident, recount, compare_all});
+    gc_counting_audit(&(struct gc_audit){state_is_resident, recount, compare_all});
 }

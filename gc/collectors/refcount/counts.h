@@ -1,4 +1,4 @@
-// Each object's exact count, and the set of objects that have had one. Only for pauses.
+// Each object's exact count. Only for pauses.
 //
 // The count lives in the header. The few objects with more references than fit there keep the
 // excess in a table, so no count ever sticks.
@@ -15,17 +15,11 @@ enum {
     COUNT_POSITIVE = GC_WATCHED_BIT,
 };
 
-// A bit at each resident: an object that has been counted and not yet freed.
-extern uint64_t *counts_residents;
-
-void counts_start(void);
 // These move half of a full count to the table and back, and return the new type word.
 uint32_t counts_spill(gc_ref object, uint32_t word);
 uint32_t counts_refill(gc_ref object, uint32_t word);
 // For an object that is freed whatever its count.
 void counts_forget(gc_ref object);
-
-void counts_for_each_resident(void (*visit)(gc_ref object, void *context), void *context);
 
 // For -XX:+VerifyHeap. `recount` passes the object of each reference that counts to `tally`.
 void counts_check(void (*recount)(void (*tally)(gc_ref object)));
@@ -51,14 +45,6 @@ GC_INLINE bool counts_decrement(gc_ref object) {
         word = counts_refill(object, word);
     gc_set_type_word(object, word & COUNT_MASK ? word : word & ~COUNT_POSITIVE);
     return !(word & COUNT_MASK);
-}
-
-GC_INLINE bool counts_is_resident(gc_ref object) {
-    return counts_residents[object / 64] >> object % 64 & 1;
-}
-
-GC_INLINE void counts_toggle_resident(gc_ref object) {
-    counts_residents[object / 64] ^= 1ULL << object % 64;
 }
 
 #endif

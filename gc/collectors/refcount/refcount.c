@@ -14,10 +14,10 @@
 #include <gclab/counting.h>
 #include <gclab/verify.h>
 
-#include "arena.h"
 #include "births.h"
 #include "counts.h"
 #include "holdings.h"
+#include "states.h"
 
 static bool has_backup_trace = true;
 static size_t interval = 32 << 20;
@@ -54,52 +54,102 @@ static void flush(struct gc_mutator *mutator) {
 
 enum { WAITING_COUNTS = 4096 };
 
-static struct gc_stack increments, decrements;
+// The counts that are yet to change one way: those of some objects, and those of the elements of
+// some long arrays, as tasks for spans.
+static struct changes {
+    struct gc_stack objects, spans;
+} increments, decrements;
 // The objects that the last pause gave a count which the next takes away again, such as those of
-// the roots; and the objects whose counts have fallen to zero.
-static struct gc_stack temporaries, dying;
-// A resident is an object that has had a count and has not been freed. These are the bytes of all
-// of them, and of those that have become one in this pause.
+// the roots.
+static struct gc_stack temporaries;
+// The pages that have a dying object.
+static struct gc_stack dying;
+// The bytes of all the residents, and of those that have become one in this pause.
 static size_t resident_bytes, counted_bytes;
 static bool clears_soft;
 
-// Visits the slots whose references count.
-GC_INLINE void for_each_child(gc_ref object, gc_slot_visitor *visit, void *context) {
-    const struct gc_type_details *details = &gc_type_details[gc_type_of(object)];
-    if (GC_LIKELY(!gc_info_of(object)->special) || details->layout.strength == GC_STRONG)
-        gc_for_each_strong_slot(object, visit, context);
-    else
-        for (uint32_t i = 0; i < details->layout.ref_count; i++)
-            if (is_counted(object, gc_slot_at(object, details->layout.ref_offsets[i])))
-                visit(gc_slot_at(object, details->layout.ref_offsets[i]), context);
-    if (GC_UNLIKELY(gc_info_of(object)->special) && gc_owner_slot(object))
-        visit(gc_owner_slot(object), context);
+struct child_visitor {
+    gc_ref object;
+    gc_slot_visitor *visit;
+    void *context;
+};
+
+static void visit_if_counted(struct gc_slot *slot, void *context) {
+    const struct child_visitor *visitor = context;
+    if (is_counted(visitor->object, slot))
+        visitor->visit(slot, visitor->context);
 }
 
+// A special object's children are those that a trace would reach. The ones that holdings.h counts
+// are left out; the root of the type's owner is not a field, so it always counts.
+static void for_each_special_child(struct child_visitor visitor) {
+    gc_for_each_mapped_slot(visitor.object, gc_info_of(visitor.object)->ref_map, visit_if_counted,
+                            &visitor);
+    gc_scan_special(visitor.object, clears_soft, visit_if_counted, visit_if_counted, &visitor);
+}
+
+// Visits the slots whose references count. A long array's go to `spans` instead, unless it is null.
+GC_INLINE void for_each_child(gc_ref object, gc_slot_visitor *visit, void *context,
+                              struct gc_stack *spans) {
+    const struct gc_type_info *info = gc_info_of(object);
+    if (GC_UNLIKELY(info->special))
+        for_each_special_child((struct child_visitor){object, visit, context});
+    else
+        gc_for_each_mapped_slot(object, info->ref_map, visit, context);
+    if (info->shape != GC_SHAPE_REF_ARRAY)
+        return;
+    uint32_t length = gc_array_length(object);
+    if (spans && length > GC_SPAN_SLOTS)
+        gc_push_elements(spans, object);
+    else
+        for (uint32_t i = 0; i < length; i++)
+            visit(gc_elements(object) + i, context);
+}
+
+GC_INLINE void push_children(gc_ref object, struct changes *changes) {
+    for_each_child(object, gc_counting_push, &changes->objects, &changes->spans);
+}
+
+// Without the `asm`, gcc takes this for a function with no effect, and drops calls by pointer.
 GC_INLINE void fetch_header(gc_ref object) {
     __builtin_prefetch(gc_address(object), 1);
+    __asm__ volatile("");
+}
+
+// Applies `step` to all that waits, and to all that this pushes.
+GC_INLINE void apply(struct changes *changes, void (*step)(gc_ref object)) {
+    do {
+        struct gc_task task;
+        while (gc_stack_size(&changes->objects) < WAITING_COUNTS &&
+               gc_task_pop(&changes->spans, &task)) {
+            struct gc_span span = gc_split_span(&changes->spans, task);
+            for (size_t i = 0; i < span.length; i++)
+                gc_counting_push(span.first + i, &changes->objects);
+        }
+        gc_counting_drain(&changes->objects, SIZE_MAX, fetch_header, step);
+    } while (gc_stack_size(&changes->spans) > 0);
 }
 
 static void count_until_next_pause(struct gc_slot *slot, void *context) {
     (void)context;
-    gc_counting_push(slot, &increments);
+    gc_counting_push(slot, &increments.objects);
     gc_counting_push(slot, &temporaries);
 }
 
 static void push_increment(gc_ref object) {
-    gc_stack_push(&increments, object);
+    gc_stack_push(&increments.objects, object);
 }
 
 GC_INLINE void increment(gc_ref object) {
     if (!counts_increment(object))
         return;
-    if (!counts_is_resident(object)) {
+    if (!state_is_resident(object)) {
         size_t size = gc_object_size(object);
-        counts_toggle_resident(object);
+        state_set(object, STATE_RESIDENT);
         resident_bytes += size;
         counted_bytes += size;
     }
-    for_each_child(object, gc_counting_push, &increments);
+    push_children(object, &increments);
     if (GC_UNLIKELY(gc_referent_slot(object)))
         holdings_add(object, clears_soft, push_increment);
 }
@@ -108,41 +158,46 @@ GC_INLINE void increment(gc_ref object) {
 GC_INLINE void decrement(gc_ref object) {
     if (!counts_decrement(object))
         return;
-    gc_stack_push(&dying, object);
-    for_each_child(object, gc_counting_push, &decrements);
+    states_set_and_list(object, STATE_DYING, &dying);
+    push_children(object, &decrements);
 }
 
 static void apply_increments(void) {
-    gc_counting_drain(&increments, SIZE_MAX, fetch_header, increment);
+    apply(&increments, increment);
 }
 
-// These three keep the stacks short, however many references are counted in a row.
-
-static void apply_increments_if_many(void) {
-    if (gc_stack_size(&increments) > WAITING_COUNTS)
-        apply_increments();
+static void apply_decrements(void) {
+    apply(&decrements, decrement);
 }
+
+// These two keep the stacks short, however many references are counted in a row.
 
 static void increment_soon(gc_ref object) {
     push_increment(object);
-    apply_increments_if_many();
+    if (gc_stack_size(&increments.objects) > WAITING_COUNTS)
+        apply_increments();
 }
 
 static void decrement_soon(gc_ref object) {
-    gc_stack_push(&decrements, object);
-    if (gc_stack_size(&decrements) > WAITING_COUNTS)
-        gc_counting_drain(&decrements, SIZE_MAX, fetch_header, decrement);
+    gc_stack_push(&decrements.objects, object);
+    if (gc_stack_size(&decrements.objects) > WAITING_COUNTS)
+        apply_decrements();
 }
 
 static void decrement_in_next_pause(gc_ref object) {
     gc_stack_push(&temporaries, object);
 }
 
-static void count_change(struct gc_slot *slot, gc_ref old, void *context) {
-    (void)context;
-    gc_counting_push(slot, &increments);
-    gc_counting_push(&(struct gc_slot){old}, &decrements);
-    apply_increments_if_many();
+static void count_new_value(struct gc_slot *slot, gc_ref old, void *context) {
+    (void)old, (void)context;
+    if (gc_slot_get(slot))
+        increment_soon(gc_slot_get(slot));
+}
+
+static void uncount_old_value(struct gc_slot *slot, gc_ref old, void *context) {
+    (void)slot, (void)context;
+    if (old)
+        decrement_soon(old);
 }
 
 // Ignoring the new objects that nothing reaches would free cyclic garbage among them, as a trace
@@ -150,26 +205,27 @@ static void count_change(struct gc_slot *slot, gc_ref old, void *context) {
 // count for a moment, which has its fields counted.
 static void count_birth(gc_ref object) {
     increment_soon(object);
-    gc_stack_push(&decrements, object);
+    gc_stack_push(&decrements.objects, object);
 }
 
 // All the increments come first, so that no count touches zero on its way to being positive.
 static void settle_counts(void) {
     gc_phase("Increments");
-    struct gc_stack empty = decrements;
-    decrements = temporaries;
+    struct gc_stack empty = decrements.objects;
+    decrements.objects = temporaries;
     temporaries = empty;
     holdings_count_changes(clears_soft, increment_soon);
     gc_visit_roots(GC_ROOTS_STRONG, gc_heap, count_until_next_pause, NULL);
-    gc_slot_log_replay(count_change, NULL);
+    gc_slot_log_peek(count_new_value, NULL);
     if (!has_backup_trace)
         births_for_each(count_birth);
     apply_increments();
 
     gc_phase("Decrements");
     holdings_release_changes(clears_soft, decrement_soon);
-    gc_counting_drain(&decrements, SIZE_MAX, fetch_header, decrement);
-    gc_counting_release_if_long(&decrements);
+    gc_slot_log_replay(uncount_old_value, NULL);
+    apply_decrements();
+    gc_counting_release_if_long(&decrements.objects);
     holdings_retain(counts_is_positive, decrement_in_next_pause);
 }
 
@@ -202,24 +258,32 @@ static void process_references_by_counts(void) {
 }
 
 static size_t free_resident(gc_ref object) {
-    GC_ASSERT(counts_is_resident(object), "an object is freed once");
+    GC_ASSERT(state_is_resident(object), "an object is freed once");
     size_t size = gc_object_size(object);
-    counts_toggle_resident(object);
     resident_bytes -= size;
     births_free(object, size);
     return size;
 }
 
-GC_INLINE void free_unless_resurrected(gc_ref object) {
-    if (!counts_is_positive(object))
-        free_resident(object);
+static void free_dying(size_t page) {
+    gc_ref objects[ARENA_CELLS_IN_PAGE];
+    size_t count = states_gather(page, STATE_DYING, objects);
+    for (size_t i = 0; i < count; i++)
+        fetch_header(objects[i]);
+    for (size_t i = 0; i < count; i++) {
+        bool is_resurrected = counts_is_positive(objects[i]);
+        if (is_resurrected)
+            state_set(objects[i], STATE_RESIDENT);
+        else
+            free_resident(objects[i]);
+    }
 }
 
 static void free_uncounted(void) {
     gc_phase("Free");
     births_settle();
-    gc_counting_drain(&dying, SIZE_MAX, fetch_header, free_unless_resurrected);
-    gc_counting_release_if_long(&dying);
+    for (uint64_t page; gc_stack_pop(&dying, &page);)
+        free_dying(page);
 }
 
 // ---- The cycle collector
@@ -228,7 +292,6 @@ static void free_uncounted(void) {
 // it keeps for finalizers has to be counted again.
 static void mark(void) {
     gc_phase("Mark");
-    gc_marks_clear(gc_blocks_extent());
     gc_mark(&(struct gc_marking){.clear_soft = clears_soft});
     gc_counting_release_if_long(&gc_worker_at(0)->discovered);
     gc_counting_release_if_long(&gc_worker_at(0)->tasks);
@@ -252,10 +315,10 @@ static size_t free_cyclic_garbage(void) {
     struct gc_range heap = gc_blocks_extent();
     size_t freed = 0;
     for (size_t word = gc_ref_at(heap.start) / 64; gc_address(word * 64) < heap.end; word++)
-        for (uint64_t dead = counts_residents[word] & ~gc_marks[word]; dead; dead &= dead - 1) {
+        for (uint64_t dead = states_in_entry(word, STATE_RESIDENT) & ~gc_marks[word]; dead; dead &= dead - 1) {
             gc_ref object = word * 64 + __builtin_ctzll(dead);
             __builtin_prefetch(gc_address(object) + 2 * GC_CARD_SIZE);
-            for_each_child(object, uncount_if_live, NULL);
+            for_each_child(object, uncount_if_live, NULL, NULL);
             counts_forget(object);
             freed += free_resident(object);
         }
@@ -269,9 +332,7 @@ static atomic_bool exhausted, settled;
 static size_t resident_after_trace;
 
 static struct gc_range allocate(struct gc_mutator *mutator, const struct gc_allocation *request) {
-    // The log lies beside the heap, so it too has to be kept within bounds.
-    if (!request->after &&
-        gc_max(births_bytes(), gc_slot_log_bytes(gc_mutator_state(mutator))) >= interval)
+    if (!request->after && births_bytes() >= interval)
         return (struct gc_range){0};
     gc_ref object = births_allocate(mutator, request->size);
     atomic_store_explicit(&gc_blocks_space.used, resident_bytes + births_bytes(),
@@ -300,6 +361,7 @@ static enum gc_effort collect(const struct gc_request *request) {
         mark();
         free_uncounted();
         cyclic = free_cyclic_garbage();
+        gc_marks_clear(gc_blocks_extent());
     } else {
         // A reference that has just died has still held its fields, so another round may free more.
         size_t previous;
@@ -346,7 +408,7 @@ static void survey_resident(gc_ref object, void *context) {
 }
 
 static void survey(gc_survey_visitor *visit, void *context) {
-    counts_for_each_resident(survey_resident, &(struct survey){visit, context});
+    states_for_each_resident(survey_resident, &(struct survey){visit, context});
 }
 
 struct recount {
@@ -361,12 +423,12 @@ static void recount_slot(struct gc_slot *slot, void *recount) {
 
 static void recount_resident(gc_ref object, void *recount) {
     ((struct recount *)recount)->bytes += gc_object_size(object);
-    for_each_child(object, recount_slot, recount);
+    for_each_child(object, recount_slot, recount, NULL);
 }
 
 static void recount_all(void (*tally)(gc_ref object)) {
     struct recount recount = {.tally = tally};
-    counts_for_each_resident(recount_resident, &recount);
+    states_for_each_resident(recount_resident, &recount);
     GC_VERIFY(recount.bytes == resident_bytes, "the residents' bytes are counted", "%zu, of %zu",
               resident_bytes, recount.bytes);
     holdings_for_each(tally);
@@ -381,16 +443,19 @@ static void check_counts(bool after_pause) {
 }
 
 static bool holds(gc_ref object) {
-    return counts_is_resident(object) || (!settled && gc_block_is_taken(gc_address(object)));
+    return state_is_resident(object) || (!settled && gc_block_is_taken(gc_address(object)));
 }
 
 static bool start(struct gc_error *error) {
     if (!arena_start(error))
         return false;
     gc_check_add((struct gc_check){.structure = check_counts});
-    gc_marks_start();
-    counts_start();
+    states_start();
+    births_start();
     gc_slot_log_start();
+    gc_slot_log_bound(GC_FULL_LOG_PAUSES);
+    // The trace comes when the log is empty, and its marks are cleared before the pause ends.
+    gc_marks_start_in(gc_slot_log_lend_table());
     gc_counting_add_barrier(log_slot, log_elements);
     interval = gc_max(gc_min(interval, gc_settings.max_heap / 2), GC_GRAIN);
     return true;

@@ -13,6 +13,8 @@ extern uint64_t *gc_marks;
 
 // Makes the bitmap, after gc_heap_reserve.
 void gc_marks_start(void);
+// The same in a table that the collector supplies, as from gc_side_table_new(GC_CARD_SHIFT, 8).
+void gc_marks_start_in(uint64_t *table);
 
 GC_INLINE bool gc_is_marked(gc_ref object) {
     return __atomic_load_n(&gc_marks[object / 64], __ATOMIC_RELAXED) >> (object % 64) & 1;

@@ -18,6 +18,23 @@ struct gc_slot_log {
 // After gc_heap_reserve.
 void gc_slot_log_start(void);
 
+// An entry is twice as long as its slot, so a program that only stores could make the log outgrow
+// the heap. A collector on the pool of blocks.h can keep it to about a 64th of that, in two ways.
+enum gc_full_log {
+    GC_FULL_LOG_GROWS,
+    // An ordinary collection comes at the next poll.
+    GC_FULL_LOG_PAUSES,
+    // Further slots get only their bit in the table, and the replay searches that. It then gives
+    // GC_NULL for all the values.
+    GC_FULL_LOG_KEEPS_BITS,
+};
+
+void gc_slot_log_bound(enum gc_full_log when_full);
+
+// The log's table is all zero from a replay until the end of that pause. Meanwhile a collector may
+// use this part of it, which has a bit for each word of the heap, if it leaves it zero again.
+uint64_t *gc_slot_log_lend_table(void);
+
 // Records the slot and its present value, unless some thread has. If every store is preceded by
 // this, the value is the one that the last pause left.
 void gc_slot_log_add(struct gc_slot_log *log, struct gc_slot *slot);
@@ -39,8 +56,10 @@ GC_INLINE size_t gc_slot_log_bytes(const struct gc_slot_log *log) {
 // Hands a mutator's entries over, for gc_slot_log_replay. Thread-safe.
 void gc_slot_log_flush(struct gc_slot_log *log);
 
-// Visits and forgets all the entries; `visit` may be null. Only in a pause.
-void gc_slot_log_replay(void (*visit)(struct gc_slot *slot, gc_ref old, void *context),
-                        void *context);
+typedef void gc_slot_log_visitor(struct gc_slot *slot, gc_ref old, void *context);
+
+// Visits all the entries. The second forgets them too, and its `visit` may be null. Only in a pause.
+void gc_slot_log_peek(gc_slot_log_visitor *visit, void *context);
+void gc_slot_log_replay(gc_slot_log_visitor *visit, void *context);
 
 #endif

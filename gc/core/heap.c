@@ -127,8 +127,7 @@ static char *map_low(size_t size) {
 }
 
 // A table has entries from address zero, GC_NULL's included; those below the heap cost no memory.
-void *gc_side_table_new(unsigned shift, size_t entry_size) {
-    size_t first = ((uintptr_t)gc_heap.start >> shift) * entry_size;
+void *gc_sparse_table_new(unsigned shift, size_t entry_size) {
     size_t size = ((((uintptr_t)gc_heap.end + GC_GRAIN) >> shift) + 1) * entry_size;
     char *table = map_low(size) ?: map(NULL, size, 0);
     if (!table) {
@@ -137,13 +136,19 @@ void *gc_side_table_new(unsigned shift, size_t entry_size) {
                 size >> 10, gc_settings.max_heap >> 20, why_not_mapped());
         core_refuse(&error);
     }
-    // The heap's range may be longer than -Xmx, but the rest of it is seldom used.
-    size_t usual_size = (gc_min(gc_range_size(gc_heap), gc_settings.max_heap) >> shift) * entry_size;
-    struct gc_range usual = {table + first, table + first + usual_size};
+    table_bytes += (gc_range_size(gc_heap) >> shift) * entry_size;
+    return table;
+}
+
+// The heap's range may be longer than -Xmx, but the rest of it is seldom used.
+void *gc_side_table_new(unsigned shift, size_t entry_size) {
+    char *table = gc_sparse_table_new(shift, entry_size);
+    char *first = table + ((uintptr_t)gc_heap.start >> shift) * entry_size;
+    size_t covered = gc_min(gc_range_size(gc_heap), gc_settings.max_heap);
+    struct gc_range usual = {first, first + (covered >> shift) * entry_size};
     ask_for_huge_pages(usual);
     if (gc_settings.initial_heap == gc_settings.max_heap)
         gc_heap_commit(usual);
-    table_bytes += (gc_range_size(gc_heap) >> shift) * entry_size;
     return table;
 }
 

@@ -23,13 +23,19 @@ void core_sizing_pause_began(bool is_forced) {
     forced = is_forced;
 }
 
+// The present pause, without the time for which other processes have had the processors. A larger
+// heap would not make up for that.
+static double pause_work_ns(void) {
+    return (double)gc_min(gc_pause_elapsed(), gc_pause_cpu_time());
+}
+
 void core_sizing_pause_ended(void) {
     uint64_t now = gc_now();
     if (!forced) {
-        paused_ns = DECAY * paused_ns + (double)gc_pause_elapsed();
+        double work_ns = pause_work_ns();
+        paused_ns = DECAY * paused_ns + work_ns;
         elapsed_ns = DECAY * elapsed_ns + (double)(now - last_end_ns);
-        const bool missed =
-            (double)gc_pause_elapsed() > gc_time_share_goal() * (double)(now - last_end_ns);
+        const bool missed = work_ns > gc_time_share_goal() * (double)(now - last_end_ns);
         misses = (uint8_t)(misses << 1 | missed);
     }
     last_end_ns = now;
@@ -39,7 +45,7 @@ void core_sizing_pause_ended(void) {
 double gc_time_share(void) {
     if (forced)
         return 0;
-    double paused = DECAY * paused_ns + (double)gc_pause_elapsed();
+    double paused = DECAY * paused_ns + pause_work_ns();
     return paused / (DECAY * elapsed_ns + (double)(gc_now() - last_end_ns) + 1);
 }
 

@@ -96,6 +96,7 @@ static void add_barriers(void) {
 }
 
 static void set_marking(bool marking) {
+    gc_batch_forget_repeats();
     gc_snapshot_is_marking = marking;
     gc_switch_barriers(marking ? marking_flag | roots_flag : 0, marking_flag | roots_flag);
 }
@@ -230,6 +231,7 @@ GC_TUNED static bool mark_some(struct gc_worker *worker) {
         mark_some_with(worker, true);
     else
         mark_some_with(worker, false);
+    gc_batch_drop_repeats(&worker->tasks);
     return true;
 }
 

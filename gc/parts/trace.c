@@ -83,6 +83,8 @@ static void drain(struct gc_worker *worker) {
         case GC_TASK_SLOT:
             gc_trace_slot(gc_task_slot(task), worker);
             break;
+        case GC_TASK_ZONE:
+            gc_fatal("only the tuned loop sets slots aside");
         }
         gc_worker_offer(worker);
     }

@@ -86,8 +86,7 @@ static gc_ref allocate_or_release(size_t size) {
 static size_t take_pooled_cells(size_t size, gc_ref batch[]) {
     struct pool *pool = pool_for(size);
     size_t count = 0;
-    while (count * cell_size_of(pool) < BATCH &&
-           pool->given_pages < gc_stack_size(&pool->pages))
+    while (count * cell_size_of(pool) < BATCH && pool->given_pages < gc_stack_size(&pool->pages))
         count += states_gather(pool->pages.base[pool->given_pages++], STATE_POOLED, batch + count);
     if (pool->given_pages < gc_stack_size(&pool->pages))
         __builtin_prefetch(&states[pool->pages.base[pool->given_pages]]);

@@ -52,13 +52,12 @@ static void flush(struct gc_mutator *mutator) {
 
 // ---- Counting
 
-enum { WAITING_COUNTS = 4096 };
+// So many counts are gathered before they are applied, and no more than the second number wait.
+enum { WAITING_COUNTS = 4096, MOST_WAITING_COUNTS = 4 * WAITING_COUNTS };
 
-// The counts that are yet to change one way: those of some objects, and those of the elements of
-// some long arrays, as tasks for spans.
-static struct changes {
-    struct gc_stack objects, spans;
-} increments, decrements;
+// The counts that are yet to change one way: those of some objects, and those that tasks lead to.
+// A task is for the children of one object, or for a span of a long array.
+static struct changes { struct gc_stack objects, tasks; } increments, decrements;
 // The objects that the last pause gave a count which the next takes away again, such as those of
 // the roots.
 static struct gc_stack temporaries;
@@ -107,7 +106,25 @@ GC_INLINE void for_each_child(gc_ref object, gc_slot_visitor *visit, void *conte
 }
 
 GC_INLINE void push_children(gc_ref object, struct changes *changes) {
-    for_each_child(object, gc_counting_push, &changes->objects, &changes->spans);
+    for_each_child(object, gc_counting_push, &changes->objects, &changes->tasks);
+}
+
+// In a densely linked graph, one task for the object takes much less room than all its children.
+GC_INLINE void push_children_or_task(gc_ref object, struct changes *changes) {
+    if (GC_LIKELY(gc_stack_size(&changes->objects) < MOST_WAITING_COUNTS))
+        push_children(object, changes);
+    else
+        gc_task_push(&changes->tasks, gc_object_task(object));
+}
+
+static void expand(struct gc_task task, struct changes *changes) {
+    if (gc_task_kind(task) == GC_TASK_OBJECT) {
+        push_children(gc_task_object(task), changes);
+        return;
+    }
+    struct gc_span span = gc_split_span(&changes->tasks, task);
+    for (size_t i = 0; i < span.length; i++)
+        gc_counting_push(span.first + i, &changes->objects);
 }
 
 // Without the `asm`, gcc takes this for a function with no effect, and drops calls by pointer.
@@ -121,13 +138,10 @@ GC_INLINE void apply(struct changes *changes, void (*step)(gc_ref object)) {
     do {
         struct gc_task task;
         while (gc_stack_size(&changes->objects) < WAITING_COUNTS &&
-               gc_task_pop(&changes->spans, &task)) {
-            struct gc_span span = gc_split_span(&changes->spans, task);
-            for (size_t i = 0; i < span.length; i++)
-                gc_counting_push(span.first + i, &changes->objects);
-        }
+               gc_task_pop(&changes->tasks, &task))
+            expand(task, changes);
         gc_counting_drain(&changes->objects, SIZE_MAX, fetch_header, step);
-    } while (gc_stack_size(&changes->spans) > 0);
+    } while (gc_stack_size(&changes->tasks) > 0);
 }
 
 static void count_until_next_pause(struct gc_slot *slot, void *context) {
@@ -149,7 +163,7 @@ GC_INLINE void increment(gc_ref object) {
         resident_bytes += size;
         counted_bytes += size;
     }
-    push_children(object, &increments);
+    push_children_or_task(object, &increments);
     if (GC_UNLIKELY(gc_referent_slot(object)))
         holdings_add(object, clears_soft, push_increment);
 }
@@ -159,7 +173,7 @@ GC_INLINE void decrement(gc_ref object) {
     if (!counts_decrement(object))
         return;
     states_set_and_list(object, STATE_DYING, &dying);
-    push_children(object, &decrements);
+    push_children_or_task(object, &decrements);
 }
 
 static void apply_increments(void) {
@@ -225,6 +239,8 @@ static void settle_counts(void) {
     holdings_release_changes(clears_soft, decrement_soon);
     gc_slot_log_replay(uncount_old_value, NULL);
     apply_decrements();
+    gc_stack_free(&increments.tasks);
+    gc_stack_free(&decrements.tasks);
     gc_counting_release_if_long(&decrements.objects);
     holdings_retain(counts_is_positive, decrement_in_next_pause);
 }
@@ -315,7 +331,8 @@ static size_t free_cyclic_garbage(void) {
     struct gc_range heap = gc_blocks_extent();
     size_t freed = 0;
     for (size_t word = gc_ref_at(heap.start) / 64; gc_address(word * 64) < heap.end; word++)
-        for (uint64_t dead = states_in_entry(word, STATE_RESIDENT) & ~gc_marks[word]; dead; dead &= dead - 1) {
+        for (uint64_t dead = states_in_entry(word, STATE_RESIDENT) & ~gc_marks[word]; dead;
+             dead &= dead - 1) {
             gc_ref object = word * 64 + __builtin_ctzll(dead);
             __builtin_prefetch(gc_address(object) + 2 * GC_CARD_SIZE);
             for_each_child(object, uncount_if_live, NULL, NULL);

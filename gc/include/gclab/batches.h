@@ -172,6 +172,18 @@ GC_INLINE void gc_batch_push(struct gc_worker *worker, gc_ref object, gc_ref ori
                                              gc_info_of(original), bounds, false);
 }
 
+// ---- Keeping the stack short (gc/parts/tuned/overflow.c)
+
+// Makes room for GC_BATCH_TASKS. On a long stack, it first turns tasks for slots into tasks for
+// zones, which the second turns back.
+void gc_batch_make_room(struct gc_worker *worker);
+void gc_batch_expand_zone(struct gc_stack *tasks, struct gc_task task);
+
+// On a long stack, drops the newest tasks for objects that have had one since the second was
+// called.
+void gc_batch_drop_repeats(struct gc_stack *tasks);
+void gc_batch_forget_repeats(void);
+
 // ---- The loop
 
 // A slot and the object that it leads to. A task for an object makes an item with no slot.
@@ -284,8 +296,12 @@ GC_INLINE void gc_batch_run(struct gc_worker *worker, enum gc_task_kind usual,
         struct gc_batch_item *next_end = batches[turn];
         if (goes_on(context))
             next_end = gc_batch_gather(worker, next_end, usual, bounds, admits, expand, context);
-        if (GC_UNLIKELY(tasks->limit - tasks->top < GC_BATCH_TASKS))
-            gc_stack_grow(tasks, GC_BATCH_TASKS);
+        if (GC_UNLIKELY(tasks->limit - tasks->top < GC_BATCH_TASKS)) {
+            if (usual == GC_TASK_SLOT)
+                gc_batch_make_room(worker);
+            else
+                gc_stack_grow(tasks, GC_BATCH_TASKS);
+        }
         uint64_t *top = tasks->top;
         // Backwards is the order of pushing, which tends to be that of the addresses.
         while (end > item)

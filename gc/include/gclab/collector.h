@@ -197,8 +197,8 @@ void gc_run_pause(struct gc_mutator *self, const char *cause, void (*operation)(
 // Collects as gc_collect does, with any effort. Safepoint.
 void gc_collect_with_effort(struct gc_mutator *self, enum gc_effort effort, const char *cause);
 
-// For a barrier, which may not reach a safepoint: has this thread run an ordinary collection when it
-// next polls, unless another pause comes first.
+// For a barrier, which may not reach a safepoint: has this thread run an ordinary collection when
+// it next polls, unless another pause comes first.
 void gc_collect_at_next_poll(const char *cause);
 
 #endif

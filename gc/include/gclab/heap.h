@@ -76,6 +76,8 @@ void gc_unpoison(struct gc_range range);
 // A zeroed table with `entry_size` bytes for each 2^`shift` bytes of the heap, indexed by an
 // address shifted right. It counts as metadata.
 void *gc_side_table_new(unsigned shift, size_t entry_size);
+// The same for one that may be little used: it gets no huge pages, and is not touched beforehand.
+void *gc_sparse_table_new(unsigned shift, size_t entry_size);
 // Counts other memory that a collector takes or gives back beside the heap.
 void gc_metadata_add(ptrdiff_t bytes);
 

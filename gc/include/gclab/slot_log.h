@@ -58,7 +58,8 @@ void gc_slot_log_flush(struct gc_slot_log *log);
 
 typedef void gc_slot_log_visitor(struct gc_slot *slot, gc_ref old, void *context);
 
-// Visits all the entries. The second forgets them too, and its `visit` may be null. Only in a pause.
+// Visits all the entries. The second forgets them too, and its `visit` may be null. Only in a
+// pause.
 void gc_slot_log_peek(gc_slot_log_visitor *visit, void *context);
 void gc_slot_log_replay(gc_slot_log_visitor *visit, void *context);
 

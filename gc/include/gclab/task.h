@@ -11,6 +11,8 @@ enum gc_task_kind {
     GC_TASK_SPAN = 1,
     // Those fields of an object that its type's `ref_map` leaves out.
     GC_TASK_SPECIAL = 2,
+    // The slots of one part of the heap that the tuned loop has set aside, to shorten its stack.
+    GC_TASK_ZONE = 3,
     // One slot.
     GC_TASK_SLOT = 4,
 };

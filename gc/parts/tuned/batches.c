@@ -46,6 +46,8 @@ void gc_batch_expand(struct gc_worker *worker, struct gc_task task,
                      const struct gc_vector_bounds *bounds) {
     if (gc_task_kind(task) == GC_TASK_SPAN)
         expand_span(&worker->tasks, task, bounds);
+    else if (gc_task_kind(task) == GC_TASK_ZONE)
+        gc_batch_expand_zone(&worker->tasks, task);
     else
         gc_trace_special(worker, gc_task_object(task));
 }

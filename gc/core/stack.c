@@ -48,3 +48,12 @@ void gc_stack_free(struct gc_stack *stack) {
         free(stack->base);
     *stack = (struct gc_stack){0};
 }
+
+void gc_stack_move(struct gc_stack *from, struct gc_stack *to) {
+    size_t count = gc_stack_size(from);
+    if (count == 0)
+        return;
+    gc_stack_grow(to, count);
+    to->top = mempcpy(to->top, from->base, count * sizeof *from->base);
+    from->top = from->base;
+}

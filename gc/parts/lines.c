@@ -9,6 +9,8 @@ enum { BLOCK_ENTRIES = GC_BLOCK_SIZE / GC_CARD_SIZE, LINE_WORDS = GC_LINE_SIZE /
 // The sizes of spare holes are classed in these steps. With `fits_holes`, an object that is too
 // long for the present hole tries this many others before it takes a free block.
 enum { SPARE_STEP = 64, EAGER_TRIES = 8 };
+// Workers sweep a stripe at a time, if the heap is large enough to be worth waking them for.
+enum { SWEEP_STRIPE = 1 << 20, SHARED_SWEEP = 32 << 20 };
 
 // One line's bits of the map.
 typedef uint16_t __attribute__((may_alias)) line_bits;
@@ -18,6 +20,9 @@ uint64_t *gc_lines_map;
 struct gc_lines_census gc_lines_census;
 
 static struct gc_lines_mode mode;
+
+// For each block that a pause is sweeping, what a worker has counted.
+static struct usage { uint32_t used_bytes, free_line_bytes; } * usages;
 
 // Outside pauses it guards the blocks' states, the census and the list.
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -291,9 +296,14 @@ bool gc_lines_give_back(struct gc_lines_allocator *allocator, struct gc_range un
 
 // ---- Sweeping
 
-static void sweep_block(char *start) {
+static struct usage count_block(char *start) {
+    size_t used = count_used_bytes(start);
+    return (struct usage){used, used > 0 ? count_free_line_bytes(start) : 0};
+}
+
+static void sweep_block(char *start, struct usage usage) {
     struct gc_block *block = gc_block_of(start);
-    size_t used = count_used_bytes(start), free = used > 0 ? count_free_line_bytes(start) : 0;
+    size_t used = usage.used_bytes, free = usage.free_line_bytes;
     gc_lines_census.used += used - block->used_bytes;
     gc_lines_census.in_free_lines += free - block->free_line_bytes;
     if (used == 0) {
@@ -315,17 +325,32 @@ static void sweep_block(char *start) {
 #endif
 }
 
-// From the end, so that the lowest block is recycled first.
+static bool needs_sweeping(const struct gc_block *block, bool all) {
+    return block->state == GC_BLOCK_ALLOCATING || block->is_stale ||
+           (all && block->state != GC_BLOCK_FREE);
+}
+
+static void count_stripe(size_t stripe, void *all) {
+    char *first = gc_heap.start + stripe * SWEEP_STRIPE;
+    char *end = first + gc_min(SWEEP_STRIPE, gc_blocks_extent().end - first);
+    for (char *start = first; start < end; start += GC_BLOCK_SIZE)
+        if (needs_sweeping(gc_block_of(start), *(const bool *)all))
+            usages[(uintptr_t)start >> GC_BLOCK_SHIFT] = count_block(start);
+}
+
+// Workers count the lines, which is most of the work. Then this thread goes through the blocks from
+// the end, so that the lowest is recycled first.
 static void sweep_in_pause(bool all) {
-    GC_ASSERT(gc_world_is_stopped());
+    size_t size = gc_blocks_extent().end - gc_heap.start;
+    gc_workers_divide(size < SHARED_SWEEP ? 1 : gc_settings.parallel_threads,
+                      (size + SWEEP_STRIPE - 1) / SWEEP_STRIPE, count_stripe, &all);
     recyclable.top = recyclable.base;
     size_t bytes = 0;
     for (char *start = gc_blocks_extent().end; start > gc_heap.start;) {
         start -= GC_BLOCK_SIZE;
         const struct gc_block *block = gc_block_of(start);
-        if (block->state == GC_BLOCK_ALLOCATING || block->is_stale ||
-            (all && block->state != GC_BLOCK_FREE))
-            sweep_block(start);
+        if (needs_sweeping(block, all))
+            sweep_block(start, usages[(uintptr_t)start >> GC_BLOCK_SHIFT]);
         if (block->state == GC_BLOCK_RECYCLABLE)
             gc_stack_push(&recyclable, (uintptr_t)start);
         bytes += recyclable_in(block);
@@ -353,7 +378,7 @@ void gc_lines_sweep_if_stale(char *start) {
                               .free_line_bytes = block->free_line_bytes,
                               .state = block->state};
     if (before.state != GC_BLOCK_ALLOCATING) {
-        sweep_block(start);
+        sweep_block(start, count_block(start));
         gc_blocks_space.used -= before.used_bytes - block->used_bytes;
         recyclable_bytes += recyclable_in(block) - recyclable_in(&before);
     }
@@ -408,6 +433,7 @@ bool gc_lines_start(struct gc_lines_mode chosen, struct gc_error *error) {
     gc_lines_map =
         mode.has_own_map ? gc_side_table_new(GC_CARD_SHIFT, sizeof *gc_lines_map) : gc_marks;
     gc_lines_blocks = gc_side_table_new(GC_BLOCK_SHIFT, sizeof *gc_lines_blocks);
+    usages = gc_side_table_new(GC_BLOCK_SHIFT, sizeof *usages);
     gc_lines_census.in_free_blocks = gc_blocks_free_bytes();
     gc_check_add((struct gc_check){.structure = check_lines});
     return true;

@@ -7,6 +7,8 @@
 enum { SLOT_SHIFT = 2, GROUP_SHIFT = SLOT_SHIFT + 6, GROUP_SLOTS = 64, LOOK_AHEAD = 16 };
 // The bound on the log. A stack's entries count toward it a batch at a time.
 enum { PART_OF_HEAP = 64, LEAST_BYTES = 256 * 1024, BATCH_ENTRIES = 256 };
+// A worker claims this many slots of the log at a time.
+enum { PIECE_SLOTS = 1024 };
 
 static _Atomic uint64_t *logged;
 static struct gc_slot_log flushed;
@@ -118,8 +120,7 @@ static void merge(struct gc_stack *from, struct gc_stack *to) {
         *from = *to;
         *to = longer;
     }
-    for (uint64_t entry; gc_stack_pop(from, &entry);)
-        gc_stack_push(to, entry);
+    gc_stack_move(from, to);
     gc_stack_free(from);
 }
 
@@ -137,10 +138,27 @@ GC_INLINE void forget(struct gc_slot *slot) {
     atomic_store_explicit(word_of(slot), 0, memory_order_relaxed);
 }
 
-GC_INLINE void visit_entries(gc_slot_log_visitor *visit, void *context, bool forgets) {
-    for (unsigned half = 0; half < 2; half++) {
-        const uint64_t *entries = flushed.halves[half].base;
-        for (size_t i = gc_stack_size(&flushed.halves[half]); i-- > 0;) {
+// The next piece of each of the log's stacks, for the workers that share a visit.
+struct cursor {
+    _Atomic size_t halves[2], groups;
+};
+
+// Claims the entries from index `*first` to `*end`, the newest first. Returns false if none is
+// left.
+static bool claim_entries(const struct gc_stack *entries, _Atomic size_t *next_piece,
+                          size_t piece_size, size_t *first, size_t *end) {
+    size_t piece = atomic_fetch_add_explicit(next_piece, 1, memory_order_relaxed);
+    *end = gc_less(gc_stack_size(entries), piece * piece_size);
+    *first = gc_less(*end, piece_size);
+    return *end > 0;
+}
+
+GC_INLINE void visit_half(unsigned half, struct cursor *cursor, gc_slot_log_visitor *visit,
+                          void *context, bool forgets) {
+    const uint64_t *entries = flushed.halves[half].base;
+    for (size_t first, end;
+         claim_entries(&flushed.halves[half], &cursor->halves[half], PIECE_SLOTS, &first, &end);) {
+        for (size_t i = end; i-- > first;) {
             if (visit && i >= LOOK_AHEAD)
                 __builtin_prefetch(gc_address(entries[i - LOOK_AHEAD] >> 32));
             struct gc_slot *slot = gc_slot_at(entries[i] >> 32, 0) + half;
@@ -150,12 +168,21 @@ GC_INLINE void visit_entries(gc_slot_log_visitor *visit, void *context, bool for
                 visit(slot, (gc_ref)entries[i], context);
         }
     }
-    for (size_t i = gc_stack_size(&flushed.groups); i-- > 0;) {
-        struct gc_slot *group = (struct gc_slot *)flushed.groups.base[i];
-        if (forgets)
-            forget(group);
-        for (unsigned place = 0; visit && place < GROUP_SLOTS; place++)
-            visit(group + place, GC_NULL, context);
+}
+
+GC_INLINE void visit_entries(struct cursor *cursor, gc_slot_log_visitor *visit, void *context,
+                             bool forgets) {
+    for (unsigned half = 0; half < 2; half++)
+        visit_half(half, cursor, visit, context, forgets);
+    for (size_t first, end; claim_entries(&flushed.groups, &cursor->groups,
+                                          PIECE_SLOTS / GROUP_SLOTS, &first, &end);) {
+        for (size_t i = end; i-- > first;) {
+            struct gc_slot *group = (struct gc_slot *)flushed.groups.base[i];
+            if (forgets)
+                forget(group);
+            for (unsigned place = 0; visit && place < GROUP_SLOTS; place++)
+                visit(group + place, GC_NULL, context);
+        }
     }
 }
 
@@ -175,17 +202,29 @@ void gc_slot_log_peek(gc_slot_log_visitor *visit, void *context) {
     if (has_overflowed)
         visit_table(visit, context, false);
     else
-        visit_entries(visit, context, false);
+        visit_entries(&(struct cursor){0}, visit, context, false);
 }
 
-void gc_slot_log_replay(gc_slot_log_visitor *visit, void *context) {
-    if (has_overflowed)
+static struct cursor replayed;
+
+// The first to come has the table to itself.
+void gc_slot_log_replay_shared(gc_slot_log_visitor *visit, void *context) {
+    if (!has_overflowed)
+        visit_entries(&replayed, visit, context, true);
+    else if (atomic_fetch_add(&replayed.groups, 1) == 0)
         visit_table(visit, context, true);
-    else
-        visit_entries(visit, context, true);
+}
+
+void gc_slot_log_end_replay(void) {
+    replayed = (struct cursor){0};
     gc_stack_free(&flushed.halves[0]);
     gc_stack_free(&flushed.halves[1]);
     gc_stack_free(&flushed.groups);
     counted_bytes = 0;
     has_overflowed = false;
+}
+
+void gc_slot_log_replay(gc_slot_log_visitor *visit, void *context) {
+    gc_slot_log_replay_shared(visit, context);
+    gc_slot_log_end_replay();
 }

@@ -22,8 +22,8 @@ static bool clears_soft;
 static gc_slot_visitor *observer;
 static atomic_bool never_hungry;
 static struct gc_worker sole = {.alone = true, .hungry = &never_hungry};
-// How many of the references on `sole.discovered` have been precleaned.
-static size_t precleaned;
+// The references that precleaning has taken off `sole.discovered`, and left for the last pause.
+static struct gc_stack precleaned;
 // For each grain, the words of the marked objects that start in it.
 static uint32_t *live_words;
 
@@ -235,21 +235,12 @@ GC_TUNED static bool mark_some(struct gc_worker *worker) {
     return true;
 }
 
-static void move_items(struct gc_stack *from, struct gc_stack *to) {
-    size_t count = gc_stack_size(from);
-    if (count == 0)
-        return;
-    gc_stack_grow(to, count);
-    to->top = mempcpy(to->top, from->base, count * sizeof *from->base);
-    from->top = from->base;
-}
-
 // A logged object's reference is also the task for it.
 static void take_logged(struct gc_worker *worker) {
     pthread_mutex_lock(&lock);
-    move_items(&logged, &worker->tasks);
+    gc_stack_move(&logged, &worker->tasks);
     if (worker != &sole)
-        move_items(&sole.tasks, &worker->tasks);
+        gc_stack_move(&sole.tasks, &worker->tasks);
     pthread_mutex_unlock(&lock);
 }
 
@@ -267,30 +258,49 @@ bool gc_snapshot_mark_shared(struct gc_worker *worker) {
     bool worked = mark_some(worker);
     if (gc_stack_size(&worker->discovered) > 0) {
         pthread_mutex_lock(&lock);
-        move_items(&worker->discovered, &sole.discovered);
+        gc_stack_move(&worker->discovered, &sole.discovered);
         pthread_mutex_unlock(&lock);
     }
     return worked;
 }
 
 // A reference whose referent has been marked since it was discovered needs nothing more. Any other
-// goes to references.h or, without that, has to wait for the last pause; then this returns true.
-static bool preclean(gc_ref reference) {
-    bool is_unsettled = is_white(snapshot, gc_slot_acquire(gc_referent_slot(reference)));
-    if (is_unsettled && mode.has_short_pauses)
-        gc_references_discover(reference);
-    return is_unsettled && !mode.has_short_pauses;
+// goes to references.h or, without that, has to wait for the last pause. Returns false if there
+// were none to look at.
+static bool preclean_some(void) {
+    uint64_t references[STEP];
+    pthread_mutex_lock(&lock);
+    size_t count = gc_min(gc_stack_size(&sole.discovered), STEP), unsettled = 0;
+    if (count > 0) {
+        sole.discovered.top -= count;
+        memcpy(references, sole.discovered.top, count * sizeof *references);
+    }
+    pthread_mutex_unlock(&lock);
+
+    for (size_t i = 0; i < count; i++) {
+        references[unsettled] = references[i];
+        unsettled += is_white(snapshot, gc_slot_acquire(gc_referent_slot(references[i])));
+    }
+
+    pthread_mutex_lock(&lock);
+    for (size_t i = 0; i < unsettled; i++) {
+        if (mode.has_short_pauses)
+            gc_references_discover(references[i]);
+        else
+            gc_stack_push(&precleaned, references[i]);
+    }
+    pthread_mutex_unlock(&lock);
+    return count > 0;
 }
 
 bool gc_snapshot_preclean(void) {
-    for (size_t work = 0; work < STEP && precleaned < gc_stack_size(&sole.discovered); work++) {
-        uint64_t *reference = &sole.discovered.base[precleaned];
-        if (preclean(*reference))
-            precleaned++;
-        else
-            *reference = *--sole.discovered.top;
-    }
-    return gc_snapshot_mark() || precleaned < gc_stack_size(&sole.discovered);
+    preclean_some();
+    return gc_snapshot_mark() || gc_stack_size(&sole.discovered) > 0;
+}
+
+bool gc_snapshot_preclean_shared(struct gc_worker *worker) {
+    bool has_marked = gc_snapshot_mark_shared(worker);
+    return preclean_some() || has_marked;
 }
 
 // ---- Roots
@@ -300,7 +310,7 @@ static bool mutators_owe_roots;
 
 static void leave_tasks_for_marking(struct gc_worker *worker) {
     pthread_mutex_lock(&lock);
-    move_items(&worker->tasks, &sole.tasks);
+    gc_stack_move(&worker->tasks, &sole.tasks);
     pthread_mutex_unlock(&lock);
 }
 
@@ -316,7 +326,7 @@ static void shade_mutator_roots(struct gc_mutator *mutator, void *context) {
     struct gc_worker own = {0};
     gc_visit_mutator_roots(mutator, roots.range, shade_slot, &own);
     pthread_mutex_lock(&lock);
-    move_items(&own.tasks, &logged);
+    gc_stack_move(&own.tasks, &logged);
     pthread_mutex_unlock(&lock);
     gc_stack_free(&own.tasks);
 }
@@ -370,7 +380,6 @@ void gc_snapshot_take(struct gc_range range, bool clear_soft) {
     gc_phase("Snapshot Roots");
     snapshot = gc_bounds_of(range);
     clears_soft = clear_soft;
-    precleaned = 0;
     memset(&live_words[grain_of(range.start)], 0,
            (grain_of(range.end + GC_GRAIN - 1) - grain_of(range.start)) * sizeof *live_words);
     mutators_owe_roots = mode.has_short_pauses;
@@ -424,7 +433,8 @@ static void drain(struct gc_worker *worker) {
         return;
     while (gc_snapshot_mark())
         continue;
-    move_items(&sole.discovered, &worker->discovered);
+    gc_stack_move(&precleaned, &worker->discovered);
+    gc_stack_move(&sole.discovered, &worker->discovered);
 }
 
 bool gc_snapshot_finish(uint64_t budget_ns) {
@@ -455,6 +465,7 @@ void gc_snapshot_abandon(void) {
     gc_references_abandon();
     sole.tasks.top = sole.tasks.base;
     sole.discovered.top = sole.discovered.base;
+    precleaned.top = precleaned.base;
     logged.top = logged.base;
     set_marking(false);
 }

@@ -85,7 +85,7 @@ static bool remark(void) {
 
 static const struct gc_cycle_phase cycle[] = {
     {"Concurrent Mark", .shared_step = gc_snapshot_mark_shared, .paces = true},
-    {"Concurrent Preclean", .step = gc_snapshot_preclean, .paces = true},
+    {"Concurrent Preclean", .shared_step = gc_snapshot_preclean_shared, .paces = true},
     {"Remark", .pause = remark, .paces = true},
     {"Concurrent Sweep", .shared_step = cms_sweep},
     {"Concurrent Reset", .step = cms_report_sweep},
@@ -136,8 +136,8 @@ static bool minor_is_due(void) {
 static bool collect_minor(void) {
     gc_remembered_prepare(gc_space_used(&gc_old));
     struct gc_evacuated evacuated =
-        gc_young_collect((struct gc_destination){.take = cms_take, .give_back = cms_give_back},
-                         gc_remembered_scan, gc_settings.parallel_threads);
+        gc_young_collect(cms_promotion(), gc_remembered_scan, gc_settings.parallel_threads);
+    cms_end_promotion();
     gc_cycle_count_growth(evacuated.promoted);
     promotion_peak = gc_max(evacuated.promoted, promotion_peak - promotion_peak / 8);
     return evacuated.kept == 0;

@@ -12,9 +12,11 @@ extern struct gc_space cms_old;
 
 bool cms_space_start(struct gc_error *error);
 
-// A gc_destination. What is taken while marking is under way is marked at once.
+// As gc_space_take. What is taken while marking is under way is marked at once.
 struct gc_range cms_take(size_t size, size_t wanted);
-void cms_give_back(struct gc_range unused);
+// Where a minor collection promotes to. `cms_old.used` is right again after the second call.
+struct gc_destination cms_promotion(void);
+void cms_end_promotion(void);
 
 // In the pause that ends marking: from now on, what is not marked is free.
 void cms_begin_sweep(void);

@@ -52,7 +52,7 @@ static bool cleanup(void) {
 
 static const struct gc_cycle_phase cycle[] = {
     {"Concurrent Mark", .shared_step = gc_snapshot_mark_shared, .paces = true},
-    {"Concurrent Preclean", .step = gc_snapshot_preclean, .paces = true},
+    {"Concurrent Preclean", .shared_step = gc_snapshot_preclean_shared, .paces = true},
     {"Remark", .pause = remark, .paces = true},
     {"Concurrent Rebuild Remembered Sets", .shared_step = g1_rebuild_remembered_sets,
      .paces = true},

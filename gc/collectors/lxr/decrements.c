@@ -99,6 +99,11 @@ void lxr_decrement_soon(gc_ref object) {
     gc_stack_push(&batch, object);
 }
 
+void lxr_decrement_all_soon(struct gc_stack *objects) {
+    gc_stack_move(objects, &batch);
+    gc_stack_free(objects);
+}
+
 void lxr_decrement_after_next_pause(gc_ref object) {
     gc_stack_push(&next_batch, object);
 }

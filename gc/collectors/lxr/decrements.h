@@ -13,6 +13,7 @@ bool lxr_decrement_some(void);
 // Begins this pause's batch, once the last one is done, with what was counted until now.
 void lxr_decrements_open(void);
 void lxr_decrement_soon(gc_ref object);
+void lxr_decrement_all_soon(struct gc_stack *objects);
 void lxr_decrement_after_next_pause(gc_ref object);
 
 // A snapshot has just been taken. What the present batch frees was dead already, so it need not

@@ -24,6 +24,8 @@ static struct counter {
     size_t kept_bytes;
     // The objects that it has counted for a root.
     struct gc_stack counted_for_roots;
+    // What the logged slots held. Worker 0 needs none, as it hands them straight on.
+    struct gc_stack overwritten;
 } counters[GC_MAX_WORKERS];
 
 static uint32_t counted_bits = GC_WATCHED_BIT;
@@ -110,8 +112,10 @@ static void count_change(struct gc_slot *slot, gc_ref old, void *context) {
     gc_ref value = gc_slot_get(slot);
     if (value == old && !gc_snapshot_is_marking)
         return;
-    if (old)
+    if (old && worker->index == 0)
         lxr_decrement_soon(old);
+    else if (old)
+        gc_stack_push(&counters[worker->index].overwritten, old);
     if (value)
         gc_task_push(&worker->tasks, gc_slot_task(slot));
     if (gc_stack_size(&worker->tasks) > LOGGED_TASKS)
@@ -119,8 +123,7 @@ static void count_change(struct gc_slot *slot, gc_ref old, void *context) {
 }
 
 static void count_logged_slots(struct gc_worker *worker) {
-    if (worker->index == 0)
-        gc_slot_log_replay(count_change, worker);
+    gc_slot_log_replay_shared(count_change, worker);
 }
 
 // ---- Roots and references
@@ -183,6 +186,7 @@ size_t lxr_increment(const struct lxr_increments *increments) {
                                  .clear_soft = increments->clear_soft,
                                  .workers = increments->workers,
                                  .phase = increments->recounts ? "Recount" : "Increments"});
+    gc_slot_log_end_replay();
     lxr_count_pending_list();
 
     size_t bytes = 0;
@@ -190,6 +194,7 @@ size_t lxr_increment(const struct lxr_increments *increments) {
         lxr_copies_retire(&counter->copies);
         for (uint64_t object; gc_stack_pop(&counter->counted_for_roots, &object);)
             lxr_decrement_after_next_pause(object);
+        lxr_decrement_all_soon(&counter->overwritten);
         gc_count("evacuated_bytes", counter->copies.bytes);
         bytes += counter->copies.bytes + counter->kept_bytes;
         counter->kept_bytes = 0;

@@ -57,7 +57,7 @@ static const struct gc_cycle_phase cycle[] = {
     {"Concurrent remembered set scanning", .shared_step = shen_scan_remembered_set,
      .is_needed = is_marking_young},
     {"Concurrent marking", .shared_step = gc_snapshot_mark_shared, .is_needed = is_marking},
-    {"Concurrent precleaning", .step = gc_snapshot_preclean, .is_needed = is_marking},
+    {"Concurrent precleaning", .shared_step = gc_snapshot_preclean_shared, .is_needed = is_marking},
     {"Final Mark", .pause = shen_final_mark, .is_needed = is_marking},
     {"Concurrent weak references", .step = gc_references_step, .is_needed = is_settling},
     {"Concurrent cleanup", .shared_step = shen_clean_up, .is_needed = is_settling},

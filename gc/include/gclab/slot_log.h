@@ -62,5 +62,8 @@ typedef void gc_slot_log_visitor(struct gc_slot *slot, gc_ref old, void *context
 // pause.
 void gc_slot_log_peek(gc_slot_log_visitor *visit, void *context);
 void gc_slot_log_replay(gc_slot_log_visitor *visit, void *context);
+// The second in two steps. Any number of workers share the first, and then one takes the other.
+void gc_slot_log_replay_shared(gc_slot_log_visitor *visit, void *context);
+void gc_slot_log_end_replay(void);
 
 #endif

@@ -71,5 +71,6 @@ bool gc_snapshot_mark(void);
 bool gc_snapshot_mark_shared(struct gc_worker *worker);
 // Drops the reference objects whose referents have been marked, to keep the last pause short.
 bool gc_snapshot_preclean(void);
+bool gc_snapshot_preclean_shared(struct gc_worker *worker);
 
 #endif

@@ -18,6 +18,8 @@ struct gc_stack {
 // Makes room for `count` more items.
 void gc_stack_grow(struct gc_stack *stack, size_t count);
 void gc_stack_free(struct gc_stack *stack);
+// Puts all the items of one on top of the other.
+void gc_stack_move(struct gc_stack *from, struct gc_stack *to);
 
 GC_INLINE size_t gc_stack_size(const struct gc_stack *stack) {
     return (size_t)(stack->top - stack->base);
@@ -61,9 +63,9 @@ void gc_workers_run(unsigned count, void (*job)(struct gc_worker *worker, void *
 void gc_workers_divide(unsigned count, size_t piece_count,
                        void (*visit)(size_t piece, void *context), void *context);
 
-// gc_workers_run beside the mutators, with workers of its own, for one collector thread at a time. The
-// job calls gc_poll(worker->mutator) often, and pauses come and go meanwhile: they see nothing of
-// these workers' stacks. Returns how many workers took part. Safepoint.
+// gc_workers_run beside the mutators, with workers of its own, for one collector thread at a time.
+// The job calls gc_poll(worker->mutator) often, and pauses come and go meanwhile: they see nothing
+// of these workers' stacks. Returns how many workers took part. Safepoint.
 unsigned gc_workers_run_concurrently(struct gc_mutator *self, unsigned count,
                                      void (*job)(struct gc_worker *worker, void *context),
                                      void *context);

@@ -373,12 +373,14 @@ void gc_lines_sweep_if_stale(char *start) {
     const struct gc_block *block = gc_block_of(start);
     if (!block->is_stale)
         return;
+    // No mutator changes the map, so this needs no lock.
+    struct usage usage = count_block(start);
     pthread_mutex_lock(&lock);
     struct gc_block before = {.used_bytes = block->used_bytes,
                               .free_line_bytes = block->free_line_bytes,
                               .state = block->state};
     if (before.state != GC_BLOCK_ALLOCATING) {
-        sweep_block(start, count_block(start));
+        sweep_block(start, usage);
         gc_blocks_space.used -= before.used_bytes - block->used_bytes;
         recyclable_bytes += recyclable_in(block) - recyclable_in(&before);
     }

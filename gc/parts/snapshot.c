@@ -3,6 +3,7 @@
 // again before the last pause. Pauses, and steps that only one thread takes, use the worker `sole`.
 #include <gclab/batches.h>
 #include <gclab/collector.h>
+#include <gclab/lending.h>
 #include <gclab/references.h>
 #include <gclab/snapshot.h>
 #include <pthread.h>
@@ -251,16 +252,20 @@ bool gc_snapshot_mark(void) {
 
 // Discovered references go to `sole` after each step, where a pause that abandons the cycle can
 // drop them.
+static void hand_in_discovered(struct gc_worker *worker) {
+    if (gc_stack_size(&worker->discovered) == 0)
+        return;
+    pthread_mutex_lock(&lock);
+    gc_stack_move(&worker->discovered, &sole.discovered);
+    pthread_mutex_unlock(&lock);
+}
+
 bool gc_snapshot_mark_shared(struct gc_worker *worker) {
     // One worker is enough to keep the log short, which spares the others the lock.
     if (worker->index == 0 || gc_stack_size(&worker->tasks) == 0)
         take_logged(worker);
     bool worked = mark_some(worker);
-    if (gc_stack_size(&worker->discovered) > 0) {
-        pthread_mutex_lock(&lock);
-        gc_stack_move(&worker->discovered, &sole.discovered);
-        pthread_mutex_unlock(&lock);
-    }
+    hand_in_discovered(worker);
     return worked;
 }
 
@@ -301,6 +306,25 @@ bool gc_snapshot_preclean(void) {
 bool gc_snapshot_preclean_shared(struct gc_worker *worker) {
     bool has_marked = gc_snapshot_mark_shared(worker);
     return preclean_some() || has_marked;
+}
+
+bool gc_snapshot_mark_borrowed(struct gc_worker *worker) {
+    static struct gc_lender lender = {.lock = &lock, .items = &sole.tasks};
+    if (worker->alone)
+        return gc_snapshot_mark() || gc_snapshot_preclean();
+    take_logged(&sole);
+    if (!gc_borrow(&lender, worker))
+        return preclean_some();
+    if (gc_stack_size(&worker->tasks) == 0)
+        return true;
+    // The loop is not to offer these tasks to other workers, where no pause would find them.
+    atomic_bool *hungry = worker->hungry;
+    worker->hungry = &never_hungry;
+    mark_some(worker);
+    worker->hungry = hungry;
+    hand_in_discovered(worker);
+    gc_give_back_borrowed(&lender, worker);
+    return true;
 }
 
 // ---- Roots

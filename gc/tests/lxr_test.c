@@ -51,6 +51,25 @@ static void young_objects_die_uncounted_or_are_evacuated(struct check_thread *se
 }
 LXR(young_objects_die_uncounted_or_are_evacuated, " -XX:ParallelGCThreads=2")
 
+// Every list is reached twice, so that workers race for its last reference.
+static void sixteen_workers_free_each_object_once(struct check_thread *self) {
+    enum { LISTS = 2000, NODES = 50 };
+    self->roots[0] = check_new_refs(self, 2 * LISTS);
+    size_t bytes = gc_object_size(self->roots[0]) + (size_t)LISTS * NODES * NODE_SIZE;
+    for (uint32_t i = 0; i < LISTS; i++) {
+        cycles_make_list(self, &self->roots[1], NODES);
+        gc_store(self->mutator, self->roots[0], gc_element_offset(i), self->roots[1]);
+        gc_store(self->mutator, self->roots[0], gc_element_offset(LISTS + i), self->roots[1]);
+    }
+    self->roots[1] = GC_NULL;
+    count(self);
+    self->roots[0] = GC_NULL;
+    count(self);
+    count(self);
+    cr_assert_eq(pauses_total("freed_by_counts_bytes"), bytes);
+}
+LXR(sixteen_workers_free_each_object_once, " -XX:ParallelGCThreads=16 -XX:ConcGCThreads=16")
+
 static void decrements_run_beside_the_mutators(struct check_thread *self) {
     cycles_make_list(self, &self->roots[1], LENGTH);
     self->roots[0] = check_new_refs(self, 100000);

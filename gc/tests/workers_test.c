@@ -214,11 +214,13 @@ Test(workers, that_copy_little_take_little_room) {
 
 // Each round replaces a part of the old objects, so that promotion has to fill holes.
 static void promote_into_holes(struct check_thread *self) {
-    enum { COUNT = 4000, LENGTH = 16, ROUNDS = 4 };
+    enum { COUNT = 4000, LENGTH = 16, RUN = 100, ROUNDS = 4 };
     self->roots[0] = check_new_refs(self, COUNT);
     size_t first_used = 0;
     for (uint32_t round = 0; round < ROUNDS; round++) {
-        for (uint32_t i = 0; i < COUNT; i += round == 0 ? 1 : 2) {
+        for (uint32_t i = 0; i < COUNT; i++) {
+            if (round > 0 && i / RUN % 2 == 0)
+                continue;
             cycles_make_list(self, &self->roots[1], LENGTH);
             gc_store(self->mutator, self->roots[0], gc_element_offset(i), self->roots[1]);
         }
@@ -226,7 +228,8 @@ static void promote_into_holes(struct check_thread *self) {
         first_used = round == 0 ? check_statistics().used : first_used;
     }
     cr_assert_gt(pauses_total("swept_bytes"), first_used / 4);
-    cr_assert_lt(check_statistics().used, first_used + first_used / 4);
+    cr_assert_lt(check_statistics().used, first_used + first_used / 4, "%zu bytes, after %zu",
+                 check_statistics().used, first_used);
     for (uint32_t i = 0; i < COUNT; i++)
         check_list_is(self, check_element(self, self->roots[0], i), LENGTH, "thread root 0 -> [i]");
 }

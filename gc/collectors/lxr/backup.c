@@ -10,7 +10,7 @@
 
 enum { BLOCKS_IN_STEP = 32 };
 
-static bool is_idle;
+static atomic_bool is_idle;
 // The blocks that still have the last trace's marks. No other has any, between traces.
 static struct gc_range unswept;
 static size_t swept_bytes;
@@ -31,9 +31,11 @@ void lxr_begin_trace(bool clear_soft, size_t evacuation_room) {
     is_idle = false;
 }
 
-bool lxr_mark_some(void) {
-    is_idle = !gc_snapshot_mark() && !gc_snapshot_preclean();
-    return !is_idle;
+bool lxr_mark_some(struct gc_worker *worker) {
+    bool has_more = gc_snapshot_mark_borrowed(worker);
+    if (is_idle == has_more)
+        is_idle = !has_more;
+    return has_more;
 }
 
 bool lxr_marker_is_idle(void) {

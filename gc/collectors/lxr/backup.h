@@ -9,7 +9,7 @@ void lxr_backup_start(void);
 
 // ---- On the collector's thread. Each does a little, and returns whether there is more.
 
-bool lxr_mark_some(void);
+bool lxr_mark_some(struct gc_worker *worker);
 // After the trace has ended, and before the next increments. A pause may finish it.
 bool lxr_sweep_some_unmarked(void);
 

@@ -40,6 +40,8 @@ GC_INLINE void lxr_prefetch(gc_ref object) {
     __builtin_prefetch(gc_address(object) + CACHE_LINE, 1);
     __builtin_prefetch(lxr_count_entry(object), 1);
     __builtin_prefetch(&gc_lines_map[object / 64], 1);
+    // Without this GCC takes the function to have no effect, and drops a call through a pointer.
+    __asm__ volatile("");
 }
 
 // For an object that has a count. Only in a pause.
@@ -56,16 +58,23 @@ GC_INLINE void lxr_count_up(gc_ref object, bool alone) {
         continue;
 }
 
-// The rest is for one thread at a time.
-
 // Returns false, and changes nothing, if the reference was the last one.
-GC_INLINE bool lxr_count_down(gc_ref object) {
+GC_INLINE bool lxr_count_down(gc_ref object, bool alone) {
     GC_ASSERT(gc_lines_map_has(object), "no count goes below zero");
-    unsigned further = lxr_further_references(object);
-    if (further > 0 && further < LXR_STUCK)
-        *lxr_count_entry(object) -= 1ULL << lxr_count_shift(object);
-    return further > 0;
+    uint64_t *entry = lxr_count_entry(object), seen = __atomic_load_n(entry, __ATOMIC_ACQUIRE);
+    for (unsigned shift = lxr_count_shift(object);;) {
+        unsigned further = seen >> shift & LXR_STUCK;
+        if (further == 0 || further == LXR_STUCK)
+            return further > 0;
+        if (alone)
+            *entry = seen - (1ULL << shift);
+        if (alone || __atomic_compare_exchange_n(entry, &seen, seen - (1ULL << shift), true,
+                                                 __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+            return true;
+    }
 }
+
+// The rest is for one thread at a time.
 
 GC_INLINE void lxr_set_further_references(gc_ref object, uint64_t further) {
     uint64_t *entry = lxr_count_entry(object);

@@ -1,6 +1,7 @@
 #include "decrements.h"
 
 #include <gclab/counting.h>
+#include <gclab/lending.h>
 #include <gclab/snapshot.h>
 
 #include "counts.h"
@@ -16,7 +17,22 @@ static gc_ref array;
 static size_t elements_left;
 
 static bool precedes_snapshot;
-static size_t freed_bytes;
+static _Atomic size_t freed_bytes;
+
+// Among several workers it guards the stacks and the array.
+static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
+static struct gc_lender lender = {.lock = &lock, .items = &batch};
+
+// One worker's step.
+struct step {
+    // The decrements that it has to apply: the batch itself if it is alone, or else a borrowed
+    // part.
+    struct gc_stack *objects;
+    // Those that have to wait for the next batch.
+    struct gc_stack *postponed;
+    size_t freed_bytes;
+    bool alone;
+};
 
 // ---- Applying them
 
@@ -27,31 +43,37 @@ GC_INLINE bool marker_may_need(gc_ref object, const struct gc_type_info *info) {
            info->strength != GC_STRONG;
 }
 
-GC_INLINE void free_object(gc_ref object, size_t size) {
-    freed_bytes += size;
-    gc_lines_vacate(object, size);
+GC_INLINE void free_object(struct step *step, gc_ref object, size_t size) {
+    step->freed_bytes += size;
+    if (step->alone)
+        gc_lines_vacate(object, size);
+    else
+        gc_lines_vacate_shared(object, size);
 }
 
-GC_INLINE void decrement(gc_ref object) {
-    if (lxr_count_down(object))
+GC_INLINE void decrement(gc_ref object, void *context) {
+    struct step *step = context;
+    if (lxr_count_down(object, step->alone))
         return;
     const struct gc_type_info *info = gc_info_of(object);
     if (GC_UNLIKELY(gc_snapshot_is_marking) && !precedes_snapshot) {
         if (marker_may_need(object, info)) {
-            gc_stack_push(&next_batch, object);
+            gc_stack_push(step->postponed, object);
             return;
         }
         lxr_forget_fields(object);
     }
     if (GC_UNLIKELY(info->shape == GC_SHAPE_REF_ARRAY) && gc_array_length(object) > STEP) {
+        pthread_mutex_lock(&lock);
         gc_stack_push(&long_arrays, object);
+        pthread_mutex_unlock(&lock);
         return;
     }
-    gc_for_each_slot(object, gc_counting_push, &batch);
-    free_object(object, gc_size_with(info, object));
+    gc_for_each_slot(object, gc_counting_push, step->objects);
+    free_object(step, object, gc_size_with(info, object));
 }
 
-// Returns false if no long array is left.
+// With the lock. Returns false if no long array is left.
 static bool release_elements(void) {
     if (elements_left == 0) {
         uint64_t next;
@@ -62,26 +84,65 @@ static bool release_elements(void) {
     }
     for (size_t done = 0; done < STEP && elements_left > 0; done++)
         gc_counting_push(gc_elements(array) + --elements_left, &batch);
-    if (elements_left == 0)
-        free_object(array, gc_object_size(array));
+    if (elements_left == 0) {
+        freed_bytes += gc_object_size(array);
+        gc_lines_vacate_shared(array, gc_object_size(array));
+    }
     return true;
 }
 
-GC_TUNED static bool decrement_some(void) {
-    if (gc_stack_size(&batch) == 0)
-        return release_elements();
-    gc_counting_drain(&batch, STEP, lxr_prefetch, decrement);
-    return true;
+GC_INLINE void take_step(struct step step) {
+    gc_counting_drain_with(step.objects, STEP, lxr_prefetch, decrement, &step);
+    freed_bytes += step.freed_bytes;
 }
 
-bool lxr_decrement_some(void) {
-    return decrement_some();
+GC_TUNED static void decrement_alone(void) {
+    take_step((struct step){&batch, &next_batch, .alone = true});
+}
+
+GC_TUNED static void decrement_borrowed(struct gc_worker *worker) {
+    struct gc_stack postponed = {0};
+    take_step((struct step){&worker->tasks, &postponed, .alone = false});
+    if (postponed.base) {
+        pthread_mutex_lock(&lock);
+        gc_stack_move(&postponed, &next_batch);
+        pthread_mutex_unlock(&lock);
+        gc_stack_free(&postponed);
+    }
+    gc_give_back_borrowed(&lender, worker);
+}
+
+bool lxr_decrement_some(struct gc_worker *worker) {
+    if (worker->alone && gc_stack_size(&batch) > 0) {
+        decrement_alone();
+        return true;
+    }
+    pthread_mutex_lock(&lock);
+    bool has_released = gc_stack_size(&batch) == 0 && release_elements();
+    pthread_mutex_unlock(&lock);
+    if (worker->alone)
+        return has_released;
+    bool has_more = gc_borrow(&lender, worker);
+    if (gc_stack_size(&worker->tasks) > 0)
+        decrement_borrowed(worker);
+    return has_more || has_released;
+}
+
+static void decrement_to_the_end(struct gc_worker *worker, void *context) {
+    (void)context;
+    while (lxr_decrement_some(worker))
+        continue;
+}
+
+// A few workers gain less than their atomic instructions cost.
+void lxr_finish_decrements(void) {
+    if (gc_stack_size(&batch) + gc_stack_size(&long_arrays) + elements_left > 0)
+        gc_workers_run(gc_settings.concurrent_threads > 1 ? gc_settings.parallel_threads : 1,
+                       decrement_to_the_end, NULL);
 }
 
 size_t lxr_take_freed_bytes(void) {
-    size_t bytes = freed_bytes;
-    freed_bytes = 0;
-    return bytes;
+    return atomic_exchange(&freed_bytes, 0);
 }
 
 // ---- Gathering them

@@ -1,15 +1,17 @@
-// Decrements. A pause only gathers them; the collector's thread applies them beside the mutators,
-// and frees what falls to zero.
+// Decrements. A pause only gathers them; the collector's threads apply them beside the mutators,
+// and free what falls to zero.
 #ifndef GCLAB_LXR_DECREMENTS_H
 #define GCLAB_LXR_DECREMENTS_H
 
 #include <gclab/collector.h>
 
-// Does a little, and returns whether there is more. On the collector's thread, or in a pause.
-bool lxr_decrement_some(void);
+// Does a little, and returns whether there is more. It is a `shared_step`.
+bool lxr_decrement_some(struct gc_worker *worker);
 
 // The rest is for pauses.
 
+// Applies what is left of the batch.
+void lxr_finish_decrements(void);
 // Begins this pause's batch, once the last one is done, with what was counted until now.
 void lxr_decrements_open(void);
 void lxr_decrement_soon(gc_ref object);

@@ -91,42 +91,46 @@ static void flush(struct gc_mutator *mutator) {
 
 // ---- What a pause leaves to the collector's thread
 
-// The next block to sweep for what the decrements have freed.
-static char *unswept;
+// The next run of blocks to sweep for what the decrements have freed.
+static _Atomic size_t next_unswept;
 
-static bool sweep_some(void) {
-    enum { BLOCKS_IN_STEP = 64 };
-    char *end = gc_blocks_extent().end;
-    for (unsigned i = 0; i < BLOCKS_IN_STEP && unswept < end; i++, unswept += GC_BLOCK_SIZE)
-        gc_lines_sweep_if_stale(unswept);
-    return unswept < end;
+static bool sweep_some(struct gc_worker *worker) {
+    (void)worker;
+    enum { STEP_BYTES = 64 * GC_BLOCK_SIZE };
+    size_t size = gc_blocks_extent().end - gc_heap.start, step;
+    if (!gc_claim(&next_unswept, (size + STEP_BYTES - 1) / STEP_BYTES, &step))
+        return false;
+    size_t end = gc_min((step + 1) * STEP_BYTES, size);
+    for (size_t offset = step * STEP_BYTES; offset < end; offset += GC_BLOCK_SIZE)
+        gc_lines_sweep_if_stale(gc_heap.start + offset);
+    return true;
 }
 
 static bool pause_to_end_trace(void);
 
 static const struct gc_cycle_phase counting[] = {
-    {"Concurrent Decrements", .step = lxr_decrement_some},
-    {"Concurrent Sweep", .step = sweep_some},
+    {"Concurrent Decrements", .shared_step = lxr_decrement_some},
+    {"Concurrent Sweep", .shared_step = sweep_some},
     {0},
 };
 
 static const struct gc_cycle_phase tracing[] = {
-    {"Concurrent Decrements", .step = lxr_decrement_some},
-    {"Concurrent Sweep", .step = sweep_some},
-    {"Concurrent Mark", .step = lxr_mark_some},
+    {"Concurrent Decrements", .shared_step = lxr_decrement_some},
+    {"Concurrent Sweep", .shared_step = sweep_some},
+    {"Concurrent Mark", .shared_step = lxr_mark_some},
     {"End Trace", .pause = pause_to_end_trace},
     {0},
 };
 
 static const struct gc_cycle_phase after_tracing[] = {
     {"Concurrent Sweep Cycles", .step = lxr_sweep_some_unmarked},
-    {"Concurrent Decrements", .step = lxr_decrement_some},
-    {"Concurrent Sweep", .step = sweep_some},
+    {"Concurrent Decrements", .shared_step = lxr_decrement_some},
+    {"Concurrent Sweep", .shared_step = sweep_some},
     {0},
 };
 
 static void hand_over(const struct gc_cycle_phase phases[]) {
-    unswept = gc_heap.start;
+    next_unswept = 0;
     gc_cycle_restart(phases);
 }
 
@@ -135,8 +139,7 @@ static void catch_up(void) {
     gc_phase("Decrements");
     while (lxr_sweep_some_unmarked())
         continue;
-    while (lxr_decrement_some())
-        continue;
+    lxr_finish_decrements();
     gc_count("freed_by_counts_bytes", lxr_take_freed_bytes());
     gc_count("freed_by_trace_bytes", lxr_take_swept_bytes());
 }

@@ -30,7 +30,8 @@ void gc_cycle_start(const char *thread_name, const struct gc_cycle_phase table[]
 void gc_cycle_begin(size_t room);
 void gc_cycle_abandon(void);
 // For a collector each of whose pauses leaves work to do: begins a cycle with these phases, in
-// place of any that is running. The phases keep their own state, so they have no `shared_step`.
+// place of any that is running. The phases keep their own state, so a `shared_step` leaves no
+// task with its worker: see lending.h.
 void gc_cycle_restart(const struct gc_cycle_phase table[]);
 
 bool gc_cycle_is_running(void);

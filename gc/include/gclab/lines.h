@@ -97,6 +97,17 @@ GC_INLINE void gc_lines_vacate(gc_ref first, size_t bytes) {
     }
 }
 
+// The same for several threads at once.
+GC_INLINE void gc_lines_vacate_shared(gc_ref first, size_t bytes) {
+    for (size_t word = first, end = word + bytes / GC_ALIGNMENT; word < end;) {
+        size_t index = word / 64;
+        __atomic_fetch_and(&gc_lines_map[index], ~gc_lines_next_bits(&word, end), __ATOMIC_RELEASE);
+        bool *is_stale = &gc_block_of((char *)(index * GC_CARD_SIZE))->is_stale;
+        if (!__atomic_load_n(is_stale, __ATOMIC_RELAXED))
+            __atomic_store_n(is_stale, true, __ATOMIC_RELAXED);
+    }
+}
+
 // Visits the map's objects in a range that cuts none in two. The visitor may forward and vacate.
 void gc_lines_for_each_object(struct gc_range range, void (*visit)(gc_ref object, void *context),
                               void *context);

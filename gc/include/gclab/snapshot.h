@@ -72,5 +72,7 @@ bool gc_snapshot_mark_shared(struct gc_worker *worker);
 // Drops the reference objects whose referents have been marked, to keep the last pause short.
 bool gc_snapshot_preclean(void);
 bool gc_snapshot_preclean_shared(struct gc_worker *worker);
+// Marks and then precleans, as a `shared_step` that leaves no task with the worker (lending.h).
+bool gc_snapshot_mark_borrowed(struct gc_worker *worker);
 
 #endif

@@ -29,7 +29,7 @@ static struct record {
         static __typeof__(name) *_Atomic real;                                                     \
         if (!real)                                                                                 \
             real = (__typeof__(name) *)dlsym(RTLD_NEXT, #name);                                    \
-        real;                                                                                      \
+        atomic_load(&real);                                                                        \
     })
 
 static int64_t now_ns(void) {

@@ -33,8 +33,8 @@ static size_t shard_count;
 // The shard that this thread tries first.
 static _Thread_local struct shard *own_shard = shards;
 
-#define EACH_SHARD(shard)                                                                          \
-    for (struct shard *shard = shards; (shard) < shards + shard_count; (shard)++)
+#define EACH_SHARD(each)                                                                           \
+    for (struct shard * (each) = shards; (each) < shards + shard_count; (each)++)
 
 // With the lock. Each shard in turn.
 static struct shard *next_shard(void) {

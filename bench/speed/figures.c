@@ -11,7 +11,7 @@
 #define PARALLEL "hotspot:parallel"
 #define G1 "hotspot:g1"
 #define TENFOLD(what)                                                                              \
-    .is_for_each = true, .worst_target = 1.5, .only = "scale." what ".large",                      \
+    .is_for_each = true, .target = 1.5, .worst_target = 1.5, .only = "scale." what ".large",       \
     .bottom_workload = "scale." what ".small"
 
 // clang-format off

@@ -324,6 +324,12 @@ bool gc_snapshot_mark_borrowed(struct gc_worker *worker) {
     worker->hungry = hungry;
     hand_in_discovered(worker);
     gc_give_back_borrowed(&lender, worker);
+    // It is this stack that grows long, and not the worker's.
+    if (worker->index == 0) {
+        pthread_mutex_lock(&lock);
+        gc_batch_drop_repeats(&sole.tasks);
+        pthread_mutex_unlock(&lock);
+    }
     return true;
 }
 

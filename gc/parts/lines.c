@@ -301,7 +301,14 @@ static struct usage count_block(char *start) {
     return (struct usage){used, used > 0 ? count_free_line_bytes(start) : 0};
 }
 
-static void sweep_block(char *start, struct usage usage) {
+static void free_run(struct gc_range blocks) {
+    if (blocks.start < blocks.end)
+        gc_blocks_free(blocks);
+}
+
+// An empty block joins the run `empty`, which the caller is to free: the pool's lock would cost
+// more than the rest if it were taken for each block.
+static void sweep_block(char *start, struct usage usage, struct gc_range *empty) {
     struct gc_block *block = gc_block_of(start);
     size_t used = usage.used_bytes, free = usage.free_line_bytes;
     gc_lines_census.used += used - block->used_bytes;
@@ -309,7 +316,11 @@ static void sweep_block(char *start, struct usage usage) {
     if (used == 0) {
         *block = (struct gc_block){0};
         gc_lines_census.in_free_blocks += GC_BLOCK_SIZE;
-        gc_blocks_free((struct gc_range){start, start + GC_BLOCK_SIZE});
+        if (empty->start != start + GC_BLOCK_SIZE) {
+            free_run(*empty);
+            empty->end = start + GC_BLOCK_SIZE;
+        }
+        empty->start = start;
         return;
     }
     *block =
@@ -346,15 +357,17 @@ static void sweep_in_pause(bool all) {
                       (size + SWEEP_STRIPE - 1) / SWEEP_STRIPE, count_stripe, &all);
     recyclable.top = recyclable.base;
     size_t bytes = 0;
+    struct gc_range empty = {0};
     for (char *start = gc_blocks_extent().end; start > gc_heap.start;) {
         start -= GC_BLOCK_SIZE;
         const struct gc_block *block = gc_block_of(start);
         if (needs_sweeping(block, all))
-            sweep_block(start, usages[(uintptr_t)start >> GC_BLOCK_SHIFT]);
+            sweep_block(start, usages[(uintptr_t)start >> GC_BLOCK_SHIFT], &empty);
         if (block->state == GC_BLOCK_RECYCLABLE)
             gc_stack_push(&recyclable, (uintptr_t)start);
         bytes += recyclable_in(block);
     }
+    free_run(empty);
     recyclable_bytes = bytes;
     gc_lines_census.in_free_blocks = gc_blocks_free_bytes();
     gc_blocks_space.used = gc_lines_census.used;
@@ -380,7 +393,9 @@ void gc_lines_sweep_if_stale(char *start) {
                               .free_line_bytes = block->free_line_bytes,
                               .state = block->state};
     if (before.state != GC_BLOCK_ALLOCATING) {
-        sweep_block(start, usage);
+        struct gc_range empty = {0};
+        sweep_block(start, usage, &empty);
+        free_run(empty);
         gc_blocks_space.used -= before.used_bytes - block->used_bytes;
         recyclable_bytes += recyclable_in(block) - recyclable_in(&before);
     }

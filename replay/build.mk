@@ -5,21 +5,28 @@ REPLAY_OBJECTS := $(BUILD)/obj/replay
 RECORDER := $(BUILD)/libexec/gclab/recorder.so
 PLAYER := $(NATIVE)/replay
 PLAYER_PARTS := replay/format/reader.c replay/player/registers.c replay/player/types.c
+PLAYER_ON_GCLAB := replay/player/player.c replay/player/memory_gclab.c replay/player/lingering.c
 
 $(call flags_for,replay/,$(REPLAY_FLAGS) -fvisibility=hidden)
+# Each load and store goes through several of the recorder's files.
+RECORDER_LTO := $(call for_gcc,-flto=auto)
+$(REPLAY_OBJECTS)/recorder/%.o: FLAGS += $(RECORDER_LTO)
+# gcc would pack the player's state into vectors, at a cost to each step, and share their jumps.
+$(REPLAY_OBJECTS)/player/player.o $(REPLAY_OBJECTS)/player/player-malloc.o: \
+    FLAGS += $(call for_gcc,-fno-tree-slp-vectorize -fno-crossjumping -fno-gcse)
 $(REPLAY_OBJECTS)/player/player-malloc.o $(REPLAY_OBJECTS)/player/memory_malloc.o \
 $(BUILD)/lint/replay/player/memory_malloc.ok: FLAGS += -DREPLAY_ON_MALLOC -fno-builtin-malloc
 
 $(RECORDER): $(call objects,$(wildcard replay/recorder/*.c) replay/format/writer.c)
 	@mkdir -p $(@D)
 	@echo "LINK $@"
-	@$(LINK) -shared $^ $(REPLAY_LINK) -o $@
+	@$(LINK) $(RECORDER_LTO) -shared $^ $(REPLAY_LINK) -o $@
 
 $(REPLAY_OBJECTS)/player/player-malloc.o: replay/player/player.c
 	@mkdir -p $(@D)
 	@$(COMPILE) $(FLAGS) -MMD -MP -c $< -o $@
 
-$(PLAYER): $(call objects,replay/player/player.c replay/player/memory_gclab.c) $(GC_LIBRARY)
+$(PLAYER): $(call objects,$(PLAYER_ON_GCLAB)) $(GC_LIBRARY)
 $(PLAYER): private LIBRARIES := -L$(BUILD)/lib -lgclab -Wl,-rpath,'$$ORIGIN/../../../lib'
 $(PLAYER)-malloc: $(REPLAY_OBJECTS)/player/player-malloc.o \
     $(call objects,replay/player/memory_malloc.c workloads/c/heap_malloc.c)
@@ -34,8 +41,7 @@ replay: $(RECORDER) $(PLAYER) $(PLAYER)-malloc
 check-bench: replay
 PRODUCTS += $(RECORDER) $(PLAYER) $(PLAYER)-malloc
 
-$(BUILD)/fuzz/trace: replay/tests/fuzz.c replay/format/writer.c $(PLAYER_PARTS) replay/player/player.c \
-                     replay/player/memory_gclab.c $(GC_LIBRARY)
+$(BUILD)/fuzz/trace: replay/tests/fuzz.c replay/format/writer.c $(PLAYER_PARTS) $(PLAYER_ON_GCLAB) $(GC_LIBRARY)
 	@scripts/install-packages.sh fuzz
 	@mkdir -p $@-corpus
 	clang $(LANGUAGE) -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \

@@ -49,6 +49,7 @@ static void expect_within_a_tenth(const char *workload, const char *what, double
 }
 
 // `program` is a main class and its arguments. Each of `heaps` is -Xmx, a slash and -Xmn.
+// The program may begin with an option, which the recorder gets too.
 static void expect_alike(const char *program, const char *heaps) {
     g_setenv("PROGRAM", program, true);
     sandbox_expect("gclab record -o app.trace -- -cp \"$JAR:.\" $PROGRAM >recorded", 0, "");
@@ -87,19 +88,41 @@ Test(replay, looks_the_same_with_references_classes_and_large_arrays) {
     sandbox_expect(COMPILE_FIXTURE "true", 0, "");
     expect_alike("Recorded weak", "16m/512k 16m/2m");
     expect_alike("Recorded soft", "16m/512k 16m/2m");
-    expect_alike("Recorded classes", "64m/8m");
+    expect_alike("Recorded classes", "16m/2m");
+    expect_alike("Recorded intern", "16m/1m 16m/2m");
     expect_alike("Recorded arrays", "16m/512k 8m/2m");
 }
 
-// The release that wrote format 1 recorded the fixture, and printed this line for it.
-Test(replay, opens_format_1) {
-    sandbox_expect("\"$REPLAY\" -Xmx4m -XX:+VerifyHeap \"$FIXTURES/format-1.trace\"", 0,
-                   "replay 0: e14b686f21574719");
-    sandbox_expect("\"$REPLAY-malloc\" \"$FIXTURES/format-1.trace\"", 0,
-                   "replay 0: e14b686f21574719");
-    sandbox_expect("gclab run --gc copying,malloc --heap 8m --invocations 1 --no-report "
-                   "\"$FIXTURES/format-1.trace\"",
-                   0, "");
+Test(replay, keeps_what_a_queue_releases_until_its_own_collector_gets_there) {
+    sandbox_expect(COMPILE_FIXTURE "true", 0, "");
+    expect_alike("Recorded finalizers", "32m/2m 32m/6m");
+    expect_alike("Recorded queue", "32m/2m 32m/6m");
+}
+
+// Making a proxy class uses weak caches of the JDK's.
+Test(replay, empties_weak_caches_at_the_pace_of_the_nursery_that_the_recorder_is_given) {
+    sandbox_expect(COMPILE_FIXTURE "true", 0, "");
+    expect_alike("-Xmn8m Recorded classes", "64m/8m");
+}
+
+Test(replay, collects_when_the_vm_had_too_many_classes) {
+    sandbox_expect(COMPILE_FIXTURE "gclab record -o app.trace -- Recorded heavy &&\n"
+                                   "\"$REPLAY\" -Xms256m -Xmx256m -Xlog:gc app.trace",
+                   0, "Pause Full (Metadata GC Threshold)");
+}
+
+// The releases that wrote these formats recorded the fixtures, and printed these lines for them.
+Test(replay, opens_earlier_formats) {
+    static const char *const cases[][2] = {{"format-1.trace", "replay 0: e14b686f21574719"},
+                                           {"format-2.trace", "replay 0: 6dc2ea8323b07fc1"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_setenv("TRACE", cases[i][0], true);
+        sandbox_expect("\"$REPLAY\" -Xmx4m -XX:+VerifyHeap \"$FIXTURES/$TRACE\"", 0, cases[i][1]);
+        sandbox_expect("\"$REPLAY-malloc\" \"$FIXTURES/$TRACE\"", 0, cases[i][1]);
+        sandbox_expect("gclab run --gc copying,malloc --heap 8m --invocations 1 --no-report "
+                       "\"$FIXTURES/$TRACE\"",
+                       0, "");
+    }
 }
 
 Test(replay, is_the_same_each_time) {

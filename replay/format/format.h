@@ -4,8 +4,9 @@
 // block is a zstd frame, after its length and its CRC-32 in four bytes each. It holds whole
 // entries, whose numbers are in LEB128 unless they are a short step's.
 //
-// Version 1 ended with the deaths, had no steps past TRACE_COLLECT, and had zstd's checksum in each
-// frame in the place of the CRC.
+// Version 2 had no steps past TRACE_COPY and no clearings of roots, and its short steps gave each
+// offset whole. Version 1 also ended with the deaths, had no steps past TRACE_COLLECT, and had
+// zstd's checksum in each frame in the place of the CRC.
 #ifndef REPLAY_FORMAT_H
 #define REPLAY_FORMAT_H
 
@@ -15,7 +16,7 @@
 #define TRACE_MAGIC "gclabtrc"
 
 enum {
-    TRACE_VERSION = 2,
+    TRACE_VERSION = 3,
     // A block is ended once it has this much, and the step that crosses the line must fit too.
     TRACE_BLOCK_GOAL = 512 * 1024,
     TRACE_BLOCK_LIMIT = 1024 * 1024,
@@ -67,6 +68,11 @@ enum trace_step {
     TRACE_FREE_OWNER,
     // the register of the array to copy to, its first index, the other's, the count, its register
     TRACE_COPY,
+    // a reference's root, its queue's root, register. The program is letting go of the register's
+    // object because the reference has come out of the queue.
+    TRACE_LINGER,
+    // The VM has too many classes, and asks for a trace of the whole heap.
+    TRACE_UNLOAD_CLASSES,
 
     // Short steps say the same as the common ones above, and are quicker to decode. An operand is
     // one byte, or as many as the brackets say. A `store` is a field's offset / 4 and the value's
@@ -85,12 +91,13 @@ enum trace_step {
     TRACE_SHORT_LOAD,
     // type (2), length (2), register
     TRACE_SHORT_NEW_ARRAY,
-    // object's register, offset / 4 (4), value's register
+    // object's register, offset / 4 (4), value's register. The offset counts, modulo 2^32, from
+    // that
+    // of the last such step with this object's register. So a loop repeats its bytes.
     TRACE_SHORT_LOAD_ANY,
     TRACE_SHORT_STORE_ANY,
     // The two loads again, for a value whose own fields no step uses. A replay does not look at
-    // that
-    // object, which would cost a cache miss that the program did not have.
+    // that object, which would cost a cache miss that the program did not have.
     TRACE_SHORT_FETCH,
     TRACE_SHORT_FETCH_ANY,
     // A fetch and a store of its value: record's register, offset / 4, and the same for the store
@@ -110,7 +117,11 @@ enum {
 // A clearing says that the program will never again read a weak or phantom reference's referent. It
 // is the ticks since the clearing before, the reference's root, and the referent's offset / 4. Each
 // TRACE_SET_WEAK_ROOT and each TRACE_END_EPOCH ends a tick, and with it comes that tick's
-// clearings.
+// clearings. An offset of zero says that the root itself, a weak one in the program, will not be
+// read again.
+
+// Added to the offset / 4 if the referent is not to be cleared, but has become due for finalizing.
+enum { TRACE_FINALIZE = TRACE_LARGEST_RECORD };
 
 // The deaths give, for each object in order of birth, the last epoch in which it was reachable.
 // Each is written as its difference from the one before, with the sign in the lowest bit.

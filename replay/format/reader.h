@@ -25,17 +25,20 @@ enum { READER_PADDING = 0xff };
 
 enum reader_section { READER_STEPS, READER_DEATHS, READER_CLEARINGS };
 
+// A section. A thread of its own checks and decompresses the next few blocks.
 struct reader_stream {
-    uint64_t offset, end_offset;
     struct reader_block unread;
-    uint8_t bytes[TRACE_BLOCK_LIMIT + TRACE_LONGEST_SHORT_STEP];
+    struct reader_decoder *decoder;
 };
 
 // The descriptor stays the caller's.
 struct trace_header reader_open(int descriptor);
+// The stream is zeroed, or has been used before.
 void reader_begin(struct reader_stream *stream, const struct trace_header *header,
                   enum reader_section section);
-// Returns an empty block at the end of the stream.
+// Stops the thread. The stream may be anywhere, or not begun.
+void reader_end(struct reader_stream *stream);
+// The block lasts until the next call. At the end of the stream it is empty.
 struct reader_block reader_next_block(struct reader_stream *stream);
 // Goes through the checksums of all the blocks.
 void reader_verify(const struct trace_header *header);

@@ -15,8 +15,6 @@ void memory_begin(const struct trace_header *header);
 void memory_end(void);
 gc_type memory_define(const struct gc_layout *layout);
 void memory_undefine(gc_type type);
-// Keeps a dead object until the whole heap is traced, as the VM does a class.
-void memory_keep_as_owner(gc_ref object);
 // The arguments are those of gc_copy_elements.
 void memory_copy(gc_ref from, uint32_t from_index, gc_ref to, uint32_t to_index, uint32_t count);
 void memory_end_epoch(void);
@@ -74,13 +72,18 @@ static inline uint32_t memory_length(gc_ref array) {
     return gc_array_length(array);
 }
 
+// `length` means nothing for a record.
+gc_ref memory_new_slowly(gc_type type, bool is_array, uint32_t length);
+
 GC_INLINE gc_ref memory_new_record(struct gc_mutator *mutator, gc_type type, size_t size) {
-    return gc_allocate(mutator, type, size);
+    gc_ref record = gc_try_allocate(mutator, type, size);
+    return GC_LIKELY(record) ? record : memory_new_slowly(type, false, 0);
 }
 
 GC_INLINE gc_ref memory_new_array(struct gc_mutator *mutator, gc_type type, size_t element_size,
                                   uint32_t length) {
-    return gc_allocate_array(mutator, type, element_size, length);
+    gc_ref array = gc_try_allocate_array(mutator, type, element_size, length);
+    return GC_LIKELY(array) ? array : memory_new_slowly(type, true, length);
 }
 
 GC_INLINE gc_ref memory_load(struct gc_mutator *mutator, gc_ref object, size_t index) {

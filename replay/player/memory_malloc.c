@@ -2,6 +2,7 @@
 // became unreachable. The list of those that die together lies beside the heap: a chain through
 // their headers would cost a cache miss for each, which a program that frees by hand does not pay.
 #include "heap.h"
+#include "player/lingering.h"
 #include "player/memory.h"
 
 #include <err.h>
@@ -44,6 +45,7 @@ void memory_end(void) {
     while (epoch < epoch_count)
         memory_end_epoch();
     fprintf(stderr, "replay: at most %zu bytes were live\n", most_live_bytes);
+    reader_end(&deaths);
     free(dying);
     free((void *)memory_base);
 }
@@ -55,10 +57,6 @@ gc_type memory_define(const struct gc_layout *layout) {
 
 void memory_undefine(gc_type type) {
     (void)type;
-}
-
-void memory_keep_as_owner(gc_ref object) {
-    (void)object;
 }
 
 static void add_dying(struct dying *list, gc_ref object, size_t size) {
@@ -126,3 +124,28 @@ gc_ref memory_get_root(struct gc_slot *root, bool is_weak) {
 void memory_free_root(struct gc_slot *root) {
     (void)root;
 }
+
+// ---- Nothing lingers
+
+struct watch *lingering_watch(gc_ref referent, bool is_final) {
+    (void)referent, (void)is_final;
+    return NULL;
+}
+
+void lingering_free_watch(struct watch *watch) {
+    (void)watch;
+}
+
+void lingering_add(gc_ref object, struct watch *watch, uint32_t number) {
+    (void)object, (void)watch, (void)number;
+}
+
+void lingering_end_queue(uint32_t number) {
+    (void)number;
+}
+
+void lingering_add_class(gc_ref object) {
+    (void)object;
+}
+
+void lingering_unload_classes(void) {}

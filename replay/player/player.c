@@ -1,6 +1,6 @@
 #include "player/player.h"
 
-#include "heap.h"
+#include "player/lingering.h"
 #include "player/memory.h"
 #include "player/registers.h"
 #include "player/types.h"
@@ -12,6 +12,8 @@
 struct root {
     struct gc_slot *slot;
     bool is_weak;
+    // On the referent, if the object is a reference.
+    struct watch *watch;
 };
 
 // What steps use all the time. A block's short steps have a copy in the processor's registers.
@@ -27,12 +29,14 @@ static uint64_t epoch_count, tick;
 // The tick of the next clearing has been read, and the rest of it has not.
 static struct reader_stream clearings;
 static uint64_t clearing_tick;
+static struct reader_stream steps;
+// What the offset of a step of the kind ANY counts from, by its object's register. In older traces
+// the mask keeps these at zero.
+static uint32_t last_indexes[TRACE_SHORT_REGISTERS], last_index_mask;
 
 // ---- Objects
 
 GC_INLINE struct cell made(struct player *self, gc_ref object, uint32_t short_fields) {
-    if (GC_UNLIKELY(!object))
-        heap_exhausted();
     self->object_count++;
     return (struct cell){object, short_fields};
 }
@@ -97,7 +101,19 @@ static gc_ref get_root(const struct root *root) {
 
 static void set_root(struct root *root, gc_ref object, bool is_weak) {
     memory_free_root(root->slot);
-    *root = (struct root){object ? memory_new_root(object, is_weak) : NULL, is_weak};
+    root->slot = object ? memory_new_root(object, is_weak) : NULL;
+    root->is_weak = is_weak;
+}
+
+static void set_watch(struct root *root, gc_ref referent, bool is_final) {
+    lingering_free_watch(root->watch);
+    root->watch = referent ? lingering_watch(referent, is_final) : NULL;
+}
+
+static void free_root(uint64_t number) {
+    set_root(root_at(number), GC_NULL, false);
+    set_watch(root_at(number), GC_NULL, false);
+    lingering_end_queue(number);
 }
 
 // ---- Ticks and epochs
@@ -109,10 +125,17 @@ static void await_next_clearing(void) {
 
 static void end_tick(void) {
     for (; clearing_tick == tick; await_next_clearing()) {
-        gc_ref reference = get_root(root_at(reader_take(&clearings.unread)));
+        struct root *root = root_at(reader_take(&clearings.unread));
         uint64_t index = reader_take(&clearings.unread);
-        if (reference)
-            store_any(&player, reference, index, GC_NULL);
+        gc_ref object = get_root(root);
+        if (index == 0) {
+            set_root(root, GC_NULL, false);
+        } else if (object && index >= TRACE_FINALIZE) {
+            set_watch(root, load_any(&player, object, index - TRACE_FINALIZE), true);
+        } else if (object) {
+            set_watch(root, load_any(&player, object, index), false);
+            store_any(&player, object, index, GC_NULL);
+        }
     }
     tick++;
 }
@@ -166,6 +189,13 @@ GC_INLINE void copy(struct reader_block *block) {
     memory_copy(from, from_index, to, to_index, count);
 }
 
+GC_INLINE void linger(struct reader_block *block) {
+    struct watch *watch = root_at(reader_take(block))->watch;
+    uint64_t queue = reader_take(block);
+    reader_require(queue < roots->len, "is damaged: a root is unknown");
+    lingering_add(use(block), watch, queue);
+}
+
 // Like the short ones below, it returns where the next step begins.
 static __attribute__((noinline)) const uint8_t *take_long_step(const struct trace_header *header,
                                                                struct reader_block block) {
@@ -192,10 +222,14 @@ static __attribute__((noinline)) const uint8_t *take_long_step(const struct trac
         if (step == TRACE_SET_WEAK_ROOT)
             end_tick();
     } else if (step == TRACE_FREE_ROOT || step == TRACE_FREE_OWNER) {
-        struct root *root = root_at(reader_take(&block));
+        uint64_t number = reader_take(&block);
         if (step == TRACE_FREE_OWNER)
-            memory_keep_as_owner(get_root(root));
-        set_root(root, GC_NULL, false);
+            lingering_add_class(get_root(root_at(number)));
+        free_root(number);
+    } else if (step == TRACE_LINGER) {
+        linger(&block);
+    } else if (step == TRACE_UNLOAD_CLASSES) {
+        lingering_unload_classes();
     } else if (step == TRACE_END_EPOCH) {
         end_epoch(header, reader_take(&block));
     } else if (step == TRACE_TYPE) {
@@ -267,9 +301,15 @@ GC_INLINE const uint8_t *short_new_array(struct player *self, const uint8_t *ste
     return step + 6;
 }
 
+GC_INLINE uint32_t any_index(const uint8_t *step) {
+    uint32_t *last = &last_indexes[step[1] / 2], index = *last + fixed(step + 2, 4);
+    *last = index & last_index_mask;
+    return index;
+}
+
 GC_INLINE const uint8_t *short_load_any(struct player *self, const uint8_t *step, bool is_fetch) {
     gc_ref holder = registers_use(self->cells, step[1]).object;
-    gc_ref value = load_any(self, holder, fixed(step + 2, 4));
+    gc_ref value = load_any(self, holder, any_index(step));
     registers_define(self->cells, step[6], is_fetch ? fetched(value) : found(self, value));
     return step + 7;
 }
@@ -277,7 +317,7 @@ GC_INLINE const uint8_t *short_load_any(struct player *self, const uint8_t *step
 GC_INLINE const uint8_t *short_store_any(struct player *self, const uint8_t *step) {
     memory_poll(self->mutator);
     gc_ref holder = registers_use(self->cells, step[1]).object;
-    store_any(self, holder, fixed(step + 2, 4), registers_use(self->cells, step[6]).object);
+    store_any(self, holder, any_index(step), registers_use(self->cells, step[6]).object);
     return step + 7;
 }
 
@@ -360,7 +400,8 @@ static void play_block(const struct trace_header *header, struct reader_block bl
 }
 
 uint64_t player_run(const struct trace_header *header) {
-    static struct reader_stream steps;
+    memset(last_indexes, 0, sizeof last_indexes);
+    last_index_mask = header->version >= 3 ? UINT32_MAX : 0;
     roots = g_array_new(false, true, sizeof(struct root));
     epoch_count = tick = clearing_tick = 0;
     registers_reset();
@@ -369,8 +410,8 @@ uint64_t player_run(const struct trace_header *header) {
     reader_begin(&steps, header, READER_STEPS);
     reader_begin(&clearings, header, READER_CLEARINGS);
     await_next_clearing();
-    while (steps.offset < steps.end_offset)
-        play_block(header, reader_next_block(&steps));
+    for (; reader_has_more(&steps); steps.unread.next = steps.unread.end)
+        play_block(header, steps.unread);
     reader_require(player.object_count == header->objects && epoch_count == header->epochs,
                    "is damaged: its steps do not add up to what its header says");
     return player.checksum;
@@ -381,7 +422,9 @@ void player_clear(void) {
         return;
     registers_reset();
     for (guint i = 0; i < roots->len; i++)
-        set_root(root_at(i), GC_NULL, false);
+        free_root(i);
+    reader_end(&steps);
+    reader_end(&clearings);
     memory_end();
     types_clear();
     g_clear_pointer(&roots, g_array_unref);

@@ -72,8 +72,10 @@ static gc_ref survivor(gc_ref object) {
     return notes_of(object)->is_marked ? object : GC_NULL;
 }
 
-void cells_mark(bool clear_soft) {
-    gc_trace(&(struct gc_tracer){.reach = reach, .survivor = survivor, .clear_soft = clear_soft});
+void cells_mark(struct gc_tracer tracer) {
+    tracer.reach = reach;
+    tracer.survivor = survivor;
+    gc_trace(&tracer);
 }
 
 static void free_cell(gc_ref object) {

@@ -14,7 +14,10 @@ struct notes {
     // One more than the latest epoch in which deaths_witness saw it.
     uint32_t witnessed;
     uint8_t size_class;
-    bool is_marked, has_died;
+    bool is_marked;
+    bool has_died : 1;
+    // A reference that a collection has handed over, until it leaves its queue; and such a queue.
+    bool is_due : 1, is_queue : 1;
 };
 
 static inline struct notes *notes_of(gc_ref object) {
@@ -30,8 +33,9 @@ gc_ref cells_take(size_t size);
 // Lets cells_array_with find this array of references, which has `size` bytes.
 void cells_note_array(gc_ref array, size_t size);
 gc_ref cells_array_with(const struct gc_slot *element);
-// Marks what is reachable, and settles reference objects and weak roots. Only in a pause.
-void cells_mark(bool clear_soft);
+// Marks what is reachable, and settles reference objects and weak roots. Only in a pause. It fills
+// in `reach` and `survivor`.
+void cells_mark(struct gc_tracer tracer);
 // Frees what has no mark, and clears the marks. Returns the bytes that are left.
 size_t cells_sweep(void);
 

@@ -9,6 +9,8 @@
 #include <stdint.h>
 
 // `index` is the referent's offset / 4 in the reference object that `root` holds in that tick.
+// Zero stands for the root itself, if the program has only weak roots of its object. See also
+// TRACE_FINALIZE.
 void clearings_add(uint64_t tick, uint32_t root, uint32_t index);
 void clearings_write(void);
 

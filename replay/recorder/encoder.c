@@ -14,7 +14,8 @@ static void write_long(const struct step *step) {
         writer_put(step->number);
         writer_put(step->count);
     }
-    if (step->code == TRACE_NEW && step->detail != ENCODER_NO_LENGTH)
+    if (step->code == TRACE_LINGER ||
+        (step->code == TRACE_NEW && step->detail != ENCODER_NO_LENGTH))
         writer_put(step->detail);
     if (step->code != TRACE_FREE_ROOT && step->code != TRACE_FREE_OWNER)
         writer_put(step->value);
@@ -97,7 +98,13 @@ static const struct step *write_short_access(const struct step *step, const stru
     else
         writer_put(step->is_fetch ? TRACE_SHORT_FETCH_ANY : TRACE_SHORT_LOAD_ANY);
     writer_put_fixed(step->holder, 1);
-    writer_put_fixed(step->detail, is_near ? 1 : 4);
+    if (is_near) {
+        writer_put_fixed(step->detail, 1);
+    } else {
+        static uint32_t last_indexes[TRACE_SHORT_REGISTERS];
+        writer_put_fixed(step->detail - last_indexes[step->holder / 2], 4);
+        last_indexes[step->holder / 2] = step->detail;
+    }
     writer_put_fixed(step->value, 1);
     return step + 1;
 }

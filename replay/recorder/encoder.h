@@ -20,7 +20,7 @@ struct step {
     // Names in the script, and register operands here; or zero.
     uint32_t holder, value;
     // A type or a root; and a length or an offset / 4. A copy goes from index `number` of `value`
-    // to index `detail` of `holder`.
+    // to index `detail` of `holder`. TRACE_LINGER has its second root in `detail`.
     uint32_t number, detail, count;
 };
 

@@ -23,8 +23,9 @@ void mirror_copy(struct gc_slot *to, const struct gc_slot *from, size_t count);
 // Returns how many roots that took.
 size_t mirror_end_epoch(void);
 // Marks the heap, and records what that does to reference objects and to roots. It ends an epoch
-// both before and after.
-void mirror_mark(bool clear_soft);
+// both before and after. An early marking is only for the sake of reference queues. It spares
+// weak caches, or the program would have to make their contents again and again.
+void mirror_mark(bool clear_soft, bool is_early);
 // Once the core has freed the ids of types that are gone.
 void mirror_forget_types(void);
 

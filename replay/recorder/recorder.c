@@ -5,10 +5,10 @@
 #include "recorder/clearings.h"
 #include "recorder/deaths.h"
 #include "recorder/mirror.h"
+#include "recorder/reactions.h"
 #include "recorder/script.h"
 
 #include <gclab/listener.h>
-#include <pthread.h>
 #include <sched.h>
 #include <string.h>
 
@@ -19,14 +19,23 @@ enum {
     // Only an allocation can end an epoch. Without one, the steps are spilled.
     EPOCH_STEPS = 1 << 18,
     MOST_STEPS = 1 << 22,
-    // Collections are frequent, so that weak references are cleared soon.
-    LEAST_ROOM = 2 * 1024 * 1024,
+    // The room between two collections: so many bytes or such a part of the live data, whichever is
+    // more. It is small while references go into queues. A replay can put off what the program does
+    // about them, but cannot bring it forward.
+    SMALL_ROOM = 128 * 1024,
+    SMALL_ROOM_PART = 8,
+    LARGE_ROOM = 2 * 1024 * 1024,
+    LARGE_ROOM_PART = 2,
+    // With -Xmn, the large room is the Eden of such a young generation.
+    EDEN_PERCENT = 80,
 };
 
 static const char *trace_path;
+// From -Xmn, or zero.
+static size_t young_size;
 static struct gc_space heap = {.name = "Heap", .role = GC_SPACE_OLD};
 
-static pthread_spinlock_t lock;
+static atomic_flag lock = ATOMIC_FLAG_INIT;
 // Threads may run on for a moment after the trace has been closed.
 static bool is_closed;
 static uint64_t allocated_bytes, epoch_start_bytes, epoch_bytes = EPOCH_BYTES;
@@ -34,8 +43,12 @@ static uint64_t allocated_bytes, epoch_start_bytes, epoch_bytes = EPOCH_BYTES;
 // Every step takes it, and a mutex costs twice as much. A thread that yields also lets the holder
 // take many steps in a row.
 static void take_lock(void) {
-    while (pthread_spin_trylock(&lock) != 0)
+    while (atomic_flag_test_and_set_explicit(&lock, memory_order_acquire))
         sched_yield();
+}
+
+static void release_lock(void) {
+    atomic_flag_clear_explicit(&lock, memory_order_release);
 }
 
 // ---- Barriers
@@ -43,7 +56,7 @@ static void take_lock(void) {
 static void end_step(void) {
     if (!is_closed && script_length() >= MOST_STEPS)
         script_spill();
-    pthread_spin_unlock(&lock);
+    release_lock();
 }
 
 // The lock is held across the store itself.
@@ -92,7 +105,7 @@ static gc_ref load(struct gc_mutator *mutator, gc_ref object, struct gc_slot *sl
     value = gc_slot_get(slot);
     if (!is_closed)
         mirror_load(object, slot, value);
-    pthread_spin_unlock(&lock);
+    release_lock();
     return value;
 }
 
@@ -141,7 +154,7 @@ static struct gc_range allocate(struct gc_mutator *mutator,
     char *start = gc_address(is_allowed ? take(allocation) : GC_NULL);
     if (!start)
         needs_collection = is_allowed || is_closed || is_time_to_collect(allocation->size);
-    pthread_spin_unlock(&lock);
+    release_lock();
     return (struct gc_range){start, start ? start + allocation->size : NULL};
 }
 
@@ -152,7 +165,7 @@ static void end_epoch(void *size) {
         epoch_bytes = gc_max(EPOCH_BYTES, mirror_end_epoch() * EPOCH_BYTES_PER_ROOT);
         epoch_start_bytes = allocated_bytes;
     }
-    pthread_spin_unlock(&lock);
+    release_lock();
 }
 
 static bool await_memory(struct gc_mutator *mutator, size_t size) {
@@ -161,17 +174,41 @@ static bool await_memory(struct gc_mutator *mutator, size_t size) {
     return !needs_collection;
 }
 
+// Until so many bytes have been allocated, routine collections are early ones.
+static uint64_t early_end;
+
+static size_t small_room(void) {
+    return gc_max(heap.used / SMALL_ROOM_PART, SMALL_ROOM);
+}
+
+static size_t large_room(void) {
+    return young_size ? gc_max(young_size / 100 * EDEN_PERCENT, small_room())
+                      : gc_max(heap.used / LARGE_ROOM_PART, LARGE_ROOM);
+}
+
+static size_t next_room(bool queues_are_busy) {
+    static size_t room;
+    room = gc_clamp(queues_are_busy ? 0 : 2 * room, small_room(), large_room());
+    return room;
+}
+
+// It owns up to no more effort than was asked for. So the VM unloads no classes after a routine
+// collection, and comes to ask for a complete one when it would in a roomy heap.
 static enum gc_effort collect(const struct gc_request *request) {
     take_lock();
     if (!is_closed) {
-        mirror_mark(request->clear_soft);
+        bool is_early = request->effort == GC_EFFORT_ORDINARY && !request->clear_soft &&
+                        allocated_bytes + request->size < early_end;
+        mirror_mark(request->clear_soft, is_early);
         epoch_start_bytes = allocated_bytes;
         heap.used = cells_sweep();
-        size_t room = gc_max(heap.used / 2, LEAST_ROOM) + request->size;
-        heap.capacity = gc_min(heap.used + room, heap.max);
+        if (!is_early)
+            early_end = allocated_bytes + large_room();
+        size_t room = gc_min(next_room(reactions_restart()), early_end - allocated_bytes);
+        heap.capacity = gc_min(heap.used + room + request->size, heap.max);
     }
-    pthread_spin_unlock(&lock);
-    return request->clear_soft ? GC_EFFORT_LAST_RESORT : GC_EFFORT_COMPLETE;
+    release_lock();
+    return request->effort;
 }
 
 // ---- Beginning and end
@@ -180,11 +217,12 @@ static enum gc_effort collect(const struct gc_request *request) {
 static void after_pause(const struct gc_pause_event *event) {
     take_lock();
     mirror_forget_types();
-    if (!is_closed && strcmp(event->cause, "System.gc()") == 0) {
+    bool is_explicit = strcmp(event->cause, "System.gc()") == 0;
+    if (!is_closed && (is_explicit || strcmp(event->cause, "Metadata GC Threshold") == 0)) {
         writer_allow_break();
-        writer_put(TRACE_COLLECT);
+        writer_put(is_explicit ? TRACE_COLLECT : TRACE_UNLOAD_CLASSES);
     }
-    pthread_spin_unlock(&lock);
+    release_lock();
 }
 
 static void end(const struct gc_end_event *event) {
@@ -195,7 +233,7 @@ static void end(const struct gc_end_event *event) {
     deaths_write();
     clearings_write();
     writer_close(deaths_object_count(), allocated_bytes, deaths_epoch());
-    pthread_spin_unlock(&lock);
+    release_lock();
 }
 
 static bool start_listening(const struct gc_start_event *event, bool *wanted,
@@ -210,9 +248,9 @@ static bool start(struct gc_error *error) {
         return gc_fail(error, "the recorder needs -XX:TraceFile=FILE");
     if (!cells_start(error))
         return false;
-    pthread_spin_init(&lock, PTHREAD_PROCESS_PRIVATE);
     heap.max = gc_settings.max_heap;
-    heap.capacity = gc_min(LEAST_ROOM, heap.max);
+    heap.capacity = gc_min(SMALL_ROOM, heap.max);
+    early_end = large_room();
     gc_space_register(&heap);
     gc_barrier_add(
         (struct gc_barrier){.hook = GC_BEFORE_STORE, .store = before_store, .copy = before_copy});
@@ -227,7 +265,14 @@ static bool start(struct gc_error *error) {
     return true;
 }
 
+static bool parse_young_size(const char *option, struct gc_error *error) {
+    return (gc_parse_size(option + strlen("-Xmn"), &young_size) && young_size > 0) ||
+           gc_fail(error, "invalid size in '%s'; write a whole number, as in 512k or 64m", option);
+}
+
 static const struct gc_option options[] = {
+    {"-Xmn", .parse = parse_young_size,
+     .help = "Weak caches are emptied as in a young generation of this size"},
     {"TraceFile", .text = &trace_path, .help = "Where the trace goes"},
     {0},
 };

@@ -22,8 +22,10 @@ struct name {
 enum {
     // A load gives an object a new name if this many have been given since its last.
     FRESH_NAMES = 8,
-    // Past this many names in an epoch it does not, or a long walk would be slow to record.
+    // Past this many names in an epoch it does not, or a long walk would be slow to record. Each
+    // store allows a few more, since a replay has to follow the loads that lead to it.
     MOST_RENAMED = 1 << 14,
+    RENAMED_FOR_A_STORE = 2,
     OFTEN = UINT8_MAX,
 };
 
@@ -34,7 +36,7 @@ static const uint32_t first_register[2] = {1, TRACE_SHORT_REGISTERS / 2};
 // Each load and store adds to these, and a GArray would take a call for it.
 static struct name *names;
 static struct step *steps;
-static size_t name_count = 1, name_capacity = 1, step_count, step_capacity;
+static size_t name_count = 1, name_capacity = 1, step_count, step_capacity, store_count;
 // Load barriers read this without the lock.
 _Atomic uint32_t script_oldest_fresh_name = 1;
 // How many names the steps have inherited from earlier ones, and not yet offered to drop.
@@ -51,7 +53,7 @@ void script_start(void) {
     memcpy(lowest_free, first_register, sizeof lowest_free);
 }
 
-static void add(struct step step) {
+GC_INLINE void add(struct step step) {
     if (step_count == step_capacity) {
         step_capacity = 2 * step_capacity + 1;
         steps = g_renew(struct step, steps, step_capacity);
@@ -72,7 +74,7 @@ static bool is_record(uint32_t name) {
 
 static void set_name_count(size_t count) {
     name_count = count;
-    bool renames = count > FRESH_NAMES && count < MOST_RENAMED;
+    bool renames = count > FRESH_NAMES && count < MOST_RENAMED + RENAMED_FOR_A_STORE * store_count;
     atomic_store_explicit(&script_oldest_fresh_name, renames ? count - FRESH_NAMES : 1,
                           memory_order_relaxed);
 }
@@ -94,6 +96,7 @@ uint32_t script_define(gc_ref object, enum trace_step step, uint32_t source, uin
 }
 
 void script_store(uint32_t holder, uint32_t index, uint32_t value) {
+    store_count++;
     add((struct step){TRACE_STORE, is_record(holder), .holder = holder, .value = value,
                       .detail = index});
 }
@@ -106,6 +109,10 @@ void script_copy(uint32_t from, uint32_t from_index, uint32_t to, uint32_t to_in
 
 void script_change_root(enum trace_step step, uint32_t root, uint32_t name) {
     add((struct step){step, .value = name, .number = root});
+}
+
+void script_linger(uint32_t reference_root, uint32_t queue_root, uint32_t name) {
+    add((struct step){TRACE_LINGER, .value = name, .number = reference_root, .detail = queue_root});
 }
 
 gc_ref script_object(uint32_t name) {
@@ -148,7 +155,7 @@ static void find_last_uses(void) {
 // ---- Forwards: registers
 
 // With the lowest, what the program repeats gives the same bytes each time, which compress well.
-static uint32_t take_register(bool is_idle) {
+GC_INLINE uint32_t take_register(bool is_idle) {
     uint32_t number = lowest_free[is_idle];
     if (number < taken->len && taken->data[number]) {
         const guint8 *found = memchr(taken->data + number, false, taken->len - number);
@@ -167,7 +174,7 @@ static void note_free(uint32_t number) {
             lowest_free[i] = MIN(lowest_free[i], number);
 }
 
-static inline uint32_t operand_for(uint32_t name, bool is_last) {
+GC_INLINE uint32_t operand_for(uint32_t name, bool is_last) {
     uint32_t *number = &names[name].register_number;
     if (name && !*number)
         *number = take_register(names[name].is_held && names[name].uses < OFTEN);
@@ -182,12 +189,12 @@ static inline uint32_t operand_for(uint32_t name, bool is_last) {
 static void assign_registers(void) {
     size_t kept = 0;
     for (size_t i = 0; i < step_count; i++) {
-        struct step step = steps[i];
-        if (step.is_pointless)
+        if (steps[i].is_pointless)
             continue;
-        step.holder = operand_for(step.holder, step.frees_holder);
-        step.value = operand_for(step.value, step.frees_value);
-        steps[kept++] = step;
+        struct step *step = &steps[kept++];
+        *step = steps[i];
+        step->holder = operand_for(step->holder, step->frees_holder);
+        step->value = operand_for(step->value, step->frees_value);
     }
     step_count = kept;
 }
@@ -210,7 +217,7 @@ static void write_steps(void) {
     find_last_uses();
     assign_registers();
     encoder_write(steps, step_count);
-    step_count = 0;
+    step_count = store_count = 0;
     forget_unheld_names();
 }
 

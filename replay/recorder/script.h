@@ -29,6 +29,7 @@ void script_copy(uint32_t from, uint32_t from_index, uint32_t to, uint32_t to_in
                  uint32_t count);
 // TRACE_SET_ROOT, TRACE_SET_WEAK_ROOT; or TRACE_FREE_ROOT or TRACE_FREE_OWNER, with a name of zero.
 void script_change_root(enum trace_step step, uint32_t root, uint32_t name);
+void script_linger(uint32_t reference_root, uint32_t queue_root, uint32_t name);
 
 // Names run from 1. Past the last, this gives GC_NULL.
 gc_ref script_object(uint32_t name);

@@ -228,19 +228,34 @@ static __attribute__((noinline)) void copy_elements(struct gc_mutator *mutator, 
     }
 }
 
+// Between two arrays, so the last vector may overlap the one before it.
+GC_INLINE void copy_few_slots(struct gc_slot *to, const struct gc_slot *from, size_t count) {
+    enum { SLOTS = 4 };
+    typedef volatile gc_ref __attribute__((vector_size(16), aligned(4), may_alias)) short_vector;
+    if (!MOVES_VECTORS || count < SLOTS) {
+        for (size_t i = 0; i < count; i++)
+            gc_slot_release(to + i, gc_slot_acquire(from + i));
+        return;
+    }
+    atomic_thread_fence(memory_order_release);
+    for (size_t i = 0; i < count - SLOTS; i += SLOTS)
+        *(short_vector *)(to + i) = *(const short_vector *)(from + i);
+    *(short_vector *)(to + count - SLOTS) = *(const short_vector *)(from + count - SLOTS);
+    atomic_thread_fence(memory_order_acquire);
+}
+
 // Most copies are so short that setting one up would cost more than the copy.
 void gc_copy_elements(struct gc_mutator *mutator, gc_ref from, uint32_t from_index, gc_ref to,
                       uint32_t to_index, uint32_t count) {
+    enum { FEW_SLOTS = 48 };
     const struct gc_sieves *sieves = &mutator->sieves;
-    if (count == 0 || count > VECTOR_SLOTS || from == to || sieves->loads_call_out ||
+    if (count == 0 || count > FEW_SLOTS || from == to || sieves->loads_call_out ||
         gc_store_is_gated(sieves, to)) {
         copy_elements(mutator, from, from_index, to, to_index, count);
         return;
     }
     struct gc_slot *first = gc_elements(to) + to_index;
-    const struct gc_slot *source = gc_elements(from) + from_index;
-    for (size_t i = 0; i < count; i++)
-        gc_slot_release(first + i, gc_slot_acquire(source + i));
+    copy_few_slots(first, gc_elements(from) + from_index, count);
     if (sieves->cards)
         dirty_cards(sieves->cards, first, count);
 }

@@ -4,7 +4,7 @@ VM_LIBRARY := $(BUILD)/lib/gclab/vm/libjvm.so
 VM_LAUNCHER := $(BUILD)/libexec/gclab/java
 VM_LINK = -L$(BUILD)/lib -lgclab $(shell pkg-config --libs libffi gmp nettle libdeflate) -lZydis -ldl -lm
 VM_FLAGS := -Ivm -Igc/include -isystem $(JDK)/include -isystem $(JDK)/include/linux \
-    -fvisibility=hidden -fno-strict-aliasing -fwrapv
+    -fvisibility=hidden -fno-strict-aliasing -fwrapv -fno-plt
 $(call flags_for,vm/,$(VM_FLAGS))
 $(call flags_for,vm/jdk/,-DMULTIARCH='"$(shell $(CC) -print-multiarch 2>/dev/null)"' -DBUILD_JDK='"$(JDK)"')
 

@@ -171,13 +171,11 @@ static gc_ref holder_of(struct vm_thread *thread, jobject target, const struct v
                                       : jni_ref(thread, target);
 }
 
-static jvalue get_field(JNIEnv *env, jobject target, jfieldID id) {
+static jobject get_Object(JNIEnv *env, jobject target, jfieldID id) {
     JNI_ENTER(env);
     const struct vm_field *field = (struct vm_field *)id;
-    gc_ref holder = holder_of(thread, target, field);
-    if (field->kind == 'L')
-        return (jvalue){.l = jni_local(thread, vm_get_any_ref(thread, holder, field->offset))};
-    return to_jvalue(thread, vm_get_value(thread, holder, field->offset, field->kind), field->kind);
+    return jni_local(thread,
+                     vm_get_any_ref(thread, holder_of(thread, target, field), field->offset));
 }
 
 static void set_field(JNIEnv *env, jobject target, jfieldID id, jvalue value) {
@@ -187,16 +185,20 @@ static void set_field(JNIEnv *env, jobject target, jfieldID id, jvalue value) {
                    from_jvalue(thread, value, field->kind), field->access & ACC_VOLATILE);
 }
 
-#define FIELDS(Name, type, member, ...)                                                            \
+#define GETTER(Name, type, ...)                                                                    \
     static type get_##Name(JNIEnv *env, jobject target, jfieldID id) {                             \
-        return get_field(env, target, id).member;                                                  \
-    }                                                                                              \
+        JNI_ENTER(env);                                                                            \
+        const struct vm_field *field = (struct vm_field *)id;                                      \
+        return VM_FIELD(_Atomic(type), holder_of(thread, target, field), field->offset);           \
+    }
+#define SETTER(Name, type, member, ...)                                                            \
     static void set_##Name(JNIEnv *env, jobject target, jfieldID id, type value) {                 \
         set_field(env, target, id, (jvalue){.member = value});                                     \
     }
 
-JNI_PRIMITIVE_TYPES(FIELDS)
-FIELDS(Object, jobject, l)
+JNI_PRIMITIVE_TYPES(GETTER)
+JNI_PRIMITIVE_TYPES(SETTER)
+SETTER(Object, jobject, l)
 
 #define ADD_FORMS(entry, name)                                                                     \
     jni_functions.entry = name;                                                                    \

@@ -91,11 +91,13 @@ const struct vm_class *vm_class_thrown_by(enum vm_check check) {
 
 void vm_fail_check(struct vm_thread *thread, enum vm_check check, const char *message) {
     struct vm_class *class = check_errors[check].class;
-    if (class && vm_class_is_initialized(class)) {
+    if (class) {
         vm_throw_unconstructed(thread, class, message);
     } else {
         vm_throw(thread, check_errors[check].name, message ? "%s" : NULL, message);
-        check_errors[check].class = vm_find_loaded_class(NULL, check_errors[check].name);
+        class = vm_find_loaded_class(NULL, check_errors[check].name);
+        if (class && vm_class_is_initialized(class))
+            check_errors[check].class = class;
     }
 }
 

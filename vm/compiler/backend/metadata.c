@@ -162,7 +162,8 @@ struct jit_site jit_describe_site(struct jit_metadata *metadata, const struct ji
         site.flags = node->skips_barriers ? JIT_SITE_SKIPS_BARRIERS : 0;
     } else if (jit_is(node, JIT_SAFEPOINT)) {
         site.kind = JIT_SITE_CALL;
-        site.flags = node->is_guarded ? JIT_SITE_IS_GUARDED : 0;
+        site.flags = (node->is_guarded ? JIT_SITE_IS_GUARDED : 0) |
+                     (jit_makes_failure(node) ? JIT_SITE_GIVES_FAILURE : 0);
     } else if (node->op == JIT_GUARD) {
         site.guess = node->guess;
     } else if (jit_is_access(node) && node->access.may_fault) {

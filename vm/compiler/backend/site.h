@@ -18,6 +18,8 @@ enum {
     JIT_SITE_SKIPS_BARRIERS = 1,
     // Of a call; an exception has to go to the interpreter, unless the site has a handler.
     JIT_SITE_IS_GUARDED = 2,
+    // Of a call; its result is an exception that the op throws.
+    JIT_SITE_GIVES_FAILURE = 4,
 };
 
 // It lies in the code, and starts with a call of the stub that deoptimises. So a failed guard

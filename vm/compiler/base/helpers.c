@@ -2,6 +2,7 @@
 
 #include "interpreter/checks.h"
 #include "interpreter/remainder.h"
+#include "runtime/exception.h"
 #include "runtime/monitor.h"
 #include "runtime/object.h"
 
@@ -14,34 +15,37 @@ HELPER(jit_throw) {
     return VM_VOID;
 }
 
-HELPER(jit_throw_null_pointer) {
-    check_not_null(thread, GC_NULL);
+HELPER(jit_throw_failure) {
+    switch ((enum vm_check)arguments[0].i) {
+    case VM_NULL_POINTER:
+        check_not_null(thread, GC_NULL);
+        break;
+    case VM_DIVISION_BY_ZERO:
+        throw_division_by_zero(thread);
+        break;
+    case VM_BAD_INDEX:
+        throw_bad_index(thread, arguments[1].i, arguments[2].i);
+        break;
+    case VM_NEGATIVE_SIZE:
+        vm_check_array_length(thread, arguments[1].i);
+        break;
+    case VM_BAD_CAST:
+        throw_bad_cast(thread, arguments[1].ref, (const struct vm_class *)arguments[2].j);
+        break;
+    default:
+        throw_bad_store(thread, arguments[1].ref);
+    }
     return VM_VOID;
 }
 
-HELPER(jit_throw_division_by_zero) {
-    throw_division_by_zero(thread);
-    return VM_VOID;
-}
-
-HELPER(jit_throw_bad_index) {
-    throw_bad_index(thread, arguments[0].i, arguments[1].i);
-    return VM_VOID;
-}
-
-HELPER(jit_throw_negative_size) {
-    vm_check_array_length(thread, arguments[0].i);
-    return VM_VOID;
-}
-
-HELPER(jit_throw_bad_cast) {
-    throw_bad_cast(thread, arguments[0].ref, (const struct vm_class *)arguments[1].j);
-    return VM_VOID;
-}
-
-HELPER(jit_throw_bad_store) {
-    throw_bad_store(thread, arguments[0].ref);
-    return VM_VOID;
+HELPER(jit_make_failure) {
+    const struct vm_class *class = vm_class_thrown_by(arguments[0].i);
+    jit_throw_failure(thread, arguments);
+    const gc_ref exception = thread->exception;
+    if (vm_class_of(exception) != class)
+        return VM_VOID;
+    thread->exception = GC_NULL;
+    return VM_REF(exception);
 }
 
 HELPER(jit_new_multi_array) {

@@ -4,9 +4,10 @@
 
 #include "runtime/builtin.h"
 
-// These always throw: (exception), (), (), (index, length), (length), (object, class), (object).
-vm_builtin_function jit_throw, jit_throw_null_pointer, jit_throw_division_by_zero,
-    jit_throw_bad_index, jit_throw_negative_size, jit_throw_bad_cast, jit_throw_bad_store;
+// These always throw: (exception); and (an enum vm_check, what its message needs...).
+vm_builtin_function jit_throw, jit_throw_failure;
+// As the second, but it returns the exception, and throws only if that cannot be made.
+vm_builtin_function jit_make_failure;
 
 // (class, dimensions, lengths...)
 vm_builtin_function jit_new_multi_array;

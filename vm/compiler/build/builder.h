@@ -161,9 +161,9 @@ struct jit_node *build_call_node(struct jit_builder *builder, struct jit_node *c
 struct jit_node *build_runtime_call(struct jit_builder *builder, vm_builtin_function *function,
                                     char kind, uint32_t count, struct jit_node *const arguments[]);
 void build_throw(struct jit_builder *builder, struct jit_node *exception);
-// If an exception of the class would go to a handler that never looks at it, this goes there
-// without making one. Otherwise it does nothing, and returns false.
-bool build_throw_unseen(struct jit_builder *builder, const struct vm_class *class);
+// Throws the exception of a failed check. The two values are for its message, and may be null.
+void build_failure(struct jit_builder *builder, enum vm_check check, struct jit_node *first,
+                   struct jit_node *second);
 // Whether an exception at the scope's op has more to do than to leave the compiled frame.
 bool build_is_guarded(const struct jit_scope *scope);
 void build_lock(struct jit_builder *builder, struct jit_node *object);

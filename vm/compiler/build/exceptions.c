@@ -92,23 +92,26 @@ void build_throw(struct jit_builder *builder, struct jit_node *exception) {
     throw_at(builder, builder->scope, exception, false);
 }
 
-bool build_throw_unseen(struct jit_builder *builder, const struct vm_class *class) {
-    for (struct jit_scope *scope = builder->scope; scope; scope = scope->caller) {
-        JIT_EACH(handler, scope->node->block->handlers) {
-            const struct vm_class *caught =
-                handler->catch_class ? vm_resolved_class(build_holder(scope), handler->catch_class)
-                                     : class;
-            if (caught && !vm_is_subtype(class, caught))
-                continue;
-            if (!caught || handler->block->kinds[scope->source->code->exception_register])
-                return false;
-            go_to_handler(builder, scope, handler->block, NULL);
-            return true;
-        }
-        if (is_synchronized(scope))
-            return false;
+// Where a handler may be near, the exception is a value of a known class. The choice of the handler
+// then folds away, and if nothing else looks at the value, it is never made.
+void build_failure(struct jit_builder *builder, enum vm_check check, struct jit_node *first,
+                   struct jit_node *second) {
+    struct jit_scope *scope = builder->scope;
+    struct jit_node *const arguments[] = {jit_int(builder->graph, check), first, second};
+    const uint32_t count = 1 + !!first + !!second;
+    const struct vm_class *class = vm_class_thrown_by(check);
+    if (!class || !build_is_guarded(scope)) {
+        build_runtime_call(builder, jit_throw_failure, 'V', count, arguments);
+        build_end(builder);
+        return;
     }
-    return false;
+    struct jit_node *made = jit_node_new(builder->graph, JIT_CALL_RUNTIME, 'L', count, arguments);
+    made->builtin = jit_make_failure;
+    made->type = (struct jit_type){class, true, true};
+    made->is_guarded = true;
+    made->position = build_position(builder, scope);
+    made->state = build_state_across(builder, scope);
+    build_throw(builder, build_effect(builder, made, 0));
 }
 
 static void add_exception_edge(struct jit_builder *builder) {

@@ -1,5 +1,4 @@
 // The interpreter's state at an op, and the checks that lead back to it.
-#include "compiler/base/helpers.h"
 #include "compiler/build/builder.h"
 
 // How likely a check is to fail, once it has.
@@ -107,12 +106,6 @@ void build_trap(struct jit_builder *builder) {
     build_end(builder);
 }
 
-static vm_builtin_function *const throwers[VM_CHECK_COUNT] = {
-    [VM_NULL_POINTER] = jit_throw_null_pointer, [VM_DIVISION_BY_ZERO] = jit_throw_division_by_zero,
-    [VM_BAD_INDEX] = jit_throw_bad_index,       [VM_NEGATIVE_SIZE] = jit_throw_negative_size,
-    [VM_BAD_CAST] = jit_throw_bad_cast,         [VM_BAD_STORE] = jit_throw_bad_store,
-};
-
 void build_require(struct jit_builder *builder, struct jit_condition condition, enum vm_check check,
                    struct jit_node *first, struct jit_node *second) {
     struct jit_graph *graph = builder->graph;
@@ -134,12 +127,8 @@ void build_require(struct jit_builder *builder, struct jit_condition condition, 
     const struct jit_way *failed = build_if(builder, condition, 1 - FAILURE_RATE);
     build_leave(builder, &passed, NULL);
     build_resume(builder, failed);
-    const struct vm_class *class = vm_class_thrown_by(check);
-    if (failed && !(class && build_throw_unseen(builder, class))) {
-        build_runtime_call(builder, throwers[check], 'V', !!first + !!second,
-                           (struct jit_node *[]){first, second});
-        build_end(builder);
-    }
+    if (failed)
+        build_failure(builder, check, first, second);
     build_join(builder, passed);
 }
 

@@ -202,6 +202,8 @@ static struct vm_frame *rebuild(struct reader *reader, const struct jit_site *si
     VM_HANDLE_SCOPE(thread);
     union vm_value result = {.bits =
                                  reader->registers ? reader->registers[JIT_RESULT_REGISTER] : 0};
+    if (site->flags & JIT_SITE_GIVES_FAILURE && !thread->exception)
+        thread->exception = result.ref;
     reader->next += read_number(reader);
     const uint32_t virtual_count = read_number(reader);
     bool has_room = true;

@@ -2,6 +2,7 @@
 #ifndef VM_COMPILER_GRAPH_NODE_H
 #define VM_COMPILER_GRAPH_NODE_H
 
+#include "compiler/base/helpers.h"
 #include "compiler/graph/arena.h"
 #include "interpreter/code.h"
 
@@ -324,6 +325,10 @@ static inline bool jit_equals(const struct jit_node *node, int64_t bits) {
 
 static inline bool jit_is_allocation(const struct jit_node *node) {
     return node->op == JIT_NEW || node->op == JIT_NEW_ARRAY;
+}
+
+static inline bool jit_makes_failure(const struct jit_node *node) {
+    return node->op == JIT_CALL_RUNTIME && node->builtin == jit_make_failure;
 }
 
 static inline bool jit_is_access(const struct jit_node *node) {

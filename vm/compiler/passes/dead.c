@@ -21,6 +21,8 @@ static void note_use(struct jit_node **use, void *marking) {
 }
 
 static bool is_root(const struct jit_graph *graph, const struct jit_node *node) {
+    if (jit_makes_failure(node))
+        return false;
     return jit_is(node, JIT_KEPT | JIT_ENDS_BLOCK) || (node->op == JIT_LOAD && node->state) ||
            (node->op == JIT_LOOP_ENTRY && !graph->is_lowering);
 }

@@ -1,5 +1,6 @@
-// Escape analysis. An object is local if all that is done with it is to read and write its fields
-// and to lock it. Being named in a state does not count, since it can be made when that is needed.
+// Escape analysis. An object is local if all that is done with it is to read and write its fields,
+// to lock it and to keep it alive. Being named in a state does not count, since it can be made when
+// that is needed.
 #include "compiler/passes/escape.h"
 
 #include "compiler/base/helpers.h"
@@ -45,6 +46,8 @@ static bool is_harmless_use(struct jit_graph *graph, struct jit_local_object *ob
     case JIT_LOCK:
     case JIT_UNLOCK:
         object->is_locked = true;
+        return true;
+    case JIT_KEEP_ALIVE:
         return true;
     case JIT_CALL_RUNTIME:
         // Nobody else can hold its monitor, so this is never reached.

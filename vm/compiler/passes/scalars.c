@@ -136,21 +136,36 @@ static void replace_locking(struct replacing *replacing, const struct jit_local_
     node->replacement = jit_int(replacing->graph, true);
 }
 
+// The object would have kept alive all that it refers to.
+static void keep_fields_alive(struct replacing *replacing, const struct jit_local_object *object) {
+    for (uint32_t index = 0; index < object->fields.count; index++) {
+        struct jit_node *value = replacing->values[object->first_variable + index];
+        if (value->kind == 'L' && value->op != JIT_CONSTANT)
+            jit_append(replacing->graph, JIT_NODE(replacing->graph, JIT_KEEP_ALIVE, 'V', value));
+    }
+}
+
 // Returns whether the node is no longer needed.
 static bool replace(struct replacing *replacing, struct jit_node *node) {
     const bool is_access = node->op == JIT_LOAD || node->op == JIT_STORE;
     const bool is_locking = node->op == JIT_LOCK || node->op == JIT_UNLOCK;
+    const bool is_keeping = node->op == JIT_KEEP_ALIVE;
     const struct jit_local_object *object =
         jit_local_object_of(&replacing->escapes, is_access    ? node->inputs[JIT_BASE]
                                                  : is_locking ? node->inputs[1]
+                                                 : is_keeping ? node->inputs[0]
                                                               : node);
-    if (object && is_access)
+    if (!object)
+        return false;
+    if (is_access)
         replace_access(replacing, object, node);
-    else if (object && is_locking)
+    else if (is_locking)
         replace_locking(replacing, object, node);
-    else if (object)
+    else if (is_keeping)
+        keep_fields_alive(replacing, object);
+    else
         allocate(replacing, object);
-    return object;
+    return true;
 }
 
 static void replace_in_block(struct replacing *replacing, struct jit_block *block) {

@@ -192,20 +192,29 @@ static void emit_subtype(struct x86_emitter *emitter) {
     x86_set(assembler, emitter->info->output, true);
     const x86_label done = x86_here(assembler);
     const enum x86_section section = x86_switch(assembler, X86_SLOW_PATHS);
-    const x86_label search = x86_label_new(assembler);
+    const x86_label search = x86_label_new(assembler), call = x86_label_new(assembler);
     x86_bind(assembler, slow);
     EMIT(CMP, x86_r32(X86_RAX), x86_immediate(VM_DISPLAY_SIZE));
     x86_jump(assembler, X86_EQUAL, search);
+    const x86_label no = x86_here(assembler);
     x86_set(assembler, emitter->info->output, false);
     x86_jump(assembler, X86_ALWAYS, done);
     x86_bind(assembler, search);
-    // An interface that the class has is nearly always in the first place that is probed.
+    EMIT(TEST, x86_memory(2, super.base, offsetof(struct vm_class, access)),
+         x86_immediate(ACC_INTERFACE));
+    x86_jump(assembler, X86_EQUAL, call);
+    // The first probe for an interface nearly always finds either it or an empty entry.
     EMIT(MOV, x86_r32(X86_RAX), x86_memory(4, super.base, offsetof(struct vm_class, type)));
     EMIT(AND, x86_r32(X86_RAX), x86_memory(4, class.base, offsetof(struct vm_class, itable_mask)));
     EMIT(SHL, x86_r32(X86_RAX), x86_immediate(4));
     EMIT(ADD, x86_r64(X86_RAX), x86_memory(8, class.base, offsetof(struct vm_class, itable)));
-    EMIT(CMP, x86_memory(8, X86_RAX, offsetof(struct vm_itable_entry, interface)), super);
+    const struct x86_operand found =
+        x86_memory(8, X86_RAX, offsetof(struct vm_itable_entry, interface));
+    EMIT(CMP, found, super);
     x86_jump(assembler, X86_EQUAL, yes);
+    EMIT(CMP, found, x86_immediate(0));
+    x86_jump(assembler, X86_EQUAL, no);
+    x86_bind(assembler, call);
     EMIT(PUSH, class);
     EMIT(PUSH, super);
     x86_push_two(emitter, X86_RAX);

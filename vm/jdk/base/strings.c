@@ -60,21 +60,33 @@ gc_ref jdk_string_from_units(struct vm_thread *thread, const uint16_t *units, in
     return string;
 }
 
-static bool is_ascii(const char *text, size_t length) {
+// Whether some words hold nothing but ASCII. The C compiler reads them as vectors.
+GC_INLINE bool are_ascii(const uint8_t *bytes, size_t word_count) {
     uint64_t bits = 0;
-    for (uint64_t word; length >= sizeof word; length -= sizeof word) {
-        memcpy(&word, text + length - sizeof word, sizeof word);
+    for (size_t index = 0; index < word_count; index++) {
+        uint64_t word;
+        memcpy(&word, bytes + index * sizeof word, sizeof word);
         bits |= word;
     }
-    while (length > 0)
-        bits |= (uint8_t)text[--length];
     return !(bits & 0x8080808080808080);
+}
+
+size_t jdk_ascii_prefix(const uint8_t *bytes, size_t count) {
+    enum { WORD = sizeof(uint64_t), WORDS_IN_BLOCK = 16, BLOCK = WORDS_IN_BLOCK * WORD };
+    size_t done = 0;
+    while (count - done >= BLOCK && are_ascii(bytes + done, WORDS_IN_BLOCK))
+        done += BLOCK;
+    while (count - done >= WORD && are_ascii(bytes + done, 1))
+        done += WORD;
+    while (done < count && bytes[done] <= INT8_MAX)
+        done++;
+    return done;
 }
 
 gc_ref vm_string_new(struct vm_thread *thread, const char *text) {
     uint8_t *bytes = NULL;
     const size_t size = strlen(text);
-    if (size <= INT32_MAX && is_ascii(text, size)) {
+    if (size <= INT32_MAX && jdk_ascii_prefix((const uint8_t *)text, size) == size) {
         gc_ref string = allocate_string(thread, (int32_t)size, false, &bytes);
         if (string)
             memcpy(bytes, text, size); // NOLINT(bugprone-not-null-terminated-result)

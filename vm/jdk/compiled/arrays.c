@@ -116,6 +116,27 @@ JDK_EXPANDER(array_copy) {
     return jdk_fall_back(builder, others);
 }
 
+JDK_EXPANDER(any_length) {
+    struct jit_graph *graph = builder->graph;
+    struct jit_node *array = call->arguments[0];
+    struct jit_way *others = NULL;
+    if (!jdk_expect(builder, jit_is_not_zero(graph, array), &others))
+        return jdk_fall_back(builder, others);
+    if (element_class(graph, array)) {
+        jdk_give(builder, call, jit_length(graph, array));
+    } else if (jdk_expect(builder,
+                          jit_is_not_zero(
+                              graph, jdk_component_of(graph, jit_class_of(graph, array, NULL))),
+                          &others)) {
+        // No pass knows that it is an array, so none may move this ahead of the test.
+        struct jit_node *load =
+            build_access_node(builder, JIT_LOAD, 'I', array, NULL, 0, GC_LENGTH_OFFSET);
+        load->access.is_pinned = load->access.is_unchecked = true;
+        jdk_give(builder, call, jit_add(graph, load));
+    }
+    return jdk_fall_back(builder, others);
+}
+
 // ---- New arrays
 
 static struct jit_node *new_like(struct jit_builder *builder, struct jit_node *class,
@@ -284,6 +305,7 @@ JDK_EXPANDER(have_same_bytes) {
 
 const struct jdk_expansion jdk_array_expansions[] = {
     {"java/lang/System", "arraycopy", NULL, array_copy, 0},
+    {"java/lang/reflect/Array", "getLength", NULL, any_length, 0},
     {"java/lang/reflect/Array", "newArray", NULL, new_array, 0},
     {"java/util/Arrays", "copyOf", "([Ljava/lang/Object;I)[Ljava/lang/Object;", copy_of_references,
      0},

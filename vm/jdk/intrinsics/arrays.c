@@ -2,6 +2,7 @@
 // range that is wrong, or so long that it would hold up a safepoint.
 #include <string.h>
 
+#include "jdk/base/strings.h"
 #include "runtime/builtin.h"
 #include "runtime/object.h"
 
@@ -48,18 +49,10 @@ VM_INTRINSIC_WITH(VM_READS, hash_elements, "jdk/internal/util/ArraysSupport", "v
 }
 
 VM_INTRINSIC_WITH(VM_READS, count_positives, "java/lang/StringCoding", "countPositives", NULL) {
-    int32_t count = arguments[2].i, done = 0;
+    int32_t count = arguments[2].i;
     if (!is_short_range(arguments[0].ref, arguments[1].i, count, 0))
         return vm_decline(thread);
-    const int8_t *bytes = VM_ELEMENTS(int8_t, arguments[0].ref) + arguments[1].i;
-    for (uint64_t word; count - done >= 8; done += 8) {
-        memcpy(&word, bytes + done, sizeof word);
-        if (word & 0x8080808080808080)
-            break;
-    }
-    while (done < count && bytes[done] >= 0)
-        done++;
-    return VM_INT(done);
+    return VM_INT(jdk_ascii_prefix(VM_ELEMENTS(uint8_t, arguments[0].ref) + arguments[1].i, count));
 }
 
 // (text, character, from, to)

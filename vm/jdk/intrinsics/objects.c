@@ -189,6 +189,9 @@ static union vm_value compare(__attribute__((unused)) struct vm_thread *thread,
     const char *first = gc_address(arguments[0].ref) + arguments[1].j;
     const char *second = gc_address(arguments[2].ref) + arguments[3].j;
     size_t bytes = (size_t)arguments[4].i << arguments[5].i, at = 0;
+    enum { BLOCK = 512 };
+    while (at + BLOCK <= bytes && memcmp(first + at, second + at, BLOCK) == 0)
+        at += BLOCK;
     while (at + 8 <= bytes && memcmp(first + at, second + at, 8) == 0)
         at += 8;
     while (at < bytes && first[at] == second[at])

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "jdk/base/members.h"
+#include "jdk/base/strings.h"
 #include "runtime/builtin.h"
 #include "runtime/object.h"
 
@@ -140,11 +141,8 @@ VM_INTRINSIC_WITH(VM_READS, latin1_find_text, LATIN1, "indexOf", "([BI[BII)I") {
 VM_INTRINSIC_WITH(VM_READS, has_negatives, "java/lang/StringCoding", "hasNegatives", NULL) {
     if (!vm_spans(arguments[0].ref, arguments[1].i, arguments[2].i, 0))
         return vm_decline(thread);
-    const uint8_t *bytes = bytes_of(arguments[0].ref) + arguments[1].i;
-    uint8_t all = 0;
-    for (int32_t i = 0, count = arguments[2].i; i < count; i++)
-        all |= bytes[i];
-    return VM_INT(all >> 7);
+    const size_t count = arguments[2].i;
+    return VM_INT(jdk_ascii_prefix(bytes_of(arguments[0].ref) + arguments[1].i, count) < count);
 }
 
 // ---- Between the two widths. The wide text is in a char[], or in a byte[] (`shift` is one).
@@ -152,6 +150,34 @@ VM_INTRINSIC_WITH(VM_READS, has_negatives, "java/lang/StringCoding", "hasNegativ
 enum { LANES = 8 };
 typedef uint8_t __attribute__((vector_size(LANES), aligned(1), may_alias)) some_bytes;
 typedef uint16_t __attribute__((vector_size(2 * LANES), aligned(1), may_alias)) some_units;
+
+// Long texts go a block at a time. These loops have a fixed length, so the C compiler vectorises
+// them.
+enum { BLOCK = 64 };
+
+GC_TUNED static int32_t widen_blocks(uint16_t *restrict to, const uint8_t *restrict from,
+                                     int32_t count) {
+    for (int32_t left = count; left >= BLOCK; left -= BLOCK, to += BLOCK, from += BLOCK)
+        for (size_t i = 0; i < BLOCK; i++)
+            to[i] = from[i];
+    return count - count % BLOCK;
+}
+
+// It stops before a block that has a character above `greatest`, whose bits are all ones.
+GC_TUNED static int32_t narrow_blocks(uint8_t *restrict to, const uint16_t *restrict from,
+                                      int32_t count, uint16_t greatest) {
+    int32_t done = 0;
+    for (; count - done >= BLOCK; done += BLOCK, to += BLOCK, from += BLOCK) {
+        uint16_t bits = 0;
+        for (size_t i = 0; i < BLOCK; i++)
+            bits |= from[i];
+        if (bits > greatest)
+            break;
+        for (size_t i = 0; i < BLOCK; i++)
+            to[i] = (uint8_t)from[i];
+    }
+    return done;
+}
 
 static union vm_value widen(struct vm_thread *thread, const union vm_value *arguments,
                             unsigned shift) {
@@ -161,7 +187,7 @@ static union vm_value widen(struct vm_thread *thread, const union vm_value *argu
         return vm_decline(thread);
     const uint8_t *from = bytes_of(arguments[0].ref) + arguments[1].i;
     uint16_t *to = units_of(arguments[2].ref) + arguments[3].i;
-    int32_t i = 0;
+    int32_t i = count >= BLOCK ? widen_blocks(to, from, count) : 0;
     for (; count - i >= LANES; i += LANES)
         *(some_units *)(to + i) =
             __builtin_convertvector(*(const some_bytes *)(from + i), some_units);
@@ -170,28 +196,33 @@ static union vm_value widen(struct vm_thread *thread, const union vm_value *argu
     return VM_VOID;
 }
 
-// The library writes the same bytes again when this declines half way.
+// Returns how many characters come before the first that is above `greatest`.
 static union vm_value narrow(struct vm_thread *thread, const union vm_value *arguments,
-                             unsigned shift) {
+                             unsigned shift, uint16_t greatest) {
     int32_t count = arguments[4].i;
     if (!vm_spans(arguments[0].ref, arguments[1].i, count, shift) ||
         !vm_spans(arguments[2].ref, arguments[3].i, count, 0))
         return vm_decline(thread);
     const uint16_t *from = units_of(arguments[0].ref) + arguments[1].i;
     uint8_t *to = bytes_of(arguments[2].ref) + arguments[3].i;
-    int32_t i = 0;
+    int32_t i = count >= BLOCK ? narrow_blocks(to, from, count, greatest) : 0;
     for (; count - i >= LANES; i += LANES) {
         const some_units units = *(const some_units *)(from + i);
-        if ((unsigned __int128)(units >> 8))
+        if ((unsigned __int128)(units > greatest))
             break;
         *(some_bytes *)(to + i) = __builtin_convertvector(units, some_bytes);
     }
-    for (; i < count; i++) {
-        if (from[i] > UINT8_MAX)
-            return vm_decline(thread);
+    for (; i < count && from[i] <= greatest; i++)
         to[i] = from[i];
-    }
-    return VM_INT(count);
+    return VM_INT(i);
+}
+
+// Releases differ in what they return for a wide character. The library writes the same bytes
+// again.
+static union vm_value compress(struct vm_thread *thread, const union vm_value *arguments,
+                               unsigned shift) {
+    const union vm_value done = narrow(thread, arguments, shift, UINT8_MAX);
+    return done.i == arguments[4].i ? done : vm_decline(thread);
 }
 
 VM_INTRINSIC_WITH(VM_WRITES_ELEMENTS, widen_to_chars, LATIN1, "inflate", "([BI[CII)V") {
@@ -203,11 +234,21 @@ VM_INTRINSIC_WITH(VM_WRITES_ELEMENTS, widen_to_bytes, LATIN1, "inflate", "([BI[B
 }
 
 VM_INTRINSIC_WITH(VM_WRITES_ELEMENTS, narrow_chars, UTF16, "compress", "([CI[BII)I") {
-    return narrow(thread, arguments, 0);
+    return compress(thread, arguments, 0);
 }
 
 VM_INTRINSIC_WITH(VM_WRITES_ELEMENTS, narrow_bytes, UTF16, "compress", "([BI[BII)I") {
-    return narrow(thread, arguments, 1);
+    return compress(thread, arguments, 1);
+}
+
+VM_INTRINSIC_WITH(VM_WRITES_ELEMENTS, encode_ascii, "java/lang/StringCoding",
+                  "implEncodeAsciiArray", NULL) {
+    return narrow(thread, arguments, 0, INT8_MAX);
+}
+
+VM_INTRINSIC_WITH(VM_WRITES_ELEMENTS, encode_latin1, "sun/nio/cs/ISO_8859_1$Encoder",
+                  "implEncodeISOArray", NULL) {
+    return narrow(thread, arguments, 0, UINT8_MAX);
 }
 
 VM_INTRINSIC(get_unit, UTF16, "getChar", NULL) {

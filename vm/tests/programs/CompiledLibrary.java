@@ -1,4 +1,4 @@
-// compiles: describe copyOf toStrings grid cube fuse swap reflect
+// compiles: describe length copyOf toStrings grid cube fuse swap reflect
 
 import static support.Support.*;
 
@@ -27,6 +27,10 @@ public class CompiledLibrary {
         return Arrays.asList(type.getSuperclass(), type.getModifiers(), type.isHidden(), other.isAssignableFrom(type),
                 List.class.getSuperclass(), Object.class.getSuperclass(), int[].class.getSuperclass(),
                 Map.Entry.class.getModifiers(), HIDDEN.getClass().isHidden());
+    }
+
+    static Object length(Object array) {
+        return java.lang.reflect.Array.getLength(array) + java.lang.reflect.Array.getLength(REALS);
     }
 
     static Object copyOf(Object[] array, int length) {
@@ -88,6 +92,8 @@ public class CompiledLibrary {
 
     public static void main(String[] args) {
         compare("classes", i -> describe(CLASSES[i % 4], Comparable.class), i -> describe(CLASSES[i % 11], CLASSES[i % 10]));
+        Object[] things = {REALS, new byte[5], CLASSES, new Object(), 77, null};
+        compare("lengths", i -> length(things[i % 3]), i -> length(things[i % 6]));
         compare("copies", i -> copyOf(ARRAYS[1], i % 5), i -> copyOf(ARRAYS[i % 8], i % 1000 == 0 ? 70_000 : i % 61 - 1));
         compare("stores", i -> toStrings(ARRAYS[3]), i -> toStrings(ARRAYS[i % 8]));
         compare("grids", i -> grid(1 + i % 3), i -> grid(i % 5 - 1));

@@ -1,5 +1,5 @@
 // options: -Xmx24m
-// compiles: crowd failLate sumAcross linkAfterPause reuseSlot count fenced construct
+// compiles: crowd failLate sumAcross linkAfterPause reuseSlot count fenced fencedThrough construct
 
 import static support.Support.*;
 
@@ -103,6 +103,17 @@ public class CompiledRoots {
         return isAlive;
     }
 
+    /** The holder is never allocated, but its fence still covers what it holds. */
+    static boolean fencedThrough() {
+        Node holder = new Node(1);
+        holder.next = nodeApart(2);
+        Reference<Node> weak = weakApart(holder.next);
+        pauseApart();
+        boolean isAlive = !weak.refersTo(null);
+        Reference.reachabilityFence(holder);
+        return isAlive;
+    }
+
     static final AtomicInteger whole = new AtomicInteger(), unconstructed = new AtomicInteger();
 
     static class Mortal {
@@ -125,8 +136,9 @@ public class CompiledRoots {
 
     public static void main(String[] args) throws Throwable {
         heat(() -> { crowd(3); failLate(new int[1], 0); sumAcross(new long[4]); linkAfterPause(); fenced(); count(3); });
+        heat(() -> fencedThrough());
         collects = true;
-        show(crowd(400_000), sumAcross(new long[] {5, 6, 7, 8}), fenced());
+        show(crowd(400_000), sumAcross(new long[] {5, 6, 7, 8}), fenced(), fencedThrough());
         long sum = 0;
         for (int i = 0; i < 30_000; i++) sum += failLate(new int[1], i);
         Node holder = linkAfterPause();

@@ -1,4 +1,5 @@
 // options: -XX:-OmitStackTraceInFastThrow
+// compiles: fail
 
 import static support.Support.*;
 

@@ -2,6 +2,7 @@ import static support.Support.*;
 
 import java.math.BigInteger;
 import java.nio.*;
+import java.nio.charset.*;
 import java.util.*;
 
 /** The intrinsics that work a vector at a time, at each length around one, and on long inputs. */
@@ -73,12 +74,31 @@ public class VectorIntrinsics {
         show(Arrays.hashCode(chars), Arrays.hashCode(ints), Arrays.hashCode(longs), buffer.hashCode());
     }
 
+    /** Plain letters, but for one character. */
+    static void texts(int length, int place, char odd) {
+        char[] letters = new char[length];
+        for (int i = 0; i < length; i++) letters[i] = (char) ('a' + i % 26);
+        char[] chars = letters.clone();
+        if (place < length) chars[place] = odd;
+        String text = new String(chars);
+        int sum = Arrays.hashCode(text.toCharArray()) + Arrays.mismatch(chars, letters);
+        for (Charset charset : List.of(StandardCharsets.UTF_8, StandardCharsets.US_ASCII, StandardCharsets.ISO_8859_1)) {
+            ByteBuffer encoded = charset.encode(CharBuffer.wrap(chars));
+            sum = 31 * sum + encoded.hashCode() + charset.decode(encoded).hashCode()
+                    + new String(text.getBytes(charset), charset).hashCode();
+        }
+        show(sum);
+    }
+
     public static void main(String[] args) {
         for (int length = 0; length < 120; length++) {
             base64(length);
             shifts(length);
             swappedCopies(length);
         }
+        for (int place : new int[] {0, 7, 8, 63, 64, 127, 128, 200, 255, 256, 590, 599, 600})
+            for (char odd : "\u007f\u0080\u00ff\u0100\u8000".toCharArray())
+                for (int length : new int[] {64, 129, 600}) texts(length, place, odd);
         strayLetters();
         base64(600_001);
         shifts(100_000);

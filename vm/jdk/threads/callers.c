@@ -1,4 +1,5 @@
 // The natives that look at the calling thread's stack: callers and access control.
+#include "interpreter/code.h"
 #include "jdk/base/members.h"
 #include "jdk/base/support.h"
 #include "jdk/reflect/reflection.h"
@@ -12,7 +13,13 @@
 
 VM_BUILTIN(get_caller_class, "jdk/internal/reflect/Reflection", "getCallerClass", NULL) {
     // The newest frame is getCallerClass itself, and the next is the method that wants to know.
+    // Reflection asks at each access, so the interpreter's frames are first tried without a cursor.
     unsigned depth = 0;
+    for (const struct vm_frame *frame = thread->frame; frame && frame->code->method;
+         frame = frame->caller)
+        if (depth++ >= 2 && !jdk_is_reflection_frame(frame->code->method))
+            return VM_REF(vm_mirror_of(thread, frame->code->method->holder));
+    depth = 0;
     VM_EACH_FRAME(frame, thread) {
         if (depth++ >= 2 && !jdk_is_reflection_frame(frame.method))
             return VM_REF(vm_mirror_of(thread, frame.method->holder));

@@ -9,7 +9,7 @@
 
 enum {
     BUCKET_COUNT = 512,
-    SPIN_LIMIT = 20,
+    SPIN_LIMIT = 5,
     // A thread that loses this many reservations within the period stops making them.
     REVOCATION_LIMIT = 200,
     REVOCATION_PERIOD = 100 * VM_MILLISECOND,
@@ -229,7 +229,7 @@ static bool spin(gc_ref object) {
             return false;
         if (owner_bits(word) != VM_MONITOR_HELD && vm_monitor_change(object, word, VM_MONITOR_HELD))
             return true;
-        for (unsigned pause = 0; pause < round; pause++) {
+        for (unsigned pause = 0; pause < 8u << round; pause++) {
 #ifdef __x86_64__
             __builtin_ia32_pause();
 #endif

@@ -23,9 +23,14 @@ static const char *name(const json_t *object, const char *key) {
     return name_of(json_object_get(object, key));
 }
 
+// Returns false past the end of the array that `key` names, or if there is no such array.
+static bool get_item(const json_t *object, const char *key, size_t position, const json_t **item) {
+    *item = json_array_get(json_object_get(object, key), position);
+    return *item != NULL;
+}
+
 #define EACH_IN(item, object, key)                                                                 \
-    for (size_t position = 0; ((item) = json_array_get(json_object_get(object, key), position));   \
-         position++)
+    for (size_t position = 0; get_item(object, key, position, &(item)); position++)
 
 static void read_start(struct reader *reader, const json_t *event) {
     struct timeline *run = reader_begin_run(reader);

@@ -82,10 +82,14 @@ static void read_line(struct log *log, struct text line) {
 // Reads the whole lines of a block, and returns the rest.
 static struct text read_lines(struct log *log, struct text block) {
     log->is_plain = !tidy_has_quotes_or_escapes(block);
-    for (const char *end; (end = memchr(block.at, '\n', text_length(block))); block.at = end + 1) {
+    for (;;) {
+        const char *end = memchr(block.at, '\n', text_length(block));
+        if (!end)
+            break;
         if (!log->in_long_line)
             read_line(log, (struct text){block.at, end});
         log->in_long_line = false;
+        block.at = end + 1;
     }
     // An export may have a whole log on one line.
     const char *quote =

@@ -31,9 +31,11 @@ static inline bool text_is(struct text text, const char *word) {
 
 // On lines this short, memmem spends most of its time preparing.
 static inline const char *text_find(struct text text, const char *part) {
-    while ((text.at = memchr(text.at, *part, text_length(text))) && !text_starts(text, part))
-        text.at++;
-    return text.at;
+    for (;; text.at++) {
+        text.at = memchr(text.at, *part, text_length(text));
+        if (!text.at || text_starts(text, part))
+            return text.at;
+    }
 }
 
 static inline bool text_is_digit(char c) {

@@ -64,7 +64,10 @@ static bool is_own_message(struct text message) {
 
 // The decorators need not begin the line: the program's output or a log shipper may come first.
 static bool read_decorators(struct line *line, struct text text) {
-    while ((text.at = memchr(text.at, '[', text_length(text)))) {
+    for (;;) {
+        text.at = memchr(text.at, '[', text_length(text));
+        if (!text.at)
+            break;
         bool seen_nanoseconds = false;
         while (scan_word(&text, "[")) {
             const char *close = text.at;
@@ -115,14 +118,16 @@ static bool take_duration(struct text *message, double *seconds) {
 
 // The same where something follows the duration on its line.
 static bool take_inner_duration(struct text *message, double *seconds) {
-    for (struct text rest = *message; (rest.at = text_find(rest, "ms")); rest.at += 2) {
+    for (struct text rest = *message;; rest.at += 2) {
+        rest.at = text_find(rest, "ms");
+        if (!rest.at)
+            return false;
         struct text head = {message->at, rest.at + 2};
         if (take_duration(&head, seconds)) {
             *message = head;
             return true;
         }
     }
-    return false;
 }
 
 // "Young (Allocation Failure) 41M->38M(150M)", with the duration already taken.

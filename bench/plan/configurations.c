@@ -18,7 +18,7 @@ static bool is_hotspot(const char *name) {
 
 // "g1 -XX:MaxGCPauseMillis=10" is a name with options of its own. A path can hold " -" too.
 static const char *options_in(const char *collector) {
-    for (const char *dash = collector; (dash = strstr(dash, " -")); dash++) {
+    for (const char *dash = strstr(collector, " -"); dash; dash = strstr(dash + 1, " -")) {
         g_autofree char *name = g_strstrip(g_strndup(collector, dash - collector));
         const char *at = is_hotspot(name) ? strchr(name, '@') : NULL;
         if (!g_ascii_isspace(dash[2]) && (at ? g_file_test(at + 1, G_FILE_TEST_EXISTS)

@@ -112,7 +112,7 @@ static bool parse_text(struct suite *suite, const char *path, const char *text, 
     // Editors add byte order marks, and text from a web page has no-break spaces.
     g_autoptr(GString) copy = g_string_new_len(text, (gssize)length);
     g_string_replace(copy, "\uFEFF", "", 1);
-    for (char *at = copy->str; (at = strstr(at, "\u00A0"));)
+    for (char *at = strstr(copy->str, "\u00A0"); at; at = strstr(at, "\u00A0"))
         at[0] = at[1] = ' ';
     if (!parse_lines(suite, path, copy->str, error))
         return false;

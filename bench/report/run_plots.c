@@ -114,8 +114,10 @@ static void add_pauses(struct figure *figure, const struct timeline *run, struct
     const char *name = NULL;
     enum mark_kind kind = MARK_OTHER;
     ARRAY_EACH(const struct span, pause, run->pauses) {
-        if (pause->name != name)
-            kind = kind_of(name = pause->name);
+        if (pause->name != name) {
+            name = pause->name;
+            kind = kind_of(name);
+        }
         keep_longer(&longest[column_of(run, pause->start)][kind], pause);
     }
     ARRAY_EACH(const struct span, stall, run->stalls)

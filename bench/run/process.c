@@ -111,7 +111,7 @@ static bool read_some(struct child *child, int stream) {
 static bool follow(struct child *child, int ended, int64_t deadline_ns) {
     struct pollfd watched[] = {
         {child->output, POLLIN, 0}, {child->errors, POLLIN, 0}, {ended, POLLIN, 0}};
-    for (int64_t left; (left = deadline_ns - now_ns()) > 0;) {
+    for (int64_t left = deadline_ns - now_ns(); left > 0; left = deadline_ns - now_ns()) {
         if (poll(watched, G_N_ELEMENTS(watched), (int)MIN(left / 1000000 + 1, G_MAXINT)) <= 0)
             continue;
         if (watched[2].revents)

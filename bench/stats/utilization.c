@@ -113,8 +113,11 @@ static double denser_window(const struct stops *stops, double density) {
 // The densest window that is longer than it has to be has a stop at both ends. Dinkelbach's
 // iteration finds it from any density that some window reaches, in a few passes.
 static double densest(const struct stops *stops, double density) {
-    for (double next; (next = denser_window(stops, density)) > density + 1e-12;)
+    double next = denser_window(stops, density);
+    while (next > density + 1e-12) {
         density = next;
+        next = denser_window(stops, density);
+    }
     return density;
 }
 

@@ -79,9 +79,11 @@ json_t *schema_write(const struct schema *schema, const void *record) {
 
 static bool read_strings(const json_t *json, char ***strings) {
     *strings = g_new0(char *, json_array_size(json) + 1);
-    for (size_t i = 0; i < json_array_size(json); i++)
-        if (!((*strings)[i] = read_string(json_array_get(json, i))))
+    for (size_t i = 0; i < json_array_size(json); i++) {
+        (*strings)[i] = read_string(json_array_get(json, i));
+        if (!(*strings)[i])
             return false;
+    }
     return json_is_array(json);
 }
 

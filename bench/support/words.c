@@ -45,8 +45,9 @@ static int compare_words(const void *left, const void *right) {
 char **words_in_folder(const char *folder) {
     GPtrArray *names = words_new();
     g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
-    for (const char *name; files && (name = g_dir_read_name(files));)
-        words_add(names, "%s", name);
+    if (files)
+        for (const char *name = g_dir_read_name(files); name; name = g_dir_read_name(files))
+            words_add(names, "%s", name);
     g_ptr_array_sort(names, compare_words);
     return words_finish(names);
 }

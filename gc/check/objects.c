@@ -190,8 +190,10 @@ void check_shuffle(struct check_thread *self) {
     static uint32_t values[ARRAYS][LENGTH];
     for (uint32_t a = 0; a < ARRAYS; a++) {
         self->roots[a] = check_new_refs(self, LENGTH);
-        for (uint32_t i = 0; i < LENGTH; i++)
-            check_put(self, &self->roots[a], i, values[a][i] = a * LENGTH + i);
+        for (uint32_t i = 0; i < LENGTH; i++) {
+            values[a][i] = a * LENGTH + i;
+            check_put(self, &self->roots[a], i, values[a][i]);
+        }
     }
     self->roots[HELD] = check_new_node(self, UINT32_MAX);
     self->roots[HELD + 1] = check_new_refs(self, 4096);

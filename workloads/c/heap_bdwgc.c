@@ -37,15 +37,18 @@ static size_t parse_size(const char *option, const char *text) {
 }
 
 static void parse_option(struct settings *settings, const char *option) {
-    const char *value;
-    if ((value = after_prefix(option, "-Xms")))
-        settings->initial = parse_size(option, value);
-    else if ((value = after_prefix(option, "-Xmx")))
-        settings->max = parse_size(option, value);
-    else if ((value = after_prefix(option, "-XX:ParallelGCThreads=")))
-        settings->threads = parse_size(option, value);
-    else if ((value = after_prefix(option, "-XX:EventFile=")))
-        settings->event_path = value;
+    const char *initial = after_prefix(option, "-Xms");
+    const char *max = after_prefix(option, "-Xmx");
+    const char *threads = after_prefix(option, "-XX:ParallelGCThreads=");
+    const char *event_path = after_prefix(option, "-XX:EventFile=");
+    if (initial)
+        settings->initial = parse_size(option, initial);
+    else if (max)
+        settings->max = parse_size(option, max);
+    else if (threads)
+        settings->threads = parse_size(option, threads);
+    else if (event_path)
+        settings->event_path = event_path;
     else
         errx(EXIT_FAILURE, "bdwgc does not take the option %s", option);
 }

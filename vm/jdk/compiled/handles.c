@@ -20,7 +20,8 @@ static _Atomic int32_t *watch_of(gc_ref site) {
 }
 
 bool jit_library_watch_call_site(gc_ref site) {
-    return (*watch_of(site) |= IS_WATCHED) / ONE_CHANGE < MAX_CHANGES;
+    int32_t watch = atomic_fetch_or(watch_of(site), IS_WATCHED) | IS_WATCHED;
+    return watch / ONE_CHANGE < MAX_CHANGES;
 }
 
 gc_ref jit_library_call_site_target(struct vm_thread *thread, gc_ref site) {

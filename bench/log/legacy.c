@@ -113,12 +113,12 @@ static struct bracket *open_pause(struct legacy *legacy) {
     return NULL;
 }
 
-// Only a remark holds another pause, and only one. Any other pause still open was cut off.
+// Only a remark encloses another pause, and only one. Any other pause still open was cut off.
 static void make_way_for_pause(struct legacy *legacy, struct reader *reader) {
     struct bracket *outer = open_pause(legacy);
-    if (outer && !outer->holds_pause &&
+    if (outer && !outer->encloses_pause &&
         (outer->line == legacy->line || g_str_equal(outer->span.name, "Remark"))) {
-        outer->holds_pause = true;
+        outer->encloses_pause = true;
     } else {
         legacy->depth = 0;
         reader_drop_details(reader);

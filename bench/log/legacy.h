@@ -17,7 +17,7 @@ struct bracket {
     enum bracket_kind kind;
     struct span span;
     struct mark mark;
-    bool holds_pause;
+    bool encloses_pause;
     size_t line;
 };
 

@@ -30,10 +30,10 @@ bool order_admits(struct order *order, const struct timeline *run, const struct 
         return !run->timed || pause->start != last.pause.start || !look_alike(pause, &last.pause);
     // A full collection ends before the young one around it, which has the lower number. ZGC may
     // start marking twice under one number.
-    bool holds_last = id + 1 == last.id && g_str_equal(last.pause.name, "Full");
+    bool encloses_last = id + 1 == last.id && g_str_equal(last.pause.name, "Full");
     bool shares_id = pause->name != last.pause.name || g_str_equal(pause->name, "Mark Start");
     order->id = MAX(id, last.id);
-    return id > last.id || holds_last || (id == last.id && shares_id);
+    return id > last.id || encloses_last || (id == last.id && shares_id);
 }
 
 // Whether the numbers or the dates show that a run is an earlier part of the one before it.

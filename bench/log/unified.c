@@ -143,8 +143,8 @@ static struct span read_span(const struct reader *reader, struct text text, doub
 // Without start lines, nesting shows in the order: the outer pause has the lower number and ends
 // last. A remark has a lower number than the young pauses of its cycle too, so there the times
 // have to overlap as well.
-static bool holds_last_pause(const struct unified *unified, const struct reader *reader,
-                             const struct line *line, const struct span *pause) {
+static bool encloses_last_pause(const struct unified *unified, const struct reader *reader,
+                                const struct line *line, const struct span *pause) {
     const struct span *last = reader_last_pause(reader);
     if (!last || line->id >= unified->last_id || last->duration > pause->duration)
         return false;
@@ -193,7 +193,7 @@ static void read_pause(struct unified *unified, struct reader *reader, const str
     bool full = false;
     if (open->id == line->id && open->name == pause.name)
         full = reader_drop_nested(reader, open->mark);
-    else if (holds_last_pause(unified, reader, line, &pause))
+    else if (encloses_last_pause(unified, reader, line, &pause))
         full = reader_drop_nested(reader, unified->before_last);
     if (full)
         pause.name = names_word("Full");

@@ -49,7 +49,7 @@ static void list_warnings(struct log_summary *summary) {
         first_id = run->losses.lacks_start ? run->first_id : first_id;
     }
     const struct {
-        bool holds;
+        bool applies;
         const char *text;
     } warnings[] = {
         {summary->kinds->len == 0 && events > 0,
@@ -75,7 +75,7 @@ static void list_warnings(struct log_summary *summary) {
         {all.is_cut, "is missing its end: the gzipped file is cut off."},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(warnings); i++)
-        if (warnings[i].holds)
+        if (warnings[i].applies)
             g_ptr_array_add(summary->warnings,
                             g_strconcat(summary->look.label, " ", warnings[i].text, NULL));
 }

@@ -70,20 +70,20 @@ GC_INLINE char *operand_of(struct access access, enum gc_operand operand) {
 // For any test but one of flags.
 GC_INLINE bool test_passes(const struct gc_test *test, struct access access) {
     uintptr_t x = (uintptr_t)operand_of(access, test->operand), index = x >> test->shift;
-    bool holds;
+    bool is_true;
     if (test->kind == GC_TEST_BYTE)
-        holds = gc_table_byte(test->table, index) & test->mask;
+        is_true = gc_table_byte(test->table, index) & test->mask;
     else if (test->kind == GC_TEST_RANGE)
-        holds = gc_bounds_have(*test->bounds, x / GC_ALIGNMENT);
+        is_true = gc_bounds_have(*test->bounds, x / GC_ALIGNMENT);
     else if (test->kind == GC_TEST_BIT)
-        holds = gc_table_byte(test->table, index / 8) >> index % 8 & 1;
+        is_true = gc_table_byte(test->table, index / 8) >> index % 8 & 1;
     else if (test->kind == GC_TEST_HEADER)
-        holds = gc_header_has(x / GC_ALIGNMENT, test->mask);
+        is_true = gc_header_has(x / GC_ALIGNMENT, test->mask);
     else if (test->kind == GC_TEST_SAME_REGION)
-        holds = index == (uintptr_t)gc_address(access.value) >> test->shift;
+        is_true = index == (uintptr_t)gc_address(access.value) >> test->shift;
     else
-        holds = x == 0;
-    return holds != test->negated;
+        is_true = x == 0;
+    return is_true != test->negated;
 }
 
 GC_INLINE bool tests_pass(const struct step *step, struct access access) {

@@ -90,7 +90,7 @@ static bool start(struct gc_error *error) {
 
 // ---- The description, word for word
 
-static bool holds(const struct gc_test *test, const uintptr_t operands[], uint32_t flags_on) {
+static bool is_true(const struct gc_test *test, const uintptr_t operands[], uint32_t flags_on) {
     uintptr_t x = operands[test->operand], i = x >> test->shift;
     switch (test->kind) {
     case GC_TEST_FLAG:
@@ -116,7 +116,7 @@ static unsigned calls_due(enum gc_hook hook, const uintptr_t operands[], uint32_
     for (const struct gc_barrier *at = list->barriers; at < list->barriers + list->count; at++) {
         bool is_due = at->action != GC_SET_BYTE;
         for (const struct gc_test *test = at->tests; test->kind; test++)
-            is_due &= holds(test, operands, flags_on) != test->negated;
+            is_due &= is_true(test, operands, flags_on) != test->negated;
         count += is_due;
     }
     return count;

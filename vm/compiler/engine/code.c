@@ -122,7 +122,7 @@ static void fill_in(struct jit_code *code, struct jit_graph *graph,
 }
 
 // Whoever changes one of these afterwards takes the lock, and then finds the code.
-static bool still_holds(struct vm_thread *thread, const struct jit_dependency *dependency) {
+static bool is_still_true(struct vm_thread *thread, const struct jit_dependency *dependency) {
     if (dependency->kind == JIT_ON_ASSUMPTION) {
         struct vm_assumption *assumption = (struct vm_assumption *)dependency->subject;
         assumption->is_relied_on = true;
@@ -138,7 +138,7 @@ static bool still_holds(struct vm_thread *thread, const struct jit_dependency *d
 static const char *try_to_install(struct jit_code *code, struct jit_graph *graph,
                                   const struct jit_assembly *assembly) {
     JIT_EACH(dependency, graph->dependencies)
-        if (!still_holds(graph->thread, dependency))
+        if (!is_still_true(graph->thread, dependency))
             return JIT_OUTDATED;
     code->start = jit_cache_allocate(assembly->size, code);
     if (!code->start)
@@ -269,7 +269,7 @@ void jit_sweep(struct vm_thread *thread) {
     pthread_mutex_lock(&jit_code_lock);
     for (struct jit_code *code = all_code, *next; code; code = next) {
         next = code->next;
-        if (code->may_be_freed && code->holds == 0)
+        if (code->may_be_freed && code->user_count == 0)
             free_code(code);
     }
     pthread_mutex_unlock(&jit_code_lock);

@@ -24,7 +24,7 @@ struct jit_code {
     // How often its guards have failed.
     _Atomic uint32_t trap_count;
     // Threads that need it although none of their frames runs it.
-    _Atomic uint32_t holds;
+    _Atomic uint32_t user_count;
     // While code is swept.
     atomic_bool may_be_freed;
 

@@ -243,9 +243,9 @@ struct jit_continuation jit_deoptimize(struct vm_thread *thread, const struct ji
     // If the interpreter has called the frame, it goes on by itself. Otherwise a loop that went in
     // and out of compiled code would go ever deeper into the machine's stack.
     const bool ends_run = jit_ends_run(caller);
-    code->holds++;
+    code->user_count++;
     struct vm_frame *frame = rebuild(&reader, site, ends_run ? interpreted : thread->frame);
-    code->holds--;
+    code->user_count--;
     struct jit_continuation next = {0, caller};
     if (ends_run)
         thread->resumed_frame = frame;

@@ -10,9 +10,9 @@ struct checker {
     const char *broken;
 };
 
-static void require(struct checker *checker, bool holds, const char *rule) {
+static void require(struct checker *checker, bool is_true, const char *rule) {
     static _Thread_local char text[128];
-    if (holds || checker->broken)
+    if (is_true || checker->broken)
         return;
     snprintf(text, sizeof text, "b%u, v%u: %s", checker->block->index,
              checker->user ? checker->user->id : 0, rule);

@@ -80,7 +80,7 @@ static bool is_invariant(const struct jit_loop *loop, const struct jit_node *nod
     return true;
 }
 
-static bool holds_before_loop(struct jit_graph *graph, struct jit_condition condition) {
+static bool is_true_before_loop(struct jit_graph *graph, struct jit_condition condition) {
     return jit_decide(graph, &condition) == JIT_YES;
 }
 
@@ -96,7 +96,7 @@ static bool is_safe_load(const struct hoisting *hoisting, const struct jit_node 
     if (!index)
         index = jit_int(
             graph, (int32_t)((load->access.offset - gc_elements_offset(1u << shift)) >> shift));
-    return holds_before_loop(graph, jit_below(index, jit_length(graph, base)));
+    return is_true_before_loop(graph, jit_below(index, jit_length(graph, base)));
 }
 
 static bool is_safe(const struct hoisting *hoisting, const struct jit_node *node) {
@@ -113,8 +113,8 @@ static bool is_safe(const struct hoisting *hoisting, const struct jit_node *node
     case JIT_DIV:
     case JIT_REM:
         return jit_is_floating(node->kind) ||
-               holds_before_loop(hoisting->graph,
-                                 jit_is_not_zero(hoisting->graph, node->inputs[1]));
+               is_true_before_loop(hoisting->graph,
+                                   jit_is_not_zero(hoisting->graph, node->inputs[1]));
     default:
         return jit_is(node, JIT_NUMBERED) && node->op != JIT_THREAD;
     }

@@ -103,12 +103,12 @@ static gc_ref new_backtrace(struct vm_thread *thread, struct trace_size size) {
     return holder;
 }
 
-static bool holds_mirrors(gc_ref backtrace) {
+static bool has_mirrors(gc_ref backtrace) {
     return vm_class_of(backtrace) == vm_known.object_array;
 }
 
 static gc_ref frames_in(struct vm_thread *thread, gc_ref backtrace) {
-    return holds_mirrors(backtrace) ? vm_get_element(thread, backtrace, 0) : backtrace;
+    return has_mirrors(backtrace) ? vm_get_element(thread, backtrace, 0) : backtrace;
 }
 
 static void set_backtrace(struct vm_thread *thread, gc_ref throwable, gc_ref backtrace,
@@ -117,7 +117,7 @@ static void set_backtrace(struct vm_thread *thread, gc_ref throwable, gc_ref bac
     if (backtrace) {
         gc_ref frames = frames_in(thread, backtrace);
         depth = record(thread, first, gc_array_length(frames), frames,
-                       holds_mirrors(backtrace) ? backtrace : GC_NULL)
+                       has_mirrors(backtrace) ? backtrace : GC_NULL)
                     .frames;
     }
     JDK_SET(throwable, THROWABLE, "backtrace", backtrace);

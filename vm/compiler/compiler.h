@@ -20,11 +20,7 @@ void jit_sweep(struct vm_thread *thread);
 // Writes /tmp/perf-PID.map, from which perf names compiled methods.
 void jit_write_perf_map(void);
 
-struct jit_statistics {
-    uint64_t compilations, nanoseconds;
-    size_t code_bytes, max_code_bytes;
-};
-
-struct jit_statistics jit_statistics(void);
+// The time that all compilations so far have taken.
+uint64_t jit_total_nanoseconds(void);
 
 #endif

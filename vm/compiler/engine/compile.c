@@ -82,9 +82,8 @@ const char *jit_compile(struct vm_thread *thread, const struct vm_code *code, ui
     return failure;
 }
 
-struct jit_statistics jit_statistics(void) {
-    return (struct jit_statistics){totals.count, totals.nanoseconds, jit_bytes_in_use(),
-                                   jit_options.code_cache_bytes};
+uint64_t jit_total_nanoseconds(void) {
+    return totals.nanoseconds;
 }
 
 void jit_finish(void) {

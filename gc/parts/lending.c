@@ -13,7 +13,8 @@ static void nap(struct gc_worker *worker) {
         gc_leave_native(worker->mutator);
 }
 
-// It takes no more than half, as a few items may stand for much work.
+// A worker takes at most half of the lender's items, rounded up. A few items may lead to much work,
+// so some are left for the other workers.
 bool gc_borrow(struct gc_lender *lender, struct gc_worker *worker) {
     GC_ASSERT(gc_stack_size(&worker->tasks) == 0);
     gc_stack_grow(&worker->tasks, MOST_BORROWED);

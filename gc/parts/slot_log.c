@@ -207,7 +207,8 @@ void gc_slot_log_peek(gc_slot_log_visitor *visit, void *context) {
 
 static struct cursor replayed;
 
-// The first to come has the table to itself.
+// Workers share the entries of the log. After an overflow the table is searched instead, and the
+// first worker to get here does all of that.
 void gc_slot_log_replay_shared(gc_slot_log_visitor *visit, void *context) {
     if (!has_overflowed)
         visit_entries(&replayed, visit, context, true);

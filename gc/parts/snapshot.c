@@ -324,7 +324,7 @@ bool gc_snapshot_mark_borrowed(struct gc_worker *worker) {
     worker->hungry = hungry;
     hand_in_discovered(worker);
     gc_give_back_borrowed(&lender, worker);
-    // It is this stack that grows long, and not the worker's.
+    // Repeats are dropped from the stack of `sole`, as that grows long and a worker's does not.
     if (worker->index == 0) {
         pthread_mutex_lock(&lock);
         gc_batch_drop_repeats(&sole.tasks);

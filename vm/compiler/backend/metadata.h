@@ -1,4 +1,4 @@
-// Writes the words and the scopes of engine/site.h.
+// Writes the words and the scopes of site.h.
 #ifndef VM_COMPILER_BACKEND_METADATA_H
 #define VM_COMPILER_BACKEND_METADATA_H
 

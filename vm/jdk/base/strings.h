@@ -27,7 +27,6 @@ size_t jdk_string_utf8_length(struct jdk_string_view view);
 void jdk_string_write_utf8(struct jdk_string_view view, uint32_t start, uint32_t count, char *text);
 
 gc_ref jdk_string_from_units(struct vm_thread *thread, const uint16_t *units, int32_t length);
-// A String[].
 
 // How many of the bytes come before the first that is not ASCII.
 size_t jdk_ascii_prefix(const uint8_t *bytes, size_t count);

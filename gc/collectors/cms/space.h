@@ -14,7 +14,7 @@ bool cms_space_start(struct gc_error *error);
 
 // As gc_space_take. What is taken while marking is under way is marked at once.
 struct gc_range cms_take(size_t size, size_t wanted);
-// Where a minor collection promotes to. `cms_old.used` is right again after the second call.
+// Where a minor collection promotes to. `cms_old.used` is right again after cms_end_promotion.
 struct gc_destination cms_promotion(void);
 void cms_end_promotion(void);
 

@@ -12,7 +12,7 @@
 #include "evacuation.h"
 #include "policy.h"
 
-// So many tasks from the log wait at most.
+// A worker that replays the log drains its stack whenever that has more tasks than this.
 enum { LOGGED_TASKS = 4096 };
 
 static bool sticky_marks = true;

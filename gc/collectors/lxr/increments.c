@@ -15,7 +15,7 @@
 // makes every object young at a stroke.
 enum { PARITY_BIT = 1 << 1, COUNTED_MASK = GC_WATCHED_BIT | PARITY_BIT };
 enum { LARGEST_MOVED = GC_BLOCK_SIZE / 2 };
-// So many tasks from the log wait at most.
+// A worker that replays the log drains its stack whenever that has more tasks than this.
 enum { LOGGED_TASKS = 1024 };
 
 static struct counter {

@@ -52,7 +52,8 @@ static void flush(struct gc_mutator *mutator) {
 
 // ---- Counting
 
-// So many counts are gathered before they are applied, and no more than the second number wait.
+// Changes to counts are gathered until WAITING_COUNTS wait, and then applied. Past
+// MOST_WAITING_COUNTS, one task for an object is pushed in place of its children.
 enum { WAITING_COUNTS = 4096, MOST_WAITING_COUNTS = 4 * WAITING_COUNTS };
 
 // The counts that are yet to change one way: those of some objects, and those that tasks lead to.

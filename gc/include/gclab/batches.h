@@ -175,12 +175,12 @@ GC_INLINE void gc_batch_push(struct gc_worker *worker, gc_ref object, gc_ref ori
 // ---- Keeping the stack short (gc/parts/tuned/overflow.c)
 
 // Makes room for GC_BATCH_TASKS. On a long stack, it first turns tasks for slots into tasks for
-// zones, which the second turns back.
+// zones, which gc_batch_expand_zone turns back.
 void gc_batch_make_room(struct gc_worker *worker);
 void gc_batch_expand_zone(struct gc_stack *tasks, struct gc_task task);
 
-// On a long stack, drops the newest tasks for objects that have had one since the second was
-// called.
+// On a long stack, drops the newest tasks for objects that have had one since the last call of
+// gc_batch_forget_repeats.
 void gc_batch_drop_repeats(struct gc_stack *tasks);
 void gc_batch_forget_repeats(void);
 

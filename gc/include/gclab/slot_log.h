@@ -58,11 +58,10 @@ void gc_slot_log_flush(struct gc_slot_log *log);
 
 typedef void gc_slot_log_visitor(struct gc_slot *slot, gc_ref old, void *context);
 
-// Visits all the entries. The second forgets them too, and its `visit` may be null. Only in a
-// pause.
+// Visits all the entries. A replay forgets them too, and its `visit` may be null. Only in a pause.
 void gc_slot_log_peek(gc_slot_log_visitor *visit, void *context);
 void gc_slot_log_replay(gc_slot_log_visitor *visit, void *context);
-// The second in two steps. Any number of workers share the first, and then one takes the other.
+// A replay in two steps: any number of workers share the visits, and then one of them ends it.
 void gc_slot_log_replay_shared(gc_slot_log_visitor *visit, void *context);
 void gc_slot_log_end_replay(void);
 

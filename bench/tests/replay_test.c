@@ -99,6 +99,12 @@ Test(replay, keeps_what_a_queue_releases_until_its_own_collector_gets_there) {
     expect_alike("Recorded queue", "32m/2m 32m/6m");
 }
 
+Test(replay, changes_no_reference_that_only_a_stale_cache_leads_to) {
+    sandbox_expect(COMPILE_FIXTURE "gclab record -o app.trace -- Recorded nested &&\n"
+                                   "\"$REPLAY\" -Xmx32m -Xmn256k app.trace",
+                   0, "replay ");
+}
+
 // Making a proxy class uses weak caches of the JDK's.
 Test(replay, empties_weak_caches_at_the_pace_of_the_nursery_that_the_recorder_is_given) {
     sandbox_expect(COMPILE_FIXTURE "true", 0, "");

@@ -92,8 +92,7 @@ enum trace_step {
     // type (2), length (2), register
     TRACE_SHORT_NEW_ARRAY,
     // object's register, offset / 4 (4), value's register. The offset counts, modulo 2^32, from
-    // that
-    // of the last such step with this object's register. So a loop repeats its bytes.
+    // that of the last such step with this object's register. So a loop repeats its bytes.
     TRACE_SHORT_LOAD_ANY,
     TRACE_SHORT_STORE_ANY,
     // The two loads again, for a value whose own fields no step uses. A replay does not look at

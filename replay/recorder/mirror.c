@@ -324,10 +324,19 @@ static bool serves_a_cache(gc_ref reference) {
            reference_counts[type].read * MADE_FOR_A_READ > reference_counts[type].made;
 }
 
+// A replay may already have freed what only a spared referent leads to. So the reference objects
+// among that must not change, and their referents are spared too.
 static void spare_caches(struct gc_worker *worker) {
+    gc_trace_drain(worker);
+    size_t strongly_held = gc_stack_size(&worker->discovered);
     for (uint32_t number = 0; number < roots->len; number++)
         if (root_at(number)->is_reference && serves_a_cache(root_at(number)->object))
             gc_trace_slot(gc_referent_slot(root_at(number)->object), worker);
+    gc_trace_drain(worker);
+    while (gc_stack_size(&worker->discovered) > strongly_held) {
+        gc_trace_slot(gc_referent_slot(*--worker->discovered.top), worker);
+        gc_trace_drain(worker);
+    }
 }
 
 // `field` has what it held before the marking.
@@ -342,7 +351,8 @@ static void settle_referent(const struct field *field, bool is_early) {
         root->referent_tick = present_tick();
 }
 
-// It is when the object itself last lost a reference, unless the latest marking came after that.
+// An object is taken to have died when it last lost a reference, or at the latest marking if that
+// came later.
 static uint64_t estimate_last_tick(gc_ref dead) {
     size_t epochs_ago = deaths_epoch() - (notes_of(dead)->witnessed - 1);
     bool is_known = epochs_ago >= 1 && epochs_ago <= gc_stack_size(&epoch_ends);
@@ -365,9 +375,8 @@ static void record_change(const struct field *field) {
 void mirror_mark(bool clear_soft, bool is_early) {
     mirror_end_epoch();
     g_autoptr(GArray) before = fields_of_references();
-    cells_mark((struct gc_tracer){.clear_soft = clear_soft,
-
-                                  .more_roots = is_early ? spare_caches : NULL});
+    cells_mark(
+        (struct gc_tracer){.clear_soft = clear_soft, .more_roots = is_early ? spare_caches : NULL});
     for (guint i = 0; i < before->len; i++) {
         const struct field *field = &g_array_index(before, struct field, i);
         settle_referent(field, is_early);

@@ -192,8 +192,9 @@ static size_t next_room(bool queues_are_busy) {
     return room;
 }
 
-// It owns up to no more effort than was asked for. So the VM unloads no classes after a routine
-// collection, and comes to ask for a complete one when it would in a roomy heap.
+// Each collection is complete, but reports only the effort that was asked for. So the VM unloads no
+// classes after a routine collection, and comes to ask for a complete one when it would in a roomy
+// heap.
 static enum gc_effort collect(const struct gc_request *request) {
     take_lock();
     if (!is_closed) {

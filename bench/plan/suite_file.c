@@ -60,7 +60,8 @@ static bool set_key(struct parser *parser, const char *name, char *value, GError
         return error_set(error, "'%s' comes before [suite] or [workload NAME]", name);
     if (!g_hash_table_add(seen, g_strdup(key)) && !suite_key_repeats(key))
         return error_set(error, "'%s' is set twice", key);
-    bool is_command = g_strv_contains((const char *[]){"java", "native", "options", NULL}, key);
+    static const char *const commands[] = {"java", "native", "trace", "record", "options", NULL};
+    bool is_command = g_strv_contains(commands, key);
     cut_comment(value, is_command);
     if (!*g_strstrip(value))
         return error_set(error, "'%s' has no value", key);

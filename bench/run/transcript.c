@@ -16,7 +16,7 @@ struct transcript {
     GPtrArray *last_lines;
     bool heap_ran_out;     // By the VM's own word.
     bool blames_full_heap; // A weaker sign, which counts only if the run fails.
-    bool in_crash_report;
+    bool in_crash_report, has_too_many_iterations;
 };
 
 struct transcript *transcript_new(const struct store_workload *workload, enum store_engine engine) {
@@ -60,6 +60,8 @@ static bool read_iteration(struct transcript *transcript, const char *line) {
     row.tells_page_faults = read_optional(report, " page_faults=", &row.page_faults);
     if (transcript->iterations->len < MOST_ROWS)
         g_array_append_val(transcript->iterations, row);
+    else
+        transcript->has_too_many_iterations = true;
     return true;
 }
 
@@ -139,7 +141,7 @@ static enum store_status status_of(const struct transcript *transcript,
     if (ending->timed_out)
         return STORE_TIMEOUT;
     if (ending->wait_status == 0)
-        return STORE_OK;
+        return transcript->has_too_many_iterations ? STORE_CRASH : STORE_OK;
     if (transcript->heap_ran_out || transcript->blames_full_heap)
         return STORE_OUT_OF_MEMORY;
     return WEXITSTATUS(ending->wait_status) == FAILED_SELF_CHECK ? STORE_WRONG_RESULT : STORE_CRASH;
@@ -152,6 +154,8 @@ static char *explain(const struct transcript *transcript, const struct process_r
     else if (WIFSIGNALED(ending->wait_status))
         g_string_printf(text, "killed by SIG%s",
                         sigabbrev_np(WTERMSIG(ending->wait_status)) ?: "RT");
+    else if (transcript->has_too_many_iterations)
+        g_string_printf(text, "it reported more than %d iterations", MOST_ROWS);
     else
         g_string_printf(text, "exit status %d", WEXITSTATUS(ending->wait_status));
     for (guint i = 0; i < transcript->last_lines->len; i++)

@@ -134,6 +134,17 @@ Test(run, finds_reports_after_a_progress_bar_or_dots) {
     cr_assert_eq(sandbox_load("out")->runs[1].iteration_count, 2);
 }
 
+Test(run, fails_a_run_with_more_iterations_than_it_can_keep) {
+    sandbox_write_suite(
+        "heap = 32m\ninvocations = 1",
+        "[ $gc = b ] || yes gclab: iteration warmup=1 start_ns=0 end_ns=1 cpu_ns=1 |"
+        " head -100000 >&2");
+    sandbox_expect(RUN_JOBS " || true", 0, "");
+    cr_assert_str_eq(sandbox_load("out")->runs[0].message,
+                     "it reported more than 100000 iterations");
+    cr_assert_eq(sandbox_load("out")->runs[1].status, STORE_OK);
+}
+
 Test(run, shows_the_first_line_that_differs) {
     sandbox_write_suite("heap = 32m\ninvocations = 1", "seq 5000; [ $gc != c ] || echo oops");
     sandbox_expect("gclab run s.ini -o out --gc a.so,b.so,c.so", 1,

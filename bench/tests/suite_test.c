@@ -39,6 +39,16 @@ Test(suite, sees_no_comment_inside_quotes) {
     suite_free(suite);
 }
 
+Test(suite, reads_traces_and_recordings_as_commands) {
+    struct suite *suite = parse(
+        "[workload a]\ntrace = \"my app.trace\"\n[workload b]\nrecord = Main 'issue #3'\n", NULL);
+    const struct suite_workload *replayed = suite->workloads->pdata[0];
+    const struct suite_workload *recorded = suite->workloads->pdata[1];
+    cr_assert(g_str_has_suffix(replayed->arguments[1], "my app.trace"));
+    cr_assert_str_eq(recorded->arguments[1], "issue #3");
+    suite_free(suite);
+}
+
 Test(suite, keeps_a_long_line_whole) {
     g_autofree char *path = g_strnfill(100000, 'x');
     g_autofree char *text = g_strdup_printf("[workload w]\njava = -cp %s Main\n", path);

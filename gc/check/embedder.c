@@ -154,6 +154,11 @@ bool check_reclaims(void) {
 // ---- Allocating
 
 static bool fragments;
+static atomic_bool excuses_fragmentation = true;
+
+void check_excuse_fragmentation(bool excuses) {
+    excuses_fragmentation = excuses;
+}
 
 void check_expect_fragmentation(void) {
     fragments = true;
@@ -175,7 +180,7 @@ static void stop_if_fragmented(size_t size) {
 }
 
 static gc_ref expect_fresh(gc_ref object, size_t first_field, size_t size) {
-    if (!object)
+    if (!object && excuses_fragmentation)
         stop_if_fragmented(size);
     CHECK(object, "garbage is reclaimed before the heap is declared full",
           "OutOfMemoryError: %zu bytes did not fit, though far less than the heap is reachable",

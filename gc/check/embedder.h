@@ -62,6 +62,8 @@ static inline unsigned char *check_bytes(gc_ref array) {
 
 // Says that from now on a collector that moves nothing may run out of memory through no fault.
 void check_expect_fragmentation(void);
+// While it is off, an allocation that finds no room fails the scenario, whatever the reason.
+void check_excuse_fragmentation(bool excuses);
 
 // These are safepoints, and fail the check when the heap is full.
 gc_ref check_new_record(struct check_thread *self, gc_type type, size_t size, uint32_t value);

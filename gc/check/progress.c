@@ -1,6 +1,7 @@
 #include "progress.h"
 
 #include <dirent.h>
+#include <gclab/collector.h>
 #include <gclab/listener.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -47,9 +48,11 @@ static void before_pause(const struct gc_pause_event *pause) {
 }
 
 static void after_pause(const struct gc_pause_event *pause) {
+    // A collector that works by handshakes may have no pause but the one in progress_start.
+    if (sentinels[0].strong)
+        gc_for_each_mutator(note_collector_thread, NULL);
     if (!step)
         return;
-    gc_for_each_mutator(note_collector_thread, NULL);
     progress.is_concurrent |= pause->scope == GC_PAUSE_OTHER || pause->effort == GC_EFFORT_NONE;
     progress.complete_collections += pause->effort >= GC_EFFORT_COMPLETE;
     bool is_earned = atomic_exchange(&has_worked, false) || !has_thread;
@@ -78,6 +81,8 @@ void progress_start(struct check_thread *self, void (*on_step)(void)) {
         gc_ref node = check_new_node(self, i);
         sentinels[i] = (struct sentinel){gc_root_new(node), gc_weak_root_new(node)};
     }
+    const struct gc_collector *collector = gc_current_collector();
+    progress.is_concurrent = collector->cycle_is_running || collector->run_cycle;
     check_collect(self);
     step = on_step;
 }

@@ -91,6 +91,7 @@ static void drive(struct check_thread *self) {
         if (is_over(progress, slice, (gc_now() - start_ns) / SECOND))
             break;
         is_concurrent = progress.is_concurrent;
+        check_excuse_fragmentation(!is_concurrent || progress.cycles > 0);
         gc_cycle_request();
         bool has_paused = allocate_slice(self, slice);
         // The allocation at the end of a pause may have opened the heap.

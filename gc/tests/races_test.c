@@ -47,9 +47,12 @@ Test(races, no_load_barrier_for_weak_loads) {
 }
 
 Test(races, a_cycle_that_never_ends_is_no_pass) {
-    struct outcome outcome = run_races("endless-cycle", 1);
-    cr_assert_eq(outcome.status, 1, "%s", outcome.text);
-    command_expect(outcome, "^broken invariant: a concurrent collector completes a cycle");
+    for (const char *const *bug = (const char *[]){"endless-cycle", "no-cycle", NULL}; *bug;
+         bug++) {
+        struct outcome outcome = run_races(*bug, 1);
+        cr_assert_eq(outcome.status, 1, "%s", outcome.text);
+        command_expect(outcome, "^broken invariant: a concurrent collector completes a cycle");
+    }
 }
 
 Test(races, objects_that_find_no_room_stay_and_the_check_says_what_it_covered) {

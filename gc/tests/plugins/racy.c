@@ -78,6 +78,8 @@ static bool faulty_start(struct gc_error *error) {
         remove_barriers(GC_ON_WEAK_LOAD, true);
     if (has_bug("endless-cycle"))
         gc_cycle_break_at("Final Mark");
+    if (has_bug("no-cycle"))
+        gc_cycle_break_at("Concurrent Mark");
     return true;
 }
 

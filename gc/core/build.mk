@@ -12,12 +12,14 @@ check-gc-load: $(BUILD)/tests/gc-load
 	@$< --jobs 1 $(TEST_FLAGS)
 
 # Criterion cannot run under ThreadSanitizer, so this is the conformance suite alone, with the
-# plain loops and with the tuned ones: on all the collectors, or on COLLECTORS='a b'.
+# plain loops and with the tuned ones: on all the collectors, or on COLLECTORS='a b'. Shenandoah
+# has its generations in the second run.
 check-gc-threads: TOOL = $(BUILD)/tsan/libexec/gclab/gc-tool
 check-gc-threads:
 	+@$(MAKE) BUILD=$(BUILD)/tsan SANITIZE=thread $(TOOL)
 	@set -e; names="$(or $(COLLECTORS),$$($(TOOL) collectors | cut -d' ' -f1))"; test -n "$$names"; \
 	for name in $$names; do for sign in - +; do \
+	    mode=; [ $$name$$sign != shenandoah+ ] || mode=-XX:ShenandoahGCMode=generational; \
 	    TSAN_OPTIONS=halt_on_error=1 $(TOOL) check $$name --timeout 900 -XX:ParallelGCThreads=4 \
-	        -XX:-VerifyHeap -XX:$${sign}UseVectorLoops; \
+	        -XX:-VerifyHeap -XX:$${sign}UseVectorLoops $$mode; \
 	done; done

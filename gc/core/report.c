@@ -18,6 +18,10 @@ static _Atomic uint64_t short_waits_ns;
 static struct gc_pause_event *current;
 static _Thread_local bool runs_pause;
 static const char *phase_name;
+// What other threads have counted, for the next pause that ends.
+static struct gc_figure early_counters[GC_MAX_COUNTERS];
+static unsigned early_count;
+static pthread_mutex_t early_lock = PTHREAD_MUTEX_INITIALIZER;
 static uint64_t phase_start_ns, cpu_start_ns;
 // A thread has this from the opening of a pause to its report, so that the logs do not end between
 // the two. It may open several pauses before it reports them, or call gc_finish in one.
@@ -71,8 +75,17 @@ void core_pause_open(struct gc_pause_event *pause, const char *cause, uint64_t s
     }
 }
 
+static void take_early_counters(void) {
+    pthread_mutex_lock(&early_lock);
+    for (unsigned i = 0; i < early_count; i++)
+        gc_count(early_counters[i].name, early_counters[i].value);
+    early_count = 0;
+    pthread_mutex_unlock(&early_lock);
+}
+
 void core_pause_close(void) {
     gc_phase(NULL);
+    take_early_counters();
     if (short_waits_ns > 0 && current->counter_count < GC_MAX_COUNTERS)
         gc_count("mutator_wait_ns", atomic_exchange(&short_waits_ns, 0));
     current->used_after = core_used();
@@ -150,8 +163,13 @@ void gc_phase(const char *name) {
 }
 
 void gc_count(const char *name, uint64_t amount) {
-    GC_ASSERT(runs_pause, "only the thread that runs a pause reports on it");
-    add_figure(current->counters, &current->counter_count, GC_MAX_COUNTERS, name, amount);
+    if (runs_pause) {
+        add_figure(current->counters, &current->counter_count, GC_MAX_COUNTERS, name, amount);
+        return;
+    }
+    pthread_mutex_lock(&early_lock);
+    add_figure(early_counters, &early_count, GC_MAX_COUNTERS, name, amount);
+    pthread_mutex_unlock(&early_lock);
 }
 
 void core_count_shared(uint64_t cpu_ns) {

@@ -12,9 +12,10 @@
 enum { COUNT = 2000, TABLE = 0, HELD = 1, OTHER = 2 };
 
 static char first_degenerated[64];
-static unsigned degenerated_count;
+static unsigned degenerated_count, pacing_stalls;
 
 static void note_pause(const struct gc_pause_event *pause) {
+    pacing_stalls += strcmp(pause->cause, "Allocation Pacing") == 0;
     if (strcmp(pause->kind, "Degenerated GC") == 0 && degenerated_count++ == 0)
         g_strlcpy(first_degenerated, pause->cause, sizeof first_degenerated);
 }
@@ -238,6 +239,33 @@ static void survives_a_barrier_that_finds_no_room(struct check_thread *self) {
 }
 IN_BOTH_MODES(survives_a_barrier_that_finds_no_room)
 
+// ---- Pacing and modes
+
+// The cycle stands still, so its estimate of the work that is left soon calls for a tax.
+static void paces_a_mutator_that_outruns_the_cycle(struct check_thread *self) {
+    make_table(self);
+    run_cycle_to(self, "Concurrent marking");
+    while (shen_available_bytes() > 2 * shen_region_size)
+        check_new_bytes(self, 500, 0);
+    cr_assert_eq(degenerated_count, 0);
+    finish(self);
+    cr_assert(pauses_total("mutator_wait_ns") > 0 || pacing_stalls > 0);
+}
+Test(shenandoah, paces_a_mutator_that_outruns_the_cycle) {
+    run("-XX:+ShenandoahPacing", paces_a_mutator_that_outruns_the_cycle);
+}
+
+static void collects_in_pauses_when_passive(struct check_thread *self) {
+    make_table(self);
+    check_churn_through(self, 3);
+    check_table(self, self->roots[TABLE]);
+    cr_assert_str_eq(first_degenerated, "Outside of Cycle");
+}
+Test(shenandoah, collects_in_pauses_when_passive) {
+    run("-XX:ShenandoahGCMode=passive -XX:ShenandoahGCHeuristics=adaptive",
+        collects_in_pauses_when_passive);
+}
+
 // ---- Generations
 
 static void store_young_nodes(struct check_thread *self) {
@@ -254,7 +282,10 @@ static void promotes_and_remembers(struct check_thread *self) {
     struct gc_slot *watch = gc_weak_root_new(self->roots[HELD]);
     run_cycle_to(self, NULL);
     cr_assert(shen_lies_in(self->roots[HELD], SHEN_YOUNG));
+    cr_assert_geq(pauses_total("evacuated_bytes"), COUNT * NODE_SIZE);
+    cr_assert_eq(pauses_total("promoted_bytes"), 0);
     run_cycle_to(self, NULL);
+    cr_assert_geq(pauses_total("promoted_bytes"), COUNT * NODE_SIZE);
     cr_assert(shen_lies_in(self->roots[HELD], SHEN_OLD));
     cr_assert(shen_lies_in(self->roots[TABLE], SHEN_OLD));
     self->roots[HELD] = GC_NULL;
@@ -271,6 +302,14 @@ static void promotes_and_remembers(struct check_thread *self) {
 }
 Test(shenandoah, promotes_and_remembers) {
     run(GENERATIONAL, promotes_and_remembers);
+}
+
+static void has_one_card_barrier(struct check_thread *self) {
+    (void)self;
+    cr_assert_eq(gc_describe()->hooks[GC_AFTER_STORE].count, 1);
+}
+Test(shenandoah, has_one_card_barrier) {
+    run(GENERATIONAL, has_one_card_barrier);
 }
 
 // conformance_test.c has the default mode.

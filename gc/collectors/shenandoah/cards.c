@@ -9,17 +9,10 @@
 // A step takes this many dirty cards, or looks at this much of the heap.
 enum { STEP_CARDS = 32, STEP_BYTES = 2 << 20 };
 
+// The core gives the card barrier to any collector that has cards.
 void shen_cards_start(void) {
     gc_cards = gc_side_table_new(GC_CARD_SHIFT, sizeof *gc_cards);
     gc_starts = gc_side_table_new(GC_CARD_SHIFT, sizeof *gc_starts);
-    gc_barrier_add((struct gc_barrier){.hook = GC_AFTER_STORE,
-                                       .action = GC_SET_BYTE,
-                                       .operand = GC_SLOT,
-                                       .table = gc_cards,
-                                       .shift = GC_CARD_SHIFT,
-                                       .byte = GC_CARD_DIRTY,
-                                       .skips_null = true,
-                                       .skips_new = true});
 }
 
 void shen_remember(struct gc_slot *slot, gc_ref value) {

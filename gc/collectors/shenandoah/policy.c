@@ -108,6 +108,7 @@ static size_t condemn(struct shen_region *const candidates[], size_t count, bool
     }
     shen_set_reserve(gc_min(percent_of(live, EVACUATION_WASTE_PERCENT) + shen_region_size, room));
     shen_pacer_expect_room(garbage);
+    gc_count("evacuated_bytes", live);
     gc_note("Collection set: %zu regions with %zuK alive and %zuK of garbage", taken, live >> 10,
             garbage >> 10);
     return taken;

@@ -2,10 +2,10 @@
 // that HotSpot has had since JDK 13.
 //
 // A cycle marks a snapshot of the heap, evacuates the regions with the most garbage, and updates
-// the references to what has moved, all beside the mutators. Its pauses only switch barriers; even
-// the roots are left until after them. Mutators that outrun a cycle are paced. If the heap fills up
-// all the same, a pause finishes the cycle, which is then degenerated; and if that frees too
-// little, a full collection slides the heap together.
+// the references to what has moved, all beside the mutators. Its pauses do little more than switch
+// barriers; even the roots are left until after them. Mutators that outrun a cycle are paced. If
+// the heap fills up all the same, a pause finishes the cycle, which is then degenerated; and if
+// that frees too little, a full collection slides the heap together.
 //
 // In the generational mode most cycles take only the young regions, and the cards as roots.
 //

@@ -150,14 +150,19 @@ bool shen_clean_up(struct gc_worker *worker) {
 
 // A young region that is too full to be evacuated grows older where it is.
 static void age_regions(void) {
+    size_t promoted = 0;
     SHEN_EACH_REGION(region) {
-        if (!shen_is_in_snapshot(region) || shen_is(region, SHEN_OLD | SHEN_CONDEMNED))
+        if (!shen_is_in_snapshot(region) || shen_is(region, SHEN_OLD))
+            continue;
+        promoted += shen_is(region, SHEN_SURVIVOR) ? region->live_bytes : 0;
+        if (shen_is(region, SHEN_CONDEMNED))
             continue;
         if (shen_is(region, SHEN_SURVIVOR))
             shen_promote(region);
         else
             *shen_flags_at(region->start) |= SHEN_SURVIVOR;
     }
+    gc_count("promoted_bytes", promoted);
 }
 
 bool shen_choose(void) {

@@ -24,10 +24,12 @@ uint64_t gc_pause_elapsed(void);
 uint64_t gc_pause_cpu_time(void);
 // Ends the current phase and starts the next. Phases of one name add up.
 void gc_phase(const char *name);
-// Adds to one of this pause's counters, such as "promoted_bytes".
-void gc_count(const char *name, uint64_t amount);
 
 // ---- Anywhere
+
+// Adds to a counter, such as "promoted_bytes", of the next pause to end. On any thread but the one
+// that runs the pause it takes a lock, so count a batch at a time.
+void gc_count(const char *name, uint64_t amount);
 
 // Logs a decision, under the number of the latest pause.
 __attribute__((format(printf, 1, 2))) void gc_note(const char *format, ...);

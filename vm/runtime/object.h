@@ -32,6 +32,12 @@ static inline size_t vm_next_piece(struct vm_thread *thread, size_t done, size_t
     return count - done < most ? count - done : most;
 }
 
+// For an intrinsic, which cannot poll, that has been through `done` bytes or elements. If this is
+// true it declines, and the method's bytecode, which does poll, starts again.
+static inline bool vm_must_give_way(struct vm_thread *thread, size_t done) {
+    return GC_UNLIKELY(done >= GC_BYTES_BETWEEN_POLLS) && gc_poll_requested(thread->mutator);
+}
+
 static inline gc_ref vm_get_ref(struct vm_thread *thread, gc_ref object, size_t offset) {
     return gc_load(thread->mutator, object, offset);
 }

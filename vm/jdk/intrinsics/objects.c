@@ -184,14 +184,14 @@ VM_REGISTER_WITH(VM_WRITES_ELEMENTS, SYSTEM, "arraycopy", NULL, copy_carefully, 
 // ---- java.util.Arrays
 
 // Returns the first differing element's index, or -1 to say that none is left to compare.
-static union vm_value compare(__attribute__((unused)) struct vm_thread *thread,
-                              union vm_value *arguments) {
+static union vm_value compare(struct vm_thread *thread, union vm_value *arguments) {
     const char *first = gc_address(arguments[0].ref) + arguments[1].j;
     const char *second = gc_address(arguments[2].ref) + arguments[3].j;
     size_t bytes = (size_t)arguments[4].i << arguments[5].i, at = 0;
     enum { BLOCK = 512 };
-    while (at + BLOCK <= bytes && memcmp(first + at, second + at, BLOCK) == 0)
-        at += BLOCK;
+    for (; at + BLOCK <= bytes && memcmp(first + at, second + at, BLOCK) == 0; at += BLOCK)
+        if (vm_must_give_way(thread, at))
+            return vm_decline(thread);
     while (at + 8 <= bytes && memcmp(first + at, second + at, 8) == 0)
         at += 8;
     while (at < bytes && first[at] == second[at])

@@ -141,8 +141,15 @@ VM_INTRINSIC_WITH(VM_READS, latin1_find_text, LATIN1, "indexOf", "([BI[BII)I") {
 VM_INTRINSIC_WITH(VM_READS, has_negatives, "java/lang/StringCoding", "hasNegatives", NULL) {
     if (!vm_spans(arguments[0].ref, arguments[1].i, arguments[2].i, 0))
         return vm_decline(thread);
-    const size_t count = arguments[2].i;
-    return VM_INT(jdk_ascii_prefix(bytes_of(arguments[0].ref) + arguments[1].i, count) < count);
+    const uint8_t *bytes = bytes_of(arguments[0].ref) + arguments[1].i;
+    for (size_t done = 0, count = arguments[2].i; done < count; done += GC_BYTES_BETWEEN_POLLS) {
+        if (vm_must_give_way(thread, done))
+            return vm_decline(thread);
+        const size_t piece = MIN(count - done, GC_BYTES_BETWEEN_POLLS);
+        if (jdk_ascii_prefix(bytes + done, piece) < piece)
+            return VM_INT(true);
+    }
+    return VM_INT(false);
 }
 
 // ---- Between the two widths. The wide text is in a char[], or in a byte[] (`shift` is one).
@@ -187,7 +194,12 @@ static union vm_value widen(struct vm_thread *thread, const union vm_value *argu
         return vm_decline(thread);
     const uint8_t *from = bytes_of(arguments[0].ref) + arguments[1].i;
     uint16_t *to = units_of(arguments[2].ref) + arguments[3].i;
-    int32_t i = count >= BLOCK ? widen_blocks(to, from, count) : 0;
+    int32_t i = 0;
+    while (count - i >= BLOCK) {
+        if (vm_must_give_way(thread, i))
+            return vm_decline(thread);
+        i += widen_blocks(to + i, from + i, MIN(count - i, GC_BYTES_BETWEEN_POLLS));
+    }
     for (; count - i >= LANES; i += LANES)
         *(some_units *)(to + i) =
             __builtin_convertvector(*(const some_bytes *)(from + i), some_units);
@@ -205,7 +217,12 @@ static union vm_value narrow(struct vm_thread *thread, const union vm_value *arg
         return vm_decline(thread);
     const uint16_t *from = units_of(arguments[0].ref) + arguments[1].i;
     uint8_t *to = bytes_of(arguments[2].ref) + arguments[3].i;
-    int32_t i = count >= BLOCK ? narrow_blocks(to, from, count, greatest) : 0;
+    int32_t i = 0;
+    for (int32_t done = BLOCK; done > 0 && count - i >= BLOCK; i += done) {
+        if (vm_must_give_way(thread, i))
+            return vm_decline(thread);
+        done = narrow_blocks(to + i, from + i, MIN(count - i, GC_BYTES_BETWEEN_POLLS), greatest);
+    }
     for (; count - i >= LANES; i += LANES) {
         const some_units units = *(const some_units *)(from + i);
         if ((unsigned __int128)(units > greatest))
@@ -268,7 +285,8 @@ static union vm_value append(struct vm_thread *thread, gc_ref builder, const voi
                              uint32_t count, int8_t coder) {
     gc_ref array = JDK_GET(builder, BUILDER, "value");
     uint32_t used = COUNT(builder);
-    if (coder != CODER(builder, BUILDER) || !vm_spans(array, used, count, coder))
+    if (coder != CODER(builder, BUILDER) || count > GC_BYTES_BETWEEN_POLLS ||
+        !vm_spans(array, used, count, coder))
         return vm_decline(thread);
     memcpy(bytes_of(array) + ((size_t)used << coder), bytes, (size_t)count << coder);
     COUNT(builder) = used + count;

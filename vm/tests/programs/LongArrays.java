@@ -4,9 +4,11 @@ import static support.Support.*;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.CharBuffer;
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 
-/** Copies, clones and fills that go in pieces, while another thread has the arrays moved. */
+/** Copies, clones, fills and comparisons that go in pieces, while another thread has the arrays moved. */
 public class LongArrays {
     static final int LENGTH = 300_001;
     static volatile boolean stop;
@@ -45,12 +47,26 @@ public class LongArrays {
         show(isZeroed, Arrays.hashCode(bytes));
     }
 
+    static void texts() {
+        char[] units = new char[2 * LENGTH];
+        for (int index = 0; index < units.length; index++) units[index] = (char) ('a' + index % 23);
+        String narrow = new String(units);
+        byte[] bytes = narrow.getBytes(StandardCharsets.UTF_8), other = bytes.clone();
+        other[bytes.length - 700]++;
+        units[units.length - 900] = '\u20ac';
+        String wide = new String(units);
+        int encodable = StandardCharsets.ISO_8859_1.encode(CharBuffer.wrap(units)).hashCode();
+        show(Arrays.mismatch(bytes, other), Arrays.mismatch(narrow.toCharArray(), units), encodable,
+             new StringBuilder(3 * LENGTH).append(narrow).append(wide).toString().hashCode());
+    }
+
     public static void main(String[] args) throws Exception {
         Thread mover = start(() -> { while (!stop) churn(1); });
         for (int round = 0; round < 3; round++) {
             numbers();
             references();
             memory();
+            texts();
         }
         stop = true;
         mover.join();

@@ -23,6 +23,7 @@ struct vm_class_options vm_class_options = {.max_metaspace = SIZE_MAX};
 static struct vm_class *permanent, *unloadable;
 static _Atomic uint64_t loaded_count, unloaded_count;
 static atomic_size_t used, peak, unloadable_weight, threshold = FIRST_THRESHOLD;
+static size_t least_threshold = FIRST_THRESHOLD;
 static atomic_bool awaits_collector;
 static pthread_mutex_t types_lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -71,7 +72,7 @@ void vm_class_enlist(struct vm_class *class) {
 }
 
 static void reset_threshold(void) {
-    threshold = MAX(FIRST_THRESHOLD, 2 * unloadable_weight);
+    threshold = MAX(least_threshold, 2 * unloadable_weight);
     awaits_collector = false;
 }
 
@@ -227,15 +228,14 @@ static bool take_word(const char *option) {
 }
 
 enum gc_option_result vm_take_class_option(const char *option, struct gc_error *error) {
-    static size_t first_threshold = FIRST_THRESHOLD;
     static const struct gc_option table[] = {
-        {"MetaspaceSize", .size = &first_threshold},
+        {"MetaspaceSize", .size = &least_threshold},
         {"MaxMetaspaceSize", .size = &vm_class_options.max_metaspace},
         {0},
     };
     if (take_word(option))
         return GC_OPTION_TAKEN;
     enum gc_option_result result = gc_take_option(table, option, error);
-    threshold = first_threshold;
+    threshold = least_threshold;
     return result;
 }

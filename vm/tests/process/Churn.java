@@ -6,13 +6,14 @@ public class Churn {
     static class Short {}
 
     // A concurrent collector unloads when its threads get to it, so this goes on until it has.
-    static void defineClasses() throws Exception {
+    static void defineClasses(int afterwards) throws Exception {
         byte[] bytes = Churn.class.getResourceAsStream("Churn$Short.class").readAllBytes();
         var classes = ManagementFactory.getClassLoadingMXBean();
         for (int defined = 0; classes.getUnloadedClassCount() < 20_000; defined++) {
             if (defined == 500_000) throw new AssertionError("classes are not unloaded");
             MethodHandles.lookup().defineHiddenClass(bytes, false);
         }
+        for (int i = 0; i < afterwards; i++) MethodHandles.lookup().defineHiddenClass(bytes, false);
     }
 
     static void internStrings() {
@@ -23,7 +24,8 @@ public class Churn {
     }
 
     public static void main(String[] args) throws Exception {
-        if (args[0].equals("classes")) defineClasses();
+        if (args[0].equals("classes")) defineClasses(0);
+        else if (args[0].equals("more-classes")) defineClasses(20_000);
         else internStrings();
     }
 }

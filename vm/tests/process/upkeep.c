@@ -16,6 +16,11 @@ Test(upkeep, class_churn_begins_a_concurrent_cycle) {
           "Init Mark \\(Metadata GC Threshold", "Concurrent class unloading");
 }
 
+// With the usual threshold, these classes take several collections.
+Test(upkeep, metaspace_size_holds_after_the_first_collection) {
+    CHECK(CHURN("-XX:MetaspaceSize=64m", "more-classes") " | grep -c 'Full (Metadata'", 0, "^1$");
+}
+
 // Each clears so much at once that no machine does it within a millisecond.
 Test(upkeep, is_timed) {
     CHECK(CHURN("-XX:MetaspaceSize=64m", "classes"), 0, "Pause Full \\(Metadata GC Threshold",

@@ -331,6 +331,9 @@ bool cms_sweep(struct gc_worker *worker) {
 
 bool cms_report_sweep(void) {
     pthread_mutex_lock(&lock);
+    // A mutator may still be sweeping the last piece.
+    for (unsigned tries = 0; sweep_or_wait(&tries);)
+        continue;
     sweep.free = sweep.largest = gc_space_free(&gc_old);
     EACH_SHARD(shard) {
         sweep.free += shard->holes.bytes;

@@ -70,15 +70,16 @@ static void trace_a_dense_graph(struct check_thread *self) {
     cr_assert_eq(vertex, self->roots[0]);
 }
 
-// A dense graph needs the table for long stacks on top of the usual ones.
+// A dense graph needs the table for long stacks on top of the usual ones. The tables of `lxr`
+// take 9.4% by themselves, and each slot in its log comes to wait on further stacks.
 static const struct program {
     const char *name;
     void (*run)(struct check_thread *self);
-    size_t most_percent;
-} programs[] = {{"garbage", make_garbage, 10},
-                {"a long list", drop_a_long_list, 10},
-                {"a wide array", overwrite_a_wide_array, 10},
-                {"a dense graph", trace_a_dense_graph, 14}};
+    size_t most_percent, most_percent_on_lxr;
+} programs[] = {{"garbage", make_garbage, 10, 11},
+                {"a long list", drop_a_long_list, 10, 11},
+                {"a wide array", overwrite_a_wide_array, 10, 22},
+                {"a dense graph", trace_a_dense_graph, 14, 14}};
 
 // ---- Measuring
 
@@ -92,8 +93,7 @@ ParameterizedTestParameters(footprint, is_small_beside_the_heap) {
     static struct trial trials[64];
     size_t count = 0;
     for (size_t i = 0; gc_collector_at(i); i++) {
-        // The tables of `lxr` alone take an eighth.
-        if (!gc_collector_at(i)->collect || g_str_equal(gc_collector_at(i)->name, "lxr"))
+        if (!gc_collector_at(i)->collect)
             continue;
         for (unsigned program = 0; program < G_N_ELEMENTS(programs); program++) {
             g_strlcpy(trials[count].collector, gc_collector_at(i)->name, sizeof trials->collector);
@@ -114,7 +114,8 @@ ParameterizedTest(struct trial *trial, footprint, is_small_beside_the_heap) {
     const struct program *program = &programs[trial->program];
     pauses_run(options, program->run);
     size_t beside = gc_less(status_bytes("VmHWM:"), before + HEAP);
-    cr_assert_leq(beside, HEAP / 100 * program->most_percent,
-                  "%s keeps %zuK beside the heap for %s", trial->collector, beside / KB,
-                  program->name);
+    size_t percent =
+        g_str_equal(trial->collector, "lxr") ? program->most_percent_on_lxr : program->most_percent;
+    cr_assert_leq(beside, HEAP / 100 * percent, "%s keeps %zuK beside the heap for %s",
+                  trial->collector, beside / KB, program->name);
 }

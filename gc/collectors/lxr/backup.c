@@ -33,6 +33,7 @@ void lxr_begin_trace(bool clear_soft, size_t evacuation_room) {
 
 bool lxr_mark_some(struct gc_worker *worker) {
     bool has_more = gc_snapshot_mark_borrowed(worker);
+    // The workers share this flag, so they write it only when it changes.
     if (is_idle == has_more)
         is_idle = !has_more;
     return has_more;

@@ -134,7 +134,8 @@ static void decrement_to_the_end(struct gc_worker *worker, void *context) {
         continue;
 }
 
-// A few workers gain less than their atomic instructions cost.
+// A few workers gain less than their atomic instructions cost. So they share this only on a machine
+// so large that it has several concurrent threads too.
 void lxr_finish_decrements(void) {
     if (gc_stack_size(&batch) + gc_stack_size(&long_arrays) + elements_left > 0)
         gc_workers_run(gc_settings.concurrent_threads > 1 ? gc_settings.parallel_threads : 1,

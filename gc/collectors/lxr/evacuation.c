@@ -20,7 +20,7 @@ static _Atomic uint64_t *remembered;
 static atomic_bool *has_remembered;
 
 void lxr_evacuation_start(void) {
-    remembered = gc_side_table_new(GROUP_SHIFT, sizeof *remembered);
+    remembered = gc_sparse_table_new(GROUP_SHIFT, sizeof *remembered);
     has_remembered = gc_side_table_new(GC_BLOCK_SHIFT, sizeof *has_remembered);
 }
 

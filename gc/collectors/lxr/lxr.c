@@ -2,9 +2,9 @@
 //
 // Mutators count nothing. One barrier logs the first store into each slot of a counted object, with
 // what the slot held. A short pause then adds one for each root and for what each logged slot holds
-// now. A young object that gets a count is evacuated and has its fields counted; the others die
-// without being looked at. The decrements, for the last pause's roots and for what the slots held,
-// are applied beside the mutators.
+// now. A young object that gets a count has its fields counted, and mostly is evacuated; the others
+// die without being looked at. The decrements, for the last pause's roots and for what the slots
+// held, are applied beside the mutators.
 //
 // Counts miss dead cycles, and they stick when two bits run out. So now and then a trace marks a
 // snapshot, also beside the mutators and from the same log. The pause that ends it evacuates the
@@ -275,6 +275,7 @@ static bool start(struct gc_error *error) {
     lxr_backup_start();
     lxr_add_checks();
     gc_slot_log_start();
+    gc_slot_log_bound(GC_FULL_LOG_PAUSES);
     gc_counting_add_barrier(log_slot, log_elements);
     gc_cycle_start("LXR collector", counting);
     return true;

@@ -7,8 +7,8 @@
 
 enum { FIRST_CAPACITY = 64 };
 // A stack of this size has pages of its own. It grows with no copy, and leaves no outgrown blocks
-// behind in the allocator, where they would stay resident.
-enum { MAPPED_BYTES = 128 * 1024 };
+// behind in the allocator, where they would stay resident. Sanitizers can watch only the allocator.
+#define MAPPED_BYTES (GC_SANITIZED ? SIZE_MAX : (size_t)128 * 1024)
 
 static size_t bytes_of(const struct gc_stack *stack) {
     return (size_t)((char *)stack->limit - (char *)stack->base);

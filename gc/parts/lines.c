@@ -54,7 +54,8 @@ static size_t first_used_word(size_t word, size_t end) {
     return end;
 }
 
-// An entry has four lines. Taking one from each borrows first in the lowest that is zero.
+// An entry has four lines of 16 bits. This finds the lowest that is all zero as strlen finds a zero
+// byte: subtracting one from it, and from no line below it, turns its top bit on.
 static size_t first_free_line(size_t word, size_t end) {
     const uint64_t ones = 0x0001000100010001, tops = ones << (LINE_WORDS - 1);
     for (; word < end; word = gc_round_up(word + 1, 64)) {

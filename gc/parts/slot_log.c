@@ -26,7 +26,8 @@ void gc_slot_log_bound(enum gc_full_log when_full) {
     full_log = when_full;
 }
 
-// Both tables are indexed from address zero. The offset makes the heap's entries start together.
+// The borrower indexes by card, and the log by group, both from address zero. The offset puts the
+// borrower's entry for the heap's start on the log's; those for lower addresses are spare in both.
 uint64_t *gc_slot_log_lend_table(void) {
     uintptr_t start = (uintptr_t)gc_heap.start;
     return (uint64_t *)logged + (start >> GROUP_SHIFT) - (start >> GC_CARD_SHIFT);

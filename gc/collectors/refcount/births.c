@@ -143,7 +143,7 @@ gc_ref births_allocate(struct gc_mutator *mutator, size_t size) {
     return count > 0 ? batch[0] : GC_NULL;
 }
 
-// They stay among the given cells, where they look like objects that died.
+// The mutator's unused cells still count as given out. The pause takes them for objects that died.
 void births_flush(struct gc_mutator *mutator) {
     size_t unused = 0;
     for (size_t size = GC_ALIGNMENT; size <= GC_MAX_CELL_SIZE; size += GC_ALIGNMENT)

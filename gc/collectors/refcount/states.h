@@ -29,6 +29,7 @@ GC_INLINE enum state state_of(gc_ref cell) {
     return (enum state)(states[cell / 64] >> cell % 64 & 3);
 }
 
+// A dying object is still a resident, and its state has that bit.
 GC_INLINE bool state_is_resident(gc_ref object) {
     return state_of(object) & STATE_RESIDENT;
 }

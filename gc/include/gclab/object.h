@@ -18,7 +18,8 @@ struct gc_slot {
     _Atomic gc_ref ref;
 };
 
-// Outside a pause the collector writes only `type_word` and mutators only `identity_word`.
+// Outside a pause the collector writes only `type_word` and mutators only `identity_word`, except
+// that forwarding an object replaces both.
 //
 //     type_word      type:20  collector's own (age, count, ...):11  forwarded:1
 //     identity_word  hash:25  embedder's own (lock):7

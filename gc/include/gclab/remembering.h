@@ -4,6 +4,7 @@
 #define GCLAB_REMEMBERING_H
 
 #include "cards.h"
+#include "options.h"
 #include "remembered.h"
 
 enum gc_remembering {
@@ -20,6 +21,8 @@ enum gc_remembering {
 static inline enum gc_remembering gc_remembering_stated(enum gc_remembering remembering) {
     if (remembering != GC_REMEMBERING_UNSTATED)
         return remembering;
+    if (gc_regions && gc_cards)
+        gc_fatal("the collector has both cards and regions, and has to say which it remembers by");
     return gc_regions ? GC_REMEMBER_BY_REGIONS
            : gc_cards ? GC_REMEMBER_BY_CARDS
                       : GC_REMEMBER_NOTHING;

@@ -16,7 +16,8 @@ struct gc_snapshot_mode {
     // Which stores the marker's barrier is to log. Where young objects count as marked, those into
     // objects with GC_WATCHED_BIT will do. With none, the collector calls gc_snapshot_keep.
     enum { GC_SNAPSHOT_ALL_STORES, GC_SNAPSHOT_WATCHED_STORES, GC_SNAPSHOT_NO_STORES } stores;
-    // Optional. As in struct gc_tracer, for the fields that gc_snapshot_finish writes.
+    // Optional. As in struct gc_tracer, for the fields that gc_snapshot_finish writes, and on all
+    // of `gc_settings.parallel_threads` workers at once.
     void (*remember)(struct gc_worker *worker, struct gc_slot *slot, gc_ref value);
     // No pause does work that grows with the roots or the reference objects. The cycle's steps are
     // then gc_snapshot_scan_roots, marking and precleaning, and after gc_snapshot_finish
@@ -45,7 +46,8 @@ void gc_snapshot_take(struct gc_range range, bool clear_soft);
 // The owners of types are roots then, and the collector hands gc_snapshot_keep the old slots that
 // lead to young objects.
 void gc_snapshot_take_young(struct gc_range range, bool clear_soft);
-// After gc_snapshot_take: all that the survivors of this pause's evacuation refer to is a root too.
+// After gc_snapshot_take: all that the survivors of this pause's gc_evacuate refer to is a root
+// too.
 void gc_snapshot_add_survivors(void);
 
 // From now on the marker shows `observe` each field of each object that it scans, so that it builds

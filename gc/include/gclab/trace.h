@@ -14,6 +14,7 @@ struct gc_tracer {
     gc_ref (*survivor)(gc_ref object);
     // Optional. Told of each field of the heap that the trace has made point to a condemned
     // object's survivor, and of each that links a pending reference; for remembered sets.
+    // It too runs on all the workers at once.
     void (*remember)(struct gc_worker *worker, struct gc_slot *slot, gc_ref value);
     // Optional. Runs on each worker, and passes more slots to gc_trace_slot.
     void (*more_roots)(struct gc_worker *worker);

@@ -259,6 +259,7 @@ static void read_end(struct reader *reader, const json_t *event) {
     run->mutator_gc = seconds(event, "mutator_gc_ns");
     run->concurrent_cpu = seconds(event, "concurrent_cpu_ns");
     run->metadata_peak = number(event, "metadata_peak_bytes");
+    run->compiling = seconds(event, "compile_ns");
 }
 
 bool events_read_line(struct reader *reader, struct text line) {

@@ -22,6 +22,7 @@ struct timeline *timeline_new(void) {
         .mutator_gc = NAN,
         .metadata_peak = NAN,
         .concurrent_cpu = NAN,
+        .compiling = NAN,
         .pauses = ARRAY_OF(struct span),
         .concurrent = ARRAY_OF(struct span),
         .stalls = ARRAY_OF(struct span),

@@ -96,6 +96,7 @@ struct timeline {
     long file_number;       // in a rotation, or -1
     struct losses losses;
     double heap_max, allocated, mutator_gc, metadata_peak, concurrent_cpu;
+    double compiling;        // by the VM in the whole process, even if the timeline is cropped
     GArray *pauses;          // struct span, by start
     GArray *concurrent;      // struct span
     GArray *stalls;          // struct span: HotSpot's stalls and pacing, which are not pauses

@@ -49,9 +49,9 @@ struct figure *causes_cpu(const struct analysis *analysis, const GPtrArray *typi
     struct figure *figure = figure_new((struct figure_text){
         "stacks", "cpu-time", "Where the CPU time goes", "CPU time of all threads (s)", "",
         "Means over the invocations. Barriers and allocation count as the program's, and so do "
-        "HotSpot's concurrent threads, whose time its log does not give. Compiling is elapsed "
-        "time, "
-        "so on a busy machine it hides some of the program's. A row is empty where a run failed.",
+        "HotSpot's concurrent threads, whose time its log does not give. So does its compiling, "
+        "unless the workload reports it. Compiling is elapsed time, so on a busy machine it hides "
+        "some of the program's. A row is empty where a run failed.",
         "row; where the part of its bar begins and ends (s)"});
     for (size_t c = 0; c < analysis->configurations; c++)
         figure_category(figure, analysis->looks[c].label, (double)c + 1, false);

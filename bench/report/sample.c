@@ -278,6 +278,8 @@ bool sample_run(struct sample *sample, GArray *counts, const struct store_run *r
         sum_counts(counts, trace);
         values[METRIC_MUTATOR] = values[METRIC_DISTILLED_WALL];
     }
+    if (!window.iterations)
+        values[METRIC_COMPILE] = 1e3 * trace->compiling;
     timeline_free(trace);
     values[METRIC_WALL] = window.seconds;
     values[METRIC_CPU] = window.cpu_seconds;

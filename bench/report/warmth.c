@@ -36,8 +36,8 @@ const char *warmth_describe_compiling(const struct analysis *analysis) {
     if (count == 0)
         return "";
     if (most == 0)
-        return "None fell into the timed iterations.";
-    return phrase("Compilers worked for %.1f%% of the timed iterations on average, and for %.1f%% "
+        return "None fell into the timed part.";
+    return phrase("Compilers worked for %.1f%% of the timed part on average, and for %.1f%% "
                   "at most (%s).",
                   sum / (double)count, most, where);
 }

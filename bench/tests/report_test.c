@@ -174,7 +174,7 @@ Test(report, says_how_much_compiling_was_timed_and_warns) {
                    "[ $gc = a ] && more=compile_ns=2000000 || more=compile_ns=30000000\n"
                    "finish 100 20");
     sandbox_expect("gclab report e | tr -s ' \\n' ' '", 0,
-                   "16.0% of the timed iterations on average, and for 30.0% at most (w on b.so). "
+                   "16.0% of the timed part on average, and for 30.0% at most (w on b.so). "
                    "Not warm Still compiling or speeding up while timed: w (on b.so).");
     sandbox_expect_cell("e/summary.csv", "a.so", "compile_ms", "<2>");
     run_experiment("faster", "",
@@ -183,6 +183,17 @@ Test(report, says_how_much_compiling_was_timed_and_warns) {
     sandbox_expect("gclab report faster", 0, "Not warm");
     sandbox_expect_cell("faster/summary.csv", "a.so", "speedup_percent", "<30>");
     sandbox_expect_cell("faster/summary.csv", "a.so", "compile_ms", "<>");
+}
+
+Test(report, takes_the_compile_time_of_a_whole_process_from_its_events) {
+    run_experiment("e", "",
+                   "(finish 100 20) 2>$([ $gc = a ] && echo /dev/null || echo said)\n"
+                   "echo '{\"event\":\"end\",\"compile_ns\":7000000}' >>$events\n"
+                   "[ $gc = a ] || cat said >&2; exit");
+    sandbox_expect("gclab report e", 0, "");
+    sandbox_expect_cell("e/summary.csv", "a.so", "compile_ms", "<7>");
+    // b.so has timed iterations, and the total does not say how much fell into them.
+    sandbox_expect_cell("e/summary.csv", "b.so", "compile_ms", "<>");
 }
 
 // gnuplot's table of a plot has the points as they are drawn.

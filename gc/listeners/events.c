@@ -12,6 +12,8 @@ static struct gc_log_file file;
 static void (*writers_at_end[MOST_WRITERS])(void);
 static size_t writer_count;
 static _Atomic bool is_open;
+// Negative unless the embedder has reported it.
+static _Atomic int64_t compile_ns = -1;
 
 // ---- Writing JSON
 
@@ -161,6 +163,8 @@ static void write_end(const struct gc_end_event *end) {
     gc_event_number("mutator_gc_ns", end->mutator_gc_ns);
     gc_event_number("concurrent_cpu_ns", end->concurrent_cpu_ns);
     gc_event_number("metadata_peak_bytes", end->metadata_peak_bytes);
+    if (compile_ns >= 0)
+        gc_event_number("compile_ns", compile_ns);
     gc_event_end();
     gc_log_file_flush(&file);
 }
@@ -187,6 +191,10 @@ static bool open_stream(const struct gc_start_event *start, bool *wanted, struct
     is_open = true;
     *wanted = true;
     return true;
+}
+
+void gc_report_compile_time(uint64_t nanoseconds) {
+    compile_ns = (int64_t)nanoseconds;
 }
 
 bool gc_events_are_open(void) {

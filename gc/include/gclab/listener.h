@@ -109,6 +109,10 @@ bool gc_heap_holds(gc_ref object);
 // last.
 pid_t gc_collector_thread_at(size_t index);
 
+// For an embedder that compiles its program: how long that has taken in all. The event stream's
+// `end` passes it on, so it comes before gc_finish.
+void gc_report_compile_time(uint64_t nanoseconds);
+
 // Asks the embedder. The text is empty if it cannot say.
 void gc_describe_site(struct gc_mutator *mutator, char *text, size_t size);
 

@@ -1,6 +1,7 @@
 #include "jdk/base/process.h"
 
 #include <dlfcn.h>
+#include <gclab/listener.h>
 #include <stdarg.h>
 #include <time.h>
 
@@ -59,10 +60,16 @@ int jio_fprintf(FILE *file, const char *format, ...) {
     return length;
 }
 
+void jdk_end_events(void) {
+    if (jit_is_on())
+        gc_report_compile_time(jit_total_nanoseconds());
+    gc_finish();
+}
+
 static void finish(void) {
     tools_finish();
     jit_finish();
-    gc_finish();
+    jdk_end_events();
 }
 
 void jdk_finish(void) {

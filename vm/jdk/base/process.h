@@ -34,6 +34,8 @@ JNIEXPORT int jio_fprintf(FILE *file, const char *format, ...)
 
 // Ends the logs and removes the files through which tools find the process.
 void jdk_finish(void);
+// The part of that which ends the GC log and the event stream. It may come earlier.
+void jdk_end_events(void);
 _Noreturn void jdk_exit(int status);
 
 #endif

@@ -103,7 +103,7 @@ static jint destroy(JavaVM *vm) {
             vm_call(thread, shutdown, NULL);
         thread->exception = GC_NULL;
         // The program is over, so this last stop is no part of its figures.
-        gc_finish();
+        jdk_end_events();
         suspend_daemons(thread);
     }
     is_destroyed = true;

@@ -132,3 +132,8 @@ Test(compiler, tools_see_compiled_and_inlined_frames) {
           "^1000 links that sum to 499500, rooted: true$", "^frame: Heated.inlined$",
           "^frame: Heated.hold$");
 }
+
+Test(compiler, its_total_time_ends_the_event_stream) {
+    CHECK("\"$JAVA\" -XX:EventFile=stdout -Xcomp -version", 0, "\"end\".*\"compile_ns\":[1-9]");
+    CHECK("\"$JAVA\" -XX:EventFile=stdout -Xint -version", 0, "\"end\"(?!.*compile_ns)");
+}

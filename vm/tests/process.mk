@@ -1,7 +1,8 @@
 # Tests of the VM as a process: its command line, embedding, crashes, and the JDK's tools on it.
 
 PROCESS := $(BUILD)/tests/process
-HEAP_READER := /usr/share/visualvm/visualvm/modules/org-graalvm-visualvm-lib-jfluid-heap.jar
+VISUALVM := /usr/share/visualvm
+HEAP_READER := $(VISUALVM)/visualvm/modules/org-graalvm-visualvm-lib-jfluid-heap.jar
 $(call flags_for,vm/tests/process/,$(call library_flags,glib-2.0))
 
 $(PROCESS)/test: $(call objects,$(addprefix vm/tests/process/,run.c compiler.c launcher.c tools.c upkeep.c))
@@ -29,4 +30,4 @@ CHECKS += check-process
 .PHONY: check-process
 check-process: vm $(BUILD)/libexec/gclab/gc-tool $(addprefix $(PROCESS)/,test embedder Subject.class)
 	@BUILD='$(abspath $(BUILD))' JDK='$(TEST_JDK)' GCLAB_JDK='$(TEST_JDK)' RELEASE=$(TEST_RELEASE) \
-	    HEAP_READER=$(HEAP_READER) $(PROCESS)/test $(TEST_FLAGS)
+	    VISUALVM=$(VISUALVM) HEAP_READER=$(HEAP_READER) $(PROCESS)/test $(TEST_FLAGS)

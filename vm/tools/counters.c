@@ -1,4 +1,5 @@
-// The file /tmp/hsperfdata_USER/PID, through which jps finds the process and jstat reads it.
+// The file /tmp/hsperfdata_USER/PID, through which jps finds the process and jstat and VisualVM
+// read it.
 #include <dirent.h>
 #include <endian.h>
 #include <errno.h>
@@ -101,6 +102,10 @@ static void write_identity(void) {
     text("sun.rt.javaCommand", jdk_property("sun.java.command"));
     text("sun.rt.jvmCapabilities", jdk_options.disable_attach ? "00" : "10");
     text("java.property.java.home", jdk_options.java_home);
+    text("java.property.java.class.path", jdk_property("java.class.path"));
+    text("java.property.java.version", jdk_options.java_version);
+    text("java.property.java.vm.info", jdk_property("java.vm.info"));
+    text("java.property.java.vm.vendor", jdk_property("java.vm.vendor"));
     text("java.property.java.vm.name", jdk_property("java.vm.name"));
     text("java.property.java.vm.version", jdk_property("java.vm.version"));
     number(NONE, jdk_boot_times.start_epoch_ms, "sun.rt.createVmBeginTime");
@@ -140,17 +145,26 @@ static void write_heap(void) {
         number(BYTES, generations[index].capacity, "sun.gc.generation.%d.capacity", index);
         number(BYTES, generations[index].max, "sun.gc.generation.%d.maxCapacity", index);
     }
+    // VisualVM adds up the generations' maxima, unless the policy has the name of HotSpot's G1,
+    // where either generation may take the whole heap.
+    text("sun.gc.policy.name", generations[0].max == heap.max ? "GarbageFirst" : heap.collector);
     const struct gc_pause_totals pauses[] = {heap.young, heap.full, heap.other};
+    int64_t running = vm_now() - jdk_boot_times.start;
     for (size_t index = 0; index < VM_COUNT(pauses); index++) {
         number(EVENTS, pauses[index].count, "sun.gc.collector.%zu.invocations", index);
         number(TICKS, pauses[index].nanoseconds, "sun.gc.collector.%zu.time", index);
+        running -= (int64_t)pauses[index].nanoseconds;
     }
+    number(TICKS, running, "sun.rt.applicationTime");
 }
 
 static void write_runtime(void) {
     struct vm_class_statistics classes = jdk_metaspace();
     number(BYTES, classes.metaspace_used, "sun.gc.metaspace.used");
     number(BYTES, classes.metaspace_committed, "sun.gc.metaspace.capacity");
+    // Without -XX:MaxMetaspaceSize, the machine's memory is the only limit.
+    size_t memory = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+    number(BYTES, MIN(classes.metaspace_max, memory), "sun.gc.metaspace.maxCapacity");
     number(BYTES, 0, "sun.gc.compressedclassspace.used");
     number(BYTES, 0, "sun.gc.compressedclassspace.capacity");
     number(EVENTS, classes.loaded, "java.cls.loadedClasses");

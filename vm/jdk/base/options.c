@@ -291,6 +291,7 @@ bool jdk_parse_options(const JavaVMInitArgs *arguments, struct gc_error *error) 
         !jdk_find_home(given_java_home(), &home, error->message, sizeof error->message))
         return false;
     adopt_jdk(&home);
+    jdk_options.java_version = home.version;
     set_property("java.vm.info", !jit_is_on()               ? "interpreted mode"
                                  : jit_options.compiles_all ? "compiled mode"
                                                             : "mixed mode");

@@ -11,7 +11,7 @@ struct jdk_texts {
 };
 
 extern struct jdk_options {
-    const char *java_home, *boot_append, *heap_dump_path;
+    const char *java_home, *java_version, *boot_append, *heap_dump_path;
     size_t stack_size, max_direct_memory, max_trace_depth;
     bool dump_on_out_of_memory, exit_on_out_of_memory, remarks_to_stderr, helpful_null_messages;
     bool crash_on_out_of_memory, use_perf_data, disable_attach, reduce_signals, skips_finalizers;

@@ -1,4 +1,4 @@
-// The JDK's own tools on a running VM, and VisualVM's reader on its heap dumps.
+// The JDK's own tools on a running VM, and VisualVM's readers on its counters and heap dumps.
 #include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -8,19 +8,23 @@
 TestSuite(tools, .init = enter_folder, .fini = leave_folder);
 
 // It ends when this process does, since its input then closes.
-static GPid start_subject(void) {
+static GPid start_subject_with(const char *options) {
     GPid subject;
     int input;
-    char *command[] = {
-        "/bin/sh", "-c",
-        "exec \"$JAVA\" -Djava.rmi.server.hostname=127.0.0.1 -Xmx32m Subject deadlock >output",
-        NULL};
+    g_autofree char *line = g_strdup_printf(
+        "exec \"$JAVA\" -Djava.rmi.server.hostname=127.0.0.1 -Xmx32m %s Subject deadlock >output",
+        options);
+    char *command[] = {"/bin/sh", "-c", line, NULL};
     cr_assert(g_spawn_async_with_pipes(NULL, command, NULL, G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL,
                                        &subject, &input, NULL, NULL, NULL));
     g_autofree char *pid = g_strdup_printf("%d", subject);
     g_setenv("PID", pid, true);
     CHECK(AWAIT("grep -qs ready output") AWAIT("[ -s /tmp/hsperfdata_$(id -un)/$PID ]"), 0, "");
     return subject;
+}
+
+static GPid start_subject(void) {
+    return start_subject_with("");
 }
 
 static void stop_subject(GPid subject) {
@@ -42,6 +46,25 @@ Test(tools, counters) {
     CHECK("stat -c %a /tmp/.java_pid$PID /tmp/hsperfdata_$(id -un)/$PID", 0, "\\A600\n600$");
     CHECK(TOOL("jcmd") "$PID JFR.start", 1, "JFR .* not supported");
     stop_subject(subject);
+}
+
+#define READ_COUNTERS                                                                              \
+    "\"$JDK/bin/java\" -XX:TieredStopAtLevel=1 "                                                   \
+    "--add-exports=jdk.internal.jvmstat/sun.jvmstat.monitor=ALL-UNNAMED "                          \
+    "--add-exports=jdk.internal.jvmstat/sun.jvmstat.monitor.event=ALL-UNNAMED "                    \
+    "-cp \"$CLASSPATH:$VISUALVM/visualvm/modules/*:$VISUALVM/platform/lib/*\" ReadCounters "
+
+Test(tools, visualvm_reads_the_limits_from_the_counters) {
+    const char *const collectors[] = {"-XX:+UseSerialGC", "-XX:+UseG1GC", "-XX:+UseShenandoahGC",
+                                      "-XX:+UseShenandoahGC -XX:ShenandoahGCMode=generational"};
+    for (size_t i = 0; i < G_N_ELEMENTS(collectors); i++) {
+        g_autofree char *options = g_strconcat(collectors[i], " -XX:MaxMetaspaceSize=48m", NULL);
+        GPid subject = start_subject_with(options);
+        CHECK(READ_COUNTERS "$PID; rm output", 0, "^GenMaxCapacity: heap 32m, metaspace 48m$",
+              "^ApplicationTime: [1-9]", "^JavaVersion: \\d\\d", "^VmVendor: gclab$",
+              "^VmInfo: mixed mode$");
+        stop_subject(subject);
+    }
 }
 
 Test(tools, counters_are_read_from_inside_a_vm) {

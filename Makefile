@@ -8,6 +8,8 @@ PREFIX ?= /usr/local
 ifdef JDK
 override JDK := $(or $(shell scripts/find-jdk.sh '$(JDK)'),$(error JDK=$(JDK) is not a JDK 17, 21 or 25, \
     which gclab needs. Name the home of one, or leave JDK unset to have one found or installed))
+else ifneq ($(GCLAB_JDK),)
+JDK := $(or $(shell scripts/find-jdk.sh '$(GCLAB_JDK)'),$(error GCLAB_JDK=$(GCLAB_JDK) is not a JDK 17, 21 or 25))
 else
 JDK := $(shell scripts/find-jdk.sh)
 endif

@@ -329,12 +329,19 @@ Test(run, refuses_a_bad_option_of_a_c_workload_before_storing_anything) {
     sandbox_expect(RUN_JOBS " --options -Xmn24m --heap 16m,48m", 0, "at 16m: out of memory");
 }
 
+Test(run, is_built_with_the_jdk_that_the_vm_is_pointed_at) {
+    sandbox_expect("for jdk in named usual; do mkdir -p $jdk/bin; ln -s /bin/true $jdk/bin/javac; "
+                   "echo 'JAVA_VERSION=\"21.0.99\"' >$jdk/release; done; "
+                   "GCLAB_JDK=named JAVA_HOME=usual \"$FIXTURES/../../../scripts/find-jdk.sh\"",
+                   0, "/named");
+}
+
 Test(run, records_the_jdk_that_the_vm_is_pointed_at) {
     sandbox_write_suite("heap = 32m", "");
     sandbox_expect(
         "mkdir -p jdk/bin; touch jdk/bin/java; echo 'JAVA_VERSION=\"21.0.99\"' >jdk/release; "
-        "GCLAB_JDK=jdk gclab run s.ini -o one --plan && JAVA_HOME=jdk gclab run s.ini -o two "
-        "--plan",
+        "GCLAB_JDK=jdk gclab run s.ini -o one --plan && "
+        "GCLAB_JDK= JAVA_HOME=jdk gclab run s.ini -o two --plan",
         0, "");
     cr_expect_str_eq(sandbox_load("one")->provenance.jdk, "21.0.99");
     cr_expect_str_eq(sandbox_load("two")->provenance.jdk, "21.0.99");

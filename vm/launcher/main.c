@@ -93,6 +93,11 @@ int main(int argc, char **argv) {
         fprintf(stderr, "gclab: %s\n", problem);
         return EXIT_FAILURE;
     }
+    if (*jdk.passed_over)
+        fprintf(stderr,
+                "gclab: JAVA_HOME is JDK %s, but the VM runs on JDK " JDK_RELEASE_NAMES
+                "; using JDK %s in %s\n",
+                jdk.passed_over, jdk.version, jdk.path);
     load_jli(jdk.path);
     if (!realpath("/proc/self/exe", self)) {
         perror("gclab: /proc/self/exe");

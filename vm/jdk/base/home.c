@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static bool read_version(const char *folder, const char *below, struct jdk_home *home) {
     char line[2 * PATH_MAX];
@@ -24,8 +25,13 @@ static bool is_usable(const char *folder, struct jdk_home *home) {
 
 bool jdk_find_home(const char *given, struct jdk_home *home, char *problem, size_t problem_size) {
     const char *folder = given ?: getenv("GCLAB_JDK"), *usual = getenv("JAVA_HOME");
-    if (!folder || !*folder)
-        folder = usual && is_usable(usual, home) ? usual : BUILD_JDK;
+    *home = (struct jdk_home){0};
+    if (!folder || !*folder) {
+        if (usual && is_usable(usual, home))
+            return true;
+        memcpy(home->passed_over, home->version, sizeof home->passed_over);
+        folder = BUILD_JDK;
+    }
     if (is_usable(folder, home))
         return true;
     snprintf(problem, problem_size,

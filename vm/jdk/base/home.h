@@ -11,6 +11,8 @@
 struct jdk_home {
     char path[PATH_MAX], version[64];
     const struct jdk_release *release;
+    // The version of the JDK in JAVA_HOME, if the VM does not run on it and so took the build's.
+    char passed_over[64];
 };
 
 // That is `given`, if not null; else GCLAB_JDK; else JAVA_HOME if the VM runs on it; else the

@@ -37,7 +37,9 @@ Test(launcher, another_jdk_gets_advice) {
     CHECK("mkdir -p conda/lib/jvm && cp release conda/lib/jvm && GCLAB_JDK=conda \"$JAVA\" Subject",
           1, "conda is JDK 22");
     CHECK(EMBEDDER "-Djava.home=. exit", 1, "JDK 22", "set java.home");
-    CHECK("GCLAB_JDK= JAVA_HOME=. \"$JAVA\" Subject exit", 5, "");
+    CHECK("GCLAB_JDK= JAVA_HOME=. \"$JAVA\" Subject exit 2>&1 >/dev/null", 5,
+          "\\Agclab: JAVA_HOME is JDK 22\\.0\\.2, .* 17, 21 or 25; using JDK \\d.* in /.*\n\\z");
+    CHECK("JAVA_HOME=. \"$JAVA\" Subject exit 2>&1 | grep -c JAVA_HOME", 1, "^0$");
 }
 
 Test(launcher, options_come_from_files_and_variables_and_never_choose_hotspot) {
@@ -65,6 +67,14 @@ Test(launcher, a_source_file_may_be_just_an_instance_main) {
     CHECK("echo 'void main() { System.out.println(getClass().getName()); }' >Short.java; "
           "\"$JAVA\" --enable-preview --source $RELEASE Short.java",
           0, "^Short$");
+}
+
+Test(launcher, a_program_may_be_several_source_files) {
+    if (g_strcmp0(g_getenv("RELEASE"), "25") != 0)
+        cr_skip_test("only JDK 25 has this form");
+    CHECK("mkdir parts && echo 'package parts; public record Part(int size) {}' >parts/Part.java; "
+          "echo 'void main() { IO.println(new parts.Part(3)); }' >Whole.java; \"$JAVA\" Whole.java",
+          0, "^Part\\[size=3\\]$");
 }
 
 Test(launcher, a_crash_names_the_collector_and_the_java_stack) {

@@ -49,7 +49,7 @@ $(BUILD)/tests/bench: $(call objects,$(wildcard bench/tests/*.c) bench/speed/fig
 
 .PHONY: check-bench FORCE
 check-bench: $(BUILD)/tests/bench $(GCLAB) $(GC_TOOL) vm native-workloads java-workloads
-	@JDK='$(JDK)' $< $(TEST_FLAGS)
+	@JDK='$(JDK)' $(if $(filter-out $(JDK),$(TEST_JDK)),GCLAB_JDK='$(TEST_JDK)') $< $(TEST_FLAGS)
 
 # Needs root.
 .PHONY: check-cluster

@@ -50,13 +50,19 @@ check-full: all asserting oracle-programs
 	@scripts/install-packages.sh apps
 	@ORACLE_FULL=1 $(ORACLE_RUN)
 
-# The VM's tests and the applications on each of the other JDKs, fetched if need be.
+# The VM's tests and the applications, and some recordings, on each of the other JDKs, fetched if
+# need be. `make test` runs no applications, so the build's JDK gets those here too.
+APPLICATIONS := check-full VARIANT=plain TEST_FLAGS='--filter oracle/applications'
+RECORDINGS := check-bench TEST_FLAGS='--filter "replay/@(looks_to_*|follows_*|runs_a_trace_*)"'
 .PHONY: check-jdks
 check-jdks:
 	@scripts/install-packages.sh build test apps
+	+@for collector in $(or $(GC),generational shenandoah); do \
+	    $(MAKE) $(APPLICATIONS) GC=$$collector || exit; \
+	done
 	+@for release in $(filter-out $(TEST_RELEASE),17 21 25); do \
 	    jdk=$$(scripts/get-jdk.sh $$release $(BUILD)/jdks) && echo "JDK $$jdk" && \
 	    $(MAKE) TEST_JDK="$$jdk" check-oracle check-process && \
-	    $(MAKE) TEST_JDK="$$jdk" check-full VARIANT=plain GC=$(or $(GC),generational) \
-	        TEST_FLAGS='--filter oracle/applications' || exit; \
+	    $(MAKE) TEST_JDK="$$jdk" $(RECORDINGS) && \
+	    $(MAKE) TEST_JDK="$$jdk" $(APPLICATIONS) GC=$(or $(GC),generational) || exit; \
 	done

@@ -88,7 +88,7 @@ Test(replay, looks_the_same_with_references_classes_and_large_arrays) {
     sandbox_expect(COMPILE_FIXTURE "true", 0, "");
     expect_alike("Recorded weak", "16m/512k 16m/2m");
     expect_alike("Recorded soft", "16m/512k 16m/2m");
-    expect_alike("Recorded classes", "16m/2m");
+    expect_alike("Recorded classes", "16m/4m");
     expect_alike("Recorded intern", "16m/1m 16m/2m");
     expect_alike("Recorded arrays", "16m/512k 8m/2m");
 }

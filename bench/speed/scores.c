@@ -116,13 +116,13 @@ static void add_details(struct scores *table, const char *title, const GArray *r
     }
 }
 
-static const char *verdict(struct estimate mean, double target, bool worst_holds, bool whole) {
+static const char *verdict(struct estimate mean, double target, bool worst_is_met, bool whole) {
     if (isnan(mean.value))
         return "not measured";
     if (!target)
         return "";
-    if (mean.value > target || !worst_holds)
-        return worst_holds && mean.low <= target ? "missed, not surely" : "missed";
+    if (mean.value > target || !worst_is_met)
+        return worst_is_met && mean.low <= target ? "missed, not surely" : "missed";
     return !whole ? "met on part" : mean.high > target ? "met, not surely" : "met";
 }
 

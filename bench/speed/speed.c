@@ -12,11 +12,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-// The first is run only if it is named, as it would take the whole past half an hour.
-static const char *const all_rows[] = {
-    "shenandoah",  "warm",    "cold",  "start-up",     "stores",   "mutator",
-    "interpreter", "minheap", "whole", "generational", "parallel", "g1",
-    "lxr",         "native",  "scale", "report",       NULL};
+// The extra rows run only if they are named, as they would take the whole past half an hour.
+#define USUAL_ROWS                                                                                 \
+    "warm", "cold", "start-up", "stores", "mutator", "minheap", "whole", "generational",           \
+        "parallel", "g1", "native"
+static const char *const usual_rows[] = {USUAL_ROWS, NULL};
+static const char *const all_rows[] = {USUAL_ROWS,    "shenandoah", "lxr", "scale",
+                                       "interpreter", "report",     NULL};
 
 static bool measure_minimums(const struct studies *studies, struct scores *table, GError **error) {
     struct store_experiment *plans[2];
@@ -109,7 +111,7 @@ int main(int argc, char **argv) {
         return error_report(error);
     studies.suite = argv[1];
     studies.directory = argv[2];
-    return measure_all(&studies, argc > 3 ? (const char **)argv + 3 : all_rows + 1, &error)
+    return measure_all(&studies, argc > 3 ? (const char **)argv + 3 : usual_rows, &error)
                ? EXIT_SUCCESS
                : error_report(error);
 }

@@ -12,37 +12,43 @@ x_label = ""
 y_label = ""
 
 # The series.
-array name[11] = ["markcompact", "refcount", "marksweep", "copying", "generational", "parallel", "cms", "g1", \
-    "immix", "hotspot:serial", "hotspot:g1"]
-array colour[11] = ["\0043009e73", "\0043d55e00", "\0043cc79a7", "\0043e69f00", "\00430072b2", "\004356b4e9", "\0043882255", "\0043332288", \
-    "\0043999933", "\0043222222", "\0043aa4499"]
-array marker[11] = [9, 11, 13, 5, 7, 6, 4, 8, \
-    12, 2, 3]
-array dash[11] = [5, 6, 4, 1, 1, 5, 4, 5, \
-    3, 2, 2]
+array name[13] = ["markcompact", "refcount", "marksweep", "copying", "generational", "parallel", "cms", "g1", \
+    "shenandoah", "immix", "lxr", "hotspot:serial", "hotspot:g1"]
+array colour[13] = ["\043"."009e73", "\043"."d55e00", "\043"."cc79a7", "\043"."e69f00", "\043"."0072b2", "\043"."56b4e9", "\043"."882255", "\043"."332288", \
+    "\043"."cc6677", "\043"."999933", "\043"."5f3c00", "\043"."222222", "\043"."aa4499"]
+array marker[13] = [9, 11, 13, 5, 7, 6, 4, 8, \
+    1, 12, 15, 2, 3]
+array dash[13] = [5, 6, 4, 1, 1, 5, 4, 5, \
+    1, 3, 4, 2, 2]
 
 # The layers: one for each block of the data file.
-array series[44] = [1, 2, 3, 4, 5, 6, 7, 8, \
-    9, 10, 11, 1, 2, 3, 4, 5, \
-    6, 7, 8, 9, 10, 11, 1, 2, \
-    3, 4, 5, 6, 7, 8, 9, 10, \
-    11, 1, 2, 3, 4, 5, 6, 7, \
-    8, 9, 10, 11]
-array note[44] = ["0.315", "0.401", "0.299", "0.343", "0.308", "0.302", "0.360", "0.329", \
-    "0.324", "0.680", "0.704", "21.0", "31.9", "9.87", "50.8", "21.1", \
-    "15.9", "38.0", "18.2", "8.96", "101", "65.7", "11.3", "16.9", \
-    "5.39", "6.88", "9.56", "6.64", "3.38", "5.45", "4.70", "38.4", \
-    "14.0", "83.4", "105", "84.1", "82.2", "84.0", "84.1", "86.6", \
-    "86.2", "89.2", "97.3", "99.4"]
+array series[65] = [1, 2, 3, 4, 5, 6, 7, 8, \
+    9, 10, 11, 12, 13, 1, 2, 3, \
+    4, 5, 6, 7, 8, 9, 10, 11, \
+    12, 13, 1, 2, 3, 4, 5, 6, \
+    7, 8, 9, 10, 11, 12, 13, 1, \
+    2, 3, 4, 5, 6, 7, 8, 9, \
+    10, 11, 12, 13, 1, 2, 3, 4, \
+    5, 6, 7, 8, 9, 10, 11, 12, \
+    13]
+array note[65] = ["0.230", "0.399", "0.245", "0.297", "0.231", "0.213", "0.271", "0.281", \
+    "0.270", "0.208", "0.282", "0.364", "0.366", "0.131", "0.265", "0.148", \
+    "0.194", "0.145", "0.154", "0.219", "0.234", "0.226", "0.131", "0.234", \
+    "0.271", "0.388", "25.3", "82.1", "19.0", "61.8", "37.0", "23.4", \
+    "46.3", "43.9", "1.25", "10.6", "33.1", "140", "100", "7.69", \
+    "23.6", "5.03", "5.51", "10.4", "6.39", "5.94", "4.78", "0.202", \
+    "3.19", "7.12", "29.8", "14.1", "99.6", "105", "99.9", "98.4", \
+    "101", "101", "104", "104", "101", "102", "107", "115", \
+    "117"]
 
 # The panels: their layers, and the ranges of their data.
-array subject[4] = ["Wall time (s)", "Total pause (ms)", "Longest pause (ms)", "Peak RSS (MB)"]
-array first_layer[4] = [1, 12, 23, 34]
-array last_layer[4] = [11, 22, 33, 44]
-array x_min[4] = [1.000000000000, 1.000000000000, 1.000000000000, 1.000000000000]
-array x_max[4] = [11.00000000000, 11.00000000000, 11.00000000000, 11.00000000000]
-array y_min[4] = [0.2916692410644, 8.221929933150, 2.915863128323, 81.73417595778]
-array y_max[4] = [0.7176640380385, 111.7600903583, 42.58096543769, 105.2685658421]
+array subject[5] = ["Wall time (s)", "CPU time (s)", "Total pause (ms)", "Longest pause (ms)", "Peak RSS (MB)"]
+array first_layer[5] = [1, 14, 27, 40, 53]
+array last_layer[5] = [13, 26, 39, 52, 65]
+array x_min[5] = [1.000000000000, 1.000000000000, 1.000000000000, 1.000000000000, 1.000000000000]
+array x_max[5] = [13.00000000000, 13.00000000000, 13.00000000000, 13.00000000000, 13.00000000000]
+array y_min[5] = [0.2020835715103, 0.1259661155220, 1.001732257574, 0.1555043396535, 97.76952777369]
+array y_max[5] = [0.4048609713628, 0.4145766731132, 145.8433749987, 30.79320283296, 116.7035947292]
 
 # A bar for each series, with its interval.
 # Sizes are in pixels of the SVG; the PDF has 96 to the inch.
@@ -93,6 +99,7 @@ set xtics offset 0, 0.3
 set ytics offset 0.5, 0
 set grid xtics ytics back linetype 1 linecolor rgb grid_ink linewidth 0.8
 set errorbars 0.6
+set pointintervalbox 0
 set dashtype 2 (6, 3); set dashtype 3 (2.5, 2.5); set dashtype 4 (12, 3, 2, 3)
 set dashtype 5 (18, 4); set dashtype 6 (10, 3, 2, 3, 2, 3)
 set clip two
@@ -104,6 +111,11 @@ margin_left = 8 + letter * longest_name
 columns = panels == 4 && margin_left < 150 ? 4 : least(panels, panels == 4 || margin_left > 220 ? 2 : 3)
 columns = panels > 6 && panels % 4 == 0 && margin_left < 120 ? 4 : columns
 columns = margin_left > 400 ? 1 : columns
+# Fewer, if a panel's title would be cut short.
+longest_subject = 0
+do for [p = 1:panels] { longest_subject = most(longest_subject, strlen(subject[p])) }
+fitting = floor((width - margin_left) / (1.12 * letter * longest_subject + 7))
+columns = least(columns, most(fitting, 2))
 panel_height = 4 + 18 * |name|
 gap_left = 6; gap_right = 58
 set yrange [|name| + 0.6:0.4]
@@ -178,7 +190,7 @@ do for [p = 1:panels] {
     # A note that is no number says why there is no figure.
     do for [l = from_layer:to_layer] {
         if (strstrt('0123456789', note[l][1:1]) > 0) {
-            set label note[l] at screen across(panel_right + gap_right - 12), first series[l] right \
+            set label note[l] at screen across(panel_right + 6), first series[l] left \
                 font small textcolor rgb ink
         } else {
             set label note[l] at screen across(panel_left + 5), first series[l] left front \
@@ -187,7 +199,9 @@ do for [p = 1:panels] {
     }
     x_high = 1.02 * or_one(y_max[p])
     set xrange [0:x_high]
-    set xtics step(x_high, most(2.5, (panel_right - panel_left) / (x_high > 5000 ? 60.0 : 42.0)))
+    x_step = step(x_high, most(2.5, (panel_right - panel_left) / (x_high > 5000 ? 60.0 : 42.0)))
+    set xtics x_step
+    set format x (x_high < 1e4 ? '% h' : x_step < 1000.0 ** floor(log10(x_high) / 3) ? '%.1s%c' : '%.0s%c')
     plot for [l = from_layer:to_layer] data index (l - 1) using 2:1:(0):2:($1 - 0.36):($1 + 0.36) \
             with boxxyerror fillstyle solid noborder linecolor rgb colour_of(l), \
         for [l = from_layer:to_layer] data index (l - 1) using 3:1:($4 - $3):(0) with vectors nohead \

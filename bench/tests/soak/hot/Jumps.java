@@ -24,7 +24,8 @@ final class Jumps {
         for (AbstractInsnNode instruction : method.instructions.toArray()) {
             if (instruction instanceof MethodInsnNode call && call.owner.equals("Jumps") && call.name.equals(name)) {
                 int number = call.getPrevious().getOpcode() - Opcodes.ICONST_0;
-                method.instructions.remove(call.getPrevious());
+                // A try block that held only a label must not become empty.
+                method.instructions.set(call.getPrevious(), new InsnNode(Opcodes.NOP));
                 method.instructions.set(call, replacement.apply(number));
             }
         }

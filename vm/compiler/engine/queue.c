@@ -124,10 +124,15 @@ static void *work(void *argument) {
     vm_thread_attach(thread);
     gc_enter_native(thread->mutator);
     for (;;) {
-        const int64_t deadline = vm_now() + period;
+        int64_t deadline = vm_now() + period;
         bool is_idle = true;
-        for (; vm_now() < deadline && await_request(deadline); is_idle = false)
+        for (; vm_now() < deadline && await_request(deadline); is_idle = false) {
+            const int64_t start = vm_now();
             serve_request(thread);
+            // A program that waits for each compilation could lose its code before it has run any.
+            if (jit_options.deoptimizes_a_lot && !jit_options.is_in_background)
+                deadline += vm_now() - start;
+        }
         do_chores(thread, is_idle);
     }
     return NULL;

@@ -31,8 +31,8 @@ fuzz-packages:
 # Each seed also comes in the last version without stack maps.
 fuzz-class: $(CLASS_FUZZ)/fuzzer oracle-programs
 	@mkdir -p $(CLASS_FUZZ)/corpus
-	@for seed in $(ORACLE)/classes/*.class; do \
+	@for seed in $(ORACLE_PROGRAMS:.jar=)/*.class; do \
 	    { printf '\312\376\272\276\0\0\0\61'; tail -c +9 "$$seed"; } \
 	        > "$(CLASS_FUZZ)/corpus/$${seed##*/}"; done
 	ASAN_OPTIONS=detect_leaks=0 $< -max_total_time=$(FUZZ_SECONDS) -max_len=8192 -timeout=20 \
-	    -artifact_prefix=$(CLASS_FUZZ)/ $(CLASS_FUZZ)/corpus $(ORACLE)/classes
+	    -artifact_prefix=$(CLASS_FUZZ)/ $(CLASS_FUZZ)/corpus $(ORACLE_PROGRAMS:.jar=)

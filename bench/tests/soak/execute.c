@@ -7,7 +7,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { TIMEOUT_SECONDS = 120 };
+// Only a hang should reach this. A heap that is barely enough, with the verifier on, can take a
+// minute of processor time, and the machine may be busy.
+enum { TIMEOUT_SECONDS = 600 };
 
 struct store_run execute(char **command) {
     g_autoptr(GChecksum) output = g_checksum_new(G_CHECKSUM_MD5);

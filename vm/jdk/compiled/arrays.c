@@ -146,6 +146,19 @@ static struct jit_node *new_like(struct jit_builder *builder, struct jit_node *c
         length);
 }
 
+// An allocation has to know the size of its elements, so each primitive type gets its own.
+static void new_primitives(struct jit_builder *builder, struct jit_call *call,
+                           struct jit_node *kind, struct jit_node *length) {
+    struct jit_graph *graph = builder->graph;
+    for (const char *each = "BICJDFSZ"; *each && graph->block; each++) {
+        const struct jit_way *other_kind =
+            build_if(builder, jit_compare(kind, IR_EQUAL, jit_int(graph, *each)), 0.5f);
+        if (graph->block)
+            jdk_give(builder, call, build_new(builder, vm_primitive_array_class(*each), length));
+        build_resume(builder, other_kind);
+    }
+}
+
 JDK_EXPANDER(new_array) {
     struct jit_graph *graph = builder->graph;
     struct jit_node *mirror = call->arguments[0], *length = call->arguments[1];
@@ -166,9 +179,13 @@ JDK_EXPANDER(new_array) {
                                               offsetof(struct vm_class, array_class));
     load->access.is_pinned = true;
     struct jit_node *class = jit_add(graph, load);
-    if (jdk_expect(builder, jit_compare(kind, IR_EQUAL, jit_int(graph, 'L')), &others) &&
+    struct jit_way *primitives = NULL;
+    if (jdk_expect(builder, jit_compare(kind, IR_EQUAL, jit_int(graph, 'L')), &primitives) &&
         jdk_expect(builder, jit_is_not_zero(graph, class), &others))
         jdk_give(builder, call, new_like(builder, class, length));
+    build_join(builder, primitives);
+    new_primitives(builder, call, kind, length);
+    build_leave(builder, &others, NULL);
     return jdk_fall_back(builder, others);
 }
 

@@ -1,4 +1,4 @@
-// compiles: describe length copyOf toStrings grid cube fuse swap reflect
+// compiles: describe length newArray copyOf toStrings grid cube fuse swap reflect
 
 import static support.Support.*;
 
@@ -31,6 +31,11 @@ public class CompiledLibrary {
 
     static Object length(Object array) {
         return java.lang.reflect.Array.getLength(array) + java.lang.reflect.Array.getLength(REALS);
+    }
+
+    static Object newArray(Class<?> element, int length) {
+        Object array = java.lang.reflect.Array.newInstance(element, length);
+        return new Object[] {array.getClass() == element.arrayType(), array};
     }
 
     static Object copyOf(Object[] array, int length) {
@@ -94,6 +99,9 @@ public class CompiledLibrary {
         compare("classes", i -> describe(CLASSES[i % 4], Comparable.class), i -> describe(CLASSES[i % 11], CLASSES[i % 10]));
         Object[] things = {REALS, new byte[5], CLASSES, new Object(), 77, null};
         compare("lengths", i -> length(things[i % 3]), i -> length(things[i % 6]));
+        Class<?>[] elements = {String.class, int[].class, boolean.class, byte.class, char.class, short.class,
+                int.class, long.class, float.class, double.class, void.class, Thread.State.class, null};
+        compare("new arrays", i -> newArray(elements[i % 2], 2), i -> newArray(elements[i % 13], i % 7 - 1));
         compare("copies", i -> copyOf(ARRAYS[1], i % 5), i -> copyOf(ARRAYS[i % 8], i % 1000 == 0 ? 70_000 : i % 61 - 1));
         compare("stores", i -> toStrings(ARRAYS[3]), i -> toStrings(ARRAYS[i % 8]));
         compare("grids", i -> grid(1 + i % 3), i -> grid(i % 5 - 1));

@@ -84,11 +84,11 @@ static bool is_true_before_loop(struct jit_graph *graph, struct jit_condition co
     return jit_decide(graph, &condition) == JIT_YES;
 }
 
-static bool is_safe_load(const struct hoisting *hoisting, const struct jit_node *load) {
+static bool can_load_early(const struct hoisting *hoisting, const struct jit_node *load) {
     struct jit_graph *graph = hoisting->graph;
     struct jit_node *base = load->inputs[JIT_BASE], *index = load->inputs[JIT_INDEX];
     if (load->access.is_pinned || load->access.is_unchecked || rests_on_test(hoisting, base) ||
-        load->parts & hoisting->loop->header->loop_parts || jit_equals(base, 0))
+        jit_equals(base, 0))
         return false;
     if (load->access.field || !load->parts)
         return true;
@@ -102,7 +102,8 @@ static bool is_safe_load(const struct hoisting *hoisting, const struct jit_node 
 static bool is_safe(const struct hoisting *hoisting, const struct jit_node *node) {
     switch (node->op) {
     case JIT_LOAD:
-        return is_safe_load(hoisting, node);
+        return !(node->parts & hoisting->loop->header->loop_parts) &&
+               can_load_early(hoisting, node);
     case JIT_TYPE_OF:
         return !is_tested(hoisting, node->inputs[0]) && !jit_equals(node->inputs[0], 0);
     case JIT_SUBTYPE:
@@ -142,10 +143,12 @@ static bool try_to_hoist(const struct hoisting *hoisting, struct jit_node *node)
     return true;
 }
 
+static bool is_worth_a_register(const struct jit_loop *loop, const struct jit_block *block) {
+    return block->loop == loop && block->frequency >= LEAST_SHARE * loop->header->frequency;
+}
+
 static void hoist_from_block(struct hoisting *hoisting, struct jit_block *block) {
-    const struct jit_loop *loop = hoisting->loop;
-    const bool is_worth_it =
-        block->loop == loop && block->frequency >= LEAST_SHARE * loop->header->frequency;
+    const bool is_worth_it = is_worth_a_register(hoisting->loop, block);
     JIT_EACH_PHI(phi, block)
         phi->is_marked = false;
     JIT_EACH_NODE(node, block) {
@@ -155,6 +158,22 @@ static void hoist_from_block(struct hoisting *hoisting, struct jit_block *block)
             note_test(hoisting, node);
     }
     jit_remove_nodes(block, jit_is_marked);
+}
+
+// A field that the loop also writes cannot leave it, but its first value can be loaded early.
+static void carry_fields(const struct hoisting *hoisting) {
+    const struct jit_loop *loop = hoisting->loop;
+    for (uint32_t index = loop->header->index; index < loop->end; index++) {
+        struct jit_block *block = hoisting->graph->blocks.items[index];
+        JIT_EACH_NODE(node, block) {
+            jit_resolve_uses(node);
+            node->is_marked = node->op == JIT_LOAD && node->access.field &&
+                              is_worth_a_register(loop, block) && is_invariant(loop, node) &&
+                              can_load_early(hoisting, node) &&
+                              jit_carry_field(hoisting->graph, loop, node);
+        }
+        jit_remove_nodes(block, jit_is_marked);
+    }
 }
 
 static void hoist_from_loop(struct hoisting *hoisting) {
@@ -167,6 +186,7 @@ static void hoist_from_loop(struct hoisting *hoisting) {
     struct jit_node *jump = jit_reopen(graph, before);
     for (uint32_t index = loop->header->index; index < loop->end; index++)
         hoist_from_block(hoisting, graph->blocks.items[index]);
+    carry_fields(hoisting);
     if (graph->speculates && !(marks_of(hoisting->entry) & SITE_MISJUDGED))
         jit_hoist_range_checks(graph, loop, hoisting->entry);
     jit_append(graph, jump);

@@ -34,6 +34,10 @@ bool jit_remove_boxes(struct jit_graph *graph);
 // hoist.c: moves what is the same in each round of a loop to the block before it.
 void jit_hoist(struct jit_graph *graph);
 
+// carry.c: replaces a load of a field with a phi of the loop, if the loop's own stores say what it
+// will find. The block before the loop is the current one, and the load would be safe there.
+bool jit_carry_field(struct jit_graph *graph, const struct jit_loop *loop, struct jit_node *load);
+
 // bounds.c: replaces the range checks on a loop's counter with guards before the loop. That block
 // is the current one, and `entry` is its LOOP_ENTRY.
 void jit_hoist_range_checks(struct jit_graph *graph, const struct jit_loop *loop,

@@ -46,8 +46,19 @@ Test(hoist, moves_a_check_a_load_and_arithmetic) {
     store('I', object, 1, jit_binary(graph, JIT_XOR, fixed, load('I', object, 1)));
     finish_and_hoist(&loop, 1);
     cr_expect(count_in(loop.before, JIT_GUARD) == 1 && count_of(JIT_GUARD) == 1);
-    cr_expect(count_in(loop.before, JIT_LOAD) == 1 && count_of(JIT_LOAD) == 2);
+    cr_expect(count_in(loop.before, JIT_LOAD) == 2 && count_of(JIT_LOAD) == 2);
     cr_expect(count_in(loop.before, JIT_MUL) == 1 && count_in(loop.before, JIT_XOR) == 0);
+    // The field that it writes is carried in a phi, beside the counter.
+    cr_expect(count_in(loop.header, JIT_PHI) == 2 && count_in(loop.before, JIT_STORE) == 0);
+}
+
+Test(hoist, carries_no_field_that_another_object_may_share) {
+    struct jit_node *object = parameter('L'), *other = parameter('L');
+    struct loop loop = begin_loop(number(0), IR_LESS, number(9));
+    store('I', object, 0, plus(load('I', object, 0), 1));
+    store('I', other, 0, loop.counter);
+    finish_and_hoist(&loop, 1);
+    cr_expect(count_in(loop.before, JIT_LOAD) == 0 && count_of(JIT_LOAD) == 1);
 }
 
 Test(hoist, leaves_what_a_test_in_the_loop_protects) {

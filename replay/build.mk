@@ -28,10 +28,21 @@ $(REPLAY_OBJECTS)/player/player-malloc.o: replay/player/player.c
 
 $(PLAYER): $(call objects,$(PLAYER_ON_GCLAB)) $(GC_LIBRARY)
 $(PLAYER): private LIBRARIES := -L$(BUILD)/lib -lgclab -Wl,-rpath,'$$ORIGIN/../../../lib'
+
+ifeq ($(SANITIZE),)
+LINKED_PLAYERS := $(PLAYER) $(PLAYER)-malloc
 $(PLAYER)-malloc: $(REPLAY_OBJECTS)/player/player-malloc.o \
     $(call objects,replay/player/memory_malloc.c workloads/c/heap_malloc.c)
+else
+LINKED_PLAYERS := $(PLAYER)
+# A sanitizer's malloc spreads objects further than a 32-bit reference can reach.
+$(PLAYER)-malloc: UNSANITIZED = $(@:$(BUILD)/%=$(BUILD)/unsanitized/%)
+$(PLAYER)-malloc: FORCE
+	+@$(MAKE) -s SANITIZE= BUILD=$(BUILD)/unsanitized $(UNSANITIZED)
+	@install -C -D $(UNSANITIZED) $@
+endif
 
-$(PLAYER) $(PLAYER)-malloc: $(call objects,replay/player/workload.c $(PLAYER_PARTS) workloads/c/driver.c)
+$(LINKED_PLAYERS): $(call objects,replay/player/workload.c $(PLAYER_PARTS) workloads/c/driver.c)
 	@mkdir -p $(@D)
 	@echo "LINK $@"
 	@$(LINK) $(filter %.o,$^) $(NEEDS_JEMALLOC) $(LIBRARIES) $(REPLAY_LINK) -o $@

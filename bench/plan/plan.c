@@ -15,6 +15,13 @@
 
 enum { HEAP_STEP = 64 << 10 };
 
+#ifdef __SANITIZE_ADDRESS__
+// The programs of this build have the sanitizer too, which leaves them under 2 GB for a heap.
+#define LARGEST_SEARCH ((int64_t)1 << 30)
+#else
+#define LARGEST_SEARCH STORE_LARGEST_HEAP
+#endif
+
 static bool install_packages(const struct suite *suite, GError **error) {
     g_autoptr(GPtrArray) command = words_new();
     g_ptr_array_add(command, paths_libexec("install-debian.sh"));
@@ -179,7 +186,7 @@ struct store_experiment *plan_experiment(const struct suite *suite, const char *
 }
 
 int64_t plan_largest_search(const struct store_experiment *experiment) {
-    return MIN(STORE_LARGEST_HEAP,
+    return MIN(LARGEST_SEARCH,
                experiment->provenance.memory_bytes / 2 / HOTSPOT_HEAP_STEP * HOTSPOT_HEAP_STEP);
 }
 

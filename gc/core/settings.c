@@ -140,6 +140,10 @@ unsigned gc_processor_count(void) {
     return gc_settings.processors;
 }
 
+size_t gc_machine_memory(void) {
+    return memory;
+}
+
 bool gc_obeys_container(void) {
     return obeys_container;
 }

@@ -163,8 +163,7 @@ static void write_runtime(void) {
     number(BYTES, classes.metaspace_used, "sun.gc.metaspace.used");
     number(BYTES, classes.metaspace_committed, "sun.gc.metaspace.capacity");
     // Without -XX:MaxMetaspaceSize, the machine's memory is the only limit.
-    size_t memory = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
-    number(BYTES, MIN(classes.metaspace_max, memory), "sun.gc.metaspace.maxCapacity");
+    number(BYTES, MIN(classes.metaspace_max, gc_machine_memory()), "sun.gc.metaspace.maxCapacity");
     number(BYTES, 0, "sun.gc.compressedclassspace.used");
     number(BYTES, 0, "sun.gc.compressedclassspace.capacity");
     number(EVENTS, classes.loaded, "java.cls.loadedClasses");

@@ -54,6 +54,8 @@ void gc_finish(void);
 
 // The processors that the heap's defaults go by: a container's limit, or -XX:ActiveProcessorCount.
 unsigned gc_processor_count(void);
+// Likewise the bytes of memory: the machine's, a container's limit, or -XX:MaxRAM.
+size_t gc_machine_memory(void);
 // -XX:+UseContainerSupport.
 bool gc_obeys_container(void);
 

@@ -67,6 +67,12 @@ Test(tools, visualvm_reads_the_limits_from_the_counters) {
     }
 }
 
+Test(tools, metaspace_is_bounded_by_the_memory_that_the_heap_goes_by) {
+    GPid subject = start_subject_with("-XX:MaxRAM=1g");
+    CHECK(TOOL("jcmd") "$PID PerfCounter.print", 0, "^sun.gc.metaspace.maxCapacity=1073741824$");
+    stop_subject(subject);
+}
+
 Test(tools, counters_are_read_from_inside_a_vm) {
     GPid subject = start_subject();
     CHECK("\"$JAVA\" -m jdk.jcmd/sun.tools.jps.Jps -m | grep \"^$PID \"", 0, "Subject deadlock");

@@ -211,12 +211,12 @@ VM_INTRINSIC_WITH(VM_READS, mismatch, "jdk/internal/util/ArraysSupport", "vector
                                       int32_t to, type value) {                                    \
         if (to < from || !vm_spans(array, from, to - from, 0))                                     \
             return vm_decline(thread);                                                             \
-        while (from < to) {                                                                        \
+        for (size_t done = 0; from < to; done += GC_BYTES_BETWEEN_POLLS) {                         \
+            if (vm_must_give_way(thread, done))                                                    \
+                return vm_decline(thread);                                                         \
             int32_t end = from + MIN(to - from, GC_BYTES_BETWEEN_POLLS / (int32_t)sizeof value);   \
             for (; from < end; from++)                                                             \
                 VM_ELEMENTS(type, array)[from] = value;                                            \
-            if (from < to && gc_poll_requested(thread->mutator))                                   \
-                return vm_decline(thread);                                                         \
         }                                                                                          \
         return VM_VOID;                                                                            \
     }                                                                                              \

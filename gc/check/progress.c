@@ -14,6 +14,8 @@ enum { SENTINELS = 256, LEAST_FALL = 256 * KB };
 static struct sentinel { struct gc_slot *strong, *weak; } sentinels[SENTINELS];
 static unsigned dropped, complete_at_drop;
 
+// Set before the collection in progress_start, whereas `step` is set after it.
+static atomic_bool has_started;
 static void (*_Atomic step)(void);
 static struct progress progress;
 static size_t peak_used;
@@ -49,7 +51,7 @@ static void before_pause(const struct gc_pause_event *pause) {
 
 static void after_pause(const struct gc_pause_event *pause) {
     // A collector that works by handshakes may have no pause but the one in progress_start.
-    if (sentinels[0].strong)
+    if (has_started)
         gc_for_each_mutator(note_collector_thread, NULL);
     if (!step)
         return;
@@ -83,6 +85,7 @@ void progress_start(struct check_thread *self, void (*on_step)(void)) {
     }
     const struct gc_collector *collector = gc_current_collector();
     progress.is_concurrent = collector->cycle_is_running || collector->run_cycle;
+    has_started = true;
     check_collect(self);
     step = on_step;
 }

@@ -153,26 +153,21 @@ bool check_reclaims(void) {
 
 // ---- Allocating
 
-static bool fragments;
-static atomic_bool excuses_fragmentation = true;
+static _Atomic enum check_excuse excuse = CHECK_EXCUSE_IF_LIKELY;
 
-void check_excuse_fragmentation(bool excuses) {
-    excuses_fragmentation = excuses;
+void check_excuse_fragmentation(enum check_excuse when) {
+    excuse = when;
 }
 
-void check_expect_fragmentation(void) {
-    fragments = true;
-}
-
-// In other scenarios, the object must be a large one and the heap must be well under half full. A
-// semispace collector that leaks runs out at a half.
 static void stop_if_fragmented(size_t size) {
     struct gc_statistics heap = check_statistics();
     // Other threads may have allocated much since the collection that failed.
     size_t live = 0;
     for (unsigned i = 0; i < heap.space_count; i++)
         live += heap.spaces[i].used_after_collection;
-    if (!fragments && (size < 4 * KB || live + size > heap.max / 5 * 2))
+    // The bound is under a half, where a semispace collector that leaks runs out.
+    bool is_likely = size >= 4 * KB && live + size <= heap.max / 5 * 2;
+    if (excuse == CHECK_EXCUSE_NEVER || (excuse == CHECK_EXCUSE_IF_LIKELY && !is_likely))
         return;
     flockfile(stderr);
     fprintf(stderr, "no room for %zu bytes, with %zu of %zu in use\n", size, live, heap.max);
@@ -180,7 +175,7 @@ static void stop_if_fragmented(size_t size) {
 }
 
 static gc_ref expect_fresh(gc_ref object, size_t first_field, size_t size) {
-    if (!object && excuses_fragmentation)
+    if (!object)
         stop_if_fragmented(size);
     CHECK(object, "garbage is reclaimed before the heap is declared full",
           "OutOfMemoryError: %zu bytes did not fit, though far less than the heap is reachable",

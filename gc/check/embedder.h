@@ -60,10 +60,16 @@ static inline unsigned char *check_bytes(gc_ref array) {
     return (unsigned char *)gc_address(array) + gc_elements_offset(1);
 }
 
-// Says that from now on a collector that moves nothing may run out of memory through no fault.
-void check_expect_fragmentation(void);
-// While it is off, an allocation that finds no room fails the scenario, whatever the reason.
-void check_excuse_fragmentation(bool excuses);
+// A collector that moves nothing may run out of memory through no fault. This says when an
+// allocation that finds no room is put down to fragmentation, and does not fail the scenario.
+enum check_excuse {
+    CHECK_EXCUSE_NEVER,
+    // The default: the object is a large one, and the heap is well under half full.
+    CHECK_EXCUSE_IF_LIKELY,
+    CHECK_EXCUSE_ALWAYS,
+};
+
+void check_excuse_fragmentation(enum check_excuse when);
 
 // These are safepoints, and fail the check when the heap is full.
 gc_ref check_new_record(struct check_thread *self, gc_type type, size_t size, uint32_t value);

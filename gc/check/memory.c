@@ -68,7 +68,7 @@ void check_cyclic_garbage(struct check_thread *self) {
 void check_shifting_sizes(struct check_thread *self) {
     static const uint32_t lengths[] = {40, 3000, 200, 100 * KB, 700, 3 * MB, 20 * KB, 90};
     size_t live = check_statistics().max / 4;
-    check_expect_fragmentation();
+    check_excuse_fragmentation(CHECK_EXCUSE_ALWAYS);
     for (unsigned phase = 0; phase < sizeof lengths / sizeof *lengths; phase++) {
         uint32_t length = lengths[phase], count = live / gc_array_size(1, length);
         self->roots[0] = GC_NULL;

@@ -91,7 +91,9 @@ static void drive(struct check_thread *self) {
         if (is_over(progress, slice, (gc_now() - start_ns) / SECOND))
             break;
         is_concurrent = progress.is_concurrent;
-        check_excuse_fragmentation(!is_concurrent || progress.cycles > 0);
+        bool awaits_first_cycle = is_concurrent && progress.cycles == 0;
+        check_excuse_fragmentation(awaits_first_cycle ? CHECK_EXCUSE_NEVER
+                                                      : CHECK_EXCUSE_IF_LIKELY);
         gc_cycle_request();
         bool has_paused = allocate_slice(self, slice);
         // The allocation at the end of a pause may have opened the heap.

@@ -1,14 +1,13 @@
-// A group is 64 slots in a row. `dirty` has a word for each group, with a bit for each slot, and
-// `summary` has a bit for each group that has a dirty slot. A region's set is a list of slots, in
-// which one may be twice or be out of date.
+// `dirty` is a slot bitmap, and `summary` has a bit for each of its groups that has a dirty slot. A
+// region's set is a list of slots, in which one may be twice or be out of date.
 #include <gclab/collector.h>
+#include <gclab/slot_bitmap.h>
 #include <gclab/verify.h>
 #include <sanitizer/lsan_interface.h>
 #include <stdlib.h>
 
 enum {
-    GROUP_SHIFT = 8,
-    SUMMARY_SHIFT = GROUP_SHIFT + 6,
+    SUMMARY_SHIFT = GC_SLOT_GROUP_SHIFT + 6,
     // Workers claim this many words of the summary at once, and this many slots from sets.
     STRIPE = 32,
     BATCH = 256,
@@ -56,7 +55,7 @@ void gc_regions_start(size_t region_size) {
     __lsan_register_root_region(regions,
                                 ((uintptr_t)gc_heap.end >> gc_region_shift) * sizeof *regions);
 #endif
-    dirty = gc_side_table_new(GROUP_SHIFT, sizeof *dirty);
+    dirty = gc_side_table_new(GC_SLOT_GROUP_SHIFT, sizeof *dirty);
     summary = gc_side_table_new(SUMMARY_SHIFT, sizeof *summary);
     gc_check_add((struct gc_check){check_sets, check_object});
 }
@@ -102,14 +101,14 @@ static inline void set_dirty(size_t group, uint64_t bits) {
 }
 
 static inline void dirty_slot(const struct gc_slot *slot) {
-    set_dirty((uintptr_t)slot >> GROUP_SHIFT, 1ULL << (uintptr_t)slot / sizeof *slot % 64);
+    set_dirty(gc_slot_group(slot), gc_slot_bit(slot));
 }
 
 // In a batch, so that the cache misses overlap.
 static void dirty_slots(struct gc_mutator *mutator, char *const slots[], size_t count) {
     (void)mutator;
     for (size_t i = 0; i < count; i++)
-        __builtin_prefetch(&dirty[(uintptr_t)slots[i] >> GROUP_SHIFT], 1);
+        __builtin_prefetch(&dirty[gc_slot_group(slots[i])], 1);
     for (size_t i = 0; i < count; i++)
         dirty_slot((struct gc_slot *)slots[i]);
 }
@@ -138,9 +137,11 @@ void gc_remember_traced(struct gc_worker *worker, struct gc_slot *slot, gc_ref v
 }
 
 void gc_remembered_dirty(struct gc_slot *first, size_t count) {
-    for (size_t at = (uintptr_t)first / sizeof *first, part; count > 0; at += part, count -= part) {
-        part = gc_min(count, 64 - at % 64);
-        set_dirty(at / 64, ~0ULL >> (64 - part) << at % 64);
+    while (count > 0) {
+        struct gc_slot_run run = gc_slot_run_at(first, count);
+        set_dirty(run.group, run.bits);
+        first += run.length;
+        count -= run.length;
     }
 }
 
@@ -287,7 +288,7 @@ static void scan_dirty_slots(struct gc_worker *worker, struct gc_slot *const *sl
 
 // A word is emptied by an exchange, as other workers may be dirtying slots that they promote.
 static void scan_stripe(struct gc_worker *worker, size_t first, size_t end) {
-    struct gc_slot *slots[BATCH + 64];
+    struct gc_slot *slots[BATCH + GC_SLOT_GROUP_SIZE];
     size_t count = 0, cleaned = 0;
     for (size_t i = first; i < end; i++) {
         if (!atomic_load_explicit(&summary[i], memory_order_relaxed))
@@ -295,7 +296,7 @@ static void scan_stripe(struct gc_worker *worker, size_t first, size_t end) {
         for (uint64_t groups = atomic_exchange(&summary[i], 0); groups; groups &= groups - 1) {
             size_t group = i * 64 + __builtin_ctzll(groups);
             for (uint64_t bits = atomic_exchange(&dirty[group], 0); bits; bits &= bits - 1) {
-                slots[count] = (struct gc_slot *)(group << GROUP_SHIFT) + __builtin_ctzll(bits);
+                slots[count] = gc_slot_lowest(group, bits);
                 __builtin_prefetch(slots[count++], 1);
             }
             cleaned++;
@@ -378,9 +379,8 @@ static void check_sets(bool after_pause) {
 }
 
 static bool is_dirty(const struct gc_slot *slot) {
-    size_t group = (uintptr_t)slot >> GROUP_SHIFT;
-    return (summary[group / 64] >> group % 64 & 1) &&
-           (dirty[group] >> (uintptr_t)slot / sizeof *slot % 64 & 1);
+    size_t group = gc_slot_group(slot);
+    return (summary[group / 64] >> group % 64 & 1) && gc_slot_bitmap_has(dirty, slot);
 }
 
 static bool is_in_set(const struct gc_slot *slot, const struct gc_stack *set) {

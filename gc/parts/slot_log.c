@@ -1,15 +1,16 @@
 #include <gclab/slot_log.h>
 
 #include <gclab/blocks.h>
+#include <gclab/slot_bitmap.h>
 #include <pthread.h>
 
-// The table has a bit for each slot, and so a word for each group of 64.
-enum { SLOT_SHIFT = 2, GROUP_SHIFT = SLOT_SHIFT + 6, GROUP_SLOTS = 64, LOOK_AHEAD = 16 };
+enum { LOOK_AHEAD = 16 };
 // The bound on the log. A stack's entries count toward it a batch at a time.
 enum { PART_OF_HEAP = 64, LEAST_BYTES = 256 * 1024, BATCH_ENTRIES = 256 };
 // A worker claims this many slots of the log at a time.
 enum { PIECE_SLOTS = 1024 };
 
+// The table: a slot bitmap.
 static _Atomic uint64_t *logged;
 static struct gc_slot_log flushed;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -19,7 +20,7 @@ static _Atomic size_t counted_bytes;
 static atomic_bool has_overflowed;
 
 void gc_slot_log_start(void) {
-    logged = gc_side_table_new(GROUP_SHIFT, sizeof *logged);
+    logged = gc_side_table_new(GC_SLOT_GROUP_SHIFT, sizeof *logged);
 }
 
 void gc_slot_log_bound(enum gc_full_log when_full) {
@@ -29,20 +30,12 @@ void gc_slot_log_bound(enum gc_full_log when_full) {
 // The borrower indexes by card, and the log by group, both from address zero. The offset puts the
 // borrower's entry for the heap's start on the log's; those for lower addresses are spare in both.
 uint64_t *gc_slot_log_lend_table(void) {
-    uintptr_t start = (uintptr_t)gc_heap.start;
-    return (uint64_t *)logged + (start >> GROUP_SHIFT) - (start >> GC_CARD_SHIFT);
+    return (uint64_t *)logged + gc_slot_group(gc_heap.start) -
+           ((uintptr_t)gc_heap.start >> GC_CARD_SHIFT);
 }
 
 struct gc_test gc_if_slot_is_logged(void) {
-    return gc_if_bit(GC_SLOT, logged, SLOT_SHIFT);
-}
-
-static _Atomic uint64_t *word_of(const struct gc_slot *slot) {
-    return &logged[(uintptr_t)slot >> GROUP_SHIFT];
-}
-
-static unsigned place_in_group(const struct gc_slot *slot) {
-    return (uintptr_t)slot / sizeof *slot % GROUP_SLOTS;
+    return gc_if_bit(GC_SLOT, logged, GC_SLOT_SHIFT);
 }
 
 static void count_batch(void) {
@@ -64,46 +57,43 @@ GC_INLINE void push_entry(struct gc_stack *entries, uint64_t entry) {
 }
 
 GC_INLINE void push(struct gc_slot_log *log, struct gc_slot *slot, gc_ref old) {
-    push_entry(&log->halves[place_in_group(slot) % 2], (uint64_t)gc_ref_at(slot) << 32 | old);
+    push_entry(&log->halves[gc_slot_place(slot) % 2], (uint64_t)gc_ref_at(slot) << 32 | old);
 }
 
 // Every thread comes here before it stores, and the value is read before the bit is set. So the
 // thread that sets the bit has read what the last pause left.
 void gc_slot_log_add(struct gc_slot_log *log, struct gc_slot *slot) {
-    uint64_t bit = 1ULL << place_in_group(slot);
     gc_ref old = gc_slot_acquire(slot);
-    if (!(atomic_load_explicit(word_of(slot), memory_order_acquire) & bit) &&
-        !(atomic_fetch_or(word_of(slot), bit) & bit))
+    if (!gc_slot_bitmap_has(logged, slot) && gc_slot_bitmap_add(logged, slot, false))
         push(log, slot, old);
 }
 
 // `wanted` has a bit for each slot of the group that is to be logged.
-static void add_group(struct gc_slot_log *log, struct gc_slot *group, uint64_t wanted,
-                      bool needs_values) {
-    gc_ref old[GROUP_SLOTS] = {0}, any = GC_NULL;
+static void add_group(struct gc_slot_log *log, size_t group, uint64_t wanted, bool needs_values) {
+    gc_ref old[GC_SLOT_GROUP_SIZE] = {0}, any = GC_NULL;
     for (uint64_t rest = needs_values ? wanted : 0; rest; rest &= rest - 1) {
-        old[__builtin_ctzll(rest)] = gc_slot_acquire(group + __builtin_ctzll(rest));
+        old[__builtin_ctzll(rest)] = gc_slot_acquire(gc_slot_lowest(group, rest));
         any |= old[__builtin_ctzll(rest)];
     }
-    uint64_t won = wanted & ~atomic_fetch_or(word_of(group), wanted);
+    uint64_t won = wanted & ~atomic_fetch_or(&logged[group], wanted);
     if (won == UINT64_MAX && !any) {
-        push_entry(&log->groups, (uintptr_t)group);
+        push_entry(&log->groups, group);
         return;
     }
     for (; won; won &= won - 1)
-        push(log, group + __builtin_ctzll(won), old[__builtin_ctzll(won)]);
+        push(log, gc_slot_lowest(group, won), old[__builtin_ctzll(won)]);
 }
 
 static void add_slots(struct gc_slot_log *log, struct gc_slot *first, size_t count,
                       bool needs_values) {
     while (count > 0) {
-        unsigned place = place_in_group(first), part = gc_min(count, GROUP_SLOTS - place);
-        uint64_t wanted = ~0ULL >> (GROUP_SLOTS - part) << place;
-        wanted &= ~atomic_load_explicit(word_of(first), memory_order_acquire);
+        struct gc_slot_run run = gc_slot_run_at(first, count);
+        uint64_t wanted =
+            run.bits & ~atomic_load_explicit(&logged[run.group], memory_order_acquire);
         if (wanted)
-            add_group(log, first - place, wanted, needs_values);
-        first += part;
-        count -= part;
+            add_group(log, run.group, wanted, needs_values);
+        first += run.length;
+        count -= run.length;
     }
 }
 
@@ -135,8 +125,8 @@ void gc_slot_log_flush(struct gc_slot_log *log) {
 
 // ---- In a pause
 
-GC_INLINE void forget(struct gc_slot *slot) {
-    atomic_store_explicit(word_of(slot), 0, memory_order_relaxed);
+GC_INLINE void forget(size_t group) {
+    atomic_store_explicit(&logged[group], 0, memory_order_relaxed);
 }
 
 // The next piece of each of the log's stacks, for the workers that share a visit.
@@ -164,7 +154,7 @@ GC_INLINE void visit_half(unsigned half, struct cursor *cursor, gc_slot_log_visi
                 __builtin_prefetch(gc_address(entries[i - LOOK_AHEAD] >> 32));
             struct gc_slot *slot = gc_slot_at(entries[i] >> 32, 0) + half;
             if (forgets)
-                forget(slot);
+                forget(gc_slot_group(slot));
             if (visit)
                 visit(slot, (gc_ref)entries[i], context);
         }
@@ -176,26 +166,25 @@ GC_INLINE void visit_entries(struct cursor *cursor, gc_slot_log_visitor *visit, 
     for (unsigned half = 0; half < 2; half++)
         visit_half(half, cursor, visit, context, forgets);
     for (size_t first, end; claim_entries(&flushed.groups, &cursor->groups,
-                                          PIECE_SLOTS / GROUP_SLOTS, &first, &end);) {
+                                          PIECE_SLOTS / GC_SLOT_GROUP_SIZE, &first, &end);) {
         for (size_t i = end; i-- > first;) {
-            struct gc_slot *group = (struct gc_slot *)flushed.groups.base[i];
+            size_t group = flushed.groups.base[i];
             if (forgets)
                 forget(group);
-            for (unsigned place = 0; visit && place < GROUP_SLOTS; place++)
-                visit(group + place, GC_NULL, context);
+            for (unsigned place = 0; visit && place < GC_SLOT_GROUP_SIZE; place++)
+                visit(gc_slot_group_start(group) + place, GC_NULL, context);
         }
     }
 }
 
 static void visit_table(gc_slot_log_visitor *visit, void *context, bool forgets) {
     struct gc_range heap = gc_blocks_extent();
-    for (struct gc_slot *group = (struct gc_slot *)heap.start; (char *)group < heap.end;
-         group += GROUP_SLOTS) {
-        uint64_t bits = atomic_load_explicit(word_of(group), memory_order_relaxed);
+    for (size_t group = gc_slot_group(heap.start); group < gc_slot_group(heap.end); group++) {
+        uint64_t bits = atomic_load_explicit(&logged[group], memory_order_relaxed);
         if (bits && forgets)
             forget(group);
         for (; visit && bits; bits &= bits - 1)
-            visit(group + __builtin_ctzll(bits), GC_NULL, context);
+            visit(gc_slot_lowest(group, bits), GC_NULL, context);
     }
 }
 

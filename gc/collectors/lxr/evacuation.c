@@ -1,5 +1,6 @@
 #include "evacuation.h"
 
+#include <gclab/slot_bitmap.h>
 #include <gclab/snapshot.h>
 #include <string.h>
 
@@ -10,44 +11,34 @@
 // Candidates are at most this full, or that full in a fragmented heap. Together they have to gain
 // this part of the heap.
 enum { CANDIDATE_PERCENT = 50, PRESSED_PERCENT = 75, GAIN_PART = 32 };
-// The set has a bit for each slot, so an entry for each group of 64.
-enum { GROUP_SHIFT = 8, GROUP_SLOTS = 64, BLOCK_GROUPS = GC_BLOCK_SIZE >> GROUP_SHIFT };
 
 bool lxr_has_candidates;
 
+// A slot bitmap.
 static _Atomic uint64_t *remembered;
 // By block: whether any of its slots may be in the set.
 static atomic_bool *has_remembered;
 
 void lxr_evacuation_start(void) {
-    remembered = gc_sparse_table_new(GROUP_SHIFT, sizeof *remembered);
+    remembered = gc_sparse_table_new(GC_SLOT_GROUP_SHIFT, sizeof *remembered);
     has_remembered = gc_side_table_new(GC_BLOCK_SHIFT, sizeof *has_remembered);
 }
 
 // ---- The remembered set
 
-static _Atomic uint64_t *entry_of(const struct gc_slot *slot) {
-    return &remembered[(uintptr_t)slot >> GROUP_SHIFT];
-}
-
-static uint64_t bit_of(const struct gc_slot *slot) {
-    return 1ULL << (uintptr_t)slot / sizeof *slot % GROUP_SLOTS;
-}
-
 void lxr_add_to_remembered_set(struct gc_slot *slot) {
-    atomic_fetch_or_explicit(entry_of(slot), bit_of(slot), memory_order_relaxed);
+    gc_slot_bitmap_add(remembered, slot, false);
     atomic_store_explicit(&has_remembered[(uintptr_t)slot >> GC_BLOCK_SHIFT], true,
                           memory_order_relaxed);
 }
 
 bool lxr_is_remembered(const struct gc_slot *slot) {
-    return *entry_of(slot) & bit_of(slot);
+    return gc_slot_bitmap_has(remembered, slot);
 }
 
 static void forget(struct gc_slot *slot, void *context) {
     (void)context;
-    if (lxr_is_remembered(slot))
-        *entry_of(slot) &= ~bit_of(slot);
+    gc_slot_bitmap_remove(remembered, slot);
 }
 
 void lxr_forget_fields(gc_ref object) {
@@ -65,11 +56,11 @@ static void take_remembered(gc_slot_visitor *visit) {
     GC_EACH_BLOCK(start) {
         if (!atomic_exchange(&has_remembered[(uintptr_t)start >> GC_BLOCK_SHIFT], false))
             continue;
-        struct gc_slot *group = (struct gc_slot *)start;
-        for (size_t i = 0; i < BLOCK_GROUPS; i++, group += GROUP_SLOTS) {
-            for (uint64_t bits = visit ? *entry_of(group) : 0; bits; bits &= bits - 1)
-                visit(group + __builtin_ctzll(bits), NULL);
-            atomic_store_explicit(entry_of(group), 0, memory_order_relaxed);
+        size_t end = gc_slot_group(start + GC_BLOCK_SIZE);
+        for (size_t group = gc_slot_group(start); group < end; group++) {
+            for (uint64_t bits = visit ? remembered[group] : 0; bits; bits &= bits - 1)
+                visit(gc_slot_lowest(group, bits), NULL);
+            atomic_store_explicit(&remembered[group], 0, memory_order_relaxed);
         }
     }
 }

@@ -11,7 +11,7 @@ struct gc_slot_log {
     // An entry is 32 bits for the word that the slot lies in, and 32 for its value. That leaves no
     // bit to say which half of the word the slot is, so each half has a stack.
     struct gc_stack halves[2];
-    // The first slots of groups of 64 that have been logged whole, with GC_NULL for values.
+    // The groups of slot_bitmap.h that have been logged whole, with GC_NULL for values.
     struct gc_stack groups;
 };
 

@@ -4,6 +4,7 @@
 // large as itself. Most programs never come to need the tables that prevent this.
 #include <gclab/batches.h>
 #include <gclab/collector.h>
+#include <gclab/slot_bitmap.h>
 #include <pthread.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -18,31 +19,18 @@ static size_t long_stack_tasks(void) {
 
 // ---- Tasks for slots
 //
-// The older ones become bits in a table, and one task for each zone of the heap stands for all that
-// zone's bits.
+// The older ones become bits in a slot bitmap, and one task for each zone of the heap stands for
+// all that zone's bits.
 
-// The table has a bit for each slot, and so an entry for each 256 bytes.
-enum { ENTRY_SHIFT = 8, ENTRY_SLOTS = 64, ZONE_SHIFT = 14 };
-enum { ZONE_ENTRIES = 1 << (ZONE_SHIFT - ENTRY_SHIFT) };
+enum { ZONE_SHIFT = 14, ZONE_GROUPS = 1 << (ZONE_SHIFT - GC_SLOT_GROUP_SHIFT) };
 
 static _Atomic uint64_t *set_aside;
 // By zone: whether its task is on some worker's stack.
 static atomic_bool *has_task;
 
 static void make_slot_tables(void) {
-    set_aside = gc_sparse_table_new(ENTRY_SHIFT, sizeof *set_aside);
+    set_aside = gc_sparse_table_new(GC_SLOT_GROUP_SHIFT, sizeof *set_aside);
     has_task = gc_sparse_table_new(ZONE_SHIFT, sizeof *has_task);
-}
-
-// Returns false if the slot is there already.
-static bool set_bit(const struct gc_slot *slot, bool alone) {
-    _Atomic uint64_t *entry = &set_aside[(uintptr_t)slot >> ENTRY_SHIFT];
-    uint64_t bit = 1ULL << (uintptr_t)slot / sizeof *slot % ENTRY_SLOTS;
-    if (!alone)
-        return !(atomic_fetch_or(entry, bit) & bit);
-    uint64_t before = atomic_load_explicit(entry, memory_order_relaxed);
-    atomic_store_explicit(entry, before | bit, memory_order_relaxed);
-    return !(before & bit);
 }
 
 // A bit is set before its zone's flag is read, and the flag is cleared before the bits are taken.
@@ -53,7 +41,7 @@ static void set_older_half_aside(struct gc_worker *worker) {
     for (const uint64_t *item = tasks->base; item < middle; item++) {
         struct gc_task task = {*item};
         if (!gc_task_is_slot(task) || !gc_range_has(gc_heap, gc_task_slot(task)) ||
-            !set_bit(gc_task_slot(task), worker->alone)) {
+            !gc_slot_bitmap_add(set_aside, gc_task_slot(task), worker->alone)) {
             *kept++ = task.bits;
             continue;
         }
@@ -81,11 +69,10 @@ void gc_batch_make_room(struct gc_worker *worker) {
 void gc_batch_expand_zone(struct gc_stack *tasks, struct gc_task task) {
     size_t zone = (uint32_t)task.bits;
     has_task[zone] = false;
-    for (size_t entry = zone * ZONE_ENTRIES; entry < (zone + 1) * ZONE_ENTRIES; entry++) {
-        struct gc_slot *first = (struct gc_slot *)(entry << ENTRY_SHIFT);
-        uint64_t bits = set_aside[entry] ? atomic_exchange(&set_aside[entry], 0) : 0;
+    for (size_t group = zone * ZONE_GROUPS; group < (zone + 1) * ZONE_GROUPS; group++) {
+        uint64_t bits = set_aside[group] ? atomic_exchange(&set_aside[group], 0) : 0;
         for (; bits; bits &= bits - 1)
-            gc_task_push(tasks, gc_slot_task(first + __builtin_ctzll(bits)));
+            gc_task_push(tasks, gc_slot_task(gc_slot_lowest(group, bits)));
     }
 }
 

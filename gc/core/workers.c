@@ -55,6 +55,8 @@ _Thread_local uint64_t core_helped_cpu_ns;
 // Of the concurrent gang's threads, from index 1 on; zero until one has started.
 static _Atomic clockid_t concurrent_clocks[GC_MAX_WORKERS];
 
+atomic_bool gc_never_hungry;
+
 struct gc_worker *gc_worker_at(unsigned index) {
     return &pause_gang.workers[index];
 }

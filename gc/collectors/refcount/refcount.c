@@ -10,6 +10,7 @@
 // Invariant, after a pause: an object's count is the number of references to it from the fields of
 // counted objects, from `temporaries` and from the table of holdings.h. Every reachable object's is
 // above zero.
+#include <gclab/batches.h>
 #include <gclab/blocks.h>
 #include <gclab/counting.h>
 #include <gclab/verify.h>
@@ -53,12 +54,17 @@ static void flush(struct gc_mutator *mutator) {
 // ---- Counting
 
 // Changes to counts are gathered until WAITING_COUNTS wait, and then applied. Past
-// MOST_WAITING_COUNTS, one task for an object is pushed in place of its children.
+// MOST_WAITING_COUNTS, an object is set aside in place of its children.
 enum { WAITING_COUNTS = 4096, MOST_WAITING_COUNTS = 4 * WAITING_COUNTS };
 
-// The counts that are yet to change one way: those of some objects, and those that tasks lead to.
-// A task is for the children of one object, or for a span of a long array.
-static struct changes { struct gc_stack objects, tasks; } increments, decrements;
+// The counts that are yet to change one way.
+static struct changes {
+    // A task is for one object's count, or for those that a span of a long array leads to.
+    struct gc_worker worker;
+    // Objects whose children are yet to get tasks.
+    struct gc_stack parents;
+} increments = {.worker.hungry = &gc_never_hungry},
+  decrements = {.worker.hungry = &gc_never_hungry};
 // The objects that the last pause gave a count which the next takes away again, such as those of
 // the roots.
 static struct gc_stack temporaries;
@@ -107,52 +113,25 @@ GC_INLINE void for_each_child(gc_ref object, gc_slot_visitor *visit, void *conte
 }
 
 GC_INLINE void push_children(gc_ref object, struct changes *changes) {
-    for_each_child(object, gc_counting_push, &changes->objects, &changes->tasks);
+    for_each_child(object, gc_counting_push, &changes->worker.tasks, &changes->worker.tasks);
 }
 
-// In a densely linked graph, one task for the object takes much less room than all its children.
-GC_INLINE void push_children_or_task(gc_ref object, struct changes *changes) {
-    if (GC_LIKELY(gc_stack_size(&changes->objects) < MOST_WAITING_COUNTS))
+// In a densely linked graph, the object takes much less room than tasks for all its children.
+GC_INLINE void push_children_or_parent(gc_ref object, struct changes *changes) {
+    if (GC_LIKELY(gc_stack_size(&changes->worker.tasks) < MOST_WAITING_COUNTS))
         push_children(object, changes);
     else
-        gc_task_push(&changes->tasks, gc_object_task(object));
-}
-
-static void expand(struct gc_task task, struct changes *changes) {
-    if (gc_task_kind(task) == GC_TASK_OBJECT) {
-        push_children(gc_task_object(task), changes);
-        return;
-    }
-    struct gc_span span = gc_split_span(&changes->tasks, task);
-    for (size_t i = 0; i < span.length; i++)
-        gc_counting_push(span.first + i, &changes->objects);
-}
-
-// Without the `asm`, gcc takes this for a function with no effect, and drops calls by pointer.
-GC_INLINE void fetch_header(gc_ref object) {
-    __builtin_prefetch(gc_address(object), 1);
-    __asm__ volatile("");
-}
-
-// Applies `step` to all that waits, and to all that this pushes.
-GC_INLINE void apply(struct changes *changes, void (*step)(gc_ref object)) {
-    do {
-        struct gc_task task;
-        while (gc_stack_size(&changes->objects) < WAITING_COUNTS &&
-               gc_task_pop(&changes->tasks, &task))
-            expand(task, changes);
-        gc_counting_drain(&changes->objects, SIZE_MAX, fetch_header, step);
-    } while (gc_stack_size(&changes->tasks) > 0);
+        gc_stack_push(&changes->parents, object);
 }
 
 static void count_until_next_pause(struct gc_slot *slot, void *context) {
     (void)context;
-    gc_counting_push(slot, &increments.objects);
+    gc_counting_push(slot, &increments.worker.tasks);
     gc_counting_push(slot, &temporaries);
 }
 
 static void push_increment(gc_ref object) {
-    gc_stack_push(&increments.objects, object);
+    gc_stack_push(&increments.worker.tasks, object);
 }
 
 GC_INLINE void increment(gc_ref object) {
@@ -164,7 +143,7 @@ GC_INLINE void increment(gc_ref object) {
         resident_bytes += size;
         counted_bytes += size;
     }
-    push_children_or_task(object, &increments);
+    push_children_or_parent(object, &increments);
     if (GC_UNLIKELY(gc_referent_slot(object)))
         holdings_add(object, clears_soft, push_increment);
 }
@@ -174,28 +153,70 @@ GC_INLINE void decrement(gc_ref object) {
     if (!counts_decrement(object))
         return;
     states_set_and_list(object, STATE_DYING, &dying);
-    push_children_or_task(object, &decrements);
+    push_children_or_parent(object, &decrements);
+}
+
+// ---- The loop, which is that of batches.h
+
+GC_INLINE bool admit_all(struct gc_batch_item item, void *context) {
+    (void)item, (void)context;
+    return true;
+}
+
+// Counting pushes in the plain way, so the stack is given its top back meanwhile.
+GC_INLINE uint64_t *change_count(struct gc_batch_item item, uint64_t *top, bool in_list,
+                                 void *context) {
+    (void)in_list;
+    struct changes *changes = context;
+    changes->worker.tasks.top = top;
+    if (changes == &increments)
+        increment(item.object);
+    else
+        decrement(item.object);
+    return changes->worker.tasks.top;
+}
+
+static void expand_span(struct gc_worker *worker, struct gc_task task,
+                        const struct gc_vector_bounds *bounds, void *context) {
+    (void)bounds, (void)context;
+    struct gc_span span = gc_split_span(&worker->tasks, task);
+    for (size_t i = 0; i < span.length; i++)
+        gc_counting_push(span.first + i, &worker->tasks);
+}
+
+// Makes all the changes that wait, and all that follow from them.
+GC_INLINE void apply(struct changes *changes) {
+    do {
+        uint64_t parent;
+        while (gc_stack_size(&changes->worker.tasks) < WAITING_COUNTS &&
+               gc_stack_pop(&changes->parents, &parent))
+            push_children(parent, changes);
+        gc_batch_run(&changes->worker, GC_TASK_OBJECT, NULL, admit_all, change_count, expand_span,
+                     gc_batch_always, changes);
+    } while (gc_stack_size(&changes->parents) > 0);
 }
 
 static void apply_increments(void) {
-    apply(&increments, increment);
+    apply(&increments);
 }
 
 static void apply_decrements(void) {
-    apply(&decrements, decrement);
+    apply(&decrements);
 }
+
+// ---- Settling the counts
 
 // These two keep the stacks short, however many references are counted in a row.
 
 static void increment_soon(gc_ref object) {
     push_increment(object);
-    if (gc_stack_size(&increments.objects) > WAITING_COUNTS)
+    if (gc_stack_size(&increments.worker.tasks) > WAITING_COUNTS)
         apply_increments();
 }
 
 static void decrement_soon(gc_ref object) {
-    gc_stack_push(&decrements.objects, object);
-    if (gc_stack_size(&decrements.objects) > WAITING_COUNTS)
+    gc_stack_push(&decrements.worker.tasks, object);
+    if (gc_stack_size(&decrements.worker.tasks) > WAITING_COUNTS)
         apply_decrements();
 }
 
@@ -220,14 +241,14 @@ static void uncount_old_value(struct gc_slot *slot, gc_ref old, void *context) {
 // count for a moment, which has its fields counted.
 static void count_birth(gc_ref object) {
     increment_soon(object);
-    gc_stack_push(&decrements.objects, object);
+    gc_stack_push(&decrements.worker.tasks, object);
 }
 
 // All the increments come first, so that no count touches zero on its way to being positive.
 static void settle_counts(void) {
     gc_phase("Increments");
-    struct gc_stack empty = decrements.objects;
-    decrements.objects = temporaries;
+    struct gc_stack empty = decrements.worker.tasks;
+    decrements.worker.tasks = temporaries;
     temporaries = empty;
     holdings_count_changes(clears_soft, increment_soon);
     gc_visit_roots(GC_ROOTS_STRONG, gc_heap, count_until_next_pause, NULL);
@@ -240,9 +261,9 @@ static void settle_counts(void) {
     holdings_release_changes(clears_soft, decrement_soon);
     gc_slot_log_replay(uncount_old_value, NULL);
     apply_decrements();
-    gc_stack_free(&increments.tasks);
-    gc_stack_free(&decrements.tasks);
-    gc_counting_release_if_long(&decrements.objects);
+    gc_stack_free(&increments.parents);
+    gc_stack_free(&decrements.parents);
+    gc_counting_release_if_long(&decrements.worker.tasks);
     holdings_retain(counts_is_positive, decrement_in_next_pause);
 }
 
@@ -286,7 +307,7 @@ static void free_dying(size_t page) {
     gc_ref objects[ARENA_CELLS_IN_PAGE];
     size_t count = states_gather(page, STATE_DYING, objects);
     for (size_t i = 0; i < count; i++)
-        fetch_header(objects[i]);
+        __builtin_prefetch(gc_address(objects[i]), 1);
     for (size_t i = 0; i < count; i++) {
         bool is_resurrected = counts_is_positive(objects[i]);
         if (is_resurrected)

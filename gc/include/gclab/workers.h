@@ -51,6 +51,9 @@ struct gc_worker {
     atomic_bool *hungry;
 };
 
+// The `hungry` of a worker that belongs to no job, and so keeps all its tasks.
+extern atomic_bool gc_never_hungry;
+
 // The workers of pauses.
 struct gc_worker *gc_worker_at(unsigned index);
 

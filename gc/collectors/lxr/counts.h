@@ -40,8 +40,6 @@ GC_INLINE void lxr_prefetch(gc_ref object) {
     __builtin_prefetch(gc_address(object) + CACHE_LINE, 1);
     __builtin_prefetch(lxr_count_entry(object), 1);
     __builtin_prefetch(&gc_lines_map[object / 64], 1);
-    // Without this GCC takes the function to have no effect, and drops a call through a pointer.
-    __asm__ volatile("");
 }
 
 // For an object that has a count. Only in a pause.

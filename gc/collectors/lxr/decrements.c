@@ -1,5 +1,6 @@
 #include "decrements.h"
 
+#include <gclab/batches.h>
 #include <gclab/counting.h>
 #include <gclab/lending.h>
 #include <gclab/snapshot.h>
@@ -7,7 +8,7 @@
 #include "counts.h"
 #include "evacuation.h"
 
-// A step ends after this many objects or elements, so that a pause waits some microseconds for it.
+// A step ends after about this many objects or elements, so that a pause waits only microseconds.
 enum { STEP = 1024 };
 
 static struct gc_stack batch, next_batch;
@@ -25,12 +26,11 @@ static struct gc_lender lender = {.lock = &lock, .items = &batch};
 
 // One worker's step.
 struct step {
-    // The decrements that it has to apply: the batch itself if it is alone, or else a borrowed
-    // part.
+    // The decrements that it has to apply.
     struct gc_stack *objects;
     // Those that have to wait for the next batch.
     struct gc_stack *postponed;
-    size_t freed_bytes;
+    size_t work, freed_bytes;
     bool alone;
 };
 
@@ -51,8 +51,7 @@ GC_INLINE void free_object(struct step *step, gc_ref object, size_t size) {
         gc_lines_vacate_shared(object, size);
 }
 
-GC_INLINE void decrement(gc_ref object, void *context) {
-    struct step *step = context;
+GC_INLINE void decrement(struct step *step, gc_ref object) {
     if (lxr_count_down(object, step->alone))
         return;
     const struct gc_type_info *info = gc_info_of(object);
@@ -91,18 +90,52 @@ static bool release_elements(void) {
     return true;
 }
 
-GC_INLINE void take_step(struct step step) {
-    gc_counting_drain_with(step.objects, STEP, lxr_prefetch, decrement, &step);
+// ---- The loop, which is that of batches.h
+
+GC_INLINE bool admit(struct gc_batch_item item, void *context) {
+    ((struct step *)context)->work++;
+    lxr_prefetch(item.object);
+    return true;
+}
+
+// A decrement pushes in the plain way, so the stack is given its top back meanwhile.
+GC_INLINE uint64_t *decrement_item(struct gc_batch_item item, uint64_t *top, bool in_list,
+                                   void *context) {
+    (void)in_list;
+    struct step *step = context;
+    step->objects->top = top;
+    decrement(step, item.object);
+    return step->objects->top;
+}
+
+GC_INLINE void expand_nothing(struct gc_worker *worker, struct gc_task task,
+                              const struct gc_vector_bounds *bounds, void *context) {
+    (void)worker, (void)task, (void)bounds, (void)context;
+    gc_fatal("only objects wait for a decrement");
+}
+
+GC_INLINE bool step_goes_on(void *context) {
+    return ((const struct step *)context)->work < STEP;
+}
+
+// `objects` is the batch itself, or a borrowed part. The loop must not offer them to hungry
+// workers: a pause finds only what has gone back to the lender.
+GC_INLINE void take_step(struct gc_stack *objects, struct gc_stack *postponed, bool alone) {
+    struct gc_worker worker = {.tasks = *objects, .hungry = &gc_never_hungry};
+    struct step step = {&worker.tasks, postponed, .alone = alone};
+    gc_batch_run(&worker, GC_TASK_OBJECT, NULL, admit, decrement_item, expand_nothing, step_goes_on,
+                 &step);
+    *objects = worker.tasks;
     freed_bytes += step.freed_bytes;
 }
 
 GC_TUNED static void decrement_alone(void) {
-    take_step((struct step){&batch, &next_batch, .alone = true});
+    take_step(&batch, &next_batch, true);
 }
 
 GC_TUNED static void decrement_borrowed(struct gc_worker *worker) {
     struct gc_stack postponed = {0};
-    take_step((struct step){&worker->tasks, &postponed, .alone = false});
+    take_step(&worker->tasks, &postponed, false);
     if (postponed.base) {
         pthread_mutex_lock(&lock);
         gc_stack_move(&postponed, &next_batch);

@@ -15,39 +15,12 @@ void gc_counting_add_barrier(void (*store)(struct gc_mutator *mutator, gc_ref ob
                              void (*copy)(struct gc_mutator *mutator, struct gc_slot *first,
                                           size_t count));
 
-// Pushes what the slot holds, unless that is GC_NULL. It is a gc_slot_visitor.
+// Pushes what the slot holds, unless that is GC_NULL. It is a gc_slot_visitor. A reference is also
+// the task for its object, so the loop of batches.h can work the stack off.
 GC_INLINE void gc_counting_push(struct gc_slot *slot, void *stack) {
     gc_ref value = gc_slot_get(slot);
     if (value)
         gc_stack_push(stack, value);
-}
-
-// Applies `step` to the objects on the stack, and to those that it pushes, but to `most` at most.
-// Each first waits in a short queue, while what `fetch` asks for is on its way.
-GC_INLINE void gc_counting_drain_with(struct gc_stack *stack, size_t most,
-                                      void (*fetch)(gc_ref object),
-                                      void (*step)(gc_ref object, void *context), void *context) {
-    enum { QUEUE_SIZE = 16 };
-    gc_ref queue[QUEUE_SIZE];
-    for (size_t head = 0, tail = 0;; step(queue[head++ % QUEUE_SIZE], context)) {
-        uint64_t object;
-        while (tail - head < QUEUE_SIZE && tail < most && gc_stack_pop(stack, &object)) {
-            fetch(object);
-            queue[tail++ % QUEUE_SIZE] = object;
-        }
-        if (head == tail)
-            return;
-    }
-}
-
-GC_INLINE void gc_counting_call(gc_ref object, void *step) {
-    ((void (*)(gc_ref))step)(object);
-}
-
-// The same for a step that needs no context.
-GC_INLINE void gc_counting_drain(struct gc_stack *stack, size_t most, void (*fetch)(gc_ref object),
-                                 void (*step)(gc_ref object)) {
-    gc_counting_drain_with(stack, most, fetch, gc_counting_call, (void *)step);
 }
 
 // After a trace: replaces each object with what `update` returns, and drops it if that is GC_NULL.

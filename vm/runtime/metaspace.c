@@ -216,10 +216,6 @@ static bool take_word(const char *option) {
         options->verification = VM_VERIFY_NONE;
     else if (strcmp(option, "-verbose:class") == 0 || strcmp(option, "-verbose") == 0)
         options->logs_loading = options->logs_unloading = true;
-    else if (strcmp(option, "-Xlog:class+load") == 0)
-        options->logs_loading = true;
-    else if (strcmp(option, "-Xlog:class+unload") == 0)
-        options->logs_unloading = true;
     else if (strcmp(option, "--enable-preview") == 0)
         classfile_allows_preview = true;
     else

@@ -11,8 +11,10 @@
 #include "compiler/base/options.h"
 #include "compiler/compiler.h"
 #include "jdk/base/home.h"
+#include "jdk/base/process.h"
 #include "runtime/loader.h"
 #include "runtime/memory.h"
+#include "runtime/metadata.h"
 #include "runtime/names.h"
 
 enum { SMALLEST_STACK = 136 << 10, USUAL_STACK = 1 << 20, LARGEST_STACK = 1 << 30 };
@@ -175,6 +177,34 @@ static enum gc_option_result take_from_tables(const char *option, struct gc_erro
     return result;
 }
 
+static bool has_form(const char *text, const char *pattern) {
+    return fnmatch(pattern, text, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+}
+
+// Finds what an -Xlog option selects of the log with the tags `class` and `tag`. The collector's
+// library, which knows nothing of classes, gets the option too and checks its syntax.
+static void select_class_log(const char *option, const char *tag, atomic_bool *is_on) {
+    const char *rest;
+    if (!matches(option, "-Xlog:", &rest))
+        return;
+    VM_TEXT pattern = vm_format("@(@(class+%s|%s+class)?([*])|@(class|%s)[*])?(=*)", tag, tag, tag);
+    VM_TEXT selections = strndup(rest, strcspn(rest, ":"));
+    const bool is_to_stdout = has_form(rest + strlen(selections), "?(:?(stdout)?(:*))");
+    bool selected = is_to_stdout && *is_on && strcmp(rest, "disable") != 0;
+    for (char *next = selections; next;) {
+        const char *selection = strsep(&next, ",");
+        if (has_form(selection, pattern))
+            selected = !has_form(selection, "*=@(warning|error|off)");
+    }
+    if (is_to_stdout)
+        *is_on = selected;
+    else if (selected)
+        jio_fprintf(stderr,
+                    "gclab: %s: class+%s is left out, as it can be logged only on standard output; "
+                    "give -Xlog:class+%s\n",
+                    option, tag, tag);
+}
+
 static bool parse_option(const char *option, struct gc_error *error) {
     const char *value;
     if (!vm_after_prefix(option, "-Djava.class.path") && !vm_after_prefix(option, "-Dsun.java."))
@@ -182,6 +212,8 @@ static bool parse_option(const char *option, struct gc_error *error) {
     for (size_t index = 0; index < VM_COUNT(unsupported); index++)
         if (vm_after_prefix(option, unsupported[index].prefix))
             return gc_fail(error, "%s: %s not supported", option, unsupported[index].feature);
+    select_class_log(option, "load", &vm_class_options.logs_loading);
+    select_class_log(option, "unload", &vm_class_options.logs_unloading);
     const enum gc_option_result result = take_from_tables(option, error);
     if (result != GC_OPTION_UNKNOWN)
         return result == GC_OPTION_TAKEN;

@@ -31,6 +31,28 @@ Test(launcher, unsupported_features_are_named) {
     CHECK("\"$JAVA\" -Dcom.sun.management.jmxremote Subject", 1, "remote JMX is not supported");
 }
 
+#define CLASS_LOG(options) "\"$JAVA\" " options " Subject exit"
+#define LOADED "^\\[info\\]\\[class,load\\] Subject source"
+
+Test(launcher, classes_are_logged_in_any_spelling) {
+    CHECK(CLASS_LOG("-Xlog:class+load"), 5, LOADED);
+    CHECK(CLASS_LOG("-Xlog:class+load=info"), 5, LOADED);
+    CHECK(CLASS_LOG("-Xlog:load+class=debug:stdout"), 5, LOADED);
+    CHECK(CLASS_LOG("'-Xlog:class*::uptime'"), 5, LOADED);
+    CHECK(CLASS_LOG("-Xlog:gc,class+load"), 5, LOADED, "\\[gc\\] Using");
+    CHECK(CLASS_LOG("-Xlog:class+unload=info -Xlog:class -Xlog:gc+class+load"), 5, "\\A\\z");
+    CHECK(CLASS_LOG("'-Xlog:class*,class+load=off'"), 5, "\\A\\z");
+    CHECK(CLASS_LOG("-Xlog:class+load -Xlog:disable"), 5, "\\A\\z");
+    CHECK(CLASS_LOG("-Xlog:class+load=loud"), 1, "invalid level 'loud'");
+}
+
+Test(launcher, a_class_log_to_another_output_gets_a_warning) {
+    CHECK(CLASS_LOG("-Xlog:gc,class+load:file=log") "; cat log", 0,
+          "\\Agclab: -Xlog:gc,class\\+load:file=log: .* standard output.*\n.*Using.*\n\\z");
+    CHECK(CLASS_LOG("-Xlog:class+unload:stderr"), 5, "standard output");
+    CHECK(CLASS_LOG("-Xlog:class+load -Xlog:gc,class+load=off:log"), 5, "\\A\\[info", LOADED);
+}
+
 Test(launcher, another_jdk_gets_advice) {
     CHECK("echo 'JAVA_VERSION=\"22.0.2\"' >release; GCLAB_JDK=. \"$JAVA\" Subject", 1,
           "JDK 17, 21 or 25", "JDK 22\\.0\\.2", "set GCLAB_JDK");

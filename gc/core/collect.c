@@ -62,7 +62,9 @@ static void close_pause(struct gc_pause_event *pause) {
 static void judge_progress(const struct gc_pause_event *pause, bool forced) {
     size_t freed = gc_less(pause->used_before, pause->used_after);
     size_t little = gc_settings.max_heap / FUTILE_HEAP_PART;
-    uint64_t now = gc_now(), ran_ns = gc_less(now - complete_end_ns, paused_ns);
+    // Work such as lazy sweeping is done between pauses, but is not the program's.
+    uint64_t worked_ns = atomic_exchange(&core_mutator_work_ns, 0);
+    uint64_t now = gc_now(), ran_ns = gc_less(now - complete_end_ns, paused_ns + worked_ns);
     bool at_limit = !forced && pause->capacity + little >= gc_settings.max_heap;
     bool futile = at_limit && freed < little &&
                   pause->allocated_bytes - complete_allocated_bytes < little &&

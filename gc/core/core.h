@@ -198,6 +198,8 @@ void core_pause_close(void);
 void core_pause_time(struct gc_pause_event *pause);
 void core_pause_report(const struct gc_pause_event *pause);
 extern const char *_Atomic core_phase;
+// The work that mutators have done for the collector since the latest complete collection.
+extern _Atomic uint64_t core_mutator_work_ns;
 // Reports the delay, and closes it.
 void core_end_delay(struct delay *delay);
 // Reports a stop that was no pause, once the world runs again.

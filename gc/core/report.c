@@ -8,6 +8,7 @@
 enum { STALL_NS = 1000000 };
 
 const char *_Atomic core_phase;
+_Atomic uint64_t core_mutator_work_ns;
 
 static uint64_t zero_ns;
 static _Atomic uint64_t next_id, latest_pause_id, mutator_gc_ns, concurrent_cpu_ns;
@@ -242,8 +243,9 @@ void core_end_delay(struct delay *delay) {
     if (!ended.cause)
         return;
     uint64_t duration_ns = ended.end_ns - ended.start_ns;
+    uint64_t waited_ns = gc_min(ended.waited_ns, duration_ns);
+    atomic_fetch_add_explicit(&core_mutator_work_ns, duration_ns - waited_ns, memory_order_relaxed);
     if (duration_ns <= STALL_NS) {
-        uint64_t waited_ns = gc_min(ended.waited_ns, duration_ns);
         atomic_fetch_add_explicit(&mutator_gc_ns, duration_ns - waited_ns, memory_order_relaxed);
         if (waited_ns > 0)
             short_waits_ns += waited_ns;

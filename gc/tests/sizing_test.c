@@ -55,13 +55,16 @@ ParameterizedTest(const size_t *index, sizing, grows_with_need_and_gives_memory_
     pauses_run(options, grow_and_shrink);
 }
 
+static void (*after_allocation)(void);
+
 // At the end it keeps one object in sixteen, so each collection frees a little.
 static void creep_up(struct check_thread *self) {
-    uint32_t count = 0;
-    for (;; count++) {
+    for (uint32_t count = 0;; count++) {
         gc_ref node = gc_allocate(self->mutator, check_types.node, NODE_SIZE);
         if (!node)
             break;
+        if (after_allocation)
+            after_allocation();
         if (count % 16 == 0 || count < (8 * MB - 64 * KB) / NODE_SIZE) {
             gc_store(self->mutator, node, NODE_NEXT, self->roots[0]);
             self->roots[0] = node;
@@ -73,6 +76,21 @@ static void creep_up(struct check_thread *self) {
 }
 
 Test(sizing, gives_up_on_a_heap_that_is_all_but_full) {
+    pauses_run("-Xgc:markcompact -Xmx8m -XX:-VerifyHeap", creep_up);
+}
+
+static void pretend_to_sweep(void) {
+    static uint64_t swept_count;
+    uint64_t count = check_statistics().full.count, start_ns = gc_now();
+    if (count == swept_count)
+        return;
+    swept_count = count;
+    usleep(20000);
+    gc_mutator_worked(start_ns, "Sweep");
+}
+
+Test(sizing, does_not_take_lazy_sweeping_for_progress) {
+    after_allocation = pretend_to_sweep;
     pauses_run("-Xgc:markcompact -Xmx8m -XX:-VerifyHeap", creep_up);
 }
 

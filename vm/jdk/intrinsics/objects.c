@@ -53,8 +53,9 @@ static void copy_elements(struct vm_thread *thread, const struct vm_class *class
 }
 
 // Each element is stored as it was checked, whatever other threads do to the source. False, with
-// those before it copied, at one that does not fit.
-static bool copy_what_fits(struct vm_thread *thread, struct copy copy) {
+// those before it copied, at one that does not fit. It is inlined because passing `copy` through
+// memory took a third of a short copy's time.
+GC_INLINE bool copy_what_fits(struct vm_thread *thread, struct copy copy) {
     const struct vm_class *wanted = vm_class_of(copy.to)->component;
     struct gc_mutator *mutator = thread->mutator;
     // Neighbours are mostly of one class.

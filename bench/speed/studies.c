@@ -15,9 +15,9 @@
 #define BRIEF_WARM_UP "--warmup 1.5s --iterations 2"
 #define MUTATOR_WARM_UP "--warmup 2s --iterations 20"
 // HotSpot does not settle within the warm-up on the other applications.
-#define WARM_APPS "app.h2, app.lucene-*, app.xalan, app.ecj"
+#define WARM_APPS "app.h2, app.lucene-*, app.xalan"
 #define SIZED "java.*, server, " WARM_APPS
-#define APP_WARM_UP "--warmup 45s --iterations 30"
+#define APP_WARM_UP "--warmup 45s --iterations 150"
 #define BESIDE_SERIAL "generational, hotspot:serial"
 
 // The applications need 5 to 8 MB, but are usually given far more.
@@ -40,10 +40,10 @@ static const struct study {
      .heaps = "128m", .arguments = "--warmup 2s --iterations 10", .invocations = "3"},
     {"mutator", "mutator.*, rest.*", BESIDE_SERIAL, .heaps = "128m", .arguments = MUTATOR_WARM_UP},
     {"interpreter", "mutator.*, app.*", BESIDE_SERIAL, .heaps = "128m", .compile = "no"},
-    {"whole", "java.*",
-     "generational, parallel, immix, hotspot:serial, hotspot:parallel, hotspot:g1", .factors = {2},
-     .arguments = "--iterations 4", .invocations = "3"},
-    {"generational", "java.*", BESIDE_SERIAL, .factors = {2, 4}, .arguments = BRIEF_WARM_UP},
+    {"whole", "java.*", "generational, parallel, hotspot:serial, hotspot:parallel, hotspot:g1",
+     .factors = {2}, .arguments = "--iterations 4", .invocations = "3"},
+    {"generational", "java.*", BESIDE_SERIAL, .factors = {2, 4}, .arguments = BRIEF_WARM_UP,
+     .invocations = "3"},
     {"parallel", "java.*", "parallel, hotspot:parallel", .factors = {2, 4},
      .arguments = BRIEF_WARM_UP},
     {"g1", "java.*, server", "g1, cms, hotspot:g1", .factors = {2, 4}, .arguments = BRIEF_WARM_UP,
@@ -53,7 +53,7 @@ static const struct study {
      .arguments = APP_WARM_UP, .timeout = "120"},
     {"native", "c.*",
      "markcompact, marksweep, copying, refcount, generational, parallel, immix, bdwgc, malloc",
-     .heaps = "2x, 4x", .arguments = "--warmup 1"},
+     .heaps = "2x, 4x", .arguments = "--warmup 1", .invocations = "3"},
     {"scale", "scale.*", "generational, parallel, g1, cms, shenandoah, lxr, immix",
      .invocations = "2"},
 };

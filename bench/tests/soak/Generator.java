@@ -154,6 +154,8 @@ public final class Generator {
             case 2 -> block("synchronized (%s)".formatted(node(2)), depth);
             case 3 -> {
                 block("try", depth);
+                // An Escape from the finally block would hide a full heap or a failed check.
+                line("catch (Error %s) { failure = %1$s; throw %1$s; }", name);
                 block("finally", DEEPEST_BLOCK);
             }
             default -> {

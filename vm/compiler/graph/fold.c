@@ -31,7 +31,7 @@ static bool is_within(struct jit_range range, int64_t low, int64_t high) {
 static struct jit_node *compute_integer(struct jit_graph *graph, const struct jit_node *node) {
     const struct jit_node *left = node->inputs[0];
     int64_t a = left->bits, b = node->inputs[1]->bits, result;
-    unsigned shift = b & (width_of(node->kind) - 1);
+    const unsigned shift = jit_shift_count(node);
     switch (node->op) {
     case JIT_ADD:
         result = a + b;
@@ -88,13 +88,13 @@ static bool is_op_with_constant(const struct jit_node *node, enum jit_op op) {
 
 static struct jit_node *fold_shift(struct jit_graph *graph, struct jit_node *node) {
     struct jit_node *a = node->inputs[0];
-    int64_t count = node->inputs[1]->bits & (width_of(node->kind) - 1);
+    const unsigned count = jit_shift_count(node);
     node->inputs[1] = jit_int(graph, (int32_t)count);
     if (count == 0)
         return a;
     if (node->op != JIT_ROTATE_RIGHT && is_op_with_constant(a, node->op) &&
-        a->inputs[1]->bits + count < width_of(node->kind))
-        return jit_binary_with(graph, node->op, a->inputs[0], a->inputs[1]->bits + count);
+        jit_shift_count(a) + count < width_of(node->kind))
+        return jit_binary_with(graph, node->op, a->inputs[0], jit_shift_count(a) + count);
     return NULL;
 }
 
@@ -161,8 +161,10 @@ static struct jit_node *fold_integer(struct jit_graph *graph, struct jit_node *n
     // The shift takes only the low bits of its count anyway.
     const int64_t count_mask = width_of(node->kind) - 1;
     if (node->op >= JIT_SHL && node->op <= JIT_ROTATE_RIGHT && is_op_with_constant(b, JIT_AND) &&
-        (b->inputs[1]->bits & count_mask) == count_mask)
+        (b->inputs[1]->bits & count_mask) == count_mask) {
         node->inputs[1] = b->inputs[0];
+        return fold_integer(graph, node);
+    }
     return NULL;
 }
 

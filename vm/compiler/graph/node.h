@@ -323,6 +323,12 @@ static inline bool jit_equals(const struct jit_node *node, int64_t bits) {
     return node->op == JIT_CONSTANT && node->bits == bits;
 }
 
+// Of a shift or rotation by a constant, of which only the low bits count. Folding drops the others,
+// but a phi may turn out to be a constant after its users were folded.
+static inline unsigned jit_shift_count(const struct jit_node *shift) {
+    return shift->inputs[1]->bits & (shift->kind == 'J' ? 63 : 31);
+}
+
 static inline bool jit_is_allocation(const struct jit_node *node) {
     return node->op == JIT_NEW || node->op == JIT_NEW_ARRAY;
 }

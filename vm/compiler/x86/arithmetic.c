@@ -52,11 +52,13 @@ static void emit_shift(struct x86_emitter *emitter) {
                                                  {ZYDIS_MNEMONIC_SHR, ZYDIS_MNEMONIC_SHRX}};
     const struct x86_operand output = x86_output(emitter), count = x86_input(emitter, 1);
     const unsigned row = emitter->node->op - JIT_SHL;
-    if (count.sort == X86_IS_IMMEDIATE)
-        emit_in_place(emitter, mnemonics[row][0]);
-    else
+    if (count.sort == X86_IS_IMMEDIATE) {
+        x86_copy(emitter, output, x86_input(emitter, 0));
+        EMIT_AS(mnemonics[row][0], output, x86_immediate(jit_shift_count(emitter->node)));
+    } else {
         EMIT_AS(mnemonics[row][1], output, x86_input(emitter, 0),
                 x86_register(count.base, output.bytes));
+    }
 }
 
 // Dividing the least integer by -1 would trap.

@@ -102,6 +102,25 @@ Test(arithmetic, with_variables_is_right) {
     for_each_op_and_edge(check_with_variables);
 }
 
+// As when a loop's phi is found to be a constant, after its users have been folded.
+static void check_with_late_constant(enum jit_op op, char kind, int64_t b) {
+    const char right_kind = op >= JIT_SHL ? 'I' : kind;
+    struct jit_node *left = parameter(kind);
+    struct jit_node *late = jit_binary(graph, op, left, parameter(right_kind));
+    late->inputs[1] = jit_constant(graph, right_kind, b);
+    give(jit_binary(graph, JIT_ADD, late, jit_binary_with(graph, op, late, 5)));
+    const void *code = emit(allocate());
+    for (size_t i = 0; i < edge_count; i++) {
+        const int64_t first = expected(op, kind, wrap(kind, edges[i]), b);
+        if (run_as(kind, code, edges[i], 0) != wrap(kind, first + expected(op, kind, first, 5)))
+            cr_assert_fail("op %d of %c on %ld and %ld", op, kind, edges[i], b);
+    }
+}
+
+Test(arithmetic, with_a_constant_that_folding_never_saw_is_right) {
+    for_each_op_and_edge(check_with_late_constant);
+}
+
 // A reciprocal that is a little off shows first beside the greatest multiples.
 Test(arithmetic, division_by_a_constant_needs_no_division) {
     for (const char *kind = "IJ"; *kind; kind++) {

@@ -11,11 +11,13 @@ $(SOAK): $(call objects,$(wildcard bench/tests/soak/*.c)) $(BENCH_OBJECTS) \
 	@echo "LINK $@"
 	@$(LINK) $^ $(BENCH_LINK) -o $@
 
+# Both jars run on every JDK. --release would hide the internal classes that hot.jar uses.
 $(SOAK).jar: $(wildcard bench/tests/soak/*.java)
-	$(call workloads_jar,-Xlint:-serial)
+	$(call workloads_jar,--release 17 -Xlint:-serial)
 
 $(HOT_JAR): $(wildcard bench/tests/soak/hot/*)
-	$(call workloads_jar,-Xlint:-serial -Xlint:-removal -XDignore.symbol.file -cp $(ASM_PATH))
+	$(call workloads_jar,-source 17 -target 17 -Xlint:-options -Xlint:-serial -Xlint:-removal \
+	    -XDignore.symbol.file -cp $(ASM_PATH))
 	@echo 'Class-Path: $(subst :, ,$(ASM_PATH))' > $@.manifest
 	@$(JDK)/bin/jar --update --file $@ --manifest $@.manifest --main-class HotGenerator \
 	    -C bench/tests/soak/hot hot.grammar

@@ -5,11 +5,20 @@
 #include "support/error.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 // Only a hang should reach this. A heap that is barely enough, with the verifier on, can take a
 // minute of processor time, and the machine may be busy.
 enum { TIMEOUT_SECONDS = 600 };
+
+// A heap can be too full for the error's message to be printed. An experiment learns of it from
+// the event stream, which these runs do without.
+static void add_error_line(const char *line, void *transcript) {
+    if (strstr(line, "java.lang.OutOfMemoryError thrown from the UncaughtExceptionHandler"))
+        transcript_add_line("OutOfMemoryError", transcript);
+    transcript_add_line(line, transcript);
+}
 
 struct store_run execute(char **command) {
     g_autoptr(GChecksum) output = g_checksum_new(G_CHECKSUM_MD5);
@@ -22,7 +31,7 @@ struct store_run execute(char **command) {
                                       .trace_fd = STDERR_FILENO,
                                       .output = output,
                                       .output_start = output_start,
-                                      .on_error_line = transcript_add_line,
+                                      .on_error_line = add_error_line,
                                       .context = transcript};
     struct process_result ending;
     g_autoptr(GError) error = NULL;

@@ -299,8 +299,8 @@ public final class HotGenerator {
     private String expandSymbol(String symbol) {
         String type = symbol.split("\\.")[0];
         return switch (symbol.substring(symbol.indexOf('.') + 1)) {
-            case "variable" -> oneOf(scope.stream().filter(variable -> variable.type.equals(type)).toList()).name;
-            case "constant" -> constant(type);
+            case "variable" -> oneOf(variablesOf(type)).name;
+            case "constant" -> variablesOf("late" + type).isEmpty() ? constant(type) : oneOf(variablesOf("late" + type)).name;
             case "divisor" -> constant(type).replaceAll("^\\(0L?\\)$", "10");
             case "call" -> callFor(type);
             case "block" -> block();
@@ -318,6 +318,10 @@ public final class HotGenerator {
             case "theReturn" -> result.equals("void") ? "continue" : "return " + expandRule(result);
             default -> expandRule(symbol);
         };
+    }
+
+    private List<Variable> variablesOf(String type) {
+        return scope.stream().filter(variable -> variable.type.equals(type)).toList();
     }
 
     private String constant(String type) {

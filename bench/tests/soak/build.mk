@@ -17,7 +17,7 @@ $(SOAK).jar: $(wildcard bench/tests/soak/*.java)
 
 $(HOT_JAR): $(wildcard bench/tests/soak/hot/*)
 	$(call workloads_jar,-source 17 -target 17 -Xlint:-options -Xlint:-serial -Xlint:-removal \
-	    -XDignore.symbol.file -cp $(ASM_PATH))
+	    -Xlint:-deprecation -XDignore.symbol.file -cp $(ASM_PATH))
 	@echo 'Class-Path: $(subst :, ,$(ASM_PATH))' > $@.manifest
 	@$(JDK)/bin/jar --update --file $@ --manifest $@.manifest --main-class HotGenerator \
 	    -C bench/tests/soak/hot hot.grammar

@@ -150,6 +150,8 @@ Test(causes, show_eden_full_before_a_pause_and_empty_after) {
 
 // Splay's survivors lie scattered, so these collectors allocate between them.
 Test(causes, have_heap_maps_of_what_each_pause_found) {
+    // A map rounds up, and shows as full the blocks that threads are still filling.
+    const double tolerance = 256 << 10;
     g_autofree char *jar = paths_share("workloads/workloads.jar");
     g_setenv("JAR", jar, true);
     for (const char *const *name = (const char *[]){"marksweep", "immix", NULL}; *name; name++) {
@@ -166,7 +168,8 @@ Test(causes, have_heap_maps_of_what_each_pause_found) {
             double used = 0;
             for (size_t block = 0; block < HEAP_MAP_BLOCKS; block++)
                 used += map->fill[block] * map->block_bytes / 100;
-            cr_expect_float_eq(used / pause->used_before, 1, 0.05, "%s", *name);
+            cr_expect_float_eq(used, pause->used_before, tolerance, "%s: %.0f bytes for %.0f",
+                               *name, used, (double)pause->used_before);
             index += 2;
         }
         cr_expect_geq(index, 6);

@@ -143,7 +143,7 @@ public final class HotGenerator {
     private String locals() {
         List<String> types = new ArrayList<>(List.of("int", "boolean", "Cell", "Shape", "Object"));
         NUMBERS.forEach(type -> types.addAll(List.of(type, type + "s")));
-        types.removeIf(type -> scope.stream().anyMatch(variable -> variable.type.equals(type)));
+        types.removeIf(type -> !variablesOf(type).isEmpty());
         for (int count = random.nextInt(3) == 0 ? random.nextInt(30) : 1; count > 0; count--) {
             types.add(oneOf(RESULTS));
         }
@@ -300,7 +300,10 @@ public final class HotGenerator {
         String type = symbol.split("\\.")[0];
         return switch (symbol.substring(symbol.indexOf('.') + 1)) {
             case "variable" -> oneOf(variablesOf(type)).name;
-            case "constant" -> variablesOf("late" + type).isEmpty() ? constant(type) : oneOf(variablesOf("late" + type)).name;
+            case "constant" -> {
+                List<Variable> late = variablesOf("late" + type);
+                yield late.isEmpty() ? constant(type) : oneOf(late).name;
+            }
             case "divisor" -> constant(type).replaceAll("^\\(0L?\\)$", "10");
             case "call" -> callFor(type);
             case "block" -> block();
